@@ -1,0 +1,58 @@
+"""Reading, measuring and showing text."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+
+class Unreadable(Exception):
+    """A file cannot be read as text. The arguments are the cause and the fix."""
+
+
+def read_bytes(path: str, limit: int) -> bytes:
+    """At most `limit` bytes of a regular file."""
+    try:
+        # Without O_NONBLOCK, opening a FIFO waits for a writer.
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise Unreadable("it is not a regular file", "remove it")
+            return file.read(min(limit, status.st_size))
+    except OSError as error:
+        raise Unreadable(f"it cannot be read: {error.strerror}", "mend its permissions or its link") from error
+
+
+def decode(data: bytes, *, whole: bool = True) -> str:
+    """UTF-8, or UTF-16 with its byte-order mark, with every line ending as a line feed."""
+    import webencodings
+
+    failure = Unreadable("its encoding is not UTF-8, or UTF-16 with a byte-order mark", "save it as UTF-8")
+    try:
+        text: str = webencodings.IncrementalDecoder("utf-8", errors="strict").decode(data, final=whole)
+    except UnicodeDecodeError as error:
+        raise failure from error
+    if "\0" in text:
+        raise failure
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def units(text: str) -> int:
+    """The length in UTF-16 units, which is how hosts count."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def head(text: str, limit: int) -> str:
+    """The first `limit` UTF-16 units, without half a character."""
+    return text[:limit].encode("utf-16-le")[: 2 * limit].decode("utf-16-le", "ignore")
+
+
+def one_line(text: str) -> str:
+    """Spell out line breaks, terminal escapes and undecodable bytes, which any file name may hold."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
