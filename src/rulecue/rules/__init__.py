@@ -1,0 +1,1 @@
+"""Finds rules, reads each format, matches patterns, splits long rules and keeps the index."""

@@ -1,0 +1,104 @@
+"""Finds the headings of a Markdown text, and the places between lines where it may be cut.
+
+A full Markdown parser can spend the hook's whole deadline on one large rule. This reads each line once, and the
+tests compare its headings with markdown-it's.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+HEADING, TEXT, CODE, ROW = "heading", "text", "code", "row"
+_ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
+_UNDERLINE = re.compile(r" {0,3}(?:=+|-+)[ \t]*")
+_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]+")
+_FENCE = re.compile(r"([ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?)(`{3,}+(?!.*`)|~{3,})")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
+_BREAK = re.compile(r" {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})")
+
+
+@dataclass(slots=True)
+class Block:
+    kind: str
+    # Lines from `start` up to, and not including, `end`.
+    start: int
+    end: int
+    # A heading's level, or a list item's indent.
+    depth: int = 0
+    # For a table's row, the header's lines. For code, the lines that open and close the fence.
+    opener: str = ""
+    closer: str = ""
+
+
+def scan(lines: list[str]) -> list[Block]:
+    blocks: list[Block] = []
+    at = 0
+    while at < len(lines):
+        if lines[at].strip():
+            blocks.append(_block(lines, at, blocks[-1] if blocks else None))
+            at = blocks[-1].end
+        else:
+            at += 1
+    return blocks
+
+
+def _block(lines: list[str], at: int, previous: Block | None) -> Block:
+    line = lines[at]
+    if heading := _ATX.match(line):
+        return Block(HEADING, at, at + 1, len(heading[1]))
+    if fence := _FENCE.match(line):
+        indent, marks = " " * len(fence[1]), fence[2]
+        return Block(
+            CODE, at, _fence_end(lines, at, marks, len(indent)), 0, indent + line[len(indent) :], indent + marks
+        )
+    if line.lstrip().startswith("<!--"):
+        return Block(TEXT, at, next((end + 1 for end in range(at, len(lines)) if "-->" in lines[end]), len(lines)))
+    if _starts_table(lines, at):
+        return Block(
+            ROW, at, min(at + 3, len(lines)) if _is_row(lines, at + 2) else at + 2, 0, "\n".join(lines[at : at + 2])
+        )
+    if previous and previous.kind == ROW and previous.end == at and "|" in line:
+        return Block(ROW, at, at + 1, 0, previous.opener)
+    if _BREAK.fullmatch(line):
+        return Block(TEXT, at, at + 1)
+
+    may_be_heading = not (_ITEM.match(line) or line.startswith((" ", "\t", ">", "<")))
+    end = at + 1
+    while end < len(lines) and lines[end].strip():
+        if may_be_heading and _UNDERLINE.fullmatch(lines[end]):
+            return Block(HEADING, at, end + 1, 1 if "=" in lines[end] else 2)
+        if _interrupts(lines, end):
+            break
+        end += 1
+    return Block(TEXT, at, end, len(line) - len(line.lstrip()))
+
+
+def _fence_end(lines: list[str], start: int, marks: str, indent: int) -> int:
+    for at in range(start + 1, len(lines)):
+        bare = lines[at].strip()
+        if bare.startswith(marks) and not bare.strip(marks[0]) and lines[at].index(marks) < indent + 4:
+            return at + 1
+    return len(lines)
+
+
+def _is_row(lines: list[str], at: int) -> bool:
+    return at < len(lines) and "|" in lines[at] and not _ATX.match(lines[at])
+
+
+def _starts_table(lines: list[str], at: int) -> bool:
+    return "|" in lines[at] and at + 1 < len(lines) and bool(_TABLE_RULE.fullmatch(lines[at + 1]))
+
+
+def _interrupts(lines: list[str], at: int) -> bool:
+    line = lines[at]
+    if line[0].isalpha():
+        return _starts_table(lines, at)
+    return bool(
+        _ITEM.match(line)
+        or _ATX.match(line)
+        or _FENCE.match(line)
+        or _BREAK.fullmatch(line)
+        or line.lstrip().startswith("<!--")
+        or _starts_table(lines, at)
+    )

@@ -1,0 +1,83 @@
+"""The table of rule formats. Where a rule is mirrored, the copy in the earliest format is delivered."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+# Glob dialects. See docs/rules.md.
+ANCHORED, COMMON, GITIGNORE = "anchored", "common", "gitignore"
+
+
+class Mode:
+    """A key that says when a rule applies."""
+
+    def __init__(self, key: str, by_path: tuple[str, ...], others: tuple[str, ...]) -> None:
+        self.key = key
+        self.by_path = by_path
+        self.others = others
+
+
+class Format:
+    def __init__(
+        self,
+        name: str,
+        places: tuple[str, ...],
+        keys: tuple[str, ...],
+        *,
+        suffixes: tuple[str, ...] = (".md",),
+        modes: tuple[Mode, ...] = (),
+        dialect: str = COMMON,
+        needs_mode: bool = False,
+    ) -> None:
+        self.name = name
+        # Folders of rules, or single files, relative to a project or sub-project.
+        self.places = places
+        # The keys that hold patterns. A format with none governs the folder that its file is in.
+        self.keys = keys
+        self.suffixes = suffixes
+        self.modes = modes
+        self.dialect = dialect
+        # Whether patterns count only when the first mode says so.
+        self.needs_mode = needs_mode
+
+
+_ALWAYS_APPLY = Mode("alwaysApply", ("false", "no", "off", "0"), ("true", "yes", "on", "1"))
+_TRIGGER = Mode("trigger", ("glob",), ("always_on", "model_decision", "manual"))
+_INCLUSION = Mode("inclusion", ("fileMatch",), ("always", "manual", "auto"))
+MODES = (_ALWAYS_APPLY, _TRIGGER, _INCLUSION)
+PATTERN_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
+
+
+def _shared(name: str, place: str) -> Format:
+    """A folder that belongs to no one tool, so any tool's keys may appear."""
+    return Format(name, (place,), PATTERN_KEYS, suffixes=(".md", ".mdc"), modes=MODES)
+
+
+FORMATS = {
+    entry.name: entry
+    for entry in (
+        Format("trellis", (".trellis/spec",), ("paths",), dialect=ANCHORED),
+        _shared("agents-rules", ".agents/rules"),
+        Format("claude", (".claude/rules",), ("paths",), dialect=GITIGNORE),
+        Format("cursor", (".cursor/rules",), ("globs",), suffixes=(".mdc",), modes=(_ALWAYS_APPLY,)),
+        Format("copilot", (".github/instructions",), ("applyTo",), suffixes=(".instructions.md",)),
+        Format("windsurf", (".devin/rules", ".windsurf/rules"), ("globs",), modes=(_TRIGGER,)),
+        Format("kiro", (".kiro/steering",), ("fileMatchPattern",), modes=(_INCLUSION,), needs_mode=True),
+        Format("cline", (".clinerules", ".cline/rules"), ("paths",), suffixes=(".md", ".txt")),
+        Format("agents", ("AGENTS.md",), ()),
+    )
+}
+PLACES = tuple(place for entry in FORMATS.values() for place in entry.places)
+# A folder that holds none of these names has no rules of its own.
+MARKERS = tuple(dict.fromkeys(place.partition("/")[0] for place in PLACES))
+
+
+def selected(sources: Sequence[str] | None) -> list[Format]:
+    """The formats that the `sources` key asks for. Folders alone add to every format; a name narrows."""
+    if sources is None:
+        return list(FORMATS.values())
+    folders = [_shared("folder", source[:-1]) for source in sources if source not in FORMATS]
+    narrowed = len(folders) < len(sources) or not sources
+    return [entry for entry in FORMATS.values() if entry.name in sources or not narrowed] + folders

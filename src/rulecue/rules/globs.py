@@ -1,0 +1,88 @@
+"""Matches a path against a compiled pattern, in time bounded by the product of their lengths."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import TypeAlias
+
+    # None is `**`. A string is a literal name, a tuple the literals around each `*`, a list one regular expression.
+    Segment: TypeAlias = str | tuple[str, ...] | list[str] | None
+    # Lower is narrower: not exact, minus the literal segments, the wildcards, minus the literal characters.
+    Rank: TypeAlias = tuple[int, int, int, int]
+    Glob: TypeAlias = tuple[Rank, list[Segment]]
+    # As written, its line, whether it excludes, whether every host's own matcher reads it alike, its expansions.
+    Pattern: TypeAlias = tuple[str, int, bool, bool, list[Glob]]
+
+IGNORE_CASE = sys.platform in ("darwin", "win32")
+MATCH_ALL: Rank = (2, 0, 0, 0)
+
+
+def fold(path: str) -> str:
+    """The form in which paths and patterns are compared."""
+    if not path.isascii():
+        import unicodedata
+
+        path = unicodedata.normalize("NFC", path)
+    return path.lower() if IGNORE_CASE else path
+
+
+def _name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool:
+    if isinstance(segment, str):
+        return segment == name
+    if isinstance(segment, list):
+        return re.fullmatch(segment[0], name, re.DOTALL) is not None
+    start, end = len(segment[0]), len(name) - len(segment[-1])
+    if start > end or not name.startswith(segment[0]) or not name.endswith(segment[-1]):
+        return False
+    for literal in segment[1:-1]:
+        start = name.find(literal, start, end)
+        if start < 0:
+            return False
+        start += len(literal)
+    return True
+
+
+def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
+    # Only the latest `**` ever needs another try: whatever an earlier one could take, it can take too.
+    at = name = 0
+    retry_at = retry_name = -1
+    while name < len(names):
+        segment = segments[at] if at < len(segments) else ""
+        if segment is None:
+            at += 1
+            retry_at, retry_name = at, name
+        elif _name_matches(segment, names[name]):
+            at += 1
+            name += 1
+        elif retry_at < 0:
+            return False
+        else:
+            retry_name += 1
+            at, name = retry_at, retry_name
+    return at == len(segments)
+
+
+def rank_of(pattern: Pattern, names: Sequence[str]) -> Rank | None:
+    """The rank of the pattern's narrowest expansion that matches."""
+    for rank, segments in pattern[4]:
+        if glob_matches(segments, names):
+            return rank
+    return None
+
+
+def best_match(patterns: Sequence[Pattern], names: Sequence[str]) -> tuple[Rank, Pattern] | None:
+    """The narrowest pattern that matches and that no later exclusion takes back."""
+    best = None
+    for pattern in patterns:
+        if (rank := rank_of(pattern, names)) is None:
+            continue
+        if pattern[2]:
+            best = None
+        elif best is None or rank < best[0]:
+            best = rank, pattern
+    return best

@@ -1,0 +1,74 @@
+"""Finds rules that are near copies of each other: one name, two formats, nearly one text."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import Counter, defaultdict
+
+from rulecue.rules import bodies
+from rulecue.rules.rule import Rule
+
+NEARLY_THE_SAME = 0.85
+_MAX_NAMESAKES = 40
+# Each tool's copy links to that tool's own folder and suffix.
+_TOOL_WORDS = re.compile(
+    r"\.(?:claude|cursor|windsurf|devin|github|kiro|agents|cline\w*)/\w+|(?:\.instructions)?\.mdc?\b"
+)
+
+
+def name_of(rule: Rule) -> str:
+    stem = re.sub(r"(?:\.instructions)?\.(?:mdc?|txt)$", "", rule.path.rpartition("/")[2].lower())
+    return re.sub(r"^\d+[-_]", "", stem).replace("_", "-")
+
+
+def word_pairs(rule: Rule) -> Counter[tuple[str, str]]:
+    body = bodies.load(rule, keep=False)
+    return Counter(itertools.pairwise(["", *re.findall(r"[A-Za-z0-9_]+|\w", plain(body.text if body else "")), ""]))
+
+
+def plain(text: str) -> str:
+    """The text without what must differ between the tools' copies."""
+    return _TOOL_WORDS.sub("", text).lower()
+
+
+def likeness(one: Counter[tuple[str, str]], other: Counter[tuple[str, str]]) -> float:
+    """The share of adjacent word pairs that two texts have in common."""
+    return 2 * (one & other).total() / (one.total() + other.total())
+
+
+def namesakes(rules: list[Rule]) -> list[list[Rule]]:
+    """Groups of scoped rules that share a name across formats."""
+    groups = defaultdict(list)
+    for rule in rules:
+        if rule.patterns and rule.size:
+            groups[name_of(rule)].append(rule)
+    return [group[:_MAX_NAMESAKES] for group in groups.values() if len({rule.format for rule in group}) > 1]
+
+
+def find_families(rules: list[Rule], known: dict[str, bool]) -> tuple[dict[str, list[str]], dict[str, bool]]:
+    """The sorted gists of each gist's family, and the comparisons to pass as `known` next time."""
+    families: dict[str, list[str]] = {}
+    compared = {}
+    for group in namesakes(rules):
+        pairs: dict[str, Counter[tuple[str, str]]] = {}
+        formats = {rule.gist: {each.format for each in group if each.gist == rule.gist} for rule in group}
+        for one, other in itertools.combinations(group, 2):
+            ours, theirs = families.get(one.gist, [one.gist]), families.get(other.gist, [other.gist])
+            # Two rules of one format are two rules, however alike, and no third may join them into one.
+            if _formats(ours, formats) & _formats(theirs, formats):
+                continue
+            key = one.digest + other.digest
+            if key not in known:
+                pairs |= {rule.digest: word_pairs(rule) for rule in (one, other) if rule.digest not in pairs}
+            compared[key] = (
+                known[key] if key in known else likeness(pairs[one.digest], pairs[other.digest]) >= NEARLY_THE_SAME
+            )
+            if compared[key]:
+                family = sorted({*ours, *theirs})
+                families |= dict.fromkeys(family, family)
+    return families, compared
+
+
+def _formats(family: list[str], formats: dict[str, set[str]]) -> set[str]:
+    return {name for gist in family for name in formats.get(gist, ())}

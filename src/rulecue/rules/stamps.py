@@ -1,0 +1,31 @@
+"""Tells from a stat whether a path has changed."""
+
+from __future__ import annotations
+
+import os
+import time
+
+UNSETTLED = -1
+
+
+def stamp(path: str) -> int:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+
+
+def settled_stamp(path: str) -> int:
+    """A stamp to store.
+
+    File times move in ticks, so a second change in the tick of the first would leave the stamp as it is. A path that
+    changed just now gets a stamp that nothing equals, and is read again at the next event.
+    """
+    value = stamp(path)
+    try:
+        changed = os.stat(path).st_ctime_ns
+    except OSError:
+        return value
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+    return UNSETTLED if abs(time.time_ns() - changed) < tick else value
