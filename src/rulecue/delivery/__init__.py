@@ -1,0 +1,1 @@
+"""Decides what an agent gets and composes it, as pure functions; and the ledger, which remembers."""

@@ -1,0 +1,173 @@
+"""Stores one conversation's memories and its log. It holds paths and hashes, never code or prompts."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+
+from rulecue import state
+from rulecue.delivery.memory import Memory
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+VERSION = 1
+FILE_NAME = "ledger.db"
+# Long enough for dozens of parallel hooks to take turns, and well inside an event's deadline.
+WAIT_SECONDS = 2.5
+_SCHEMA = (
+    "CREATE TABLE conversation (host TEXT, id TEXT, root BLOB)",
+    "CREATE TABLE agents (agent TEXT PRIMARY KEY, memory TEXT, draft TEXT)",
+    "CREATE TABLE log (sequence INTEGER PRIMARY KEY, at REAL, agent TEXT, entry TEXT)",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+
+class Unusable(Exception):
+    """The ledger is locked, cannot be written, or is from a later release."""
+
+
+class FromLaterRelease(Exception):
+    pass
+
+
+class _Damaged(Exception):
+    pass
+
+
+class Ledger:
+    """Keeps the lock from opening to closing, across both steps of a delivery.
+
+    `prepare` stores a draft before anything is printed, which shows that the delivery can be recorded. `confirm` puts
+    it in force once the output is written. A hook that dies between the two leaves the rules owed.
+    """
+
+    def __init__(self, folder: str, host: str, conversation: str, root: str, agent: str) -> None:
+        self.path = os.path.join(folder, FILE_NAME)
+        self._agent = agent
+        self.healed = False
+        try:
+            try:
+                self._open(host, conversation, root)
+            except _Damaged:
+                self.close()
+                discard(folder)
+                self.healed = True
+                self._open(host, conversation, root)
+        except (OSError, sqlite3.Error, _Damaged, FromLaterRelease) as error:
+            self.close()
+            raise Unusable from error
+
+    def _open(self, host: str, conversation: str, root: str) -> None:
+        self.is_new = not os.path.exists(self.path)
+        if self.is_new:
+            # SQLite would make it readable by everyone.
+            os.close(state.open_private(self.path, os.O_WRONLY))
+        self._db = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
+        try:
+            # A power cut can cost at most this conversation's history, which means a repeat.
+            self._db.execute("PRAGMA synchronous = OFF")
+            self._db.execute("BEGIN EXCLUSIVE")
+            # Set only now: two connections that waited in this mode would each keep a shared lock, and deadlock.
+            self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version > VERSION:
+                raise FromLaterRelease
+            if version == 0:
+                for statement in _SCHEMA:
+                    self._db.execute(statement)
+                self._db.execute("INSERT INTO conversation VALUES (?, ?, ?)", (host, conversation, os.fsencode(root)))
+            row = self._db.execute("SELECT memory FROM agents WHERE agent = ?", (self._agent,)).fetchone()
+            self._stored: str = row[0] if row else "{}"
+            self.memory = _revive(self._stored)
+        except (sqlite3.DatabaseError, ValueError, TypeError) as error:
+            if _is_damage(error):
+                raise _Damaged from error
+            raise
+
+    def reset_others(self) -> None:
+        try:
+            self._db.execute("UPDATE agents SET memory = ? WHERE agent != ?", ('{"resets": 1}', self._agent))
+        except sqlite3.Error as error:
+            self._fail(error)
+
+    def prepare(self, entries: list[dict[str, Any]], now: float) -> None:
+        self._entries = [(now, self._agent, json.dumps(entry)) for entry in entries]
+        self._draft = json.dumps(vars(self.memory))
+        if self._draft == self._stored and not entries:
+            self._draft = ""
+            return
+        # The hold counts are in force at once: if confirming fails every time, they still end the holds.
+        counted = json.loads(self._stored) | {"strikes": self.memory.strikes, "streaks": self.memory.streaks}
+        try:
+            row = (self._agent, json.dumps(counted), self._draft)
+            self._db.execute("INSERT OR REPLACE INTO agents VALUES (?, ?, ?)", row)
+            self._db.execute("COMMIT")
+        except sqlite3.Error as error:
+            self._fail(error)
+
+    def confirm(self) -> None:
+        if not self._draft:
+            return
+        try:
+            self._db.execute("BEGIN")
+            self._db.execute("UPDATE agents SET memory = draft, draft = NULL WHERE agent = ?", (self._agent,))
+            self._db.executemany("INSERT INTO log (at, agent, entry) VALUES (?, ?, ?)", self._entries)
+            self._db.execute("COMMIT")
+        except sqlite3.Error as error:
+            self._fail(error)
+
+    def _fail(self, error: sqlite3.Error) -> None:
+        self.close()
+        if _is_damage(error):
+            discard(os.path.dirname(self.path))
+        raise Unusable from error
+
+    def close(self) -> None:
+        if hasattr(self, "_db"):
+            self._db.close()
+
+
+def _is_damage(error: Exception) -> bool:
+    # Locks, full disks and permissions are the operational errors that pass. A missing table does not.
+    return (
+        not isinstance(error, sqlite3.OperationalError) or getattr(error, "sqlite_errorcode", 1) == sqlite3.SQLITE_ERROR
+    )
+
+
+def _revive(stored: str) -> Memory:
+    memory = Memory()
+    fields = vars(memory)
+    for name, value in dict(json.loads(stored)).items():
+        if type(value) is not type(fields.get(name, value)):
+            raise TypeError(name)
+        fields[name] = value
+    return memory
+
+
+def exists(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, FILE_NAME))
+
+
+def discard(folder: str) -> None:
+    """Forget a whole conversation. This needs no lock and no free space, and at worst it causes a repeat."""
+    state.remove(os.path.join(folder, FILE_NAME))
+    state.remove(os.path.join(folder, FILE_NAME + "-journal"))
+
+
+def read(folder: str, *, log: bool) -> tuple[tuple[str, str, str], list[tuple[float, str, dict[str, Any]]]] | None:
+    """A conversation's host, id and project, and its log in order. None if the folder has no readable ledger."""
+    if not exists(folder):
+        return None
+    try:
+        db = sqlite3.connect(os.path.join(folder, FILE_NAME), timeout=WAIT_SECONDS)
+        try:
+            host, conversation, root = db.execute("SELECT host, id, root FROM conversation").fetchone()
+            rows = db.execute("SELECT at, agent, entry FROM log ORDER BY sequence").fetchall() if log else []
+        finally:
+            db.close()
+        return (host, conversation, os.fsdecode(root)), [(at, agent, json.loads(entry)) for at, agent, entry in rows]
+    except (sqlite3.Error, TypeError, ValueError):
+        return None
