@@ -1,0 +1,3 @@
+from rulecue.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,111 @@
+"""The hook process: reads events, answers them in time, and lets the host go on whatever happens."""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+
+from rulecue import engine, hosts, state
+from rulecue.events import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+DEADLINE_SECONDS = 5
+MAX_PAYLOAD_BYTES = 64 << 20
+
+
+class PayloadTooLarge(Exception):
+    pass
+
+
+def main(arguments: list[str]) -> NoReturn:
+    """`rulecue hook HOST` answers one event. With `--lines` it answers a line of JSON at a time, for the plugins."""
+    try:
+        if not arguments or arguments[0] not in hosts.NAMES:
+            os.write(2, f"rulecue hook: name a host: {', '.join(hosts.NAMES)}\n".encode())
+        elif "--lines" in arguments:
+            _serve(arguments[0])
+        else:
+            _start_deadline(hosts.get(arguments[0]).silence)
+            _answer(arguments[0], sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1), always=False)
+    except BaseException as error:
+        state.log_error(error)
+    # Everything is written and closed. Taking the interpreter down in order would only keep the host waiting.
+    os._exit(0)
+
+
+def _serve(name: str) -> None:
+    while line := sys.stdin.buffer.readline(MAX_PAYLOAD_BYTES + 1):
+        finished = _start_deadline("")
+        rest = line
+        while rest and not rest.endswith(b"\n"):
+            rest = sys.stdin.buffer.readline(1 << 20)
+        _answer(name, line, always=True)
+        finished.release()
+
+
+def _start_deadline(last_words: str) -> _thread.LockType:
+    """End the process unless the lock is released in time. What was not confirmed in the ledger stays owed."""
+    finished = _thread.allocate_lock()
+    finished.acquire()
+
+    def watch() -> None:
+        if not finished.acquire(timeout=DEADLINE_SECONDS):
+            try:
+                state.log_error(TimeoutError(0, f"an event took over {DEADLINE_SECONDS} s"))
+                if last_words and not _Output.started:
+                    os.write(1, last_words.encode())
+            finally:
+                os._exit(0)
+
+    try:
+        _thread.start_new_thread(watch, ())
+    except RuntimeError:
+        # No thread is to be had under a tight process limit. The host's own timeout remains.
+        pass
+    return finished
+
+
+class _Output:
+    started = False
+
+    @classmethod
+    def write(cls, text: str) -> None:
+        """Unbuffered, so that returning means the host can read all of it."""
+        cls.started = True
+        data = memoryview(text.encode() + b"\n" * bool(text))
+        while data:
+            try:
+                data = data[os.write(1, data) :]
+            except BlockingIOError:
+                import select
+
+                select.select([], [1], [])
+
+
+def _answer(name: str, data: bytes, *, always: bool) -> None:
+    _Output.started = False
+    host = hosts.get(name)
+    try:
+        if len(data) > MAX_PAYLOAD_BYTES:
+            os.write(2, b"rulecue: this event is over 64 MiB, so no rules were looked up for it\n")
+            raise PayloadTooLarge
+        payload = json.loads(data.decode("utf-8-sig" if data[:1] == b"\xef" else "utf-8", "surrogateescape"))
+        host = hosts.get(host.sender(payload))
+
+        def send(reply: Reply) -> None:
+            # ASCII only: hosts decode their hooks' output in chunks, and in whatever the locale says.
+            answer = host.write(payload, reply)
+            _Output.write(json.dumps(answer) if answer or always else host.silence)
+
+        turned_off = os.environ.get("TRELLIS_HOOKS") == "0" or os.environ.get("TRELLIS_DISABLE_HOOKS") == "1"
+        if event := None if turned_off else host.read(payload):
+            engine.handle(host, event, send)
+    except Exception as error:
+        state.log_error(error)
+    if not _Output.started:
+        _Output.write("{}" if always else host.silence)
