@@ -1,0 +1,108 @@
+"""`rulecue init`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from argparse import Namespace
+
+from rulecue import hosts
+from rulecue.config import CONFIG_PATH
+from rulecue.hosts.base import Host
+from rulecue.install import config_section, registering, templates, trellis
+from rulecue.install.changes import Plan, Refusal
+from rulecue.reports import plans
+from rulecue.reports.terminal import say
+from rulecue.reports.workspace import Workspace
+from rulecue.text import count
+
+_FIRST_RULE = """\
+---
+description: How we write API handlers
+paths:
+  - src/api/**
+---
+Validate every request body before using it."""
+
+
+def run(arguments: Namespace) -> int:
+    workspace = Workspace(store=False)
+    root = None if arguments.user else workspace.root
+    if root == os.path.realpath(os.path.expanduser("~")):
+        raise Refusal(f"{root} is your home folder; run this in a project, or pass --user for all projects")
+    everyone = map(hosts.get, dict.fromkeys(arguments.host or hosts.NAMES))
+    chosen = [host for host in everyone if arguments.host or registering.has_signs(host, root)]
+
+    plan = Plan()
+    guarded = {}
+    for host in chosen:
+        registering.register(plan, host.registration(root))
+        guarded[host] = trellis.set_guards(plan, host.registration(root), guarded=True) if root else []
+    added_section = root is not None and _plan_project_files(plan, root)
+    plans.carry_out(plan, root or os.path.expanduser("~"), dry_run=arguments.dry_run)
+
+    for host in chosen:
+        _report_host(host, guarded[host], root)
+    if not chosen:
+        say()
+        say(("No coding agent was found, so no hook is registered.", "yellow"))
+        say(f"Name yours with --host, out of: {', '.join(hosts.NAMES)}")
+    if root:
+        _report_config(workspace, added=added_section)
+        _report_rules(workspace)
+    else:
+        say()
+        say("Each project's own settings apply. `rulecue init` in a project turns on the hold for Claude Code too,")
+        say("and keeps a Trellis hook there from sending the same rules.")
+    if not shutil.which("rulecue"):
+        say()
+        say(("`rulecue` is not on PATH, and the hooks do nothing until it is.", "yellow"))
+    return 0
+
+
+def _plan_project_files(plan: Plan, root: str) -> bool:
+    launcher = os.path.join(root, templates.LAUNCHER_PATH)
+    if not os.path.lexists(launcher):
+        plan.write(launcher, templates.launcher())
+    return config_section.add(plan, os.path.join(root, CONFIG_PATH))
+
+
+def _report_host(host: Host, guarded: list[trellis.Hook], root: str | None) -> None:
+    say()
+    say((host.title, "bold"))
+    for step in host.next_steps:
+        if root or "--user" not in step:
+            say("  ", step)
+    if root and guarded:
+        say("  Trellis's spec hook now stands aside where rulecue is installed.")
+        if host.asks_approval:
+            for hook in guarded:
+                place = plans.shown(hook.path, root)
+                say(f"  This voids the approval of Trellis's {hook.event} hook in {place}: approve it again.")
+    if not host.next_steps and not guarded:
+        say("  Nothing more to do.")
+
+
+def _report_config(workspace: Workspace, *, added: bool) -> None:
+    if added:
+        say()
+        say(f"With `hold: true` in {CONFIG_PATH}, the first write to a governed file will now be held once,")
+        say("until the model has its rules.")
+    elif not {"hold", "max_hold_chars", "max_pages"} <= vars(workspace.config).keys():
+        say()
+        say(f"{CONFIG_PATH} has its own spec_injection section, which is unchanged. We advise adding:")
+        for line in config_section.SETTINGS.splitlines():
+            say(line)
+
+
+def _report_rules(workspace: Workspace) -> None:
+    say()
+    if families := {rule.family[0] for _, rule in workspace.rules if rule.patterns}:
+        say(f"{count(len(families), 'rule')} will be delivered by path. `rulecue check` reports any faults in them.")
+        return
+    say("No rule has path patterns yet. Save one as .trellis/spec/api.md:")
+    say()
+    for line in _FIRST_RULE.splitlines():
+        say("    ", line)
+    say()
+    say("Then see what an agent would get: rulecue preview src/api/users.ts")

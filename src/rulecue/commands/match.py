@@ -1,0 +1,69 @@
+"""`rulecue match`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+
+from rulecue import git
+from rulecue.reports import pull
+from rulecue.reports.terminal import say, say_json, say_text
+from rulecue.reports.workspace import Workspace
+
+
+def run(arguments: Namespace) -> int:
+    workspace = Workspace()
+    files = list(arguments.files)
+    if arguments.diff is not None:
+        changed = _changed(workspace.root, arguments.diff)
+        # A path from git starts at the root, even where the working folder has one of the same name.
+        files += [
+            path if workspace.resolve(path) == workspace.absolute(path) else workspace.absolute(path)
+            for path in changed
+        ]
+    if arguments.json:
+        say_json(pull.listing(workspace, files, with_bodies=arguments.bodies))
+    elif not arguments.bodies:
+        _print_names(workspace, files, headed=len(files) > 1 or arguments.diff is not None)
+    elif text := pull.full_text(workspace, files):
+        say_text(text)
+    for problem in workspace.library.problems():
+        print(f"rulecue: {problem}", file=sys.stderr)
+    for file in files:
+        if not workspace.library.places(workspace.resolve(file)):
+            print(f"rulecue: {file!r} is outside {workspace.root}; run this in the file's project", file=sys.stderr)
+    return 0
+
+
+def _print_names(workspace: Workspace, files: list[str], *, headed: bool) -> None:
+    found = workspace.matches_by_file([workspace.resolve(file) for file in files])
+    for file in files:
+        matches = found[workspace.resolve(file)]
+        if headed:
+            say((file, "bold"), (": no rules" if not matches else ":", "dim"))
+        for match in matches:
+            say(
+                "  " * headed,
+                match.rule.path,
+                (f" — {match.rule.description}" if match.rule.description else "", "dim"),
+            )
+
+
+def _changed(root: str, revision: str) -> list[str]:
+    """Both names of a renamed file count. Files that git does not track yet count unless two commits are compared."""
+    if not revision and not git.run(root, "rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)):
+        return git.names(git.run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    command = [
+        "diff",
+        "--name-only",
+        "-z",
+        "--no-renames",
+        "--no-ext-diff",
+        "--end-of-options",
+        revision or "HEAD",
+        "--",
+    ]
+    names = git.names(git.run(root, *command))
+    if ".." not in revision:
+        names += git.names(git.run(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    return sorted(set(names))

@@ -1,0 +1,1 @@
+"""Changes other people's settings files, reversibly."""

@@ -1,0 +1,110 @@
+"""Edits JSON by replacing spans of its text, so that the rest keeps its layout and its comments."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from rulecue.install.changes import newline_of
+
+Path = tuple[str | int, ...]
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+_BETWEEN = re.compile(r"[\s,:]*")
+
+
+@dataclass(frozen=True)
+class _Member:
+    key: str | int
+    # Where its key starts, where its value starts, and where that ends.
+    start: int
+    value: int
+    end: int
+
+
+class JsonText:
+    def __init__(self, text: str, *, comments: bool) -> None:
+        self._comments = comments
+        self._set(text)
+
+    def _set(self, text: str) -> None:
+        self.text = text
+        # The same text at the same offsets, with what json cannot read blanked out.
+        self._plain = re.sub("^\ufeff", " ", text)
+        if self._comments:
+            self._plain = _STRING_OR_COMMENT.sub(
+                lambda found: re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0], self._plain
+            )
+        self.value: Any = json.loads(self._plain)
+
+    def _members(self, start: int) -> list[_Member]:
+        def skip(at: int) -> int:
+            return _BETWEEN.match(self._plain, at).end()  # type: ignore[union-attr]
+
+        decode = json.JSONDecoder().raw_decode
+        members: list[_Member] = []
+        at = skip(start + 1)
+        while self._plain[at] not in "]}":
+            key, after = decode(self._plain, at) if self._plain[start] == "{" else (len(members), at)
+            value = skip(after)
+            members.append(_Member(key, at, value, decode(self._plain, value)[1]))
+            at = skip(members[-1].end)
+        return members
+
+    def _find(self, path: Path) -> _Member:
+        start = len(self._plain) - len(self._plain.lstrip())
+        member = _Member("", start, start, len(self._plain.rstrip()))
+        for key in path:
+            # Of two equal keys, the last is the one that counts.
+            member = [each for each in self._members(member.value) if each.key == key][-1]
+        return member
+
+    def _splice(self, start: int, end: int, new: str) -> None:
+        self._set(self.text[:start] + new + self.text[end:])
+
+    def _margin(self, at: int) -> str:
+        line = self._plain[self._plain.rfind("\n", 0, at) + 1 : at]
+        return line[: len(line) - len(line.lstrip())] if "\n" in self._plain[:at] else ""
+
+    def append(self, path: Path, value: Any, key: str | None = None) -> None:
+        """Add to the end of the list or, with `key`, the object at `path`."""
+        container = self._find(path)
+        members = self._members(container.value)
+        label = "" if key is None else json.dumps(key) + ": "
+        if members and "\n" not in self._plain[container.value : members[0].start]:
+            self._splice(members[-1].end, members[-1].end, f", {label}{json.dumps(value)}")
+            return
+        indent = found[1] if (found := re.search(r'\n([ \t]+)"', self._plain)) else "  "
+        outer = self._margin(container.start)
+        margin = self._margin(members[0].start) if members else outer + indent
+        newline = newline_of(self.text)
+        lines = f"\n{label}{json.dumps(value, indent=indent)}".replace("\n", newline + margin)
+        if members:
+            self._splice(members[-1].end, members[-1].end, "," + lines)
+        else:
+            inside = self.text[container.value + 1 : container.end - 1]
+            self._splice(container.value + 1, container.value + 1, lines + ("" if "\n" in inside else newline + outer))
+
+    def replace(self, path: Path, value: Any) -> None:
+        member = self._find(path)
+        self._splice(member.value, member.end, json.dumps(value, ensure_ascii=False))
+
+    def remove(self, path: Path) -> None:
+        container, member = self._find(path[:-1]), self._find(path)
+        members = self._members(container.value)
+        at = members.index(member)
+        if at:
+            self._splice(members[at - 1].end, member.end, self._comments_in(members[at - 1].end, member.start))
+        elif len(members) > 1:
+            self._splice(member.start, members[1].start, self._comments_in(member.end, members[1].start))
+        elif self.text[member.end : container.end - 1].strip() or self.text[container.value + 1 : member.start].strip():
+            self._splice(len(self.text[: member.start].rstrip(" \t\r\n")), member.end, "")
+        else:
+            self._splice(container.value + 1, container.end - 1, "")
+
+    def _comments_in(self, start: int, end: int) -> str:
+        """The text around a comma, without the comma, if a comment is in it."""
+        comma = self._plain.index(",", start, end)
+        rest = self.text[start:comma] + self.text[comma + 1 : end]
+        return rest if rest.strip() else ""

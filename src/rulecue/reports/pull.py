@@ -1,0 +1,31 @@
+"""Pull mode: the rules for given files, for `rulecue match` and the MCP server."""
+
+from __future__ import annotations
+
+from rulecue.delivery import wording
+from rulecue.reports.workspace import Workspace
+from rulecue.rules.library import Match
+
+
+def listing(workspace: Workspace, written: list[str], *, with_bodies: bool) -> list[dict[str, object]]:
+    files = [workspace.resolve(path) for path in written]
+    found = workspace.matches_by_file(files)
+
+    def entry(match: Match) -> dict[str, object]:
+        fields: dict[str, object] = {"path": match.rule.path, "description": match.rule.description}
+        if with_bodies:
+            fields["body"] = body.text if (body := workspace.body(match.rule)) and not match.rule.oversized else None
+        return fields
+
+    return [{"file": path, "matches": list(map(entry, found[file]))} for path, file in zip(written, files, strict=True)]
+
+
+def full_text(workspace: Workspace, written: list[str]) -> str:
+    """Each rule once and whole, in the tags that the hook uses."""
+    blocks, named = [], []
+    for match in workspace.library.match(map(workspace.resolve, written)):
+        if match.rule.size and (body := workspace.body(match.rule)):
+            blocks.append(wording.body(match, body.text))
+        else:
+            named.append(match)
+    return "\n\n".join([*blocks, wording.index(named, float("inf"))]).strip()

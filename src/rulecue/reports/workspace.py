@@ -1,0 +1,99 @@
+"""The project that a command is run in: its files and all its rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from rulecue import git
+from rulecue.config import Config
+from rulecue.reports.terminal import Progress
+from rulecue.rules import bodies
+from rulecue.rules.index import Index
+from rulecue.rules.library import Hit, Library, Match, merge
+from rulecue.rules.project import git_folders
+from rulecue.rules.rule import Rule
+
+_BATCH = 500
+
+
+class Workspace:
+    def __init__(self, *, store: bool = True) -> None:
+        self.library = Library([os.getcwd()], Progress("Reading rules"), store=store)
+        self.root = self.library.project.roots[0]
+        self._store = store
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.root, path))
+
+    def resolve(self, written: str) -> str:
+        """A path from the command line. It starts from the working folder or the root, whichever has more of it."""
+        if "\\" in written and not os.path.lexists(written):
+            written = written.replace("\\", "/")
+        choices = [os.path.abspath(written), self.absolute(written)]
+        return min(choices, key=_missing_parts)
+
+    def shown(self, file: str) -> str:
+        places = self.library.places(file)
+        return places[0].path if places else file
+
+    @property
+    def config(self) -> Config:
+        return self.library.config(self.absolute("any"))
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Every file that git does not ignore, from the root."""
+        return sorted(set(_list_files(self.root)))
+
+    @cached_property
+    def indexes(self) -> list[Index]:
+        in_each_folder = {path.rpartition("/")[0]: path for path in ["any", *self.files]}
+        found = (index for path in in_each_folder.values() for index in self.library.indexes(self.absolute(path)))
+        return [index for index in dict.fromkeys(found) if index.root == self.root]
+
+    @cached_property
+    def rules(self) -> list[tuple[Index, Rule]]:
+        return [(index, rule) for index in self.indexes for rule in index.rules()]
+
+    def body(self, rule: Rule) -> bodies.Body | None:
+        return bodies.load(rule, keep=self._store)
+
+    def matches_by_file(self, files: list[str]) -> dict[str, list[Match]]:
+        """What each of many files would get if it were touched alone."""
+        progress = Progress("Matching files")
+        hits: dict[str, list[Hit]] = {file: [] for file in files}
+        unique = list(hits)
+        for start in range(0, len(unique), _BATCH):
+            progress(start, len(unique))
+            for hit in self.library.hits(unique[start : start + _BATCH]):
+                hits[hit.file].append(hit)
+        progress.clear()
+        return {file: merge(found) for file, found in hits.items()}
+
+
+def _missing_parts(path: str) -> int:
+    missing = 0
+    while not os.path.lexists(path) and path != os.path.dirname(path):
+        path, missing = os.path.dirname(path), missing + 1
+    return missing
+
+
+def _list_files(folder: str) -> Iterator[str]:
+    if not git_folders(folder):
+        for parent, folders, names in os.walk(folder):
+            folders[:] = [name for name in folders if name not in (".git", "node_modules", ".venv", "__pycache__")]
+            yield from (os.path.relpath(os.path.join(parent, name), folder).replace(os.sep, "/") for name in names)
+        return
+    deleted = set(git.names(git.run(folder, "ls-files", "-z", "--deleted")))
+    has_submodules = os.path.exists(os.path.join(folder, ".gitmodules"))
+    for name in git.names(git.run(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
+        inside = os.path.join(folder, name)
+        # A name that ends with a slash is another checkout.
+        if name in deleted or name.endswith("/"):
+            continue
+        if has_submodules and os.path.isdir(inside) and not os.path.islink(inside):
+            yield from (f"{name}/{below}" for below in _list_files(inside))
+        else:
+            yield name
