@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _OUTLINE_SHARE = 0.1
 # Sections that only look like rules are sent until the agent has about this many pages of the rule.
-_GUESSED_PAGES = 1.5
+_GUESSED_PAGES = 1.4
 
 
 class Choices:
@@ -51,6 +51,10 @@ def first_page(body: Body, match: Match, change: str, room: int, full: float) ->
     page.take_all(choices.rules + choices.guessed, min(half, page.room))
     _take_what_concerns(page, choices)
     page.take_all(choices.rules + choices.maybe_named + choices.guessed + choices.all)
+    if not page.taken:
+        # Every line is longer than this page, and waiting for a larger one might never end.
+        page.full = page.room
+        page.take_all(choices.all)
     return outline, page
 
 

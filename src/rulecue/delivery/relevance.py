@@ -79,7 +79,7 @@ def _worth(before: str, folder: str) -> float:
 
 
 def _in_pieces(body: Body, mentions: list[tuple[int, float]]) -> list[tuple[int, float]]:
-    sections, pieces, _ = body.layout()
+    sections, pieces, _, _ = body.layout()
     starts = [piece[0] for piece in pieces] if mentions else []
     found = []
     for at, score in mentions:
@@ -98,7 +98,7 @@ def _in_pieces(body: Body, mentions: list[tuple[int, float]]) -> list[tuple[int,
 
 def sharing(body: Body, change: str) -> list[int]:
     """The pieces that share rare identifiers with the edit, those with most first."""
-    rare = body.layout()[2]
+    rare = body.layout()[3]
     scores: dict[int, float] = {}
     for name in sorted(rare.keys() & identifiers(change[:_MAX_CHANGE])) if change else ():
         for piece in rare[name]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from rulecue import events
+from rulecue import events, text
 from rulecue.events import Call, Event
 from rulecue.hosts import base, claude_style
 from rulecue.hosts.base import Host, Registration, group, identifier, string
@@ -27,6 +27,7 @@ _TOOLS = {
 _CALL_EVENTS = {"PreToolUse": events.BEFORE, "PostToolUse": events.AFTER, "PostToolUseFailure": events.AFTER}
 # The host's own rules arrive whole up to here.
 _NATIVE_CAP = 40_000
+_OWN_MEMORY_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
 
 class Claude(Host):
@@ -121,7 +122,7 @@ class Claude(Host):
         if call.kind == events.SHELL and not _is_plain_read(call.target):
             return False
         if rule.format == "agents":
-            return call.kind == events.READ and not _has_claude_md(os.path.dirname(rule.file))
+            return call.kind == events.READ and _reads_agents_md(rule.file)
         return rule.format == "claude" and all(pattern[3] for pattern in rule.patterns if pattern[2]) and hit.pattern[3]
 
 
@@ -147,16 +148,19 @@ def _is_plain_read(command: str) -> bool:
     return bool(re.fullmatch(rf"(?:{reader}) \w[\w./-]*|(?:{reader}) /[\w./-]+", command.strip(), re.ASCII))
 
 
-def _has_claude_md(folder: str) -> bool:
-    """With one of these anywhere above, the host does not read AGENTS.md."""
-    while True:
-        if any(
-            os.path.exists(os.path.join(folder, name)) for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
-        ):
-            return True
+def _reads_agents_md(file: str) -> bool:
+    """Through a CLAUDE.md beside it that links to it or imports it, or directly if there is no CLAUDE.md at all."""
+    folder = os.path.dirname(file)
+    if os.path.isfile(beside := os.path.join(folder, "CLAUDE.md")):
+        try:
+            return os.path.samefile(beside, file) or text.read_bytes(beside, 100).split()[:1] == [b"@AGENTS.md"]
+        except text.Unreadable:
+            return False
+    while not any(os.path.exists(os.path.join(folder, name)) for name in _OWN_MEMORY_FILES):
         folder, below = os.path.dirname(folder), folder
         if folder == below:
-            return False
+            return True
+    return False
 
 
 HOST = Claude()

@@ -95,7 +95,7 @@ class Copilot(Host):
 
     def loads(self, hit: Hit, event: Event, resets: int) -> bool:
         # The host appends a rule to the first view alone, and not again after a compaction.
-        if resets or not event.call or event.call.kind != events.READ or not hit.rule.portable:
+        if resets or not event.call or event.call.kind != events.READ or not hit.rule.valid_yaml:
             return False
         if hit.rule.format == "agents":
             return True

@@ -45,6 +45,9 @@ class OpenCode(PluginHost):
         folder = os.path.join(root, ".opencode") if root else self.user_folder()
         return Registration(os.path.join(folder, "plugins", "rulecue.js"), plugin="opencode.js")
 
+    def starts_with(self, hit: Hit, event: Event) -> bool:
+        return base.is_at_or_above_start(hit, event)
+
     def appends(self, hit: Hit) -> bool:
         return hit.rule.format == "agents"
 

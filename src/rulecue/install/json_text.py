@@ -86,6 +86,12 @@ class JsonText:
             inside = self.text[container.value + 1 : container.end - 1]
             self._splice(container.value + 1, container.value + 1, lines + ("" if "\n" in inside else newline + outer))
 
+    def prepend(self, path: Path, values: list[Any]) -> None:
+        container = self._find(path)
+        members = self._members(container.value)
+        at = members[0].start if members else container.value + 1
+        self._splice(at, at, json.dumps(values)[1:-1] + ", " * bool(members))
+
     def replace(self, path: Path, value: Any) -> None:
         member = self._find(path)
         self._splice(member.value, member.end, json.dumps(value, ensure_ascii=False))

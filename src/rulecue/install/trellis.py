@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from rulecue.hosts.base import Registration
 from rulecue.install import settings
 from rulecue.install.changes import Plan, newline_of
+from rulecue.install.json_text import JsonText
 from rulecue.install.settings import Handler
 
 _SCRIPT, _PLUGIN = "inject-spec-context.py", "inject-spec-context.js"
@@ -80,15 +81,20 @@ def set_guards(plan: Plan, registration: Registration, *, guarded: bool) -> list
         document = settings.load(plan, path, comments=registration.allows_comments)
         for handler in list(settings.handlers(document)):
             if _is_trellis(handler) and _is_guarded(handler) != guarded:
-                for key, value in _toggled(handler, guarded=guarded).items():
-                    document.replace((*handler.path, key), value)
+                _toggle(document, handler, guarded=guarded)
         plan.write(path, document.text)
     return changed
 
 
-def _toggled(handler: Handler, *, guarded: bool) -> dict[str, object]:
-    if isinstance(arguments := handler.fields.get("args"), list):
-        if guarded:
-            return {"command": "sh", "args": [*_WRAPPER, handler.command, *arguments]}
-        return {"command": arguments[3], "args": arguments[4:]}
-    return {"command": _GUARD + handler.command if guarded else handler.command.removeprefix(_GUARD)}
+def _toggle(document: JsonText, handler: Handler, *, guarded: bool) -> None:
+    arguments, path = handler.fields.get("args"), (*handler.path, "args")
+    if not isinstance(arguments, list):
+        command = _GUARD + handler.command if guarded else handler.command.removeprefix(_GUARD)
+    elif guarded:
+        command = "sh"
+        document.prepend(path, [*_WRAPPER, handler.command])
+    else:
+        command = arguments[len(_WRAPPER)]
+        for _ in range(len(_WRAPPER) + 1):
+            document.remove((*path, 0))
+    document.replace((*handler.path, "command"), command)

@@ -48,6 +48,16 @@ class FileTree:
                 at = text.find(needle, end)
         return False
 
+    def folder_named_like(self, names: list[str]) -> str | None:
+        """A folder anywhere whose name is near a pattern's folder that no folder has."""
+        by_name = {folder.rpartition("/")[2].lower(): folder for folder in sorted(self.children, reverse=True)}
+        for name in names[:-1]:
+            if not set(name) & set("*?{") and not self.has_anywhere(name):
+                holding = sorted((each for each in by_name if each.endswith(name.lower())), key=len)
+                for close in holding or difflib.get_close_matches(name.lower(), by_name, n=1, cutoff=0.8):
+                    return by_name[close]
+        return None
+
     def nearest(self, path: str) -> str:
         """The existing path that is most like this one, or as much of its start as exists."""
         found = ""

@@ -82,6 +82,8 @@ def _idle_patterns(rule: Rule, prefix: str, tree: FileTree, root: str) -> Iterat
         nearest = tree.nearest(literal)
         if literal in tree.children and literal == prefix + "/".join(names):
             fix = f"it names a folder, so write `{written}/`"
+        elif literal == prefix.rstrip("/") and (similar := tree.folder_named_like(names)):
+            fix = f"the nearest folder is `{similar}/`"
         elif literal == prefix.rstrip("/"):
             fix = (
                 "check its spelling, or remove it"

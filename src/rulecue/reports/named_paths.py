@@ -12,16 +12,18 @@ from rulecue.reports.file_tree import FileTree
 from rulecue.rules import blocks
 from rulecue.rules.frontmatter import Document
 
-_CODE_OR_LINK = re.compile(r"`([^`\s]{3,300})`|\]\(([^)\s]{3,300})\)")
+_CODE_LINK_OR_WORD = re.compile(
+    r"`([^`]{1,300})`|\]\(([^)\s]{3,300})\)|(?<![^\s(])([\w.-]+(?:/[\w.-]+)+\.[a-z]\w{0,5})\b(?![/*<{])"
+)
 _PATH = re.compile(r"(?:\.{1,2}/)*[\w@.()\[\]+-]+(?:/[\w@.()\[\]+-]+)+/?")
 _PLACEHOLDER = re.compile(
-    r"\.\.\.|(?:^|[/_.-])(?:foo|bar|baz|xxx?|x|my|your|some|example|name|path|new)(?:$|[/_.-])", re.I
+    r"\.\.\.|\][^/\]]|(?:^|[/_.-])(?:foo|bar|baz|xxx?|my|your|example|name|feature)(?:$|[/_.-])", re.IGNORECASE
 )
-# A passage that says so itself is telling history, giving an example, or naming what must not exist.
+_SENTENCE_END = re.compile(r"(?<!e\.g)\.\s|。")
+# A sentence with such a word is telling history, making up an example, or naming what does not exist yet.
 _NOT_A_CLAIM = re.compile(
-    r"\b(?:e\.g|examples?|such as|like|delet\w*|remov\w*|retired?|renamed|moved|former\w*|old|legacy|used to|was|were"
-    r"|gone|never|not|no|don't|create[sd]?|generate[sd]?|planned|future|will|would|if|optional|instead)\b"
-    r"|例如|比如|删除|不要|禁止",
+    r"\b(?:e\.g|for example|such as|deleted|removed|retired|renamed|moved|former(?:ly)?|used to|was|were|gone|no longer"
+    r"|there is no|not exist|creates?|created|generates?|planned|would|optional)\b|例如|比如|已删除|曾经",
     re.IGNORECASE,
 )
 
@@ -40,14 +42,14 @@ def named_paths(document: Document) -> Iterator[Named]:
         passage = "\n".join(lines[block.start : block.end])
         if block.kind == blocks.CODE or "/" not in passage:
             continue
-        claimed = not _NOT_A_CLAIM.search(re.sub(r"`[^`]*`", "", passage))
-        for at in range(block.start, block.end):
-            for code, link in _CODE_OR_LINK.findall(lines[at]):
-                path = re.split(r"#|::|:\d", code or link)[0]
-                if _PATH.fullmatch(path):
-                    yield Named(
-                        document.body_line + at, path, (claimed or bool(link)) and not _PLACEHOLDER.search(path)
-                    )
+        for found in _CODE_LINK_OR_WORD.finditer(passage):
+            path = re.split(r"#|::|:\d", found[1] or found[2] or found[3])[0]
+            if _PATH.fullmatch(path):
+                before = _SENTENCE_END.split(passage[max(0, found.start() - 300) : found.start()])[-1]
+                after = _SENTENCE_END.split(passage[found.end() : found.end() + 300])[0]
+                doubted = _NOT_A_CLAIM.search(re.sub(r"`[^`]*`", "", f"{before} {after}")) and not found[2]
+                line = document.body_line + block.start + passage.count("\n", 0, found.start())
+                yield Named(line, path, not doubted and not _PLACEHOLDER.search(path))
 
 
 def candidates(path: str, rule_path: str, prefix: str) -> list[str]:
@@ -69,8 +71,9 @@ def gone(named: Named, rule_path: str, prefix: str, tree: FileTree, root: str) -
         return None
     depth = tail.count("/")
     for option in options:
-        # Only a path that starts in a real folder is about this project.
+        # A path is about this project only if it starts in a real folder, and lacks at most its last one.
         parts = option.split("/")
-        if depth and "/".join(parts[: len(parts) - depth]) in tree.children:
+        existing = max(len(parts) - depth, len(parts) - 1 - is_file)
+        if depth and "/".join(parts[:existing]) in tree.children:
             return option
     return None

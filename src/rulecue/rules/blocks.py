@@ -10,6 +10,8 @@ import re
 from dataclasses import dataclass
 
 HEADING, TEXT, CODE, ROW = "heading", "text", "code", "row"
+# Keeps the largest rule inside an event's deadline. What follows is plain text, to be cut between any two lines.
+MAX_BLOCKS = 30_000
 _ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)[ \t]*")
 _ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]+")
@@ -35,6 +37,8 @@ def scan(lines: list[str]) -> list[Block]:
     blocks: list[Block] = []
     at = 0
     while at < len(lines):
+        if len(blocks) == MAX_BLOCKS:
+            return [*blocks, Block(TEXT, at, len(lines))]
         if lines[at].strip():
             blocks.append(_block(lines, at, blocks[-1] if blocks else None))
             at = blocks[-1].end

@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     # Its heading as written, its title, its parent (-1 for none), its first and last line in the body (from 0), and
     # the patterns that its author limited it to.
     Section: TypeAlias = tuple[str, str, int, int, int, list[Pattern]]
-    # Its start and end in the body, its size, its section, its weight, and the lines that must open and close it
-    # when it is sent apart from its neighbours: a table's header, a code fence.
-    Piece: TypeAlias = tuple[int, int, int, int, int, str, str]
-    # Sections, pieces in document order, and the pieces that hold each rare identifier.
-    Layout: TypeAlias = tuple[list[Section], list[Piece], dict[str, list[int]]]
+    # Its start and end in the body, its size, its section and its weight.
+    Piece: TypeAlias = tuple[int, int, int, int, int]
+    # A span of the body, and the lines that open and close any part of it: a code fence, a table's header.
+    Frame: TypeAlias = tuple[int, int, str, str]
+    # The first three in document order, then the pieces that hold each rare identifier.
+    Layout: TypeAlias = tuple[list[Section], list[Piece], list[Frame], dict[str, list[int]]]
 
 # Weights: how surely a piece states rules.
 PLAIN, INSISTENT, RULE_LIKE, RULES, FIRST = range(5)

@@ -8,6 +8,9 @@ if TYPE_CHECKING:
 
 # Glob dialects. See docs/rules.md.
 ANCHORED, COMMON, GITIGNORE = "anchored", "common", "gitignore"
+# How a host that loads a format by itself reads the frontmatter: not known to, as YAML, or as YAML after quoting
+# the bare values if that fails.
+NO_YAML, STRICT_YAML, REPAIRED_YAML = "", "strict", "repaired"
 
 
 class Mode:
@@ -30,6 +33,7 @@ class Format:
         modes: tuple[Mode, ...] = (),
         dialect: str = COMMON,
         needs_mode: bool = False,
+        native: str = NO_YAML,
     ) -> None:
         self.name = name
         # Folders of rules, or single files, relative to a project or sub-project.
@@ -41,6 +45,7 @@ class Format:
         self.dialect = dialect
         # Whether patterns count only when the first mode says so.
         self.needs_mode = needs_mode
+        self.native = native
 
 
 _ALWAYS_APPLY = Mode("alwaysApply", ("false", "no", "off", "0"), ("true", "yes", "on", "1"))
@@ -60,9 +65,9 @@ FORMATS = {
     for entry in (
         Format("trellis", (".trellis/spec",), ("paths",), dialect=ANCHORED),
         _shared("agents-rules", ".agents/rules"),
-        Format("claude", (".claude/rules",), ("paths",), dialect=GITIGNORE),
+        Format("claude", (".claude/rules",), ("paths",), dialect=GITIGNORE, native=REPAIRED_YAML),
         Format("cursor", (".cursor/rules",), ("globs",), suffixes=(".mdc",), modes=(_ALWAYS_APPLY,)),
-        Format("copilot", (".github/instructions",), ("applyTo",), suffixes=(".instructions.md",)),
+        Format("copilot", (".github/instructions",), ("applyTo",), suffixes=(".instructions.md",), native=STRICT_YAML),
         Format("windsurf", (".devin/rules", ".windsurf/rules"), ("globs",), modes=(_TRIGGER,)),
         Format("kiro", (".kiro/steering",), ("fileMatchPattern",), modes=(_INCLUSION,), needs_mode=True),
         Format("cline", (".clinerules", ".cline/rules"), ("paths",), suffixes=(".md", ".txt")),

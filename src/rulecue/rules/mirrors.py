@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from rulecue.rules import bodies
 from rulecue.rules.rule import Rule
 
-NEARLY_THE_SAME = 0.85
+NEARLY_THE_SAME = 0.8
 _MAX_NAMESAKES = 40
 # Each tool's copy links to that tool's own folder and suffix.
 _TOOL_WORDS = re.compile(
@@ -29,7 +29,7 @@ def word_pairs(rule: Rule) -> Counter[tuple[str, str]]:
 
 def plain(text: str) -> str:
     """The text without what must differ between the tools' copies."""
-    return _TOOL_WORDS.sub("", text).lower()
+    return _TOOL_WORDS.sub("", text.replace("](mdc:", "](/")).lower()
 
 
 def likeness(one: Counter[tuple[str, str]], other: Counter[tuple[str, str]]) -> float:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from rulecue.rules import frontmatter, pattern_lists
 from rulecue.rules.formats import COMMON, PATTERN_KEYS, Format
 from rulecue.rules.frontmatter import BadFrontmatter, Document, normal_key
 from rulecue.rules.patterns import BadPattern, compile_pattern
+from rulecue.rules.portability import is_portable
 from rulecue.rules.rule import MAX_RULE_BYTES, Rule
 from rulecue.tags import as_text
 
@@ -77,7 +77,8 @@ def _read_body(rule: Rule, source: Source, data: bytes, document: Document) -> s
     rule.digest = digest_of(body)
     rule.gist = digest_of(" ".join(body.split()) or os.path.realpath(rule.file))
     if not rule.unscoped:
-        rule.portable = not data.startswith((b"\xff\xfe", b"\xfe\xff")) and _is_portable(rule, source, document)
+        rule.portable = is_portable(rule, source.format, data, document)
+        rule.valid_yaml = rule.portable and is_portable(rule, source.format, data, document, strictly=True)
         if rule.oversized:
             _report(rule, WARNING, "oversized", 1, "it is over 2 MiB, so the agent only gets its name", "split it")
     return body
@@ -178,21 +179,3 @@ def _compile(rule: Rule, source: Source, written: list[tuple[int, str]]) -> list
         return []
     # An exclusion that comes first has nothing to take back yet, so its author meant it for the whole list.
     return patterns[first:] + patterns[:first]
-
-
-def _is_portable(rule: Rule, source: Source, document: Document) -> bool:
-    if not source.format.keys:
-        return True
-    excludes = [pattern[2] for pattern in rule.patterns]
-    if document.regular is None or excludes != sorted(excludes) or rule.problems:
-        return False
-    if source.format.name not in ("claude", "copilot") or not source.file.endswith(source.format.suffixes):
-        return False
-    import yaml
-
-    try:
-        value = yaml.load(document.regular[:_FRONTMATTER_BYTES], Loader=yaml.BaseLoader)[source.format.keys[0]]
-    except (yaml.YAMLError, RecursionError, KeyError, TypeError):
-        return False
-    items = [value] if isinstance(value, str) else value
-    return all(isinstance(item, str) and not re.search(r"[;，\n`“‘]|^\[", item) for item in items)

@@ -28,8 +28,9 @@ class Rule:
     oversized = False
     # The file's line number of the body's first line.
     body_line = 1
-    # Whether a host's own YAML parser reads the same patterns.
+    # Whether the format's own tool reads the same patterns, and whether any YAML parser would.
     portable = False
+    valid_yaml = False
     # Problem fields, as tuples that the index can store.
     problems: Sequence[tuple[str, str, str, int, str, str]] = ()
     # The gists of the near copies of this rule, and its own.

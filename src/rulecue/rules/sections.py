@@ -19,7 +19,7 @@ from rulecue.rules.patterns import BadPattern, compile_pattern
 from rulecue.text import units
 
 if TYPE_CHECKING:
-    from rulecue.rules.bodies import Layout, Piece
+    from rulecue.rules.bodies import Frame, Layout, Piece
     from rulecue.rules.globs import Pattern
 
 # A section up to this long stays whole. A longer one is cut into pieces of about PIECE characters.
@@ -64,7 +64,8 @@ def read_directive(words: str) -> list[Pattern] | None:
 def split(body: str) -> Layout:
     lines = body.split("\n")
     offsets = [0, *itertools.accumulate(len(line) + 1 for line in lines)]
-    sections = _sections(lines)
+    found = blocks.scan(lines)
+    sections = _sections(lines, found)
     parents = {section.parent for section in sections}
     pieces: list[Piece] = []
     for number, section in enumerate(sections):
@@ -76,11 +77,7 @@ def split(body: str) -> Layout:
             start, end = offsets[part.start], offsets[part.end] - 1
             text = body[start:end]
             weight = section.weight or (PLAIN if part.kind == CODE else weights.of_passage(text))
-            opener = "" if text.lstrip(" -*+").startswith(part.opener.lstrip()) else part.opener
-            closer = (
-                "" if part.end - part.start > 1 and lines[part.end - 1].strip() == part.closer.strip() else part.closer
-            )
-            pieces.append((start, end, units(text), number, weight, opener[:LONG_BLOCK], closer))
+            pieces.append((start, end, units(text), number, weight))
     listed = [
         (
             "\n".join(lines[each.heading.start : each.heading.end]) if each.heading else "",
@@ -92,13 +89,24 @@ def split(body: str) -> Layout:
         )
         for each in sections
     ]
-    return listed, pieces, _rare_identifiers(body, pieces, sections)
+    return listed, pieces, _frames(found, offsets), _rare_identifiers(body, pieces, sections)
 
 
-def _sections(lines: list[str]) -> list[_Section]:
+def _frames(found: list[Block], offsets: list[int]) -> list[Frame]:
+    frames: list[Frame] = []
+    for block in found:
+        start = offsets[block.start]
+        if block.kind == ROW and frames and frames[-1][1:3] == (start - 1, block.opener):
+            start = frames.pop()[0]
+        if block.opener:
+            frames.append((start, offsets[block.end] - 1, block.opener, block.closer))
+    return frames
+
+
+def _sections(lines: list[str], found: list[Block]) -> list[_Section]:
     sections = [_Section(None)]
     path: list[tuple[int, int]] = []
-    for block in blocks.scan(lines):
+    for block in found:
         # A very long "heading" is a paragraph that happens to stand on a horizontal rule.
         if block.kind == HEADING and sum(map(len, lines[block.start : block.end])) < PIECE:
             while path and path[-1][0] >= block.depth:
@@ -114,7 +122,7 @@ def _sections(lines: list[str]) -> list[_Section]:
     top = [section for section in sections[1:] if section.parent < 0]
     for section in sections[1:]:
         # A title such as "Mandatory API rules" says nothing about which of its sections state them.
-        if len(top) > 1 or section is not top[0]:
+        if len(top) > 1 or section is not top[0] or len(sections) == 2:
             section.weight = max(section.weight, weights.of_heading(section.title))
         if section.parent >= 0:
             section.weight = max(section.weight, sections[section.parent].weight)
@@ -174,9 +182,9 @@ def _by_lines(block: Block, offsets: list[int]) -> Iterator[Block]:
     start = block.start
     for at in range(block.start + 2, block.end - 1):
         if offsets[at + 1] - offsets[start] > SHORT_SECTION:
-            yield Block(block.kind, start, at, 0, block.opener, block.closer)
+            yield Block(block.kind, start, at)
             start = at
-    yield Block(block.kind, start, block.end, 0, block.opener, block.closer)
+    yield Block(block.kind, start, block.end)
 
 
 def _rare_identifiers(body: str, pieces: list[Piece], sections: list[_Section]) -> dict[str, list[int]]:

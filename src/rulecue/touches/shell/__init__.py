@@ -24,10 +24,10 @@ def started_in(command: str, ended_in: str) -> str:
     folder = ended_in
     while True:
         try:
-            succeeded, failed = Walker().script(command, Scope(folder, {}))
+            succeeded, _ = Walker().script(command, Scope(folder, {}))
         except (Unparsable, RecursionError):
             return ended_in
-        if (scope := succeeded or failed) and scope.cwd == os.path.normpath(ended_in):
+        if succeeded and succeeded.cwd == os.path.normpath(ended_in):
             return folder
         folder, below = os.path.dirname(folder), folder
         if folder == below:

@@ -1,0 +1,45 @@
+"""Whether the tool that owns a rule's format reads the same patterns from it as we do.
+
+We read much that those tools drop. Only for a portable rule may a host be trusted to load it by itself.
+"""
+
+from __future__ import annotations
+
+import codecs
+import json
+import re
+
+from rulecue.rules.formats import NO_YAML, REPAIRED_YAML, Format
+from rulecue.rules.frontmatter import Document
+from rulecue.rules.rule import Rule
+
+_MAX_FRONTMATTER = 64 << 10
+_BARE_VALUE = re.compile(r"""^([\w-]+: +)([^\s"'\[|>#].*)$""", re.MULTILINE)
+
+
+def is_portable(rule: Rule, format: Format, data: bytes, document: Document, *, strictly: bool = False) -> bool:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
+    if not format.keys:
+        return True
+    excludes = [pattern[2] for pattern in rule.patterns]
+    if format.native == NO_YAML or rule.problems or excludes != sorted(excludes):
+        return False
+    if document.regular is None or len(document.regular) > _MAX_FRONTMATTER or not rule.file.endswith(format.suffixes):
+        return False
+    value = _yaml_value(document.regular, format.keys[0])
+    if value is None and format.native == REPAIRED_YAML and not strictly:
+        value = _yaml_value(
+            _BARE_VALUE.sub(lambda line: line[1] + json.dumps(line[2]), document.regular), format.keys[0]
+        )
+    items = value if isinstance(value, list) else [value]
+    return all(isinstance(item, str) and not re.search(r"[;，\n`“‘]| #|^\[", item) for item in items)
+
+
+def _yaml_value(frontmatter: str, key: str) -> object:
+    import yaml
+
+    try:
+        return yaml.load(frontmatter, Loader=yaml.BaseLoader)[key]
+    except (yaml.YAMLError, RecursionError, KeyError, TypeError):
+        return None
