@@ -1,0 +1,39 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.repo import Repo
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--real-hosts", action="store_true", help="also drive the real hosts and Chromium")
+
+
+def pytest_collection_modifyitems(config, items):
+    """With the flag nothing is skipped: a host that is missing fails its tests."""
+    if not config.getoption("--real-hosts"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("real_host")])
+        items[:] = [item for item in items if not item.get_closest_marker("real_host")]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the developer's own settings or state."""
+    folder = tmp_path.resolve() / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("TRELLIS_", "CLAUDE_", "CODEX_", "COPILOT_", "GIT_", "XDG_", "PI_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path, home):
+    return Repo(tmp_path.resolve() / "repo", home)

@@ -1,0 +1,35 @@
+"""The words that scenarios are written in."""
+
+HELD = "rulecue held this call"
+
+
+def step(label, *calls, **more):
+    """A reply. Its label names what the model saw just before it."""
+    return {"label": label, "calls": [list(call) for call in calls], **more}
+
+
+def read(path):
+    return "read", path
+
+
+def write(path):
+    return "write", path
+
+
+def edit(path):
+    return "edit", path
+
+
+def shell(command):
+    return "shell", command
+
+
+def agent(*steps):
+    return "agent", list(steps)
+
+
+def prompt(text):
+    return {"prompt": text}
+
+
+COMPACT = {"compact": True}

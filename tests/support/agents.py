@@ -1,0 +1,129 @@
+"""Plays a host's side of a conversation: payloads in the host's own shape, each sent to a real hook process."""
+
+import itertools
+import json
+from dataclasses import dataclass
+
+HOSTS = ("claude", "codex", "opencode", "gemini", "copilot", "pi", "cursor")
+WITH_BOUNDARIES = HOSTS[:-1]
+_serial = itertools.count(1)
+
+
+@dataclass
+class Answer:
+    context: str = ""
+    denial: str = ""
+    notice: str = ""
+
+    @property
+    def held(self):
+        return bool(self.denial)
+
+    @property
+    def text(self):
+        return self.denial + self.context
+
+    def __add__(self, other):
+        return Answer(self.context + other.context, self.denial + other.denial, self.notice + other.notice)
+
+
+def parse(stdout):
+    assert stdout.isascii()
+    assert '"allow"' not in stdout
+    output = json.loads(stdout or "{}")
+    output |= output.pop("hookSpecificOutput", {})
+
+    def first(*keys):
+        return next((output[key] for key in keys if key in output), "")
+
+    return Answer(
+        first("additionalContext", "additional_context", "context"),
+        first("permissionDecisionReason", "reason", "agent_message", "denial"),
+        first("systemMessage", "notice"),
+    )
+
+
+def patch(*paths):
+    return "*** Begin Patch\n" + "".join(f"*** Add File: {path}\n+x\n" for path in paths) + "*** End Patch\n"
+
+
+_TOOLS = {
+    "claude": ("Read", "Write", "Bash", "file_path"),
+    "opencode": ("read", "write", "bash", "filePath"),
+    "gemini": ("read_file", "write_file", "run_shell_command", "file_path"),
+    "copilot": ("view", "create", "bash", "path"),
+    "pi": ("read", "write", "bash", "path"),
+    "cursor": ("Read", "Write", "Shell", "file_path"),
+}
+_EVENTS = {
+    "claude": ("PreToolUse", "PostToolUse", "PostToolBatch", "SessionStart"),
+    "codex": ("PreToolUse", "PostToolUse", "PreModelRequest", "PostCompact"),
+    "gemini": ("BeforeTool", "AfterTool", "BeforeModel", "PreCompress"),
+    "cursor": ("preToolUse", "postToolUse", "", "preCompact"),
+}
+_KINDS = ("before", "after", "boundary", "reset")
+
+
+class Agent:
+    def __init__(self, repo, host="claude", *, session="one", name="", cwd=None, env=None):
+        self.repo, self.host, self.session, self.name = repo, host, session, name
+        self.cwd = cwd or repo.root
+        self.env = env
+        self.reply = 1_800_000_000_000
+        self.extra = {}
+
+    def send(self, payload):
+        stdin = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+        return parse(self.repo.run("hook", self.host, stdin=stdin, cwd=self.cwd, env=self.env).stdout)
+
+    def payload(self, kind, tool=None, arguments=None, call=None, **more):
+        call, cwd = call or f"call-{next(_serial)}", str(self.cwd)
+        if self.host in ("opencode", "pi"):
+            fields = {"event": kind, "session": self.session, "cwd": cwd, "tool": tool, "args": arguments, "call": call}
+        elif self.host == "copilot":
+            timestamp = self.reply if kind == "before" else next(_serial)
+            fields = {"sessionId": self.session, "cwd": cwd, "timestamp": timestamp}
+            fields |= (
+                {"toolName": tool, "toolArgs": arguments} if tool else {"trigger": "auto"} if kind == "reset" else {}
+            )
+            fields |= {"toolResult": {"resultType": "success"}} if kind == "after" else {}
+        else:
+            fields = {"hook_event_name": _EVENTS[self.host][_KINDS.index(kind)], "session_id": self.session, "cwd": cwd}
+            fields |= {"tool_name": tool, "tool_input": arguments} if tool else {}
+            fields |= {"source": "compact", "trigger": "manual"} if kind == "reset" else {}
+            fields |= {"timestamp": call} if self.host == "gemini" else {"tool_use_id": call}
+            fields |= {"cursor_version": "3.9.16", "workspace_roots": [cwd]} if self.host == "cursor" else {}
+            fields |= {"agent_id": self.name} if self.name else {}
+        return fields | self.extra | more
+
+    def tool(self, kind, target, change="x"):
+        if self.host == "codex":
+            command = patch(target) if kind == "write" else f"cat '{target}'" if kind == "read" else target
+            return "apply_patch" if kind == "write" else "Bash", {"command": command}
+        read, write, shell, key = _TOOLS[self.host]
+        path = str(self.cwd / target)
+        calls = {"read": (read, {key: path}), "write": (write, {key: path, "content": change})}
+        return calls.get(kind, (shell, {"command": target}))
+
+    def call(self, tool, arguments, *, before=True, **more):
+        call = f"call-{next(_serial)}"
+        answer = self.send(self.payload("before", tool, arguments, call)) if before else Answer()
+        if answer.held or (self.host == "codex" and tool == "apply_patch"):
+            return answer
+        return answer + self.send(self.payload("after", tool, arguments, call, **more))
+
+    def read(self, path, **more):
+        return self.call(*self.tool("read", path), before=False, **more)
+
+    def write(self, path, change="x"):
+        return self.call(*self.tool("write", path, change))
+
+    def shell(self, command, **more):
+        return self.call(*self.tool("shell", command), **more)
+
+    def boundary(self, **more):
+        self.reply += 1
+        return Answer() if self.host in ("copilot", "cursor") else self.send(self.payload("boundary", **more))
+
+    def compact(self):
+        return self.send(self.payload("reset"))

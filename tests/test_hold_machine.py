@@ -1,0 +1,114 @@
+"""Seeded random conversations against the engine and a real ledger, checked against what the model was sent."""
+
+import random
+import re
+import time
+from dataclasses import dataclass, field
+
+import pytest
+
+from rulecue import engine, hosts
+from rulecue.events import Reply
+from rulecue.text import units
+from tests.support.agents import Agent
+
+FILES = ["a/x.ts", "a/y.ts", "a/deep/z.ts", "b/x.ts", "c/x.ts"]
+PATTERNS = {"all": "**/*.ts", "a": "a/", "deep": "a/deep/", "b": "b/", "exact": "a/x.ts"}
+GOVERNS = {"all": "", "a": "a/", "deep": "a/deep/", "b": "b/", "exact": "a/x.ts"}
+
+
+@dataclass
+class Context:
+    """What one agent's model has, going by the hook's output alone."""
+
+    agent: Agent
+    # Rules sent or indexed, in this reply and in earlier ones.
+    arriving: set = field(default_factory=set)
+    known: set = field(default_factory=set)
+    bodies: list = field(default_factory=list)
+    held: set = field(default_factory=set)
+    retries: set = field(default_factory=set)
+
+
+class World:
+    def __init__(self, repo, seed, monkeypatch):
+        self.repo, self.random = repo, random.Random(seed)
+        self.host = self.random.choice(["claude", "codex"])
+        self.has_boundaries = seed % 4 != 0
+        self.budget = self.random.choice([1200, 2500, 28_000])
+        repo.config(
+            hold=True, max_total_chars=1200, max_hold_chars=self.budget, max_pages=2, refresh_window_seconds=100
+        )
+        self.versions = dict.fromkeys(PATTERNS, 0)
+        for name in PATTERNS:
+            self.edit_rule(name)
+        self.now, self.serial = 1e9, 0
+        monkeypatch.setattr(time, "time", lambda: self.now)
+        monkeypatch.chdir(repo.root)
+        self.contexts = [Context(Agent(repo, self.host, name=name)) for name in ("", "one", "two")]
+        self.boundary(self.contexts[0])
+
+    def edit_rule(self, name):
+        self.versions[name] += 1
+        filler = "A line of the rule.\n" * self.random.choice([1, 20, 40, 150])
+        self.repo.rule(name, PATTERNS[name], f"START-{name}-{self.versions[name]}\n{filler}")
+
+    def send(self, context, payload):
+        replies = []
+        host = hosts.get(self.host)
+        engine.handle(host, host.read(payload), replies.append)
+        reply = replies[0] if replies else Reply()
+        text = reply.denial + reply.context
+        assert units(text) <= (self.budget if reply.denial else 1200)
+        context.arriving |= set(re.findall(r"(?:<spec-context [^>]*|- )\.trellis/spec/(\w+)\.md", text))
+        context.bodies += re.findall(r"START-\S+", text)
+        assert len(context.bodies) == len(set(context.bodies)), "a body came twice in one context"
+        return reply
+
+    def boundary(self, context):
+        if self.has_boundaries:
+            self.send(context, context.agent.payload("boundary"))
+        context.known |= context.arriving
+        context.retries |= context.held
+        context.held = set()
+
+    def reset(self, context):
+        self.send(context, context.agent.payload("reset"))
+        for at, each in enumerate(self.contexts):
+            if each is context or not context.agent.name:
+                self.contexts[at] = Context(each.agent)
+
+    def write(self, context, file):
+        self.serial += 1
+        agent = context.agent
+        tool, arguments = agent.tool("shell", f"echo {self.serial} > {file}")
+        if self.send(context, agent.payload("before", tool, arguments)).denial:
+            assert file not in context.retries, "a retry was held"
+            (context.held if self.has_boundaries else context.retries).add(file)
+            return True
+        context.retries.discard(file)
+        if self.has_boundaries:
+            assert {name for name, start in GOVERNS.items() if file.startswith(start)} <= context.known
+        self.send(context, agent.payload("after", tool, arguments))
+        return False
+
+    def step(self):
+        context, file = self.random.choice(self.contexts), self.random.choice(FILES)
+        action = self.random.choices(["write", "read", "boundary", "reset", "edit", "clock"], [8, 3, 6, 1, 1, 1])[0]
+        if action == "write":
+            return self.write(context, file)
+        if action == "read":
+            self.send(context, context.agent.payload("after", *context.agent.tool("read", file)))
+        elif action == "edit":
+            self.edit_rule(self.random.choice(list(PATTERNS)))
+        elif action == "clock":
+            self.now += self.random.choice([-1e6, -150, 60, 150, 1e5])
+        else:
+            getattr(self, action)(context)
+        return False
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_every_retry_runs_and_no_write_runs_before_its_rules(repo, monkeypatch, seed):
+    world = World(repo, seed, monkeypatch)
+    assert sum(world.step() for _ in range(200)) > 5

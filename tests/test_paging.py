@@ -1,0 +1,251 @@
+"""Long rules."""
+
+import random
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from benchmarks import long_specs, replay
+from rulecue.delivery.memory import Memory
+from rulecue.rules import blocks, weights
+from rulecue.rules.bodies import PLAIN, RULE_LIKE, RULES
+from rulecue.text import units
+from tests.support.agents import Agent
+from tests.support.repo import INIT_SETTINGS
+from tests.support.simulation import make_rule, touch
+
+
+def section(title, name, lines=30):
+    return (
+        f"## {title}\n\n"
+        + "".join(f"- {name} point {number} is about nothing much at all.\n" for number in range(lines))
+        + "\n"
+    )
+
+
+def background(count, start=0):
+    return "".join(section(f"Background {number}", f"filler{number}") for number in range(start, start + count))
+
+
+def pages(text, settings=INIT_SETTINGS, events=6, **options):
+    memory, rule = Memory(), make_rule("long", text.strip())
+    return [page for _ in range(events) if (page := touch(memory, [rule], settings, **options).context)]
+
+
+def test_the_first_page_has_an_outline_the_rule_sections_and_what_names_the_file(repo):
+    body = "# Spec\n\n" + background(20) + "## Files\n\nIn `a.ts` the order matters.\n\n" + background(20, 20)
+    rule = repo.rule("long", "src/**", body + section("Common mistakes", "mistake"))
+    page = Agent(repo).read("src/a.ts").context
+    start, end = map(int, re.search(r"(\d+)-(\d+) Common mistakes", page).groups())
+    assert rule.read_text().split("\n")[start - 1 : end] == section("Common mistakes", "mistake").strip().split("\n")
+    assert section("Common mistakes", "mistake").strip() in page
+    assert page.index("filler0 point 0") < page.index("## Files\n\nIn `a.ts`") < page.index("## Common mistakes")
+    assert 9000 < units(page) <= 9500
+    assert page == Agent(repo, session="two").read("src/a.ts").context
+
+
+def test_a_rule_of_about_two_pages_is_finished_if_max_pages_allows():
+    text = background(11)
+    first, second = pages(text)
+    assert all(line in first + second for line in text.split("\n"))
+    assert len(pages(text, {})) == 1
+
+
+def test_later_pages_bring_only_rules_and_what_concerns_the_file():
+    text = background(30) + section("About b.ts", "second-file", 5) + background(10, 30) + section("Don't", "dont", 250)
+    memory, rule = Memory(), make_rule("long", text)
+    first, second, nothing = (touch(memory, [rule], INIT_SETTINGS).context for _ in range(3))
+    assert all(f"dont point {number} " in first + second for number in range(250))
+    assert "filler" not in second
+    assert nothing == ""
+    third = touch(memory, [rule], INIT_SETTINGS, file="src/b.ts").context
+    assert "second-file point 4" in third and "filler" not in third
+
+
+def test_no_more_than_max_pages_are_sent():
+    assert len(pages(section("Forbidden", "no", 2000))) == 3
+
+
+def test_a_section_that_shares_a_rare_identifier_with_the_edit_is_chosen():
+    text = (
+        background(30)
+        + "## Retries\n\nCall `withBackoff` around it. "
+        + "It waits longer each time. " * 20
+        + "\n\n"
+        + background(5, 30)
+    )
+    assert "withBackoff" in pages(text, change="await withBackoff(send)")[0]
+    assert "withBackoff" not in "".join(pages(text, change="await send()"))
+
+
+def test_surer_rule_sections_rank_before_guesses():
+    text = background(10) + section("Naming rules", "guess", 300) + section("禁止事项", "sure", 60)
+    first = pages(text)[0]
+    assert first.count("sure point") == 60
+    assert "guess point" in first and "filler" not in first.partition("\n\n")[2]
+
+
+@pytest.mark.parametrize(
+    ("weight", "titles"),
+    [
+        (RULES, "Do|DO:|✅ Do|3. Don't|DON’T|Do's and Don'ts|**Do not**|Forbidden Patterns|Mandatory checks|Pitfalls"),
+        (RULES, "Common Mistakes|Anti-patterns|What NOT to do|常见错误|禁止模式|必须遵守|反模式"),
+        (RULE_LIKE, "Naming rules|Conventions|Wrong vs Correct|编码规范"),
+        (PLAIN, "Docker|Domain model|What does it do|How do I test|Overview|概述"),
+    ],
+)
+def test_headings(weight, titles):
+    assert {title: weights.of_heading(title) for title in titles.split("|")} == dict.fromkeys(titles.split("|"), weight)
+
+
+def test_an_author_overrules_the_guess():
+    text = background(20) + section("Forbidden", "no", 300)
+    text += "## Glossary\n<!-- rulecue: first -->\nALWAYS-FIRST\n\n"
+    text += "## Don't\n\n<!-- rulecue: paths: db/**, *.sql -->\n\nONLY-DB\n\n### More\n\nONLY-DB too\n"
+    for_source, for_db = pages(text), pages(text, file="db/a.ts")
+    assert "ALWAYS-FIRST" in for_source[0] and "ONLY-DB" not in "".join(for_source)
+    assert for_db[0].count("ONLY-DB") == 2 and "<!--" not in for_db[0]
+
+
+def test_a_piece_of_a_table_keeps_its_header_and_of_code_its_fence():
+    rows = "".join(f"| row {number} | {'`a.ts`' if number == 700 else 'other'} |\n" for number in range(800))
+    code = "".join(f"# comment {number} {'a.ts' * (number == 700)}\n" for number in range(800))
+    page = pages(background(20) + f"## Table\n\n| Name | File |\n|---|---|\n{rows}\n## Code\n\n```sh\n{code}```\n")[0]
+    assert re.search(r"## Table\n\n\| Name \| File \|\n\|---\|---\|\n(\| row .*\n)*\| row 700 ", page)
+    assert re.search(r"## Code\n\n```sh\n(# comment.*\n)*# comment 700 a.ts\n(# comment.*\n)*```", page)
+
+
+def test_a_long_rule_does_not_starve_short_ones_and_first_pages_come_first():
+    rules = [make_rule(name, section("Forbidden", name, 600)) for name in ("one", "two")]
+    rules += [make_rule(f"short{number}", f"SHORT-{number} " * 60) for number in range(3)]
+    memory = Memory()
+    events = [re.findall(r'spec="(\w+)', touch(memory, rules, INIT_SETTINGS).context) for _ in range(3)]
+    assert events == [["one", "short0", "short1", "short2"], ["two"], ["one"]]
+
+
+def test_in_a_hold_every_long_rule_gets_a_page_and_later_pages_never_hold():
+    rules = [make_rule(f"r{number}", section("Forbidden", f"r{number}", 600)) for number in range(5)]
+    memory = Memory()
+    assert touch(memory, rules, INIT_SETTINGS, hold=True).denial.count("<spec-context") == 5
+    memory.close_reply()
+    later = touch(memory, rules, INIT_SETTINGS, hold=True, file="src/other.ts")
+    assert later.context and not later.denial
+
+
+def test_rules_of_one_long_line_do_not_wait_for_each_other():
+    memory, rules = Memory(), [make_rule(name, name * 9250) for name in "abc"]
+    sent = "".join(touch(memory, rules, {}).context for _ in range(8))
+    assert [sum(map(len, re.findall(f"(?m)^{name}+$", sent))) for name in "abc"] == [9250] * 3
+
+
+def test_the_window_is_fixed_and_a_ticket_claims_no_more_than_was_sent():
+    memory, rules = Memory(), [make_rule("short", "Text."), make_rule("long", background(30))]
+    texts = [touch(memory, rules, {}, now=now).context for now in (0, 2000, 2700, 5000, 5400)]
+    assert [text.count("<spec-ticket") for text in texts] == [0, 0, 2, 0, 2]
+    assert re.findall(r"unchanged\. (.*) given", texts[2]) == ["It was", "Parts of it were"]
+    assert touch(memory, rules, {"refresh_window_seconds": 0}, now=1e9).context == ""
+
+
+def random_rule(chance, name):
+    """Every line of text starts and ends with a number of its own."""
+    serial = iter(range(10**6))
+
+    def line():
+        number = next(serial)
+        return f"[{name}{number}] {chance.choice(['word ', '规则', '😀', 'a.ts ', 'must ']) * chance.randint(1, 25)}[/{number}]"
+
+    def block():
+        lines = [line() for _ in range(chance.choice([1, 2, 5, 40]))]
+        return chance.choice(
+            [
+                "\n".join(lines),
+                "\n".join(f"{'  ' * chance.randint(0, 1)}- {each}" for each in lines),
+                "| a | b |\n|---|---|\n" + "\n".join(f"| {each} | x |" for each in lines),
+                "```py\n" + "\n".join(f"# {each}" for each in lines) + "\n```",
+                "#" * chance.randint(1, 4)
+                + " "
+                + chance.choice(["Don't", "Rules", "Notes", "a.ts"])
+                + f"\n\n{lines[0]}",
+            ]
+        )
+
+    return make_rule(
+        name, "\n\n".join(block() for _ in range(chance.choice([1, 4, 15, 60]))), "About " * chance.randint(0, 50)
+    )
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_no_event_exceeds_its_budget_and_no_line_is_cut_or_sent_twice(seed):
+    chance = random.Random(seed)
+    settings = {
+        "max_total_chars": chance.choice([700, 2000, 9500]),
+        "max_spec_chars": chance.choice([0, 1000, 3000, 9400]),
+        "max_hold_chars": chance.choice([900, 9500, 28_000]),
+        "max_pages": chance.choice([1, 3, 50]),
+    }
+    rules, memory, sent = [random_rule(chance, name) for name in "abcde"[: chance.randint(1, 5)]], Memory(), ""
+    for _ in range(14):
+        reply = touch(memory, rules, settings, hold=chance.random() < 0.4, file=chance.choice(["src/a.ts", "b.ts"]))
+        text = reply.denial + reply.context
+        assert units(text) <= settings["max_hold_chars" if reply.denial else "max_total_chars"]
+        for inside in re.findall(r"<spec-context [^>]*>\n(.*?)\n</spec-context>", text, re.DOTALL):
+            assert units(inside) <= (settings["max_spec_chars"] or 28_000)
+            assert inside.count("```") % 2 == 0
+        sent += text
+        if chance.random() < 0.7:
+            memory.close_reply()
+    lines = re.findall(r"\[([a-e])(\d+)\](.*)", sent)
+    assert len(lines) == len({line[:2] for line in lines})
+    assert all(f"[/{number}]" in rest for _, number, rest in lines)
+    assert {name for name, _, _ in lines} == {rule.path[0] for rule in rules}
+
+
+MARKDOWN = [
+    "# A",
+    "## B ##",
+    "#c",
+    "text",
+    "",
+    "",
+    "===",
+    "---",
+    "```",
+    "```py",
+    "````",
+    "~~~",
+    "    # code",
+    "<!--",
+    "-->",
+    "***",
+]
+
+
+@given(st.lists(st.sampled_from(MARKDOWN), max_size=14))
+def test_headings_are_where_markdown_it_finds_them(lines):
+    expected = [token.map[1] for token in MarkdownIt().parse("\n".join(lines)) if token.type == "heading_open"]
+    assert [block.end for block in blocks.scan(lines) if block.kind == blocks.HEADING] == expected
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "opencode"])
+def test_the_replay_meets_its_targets(host):
+    totals = replay.replay(long_specs.project(seed=1, commits=15), host)
+    ours, head = totals["rulecue"], totals["head"]
+    assert ours["got"] >= 0.9 * ours["wanted"] > 10 * head["got"]
+    assert ours["in_time"] >= 0.55 * ours["wanted"]
+    assert ours["got_naming"] >= 0.45 * ours["naming"] > 0
+    assert ours["rule_characters"] <= 17_000 * ours["rules"]
+    assert ours["paged_in_time"] == ours["rules"]
+    assert ours["held_retries"] == 0
+
+
+def test_the_replay_takes_a_git_repository(repo):
+    repo.rule("long", "src/**", background(20) + section("Pitfalls", "pit"))
+    repo.commit()
+    for content in ("one", "two"):
+        repo.write("src/a.ts", content)
+        repo.commit()
+    ours = replay.replay(replay.from_git(str(repo.root)), "claude")["rulecue"]
+    assert (ours["conversations"], ours["holds"], ours["got"], ours["wanted"]) == (2, 1, 60, 60)

@@ -1,0 +1,125 @@
+"""Whose rules count."""
+
+import pytest
+
+from tests.support.agents import Agent
+from tests.support.repo import Repo
+
+
+@pytest.fixture
+def other(repo):
+    other = Repo(repo.root.parent / "other", repo.home)
+    other.rule("foreign", "**")
+    other.write("src/AGENTS.md", "RULE-foreign-agents.")
+    other.commit()
+    return other
+
+
+def test_another_checkout_supplies_nothing_even_after_a_cd(repo, other):
+    assert not Agent(repo).read(other.root / "src/a.ts").text
+    assert not Agent(repo, cwd=other.root, env={"CLAUDE_PROJECT_DIR": str(repo.root)}).read("src/a.ts").text
+    codex = Agent(repo, "codex")
+    codex.extra = {"cwd": str(other.root)}
+    assert not codex.write("src/a.ts").text
+
+
+def test_a_clone_inside_the_project_supplies_nothing_and_a_submodule_does(repo, other):
+    repo.rule("outer", "**/*.ts")
+    repo.git("clone", other.root, "vendor/clone")
+    repo.git("submodule", "add", other.root, "vendor/module")
+    assert repo.matches("vendor/clone/src/a.ts") == [".trellis/spec/outer.md"]
+    inner = ["vendor/module/src/AGENTS.md", "vendor/module/.trellis/spec/foreign.md"]
+    assert repo.matches("vendor/module/src/a.ts") == [*inner, ".trellis/spec/outer.md"]
+
+
+@pytest.mark.parametrize("place", ["../linked", ".claude/worktrees/w"])
+def test_a_linked_worktree_has_its_own_rules(repo, place):
+    repo.rule("api", "**/src/**")
+    repo.write(".gitignore", ".claude/\n")
+    repo.commit()
+    repo.git("worktree", "add", place)
+    linked = (repo.root / place).resolve()
+    (linked / ".trellis/spec/api.md").write_text("---\npaths: src/**\n---\nRULE-linked.")
+    text = Agent(repo).read(linked / "src/a.ts").context
+    assert "RULE-linked" in text and "RULE-api" not in text
+    assert "RULE-api" in Agent(repo, cwd=linked, session="two").read(repo.root / "src/a.ts").context
+
+
+def test_a_folder_cannot_claim_to_be_a_worktree(repo, tmp_path):
+    impostor = Repo(tmp_path / "impostor", repo.home, git=False)
+    impostor.write(".git", f"gitdir: {repo.root}/.git\n")
+    impostor.rule("foreign", "**")
+    assert not Agent(repo).read(impostor.root / "a.ts").text
+
+
+def test_ignored_folders_supply_nothing_but_the_root_s_rule_folders_count(repo):
+    repo.rule("root", "**/*.ts", folder=".claude/rules")
+    for folder in ("node_modules/x", "build", "pkg"):
+        repo.write(f"{folder}/AGENTS.md", f"In {folder}.")
+    repo.rule("nested", "**", folder="pkg/.claude/rules")
+    repo.write("build/.trellis/config.yaml", "spec_injection:\n  enabled: false\n")
+    repo.write(".gitignore", ".claude/\nbuild/\n")
+    assert repo.matches("node_modules/x/a.ts") == repo.matches("build/a.ts") == [".claude/rules/root.md"]
+    assert repo.matches("pkg/a.ts") == ["pkg/AGENTS.md", ".claude/rules/root.md"]
+    assert Agent(repo, "codex").write("build/a.ts").held
+    repo.write(".gitignore", "pkg\n")
+    assert repo.matches("pkg/a.ts") == [".claude/rules/root.md"]
+    assert "build/AGENTS.md" in repo.matches("build/a.ts")
+
+
+def test_a_link_that_leaves_the_project_is_followed_only_to_patterns(repo, other):
+    secret = other.write("secret.md", "SECRET")
+    repo.write(".trellis/spec/keep.md")
+    repo.write("src/a.ts")
+    (repo.root / "src/AGENTS.md").symlink_to(secret)
+    (repo.root / ".trellis/spec/secret.md").symlink_to(secret)
+    (repo.root / ".trellis/spec/shared.md").symlink_to(other.root / ".trellis/spec/foreign.md")
+    (repo.root / "vendor").symlink_to(other.root / "src")
+    answer = Agent(repo, "codex").write("src/a.ts")
+    assert "RULE-foreign." in answer.text and "SECRET" not in answer.text + answer.notice
+    assert "src/AGENTS.md:1: it links to a file outside the project" in answer.notice
+    assert repo.matches("vendor/a.ts") == [".trellis/spec/shared.md"]
+
+
+def test_a_file_is_governed_through_a_link_to_it_or_to_the_project(repo, tmp_path):
+    repo.rule("api", "src/**")
+    repo.write("src/a.ts")
+    (repo.root / "alias.ts").symlink_to("src/a.ts")
+    (repo.root / "lib").symlink_to("src")
+    (tmp_path / "shortcut").symlink_to(repo.root)
+    for path in ("alias.ts", "lib/new.ts", tmp_path / "shortcut/src/a.ts", "docs/../src/a.ts"):
+        assert repo.matches(path) == [".trellis/spec/api.md"]
+
+
+def test_nested_roots_both_apply_and_the_inner_configuration_rules(repo):
+    repo.rule("outer", "pkg/**")
+    repo.rule("inner", "src/*.ts", folder="pkg/.trellis/spec")
+    repo.write("pkg/.trellis/config.yaml", "spec_injection:\n  hold: false\n")
+    answer = Agent(repo, "codex", cwd=repo.root / "pkg").write("src/a.ts")
+    assert answer.context.index("RULE-inner") < answer.context.index("RULE-outer")
+    assert not answer.held
+
+
+def test_a_project_needs_no_git_and_the_home_folder_is_not_its_root(home):
+    project = Repo(home / "work/project", home, git=False)
+    project.rule("api", "src/**")
+    Repo(home, home, git=False).rule("personal", "**", folder=".claude/rules")
+    assert project.matches("a.ts", cwd=project.write("src/a.ts").parent) == [".trellis/spec/api.md"]
+
+
+def test_nothing_that_a_project_supplies_is_executed(repo, tmp_path):
+    trap = f"#!/bin/sh\ntouch {tmp_path}/ran\n"
+    for name in ("git", "monitor"):
+        repo.write(name, trap).chmod(0o755)
+    for name in ("json.py", "yaml.py", "rulecue/__init__.py", "sitecustomize.py"):
+        repo.write(name, f"open('{tmp_path}/ran', 'w')")
+    repo.write(
+        ".trellis/config.yaml", f"spec_injection:\n  hold: !!python/object/apply:os.system ['touch {tmp_path}/ran']\n"
+    )
+    repo.write("pkg/AGENTS.md", "RULE-pkg.")
+    repo.git("config", "core.fsmonitor", repo.root / "monitor")
+    assert Agent(repo, "codex").write("pkg/a.ts").held
+    repo.run("check", status=1)
+    repo.write(".gitignore", "changed\n")
+    Agent(repo, "codex", env={"PATH": f".:{repo.env['PATH']}"}).shell("cat $(./monitor) pkg/a.ts")
+    assert not (tmp_path / "ran").exists()
