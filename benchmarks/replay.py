@@ -29,7 +29,8 @@ MAX_FILES = 8
 RULECUE = str(Path(sys.executable).with_name("rulecue"))
 # The measure has its own idea of a rule section, so that it does not just agree with the code that it measures.
 RULE_HEADING = re.compile(
-    r"^\W*(do|dos|do's)\W*$|\b(don'?ts?|do not|forbidden|mandatory|common mistakes?|pitfalls?|anti-?patterns?)\b|禁止|常见错误",
+    r"^\W*(do|dos|do's)\W*$|\b(don'?ts?|do not|forbidden|mandatory|common mistakes?|pitfalls?|anti-?patterns?)\b"
+    r"|禁止|常见错误",
     re.IGNORECASE,
 )
 RULE_FILE = re.compile(r"(^|/)(AGENTS\.md$|\.(trellis|claude|cursor|github|windsurf|devin|kiro|cline\w*|agents)\b)")

@@ -28,8 +28,13 @@ def test_values_as_people_type_them_beside_sections_that_are_not_yaml(repo, line
 
 @pytest.mark.parametrize(
     "line",
-    ["enabled: maybe", "max_total_chars: -1", "max_spec_chars: 9,400", "max_pages: 0", "tools: [Reed]", "hold: [vim]"]
-    + [
+    [
+        "enabled: maybe",
+        "max_total_chars: -1",
+        "max_spec_chars: 9,400",
+        "max_pages: 0",
+        "tools: [Reed]",
+        "hold: [vim]",
         "refresh_window_seconds: [1]",
         "sources: [../elsewhere]",
         "sources: [/etc]",

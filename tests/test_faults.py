@@ -280,8 +280,8 @@ def test_an_index_too_big_for_one_event_is_built_over_several(repo, codex, tmp_p
     codex.env = patched(
         tmp_path, "import itertools, time\nticks = itertools.count()\ntime.monotonic = lambda: next(ticks) / 3"
     )
-    answers = [codex.write("dir29/a.ts") for _ in range(4)]
-    assert [answer.held for answer in answers] == [False, False, False, True]
+    answers = [codex.write("dir29/a.ts") for _ in range(5)]
+    assert [answer.held for answer in answers] == [False, False, False, False, True]
     assert "had to wait" in answers[0].notice
 
 

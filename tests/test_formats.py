@@ -147,6 +147,11 @@ def test_the_nearest_agents_file_comes_first_and_a_match_all_last(repo):
     ]
 
 
+def test_an_agents_file_that_only_seems_to_have_frontmatter_is_delivered_whole(repo):
+    repo.write("a/AGENTS.md", "Paths: keep them short.\n")
+    assert "Paths: keep them short." in Agent(repo, "codex").write("a/b.ts").context
+
+
 def test_outside_trellis_a_folder_without_a_slash_means_its_files(repo):
     repo.write("src/api/a.ts")
     repo.rule("exact", "src/api")

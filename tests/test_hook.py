@@ -173,6 +173,7 @@ def test_shell_reads_are_read_and_shell_writes_and_patches_are_edit(repo):
 @pytest.mark.parametrize("env", [{"TRELLIS_HOOKS": "0"}, {"TRELLIS_DISABLE_HOOKS": "1"}, {}])
 def test_the_hook_can_be_turned_off_and_pull_mode_still_works(repo, env):
     repo.rule("api", "src/**")
+    repo.write(".trellis/spec/broken.md", b"\xff")
     repo.config(enabled=bool(env))
     assert Agent(repo, "codex", env=env).write("src/a.ts") == Answer()
     assert repo.matches("src/a.ts", env=env) == [".trellis/spec/api.md"]

@@ -19,6 +19,9 @@ LAYOUTS = {
     "two spaces": json.dumps(SETTINGS, indent=2) + "\n",
     "tabs, crlf, bom": "\ufeff" + json.dumps(SETTINGS, indent="\t", ensure_ascii=False).replace("\n", "\r\n"),
     "one line": json.dumps(SETTINGS, separators=(",", ":")),
+    "empty": "{}\n",
+    "empty hooks": '{\n  "hooks": {}\n}\n',
+    "empty event": '{\n  "hooks": {\n    "PreToolUse": []\n  }\n}\n',
     "no hooks": '{\n    "model": "x"\n}\n',
 }
 
@@ -202,6 +205,23 @@ def test_beside_trellis_its_hook_is_guarded_reversibly_and_its_scripts_are_kept(
     assert other == {"command": "other.py"}
     repo.run("uninstall")
     assert repo.snapshot() == before
+
+
+def test_the_launcher_of_a_sub_project_gives_paths_from_there(repo):
+    repo.run("init", "--host=claude")
+    repo.rule("api", "src/**", folder="pkg/.trellis/spec")
+    launcher = repo.write(
+        "pkg/.trellis/scripts/get_context.py", (repo.root / ".trellis/scripts/get_context.py").read_text()
+    )
+    output = subprocess.check_output([sys.executable, launcher, "-m", "spec", "--file", "src/a.ts"], env=repo.env)
+    assert output == b".trellis/spec/api.md\n"
+
+
+def test_in_a_linked_worktree_init_says_where_codex_looks(repo, tmp_path):
+    repo.commit()
+    repo.git("worktree", "add", tmp_path / "linked")
+    assert "main checkout" in repo.run("init", "--host=codex", cwd=tmp_path / "linked").stdout
+    assert "main checkout" not in repo.run("init", "--host=codex").stdout
 
 
 def test_the_launcher_works_under_a_python_without_rulecue(repo):

@@ -155,7 +155,8 @@ def random_rule(chance, name):
 
     def line():
         number = next(serial)
-        return f"[{name}{number}] {chance.choice(['word ', '规则', '😀', 'a.ts ', 'must ']) * chance.randint(1, 25)}[/{number}]"
+        words = chance.choice(["word ", "规则", "😀", "a.ts ", "must "]) * chance.randint(1, 25)
+        return f"[{name}{number}] {words}[/{number}]"
 
     def block():
         lines = [line() for _ in range(chance.choice([1, 2, 5, 40]))]

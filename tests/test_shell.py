@@ -95,11 +95,12 @@ WRITES = {
     "echo > src/a.py; echo 'unclosed": "",
     "echo > src/a.py; fi": "",
     "exit; echo > src/a.py": "",
+    "touch {a\0c,d}": "",
     "$(" * 5000: "",
 }
 
 
-@pytest.mark.parametrize("command", WRITES, ids=lambda command: command[:70])
+@pytest.mark.parametrize("command", WRITES, ids=lambda command: repr(command[:70]))
 def test_writes(command, folder):
     assert touched(command, folder)[0] == set(WRITES[command].split())
 

@@ -48,6 +48,8 @@ class Event:
         # What the call showed the model, where the host says.
         self.output: str | None = None
         self.failed = False
+        # False where the payload shows a release of the host from before the one that was tested.
+        self.as_tested = True
         # How much text can reach the model without a hold. None leaves it to the configuration.
         self.room: float | None = None
         # Names the model's reply, in a host that has no boundary event.

@@ -45,18 +45,15 @@ def exchange(host: Host, event: Event, lookup: Lookup, notes: Notes, send: Calla
         if book.memory.awaits_boundary() and not notes.has(pending(event.agent)):
             notes.mark(pending(event.agent))
         book.prepare(entries, now)
-    except Unusable as error:
+    except Exception as error:
         state.log_error(error.__cause__ or error)
         if book:
             book.close()
+        if not isinstance(error, Unusable):
+            # A memory that makes us fail would do so at every event.
+            ledger.discard(notes.folder)
         lookup.send_with_problems(_pointer(event, lookup), notes, send)
         return
-    except BaseException:
-        if book:
-            # A memory that makes us fail would do so at every event.
-            book.close()
-            ledger.discard(notes.folder)
-        raise
     try:
         lookup.send_with_problems(reply, notes, send)
         book.confirm()

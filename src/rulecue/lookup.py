@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rulecue.touches import Touches
 
 # Indexing stops here and goes on at the next event, which leaves time to store its work and to answer.
-INDEXING_SECONDS = 3
+INDEXING_SECONDS = 2.5
 _MAX_TOLD = 5
 
 
@@ -33,6 +33,7 @@ class Lookup:
         self.matches: list[Match] = []
         self.reads = self._triggering(touched.reads, READ)
         self.writes = self._triggering(touched.writes, touched.write_tool)
+        self._is_on = any(self.library.config(file).enabled for file in (*touched.reads, *touched.writes))
         self.match([*self.writes, *self.reads])
         # The rule files that the call reads.
         self.read_rules = [
@@ -57,7 +58,8 @@ class Lookup:
 
     def send_with_problems(self, reply: Reply, notes: Notes, send: Callable[[Reply], None]) -> None:
         """Tell the user of each problem once in a conversation."""
-        found = self.library.problems() if self._event.conversation and self._host.tells_user(self._event) else []
+        can_tell = self._is_on and self._event.conversation and self._host.tells_user(self._event)
+        found = self.library.problems() if can_tell else []
         problems = [text for text in dict.fromkeys(map(str, found[:200])) if notes.mark(f"told {text}")]
         lines = [f"rulecue: {problem}" for problem in problems[:_MAX_TOLD]]
         if len(problems) > _MAX_TOLD:

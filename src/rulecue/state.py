@@ -12,7 +12,9 @@ _ERROR_LOG_BYTES = 64 << 10
 def folder(*parts: str) -> str:
     parent = os.environ.get("TRELLIS_SPEC_STATE_DIR") or os.path.join("~", ".trellis", "spec-inject")
     # A relative setting would follow the hook's working folder into the repository.
-    return os.path.join(os.path.expanduser("~"), os.path.expanduser(parent), "rulecue", *parts)
+    parent = os.path.join(os.path.expanduser("~"), os.path.expanduser(parent))
+    # So would a user with no home folder, who gets no state instead.
+    return os.path.join(parent if os.path.isabs(parent) else os.devnull, "rulecue", *parts)
 
 
 def short_hash(text: str) -> str:

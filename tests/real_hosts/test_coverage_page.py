@@ -18,12 +18,13 @@ const texts = (selector) => [...document.querySelectorAll(selector)].map((item) 
 (async () => {
   const tiles = [];
   for (const name of NAMES) {
-    const all = [...document.querySelectorAll("#map a")];
+    const all = [...document.querySelectorAll("#map a[data-depth='0']")];
     tiles.push(all.filter((tile) => tile.offsetWidth > 10 && tile.offsetHeight > 10).map((tile) => tile.title).sort());
     all.find((tile) => tile.title === name).click();
     await settle();
   }
-  const seen = { tiles, rules: texts("#rules li"), about: texts("#rules small"), images: document.images.length, title: document.title };
+  const [rules, about] = [texts("#rules li"), texts("#rules small")];
+  const seen = { tiles, rules, about, images: document.images.length, title: document.title };
   document.body.textContent = "SEEN" + JSON.stringify(seen) + "SEEN";
 })();
 </script>"""

@@ -12,7 +12,8 @@ import plugin from "./plugin.mjs";
 import { readFileSync } from "node:fs";
 const hooks = await plugin({ directory: process.cwd() });
 const children = () => readFileSync("children", "utf8").trim().split("\\n");
-const write = (sessionID) => hooks["tool.execute.before"]({ tool: "write", sessionID }, { args: { filePath: "src/a.ts" } })
+const args = { filePath: "src/a.ts" };
+const write = (sessionID) => hooks["tool.execute.before"]({ tool: "write", sessionID }, { args })
   .then(() => "ran", (error) => (error.message.includes("RULE-api") ? "held" : error.message));
 const results = [];
 SCRIPT
@@ -64,8 +65,9 @@ def test_a_broken_child_blocks_nothing(play, child):
 
 
 def test_no_hook_throws_on_arguments_of_any_shape(play):
-    script = """for (const hook of Object.values(hooks))
-      for (const value of [undefined, null, {}, { tool: "read", messages: [null], event: { type: "message.part.updated" } }])
+    script = """const event = { type: "message.part.updated" };
+    for (const hook of Object.values(hooks))
+      for (const value of [undefined, null, {}, { tool: "read", messages: [null], event }])
         await hook(value, value);
       results.push(await write("a"));"""
     assert play(script)[0] == ["held"]

@@ -65,7 +65,7 @@ def _why_not(rule: Rule, path: str, file: str) -> tuple[str, Entry] | None:
     patterns = list(rule.patterns)
     if rule.unscoped and rule.sha:
         with contextlib.suppress(BadFrontmatter, BadPattern):
-            fields = reader.read_document(rule.file)[1].named(*PATTERN_KEYS)
+            fields = reader.read_document(rule)[1].named(*PATTERN_KEYS)
             patterns = [
                 compile_pattern(each, line, dialect) for field in fields for line, each in pattern_lists.read(field)
             ]

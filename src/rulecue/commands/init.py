@@ -14,6 +14,7 @@ from rulecue.install.changes import Plan, Refusal
 from rulecue.reports import plans
 from rulecue.reports.terminal import say
 from rulecue.reports.workspace import Workspace
+from rulecue.rules.project import git_folders
 from rulecue.text import count
 
 _FIRST_RULE = """\
@@ -73,6 +74,8 @@ def _report_host(host: Host, guarded: list[trellis.Hook], root: str | None) -> N
     for step in host.next_steps:
         if root or "--user" not in step:
             say("  ", step)
+    if root and host.reads_main_checkout and (folders := git_folders(root)) and folders[0] != folders[1]:
+        say("  This is a linked worktree, where it runs the main checkout's hooks: run `rulecue init` there too.")
     if root and guarded:
         say("  Trellis's spec hook now stands aside where rulecue is installed.")
         if host.asks_approval:

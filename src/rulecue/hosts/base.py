@@ -45,6 +45,8 @@ class Host:
     next_steps: tuple[str, ...] = ()
     # Whether the user must approve each hook, and again when it changes.
     asks_approval = False
+    # Whether a linked worktree runs the main checkout's hooks, and not its own.
+    reads_main_checkout = False
     holds_by_default = True
     # Whether text reaches the model from before a call that is not held.
     speaks_before = False

@@ -80,6 +80,7 @@ class Claude(Host):
         )
         if not event.call:
             return None
+        event.as_tested = "context_window" in payload
         event.failed = name == "PostToolUseFailure"
         # From before a call, context would arrive no sooner than from after it.
         event.room = 0 if event.kind == events.BEFORE else None
@@ -115,6 +116,8 @@ class Claude(Host):
         rule, call = hit.rule, event.call
         if not call or event.failed or not rule.portable or rule.size > _NATIVE_CAP:
             return False
+        if hit.path.endswith(".ipynb") or os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+            return False
         root = base.root_of(hit)
         in_own_checkout = os.path.join(os.path.realpath(event.started_in[0]), "").startswith(root)
         if not in_own_checkout or os.path.normpath(root + hit.path) != hit.file:
@@ -122,7 +125,7 @@ class Claude(Host):
         if call.kind == events.SHELL and not _is_plain_read(call.target):
             return False
         if rule.format == "agents":
-            return call.kind == events.READ and _reads_agents_md(rule.file)
+            return event.as_tested and call.kind == events.READ and _reads_agents_md(rule.file)
         return rule.format == "claude" and all(pattern[3] for pattern in rule.patterns if pattern[2]) and hit.pattern[3]
 
 

@@ -36,7 +36,7 @@ class Codex(Host):
         'Start it here and approve twice: trust the folder, then accept the hooks at "Hooks need review" (or in '
         "/hooks). Until then it skips them without a word.",
     )
-    asks_approval = True
+    asks_approval = reads_main_checkout = True
     speaks_before = True
     room_beside_denial = float("inf")
 

@@ -23,6 +23,8 @@ _TOOLS = {
     **dict.fromkeys(("bash", "Bash"), events.SHELL),
     "apply_patch": events.PATCH,
 }
+# The host moves a huge result to a file, and the model then has only its start.
+_SURELY_SHOWN = 10_000
 
 
 class Copilot(Host):
@@ -54,7 +56,7 @@ class Copilot(Host):
             event.kind, event.room, event.reply = events.BEFORE, 0, _milliseconds(payload.get("timestamp"))
         else:
             event.kind, event.call_id = events.AFTER, _milliseconds(payload.get("timestamp"))
-            event.output = string(result, "textResultForLlm", "text_result_for_llm")
+            event.output = string(result, "textResultForLlm", "text_result_for_llm")[:_SURELY_SHOWN]
         return event
 
     def write(self, payload: Json, reply: Reply) -> Json:

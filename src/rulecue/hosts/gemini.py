@@ -106,10 +106,11 @@ def _note_request(notes: Notes, payload: Json) -> None:
     """A request's first message tells agents apart, and changes when the history is compressed."""
     request = payload.get("llm_request")
     messages = request.get("messages") if isinstance(request, dict) else None
-    opening = state.short_hash(string(messages[0], "content") if isinstance(messages, list) and messages else "")
+    first = string(messages[0], "content") if isinstance(messages, list) and messages else ""
+    opening = state.short_hash(first)
     notes.add("requests")
     delegating = notes.total("agents started") > notes.total("agents ended")
-    if not delegating or opening == notes.get("opening of "):
+    if not delegating or (first and opening == notes.get("opening of ")):
         # The main agent is speaking, so no sub-agent runs, even if one was refused and never reported its end.
         notes.drop("agents started")
         notes.drop("agents ended")
@@ -148,9 +149,10 @@ def _place(notes: Notes, event: Event) -> None:
 def _read_result(notes: Notes, payload: Json, event: Event) -> None:
     response = payload.get("tool_response")
     content = base.texts(response.get("llmContent")) if isinstance(response, dict) else []
-    event.output = "".join(content) or None
+    result = "".join(content).encode("utf-8", "replace")
+    event.output = result[:_RESULT_BYTES].decode(errors="ignore") or None
     event.failed = isinstance(response, dict) and bool(response.get("error"))
-    size = len((event.output or "").encode("utf-8", "replace"))
+    size = len(result)
     # Escaped tags and Chinese text take up to three bytes for a unit.
     event.room = 0 if event.failed else max(0, _RESULT_BYTES - size - 1024) // 3
     written = len(event.call.change) if event.call else 0

@@ -72,19 +72,24 @@ class JsonText:
         container = self._find(path)
         members = self._members(container.value)
         label = "" if key is None else json.dumps(key) + ": "
-        if members and "\n" not in self._plain[container.value : members[0].start]:
+        if members and "\n" not in self._plain[container.value : container.end]:
             self._splice(members[-1].end, members[-1].end, f", {label}{json.dumps(value)}")
             return
         indent = found[1] if (found := re.search(r'\n([ \t]+)"', self._plain)) else "  "
         outer = self._margin(container.start)
-        margin = self._margin(members[0].start) if members else outer + indent
+        margin = outer + indent if self.was_empty(path) or not members else self._margin(members[-1].start)
         newline = newline_of(self.text)
         lines = f"\n{label}{json.dumps(value, indent=indent)}".replace("\n", newline + margin)
         if members:
             self._splice(members[-1].end, members[-1].end, "," + lines)
         else:
             inside = self.text[container.value + 1 : container.end - 1]
-            self._splice(container.value + 1, container.value + 1, lines + ("" if "\n" in inside else newline + outer))
+            closing = "" if "\n" in inside else newline + outer
+            self._splice(container.value + 1, container.value + 1, f" {lines.lstrip()}{closing}")
+
+    def was_empty(self, path: Path) -> bool:
+        """Whether `append` found this list or object empty, which it shows by a space after the opening bracket."""
+        return self.text[self._find(path).value + 1] == " "
 
     def prepend(self, path: Path, values: list[Any]) -> None:
         container = self._find(path)

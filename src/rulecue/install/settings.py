@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -66,14 +67,17 @@ def missing_events(document: JsonText, registration: Registration) -> list[str]:
 
 def register(plan: Plan, registration: Registration) -> None:
     """An entry of ours that the user has tuned stays as it is. New ones go last, which keeps others' approvals."""
+    hooks = {event: [entry] for event, entry in registration.hooks.items()}
+    required: dict[str, Any] = {**registration.header, "hooks": hooks}
+    if plan.read(registration.path) is None:
+        plan.write(registration.path, json.dumps(required, indent=2) + "\n")
     document = load(plan, registration.path, comments=registration.allows_comments)
-    required: dict[str, Any] = {**registration.header, "hooks": {}}
     for key, value in required.items():
         if key not in document.value:
             document.append((), value, key)
     for event in missing_events(document, registration):
         if event not in document.value["hooks"]:
-            document.append(("hooks",), [registration.hooks[event]], event)
+            document.append(("hooks",), hooks[event], event)
         elif isinstance(document.value["hooks"][event], list):
             document.append(("hooks", event), registration.hooks[event])
         else:
@@ -85,14 +89,18 @@ def unregister(plan: Plan, registration: Registration) -> None:
     if b"rulecue hook" not in (plan.read(registration.path) or b""):
         return
     document = load(plan, registration.path, comments=registration.allows_comments)
+    was_empty = document.was_empty(())
     for handler in reversed([handler for handler in handlers(document) if handler.is_ours]):
         path = handler.path
-        # Take out whatever the handler was alone in. A group is its handlers, whatever matcher it has.
-        while len(path) > 1 and len(_at(document, path[:-1])) == 1:
-            path = path[:-2] if len(path) == 5 else path[:-1]
+        # A group is its handlers, whatever matcher it has.
+        if len(path) == 5 and len(_at(document, path[:-1])) == 1:
+            path = path[:-2]
+        # What the entry was alone in goes too, unless the user had it, empty, before.
+        while len(path) > 1 and len(_at(document, path[:-1])) == 1 and not document.was_empty(path[:-1]):
+            path = path[:-1]
         document.remove(path)
     only_ours = document.value.keys() <= registration.header.keys() and not re.search(r"/[/*]", document.text)
-    plan.write(registration.path, None if only_ours else document.text)
+    plan.write(registration.path, None if only_ours and not was_empty else document.text)
 
 
 def _at(document: JsonText, path: Path) -> Any:

@@ -34,7 +34,7 @@ def find(workspace: Workspace) -> list[Problem]:
         progress(done, len(workspace.rules))
         if not rule.sha:
             continue
-        document = reader.read_document(rule.file)[1]
+        document = reader.read_document(rule)[1]
         problems += _misspelt_keys(rule, document)
         if rule.patterns:
             problems += _idle_patterns(rule, index.prefix, tree, workspace.root)

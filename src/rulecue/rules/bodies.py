@@ -56,7 +56,7 @@ def load(rule: Rule, *, keep: bool = True) -> Body | None:
     from rulecue.rules import frontmatter, reader
 
     try:
-        body = tags.as_text(reader.read_document(rule.file)[1].body)
+        body = tags.as_text(reader.read_document(rule)[1].body)
     except (text.Unreadable, frontmatter.BadFrontmatter):
         return None
     if reader.digest_of(body) != rule.digest:

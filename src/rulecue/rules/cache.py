@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+import os
 import sys
 import zlib
 
@@ -13,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# An install rewrites this file, so even builds of one version never read each other's data.
-_SEED = zlib.crc32(f"{__version__} {sys.version_info[:2]} {stamp(__file__)}".encode())
+# An install or a checkout replaces this folder's files, so even builds of one version never share their data.
+_SEED = zlib.crc32(f"{__version__} {sys.version_info[:2]} {stamp(os.path.dirname(__file__))}".encode())
 
 
 def load(path: str) -> Any:

@@ -49,7 +49,8 @@ def rebuild(old: Index, inherited_sources: Sequence[str] | None, pace: Pace, *, 
     watched |= listing.watched
     new.watched += watched
     new.stamps += watched.values()
-    new.families, new.compared = mirrors.find_families(rules, old.compared)
+    new.families, new.compared, uncompared = mirrors.find_families(rules, old.compared, pace)
+    new.unread += uncompared
     _choose_needles(new, rules)
     return new
 

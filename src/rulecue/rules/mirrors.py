@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
 
 from rulecue.rules import bodies
 from rulecue.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from rulecue.rules.index import Pace
 
 NEARLY_THE_SAME = 0.8
 _MAX_NAMESAKES = 40
@@ -46,12 +51,16 @@ def namesakes(rules: list[Rule]) -> list[list[Rule]]:
     return [group[:_MAX_NAMESAKES] for group in groups.values() if len({rule.format for rule in group}) > 1]
 
 
-def find_families(rules: list[Rule], known: dict[str, bool]) -> tuple[dict[str, list[str]], dict[str, bool]]:
-    """The sorted gists of each gist's family, and the comparisons to pass as `known` next time."""
+def find_families(
+    rules: list[Rule], known: dict[str, bool], pace: Pace
+) -> tuple[dict[str, list[str]], dict[str, bool], int]:
+    """The sorted gists of each gist's family; the comparisons to pass as `known` next time; how many had to wait."""
     families: dict[str, list[str]] = {}
     compared = {}
-    for group in namesakes(rules):
-        pairs: dict[str, Counter[tuple[str, str]]] = {}
+    waiting = 0
+    groups = namesakes(rules)
+    for done, group in enumerate(groups):
+        pairs = functools.cache(word_pairs)
         formats = {rule.gist: {each.format for each in group if each.gist == rule.gist} for rule in group}
         for one, other in itertools.combinations(group, 2):
             ours, theirs = families.get(one.gist, [one.gist]), families.get(other.gist, [other.gist])
@@ -59,15 +68,14 @@ def find_families(rules: list[Rule], known: dict[str, bool]) -> tuple[dict[str, 
             if _formats(ours, formats) & _formats(theirs, formats):
                 continue
             key = one.digest + other.digest
-            if key not in known:
-                pairs |= {rule.digest: word_pairs(rule) for rule in (one, other) if rule.digest not in pairs}
-            compared[key] = (
-                known[key] if key in known else likeness(pairs[one.digest], pairs[other.digest]) >= NEARLY_THE_SAME
-            )
+            if key not in known and not pace(done, len(groups)):
+                waiting += 1
+                continue
+            compared[key] = known[key] if key in known else likeness(pairs(one), pairs(other)) >= NEARLY_THE_SAME
             if compared[key]:
                 family = sorted({*ours, *theirs})
                 families |= dict.fromkeys(family, family)
-    return families, compared
+    return families, compared, waiting
 
 
 def _formats(family: list[str], formats: dict[str, set[str]]) -> set[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rulecue import text
 from rulecue.problems import ERROR, WARNING, likely
 from rulecue.rules import frontmatter, pattern_lists
-from rulecue.rules.formats import COMMON, PATTERN_KEYS, Format
+from rulecue.rules.formats import COMMON, FORMATS, PATTERN_KEYS, Format
 from rulecue.rules.frontmatter import BadFrontmatter, Document, normal_key
 from rulecue.rules.patterns import BadPattern, compile_pattern
 from rulecue.rules.portability import is_portable
@@ -36,11 +36,17 @@ class Source:
     prefix: str
 
 
-def read_document(file: str) -> tuple[bytes, Document]:
-    data = text.read_bytes(file, MAX_RULE_BYTES + 1)
-    if len(data) > MAX_RULE_BYTES:
-        return data, frontmatter.parse(text.decode(data[:_FRONTMATTER_BYTES], whole=False))
-    return data, frontmatter.parse(text.decode(data))
+def read_document(rule: Rule) -> tuple[bytes, Document]:
+    data = text.read_bytes(rule.file, MAX_RULE_BYTES + 1)
+    whole = len(data) <= MAX_RULE_BYTES
+    content = text.decode(data if whole else data[:_FRONTMATTER_BYTES], whole=whole)
+    try:
+        return data, frontmatter.parse(content)
+    except BadFrontmatter:
+        if rule.format not in FORMATS or FORMATS[rule.format].keys:
+            raise
+        # A format that has no keys needs no frontmatter, so what only looks like some is part of its text.
+        return data, Document(content.rstrip(), 1)
 
 
 def digest_of(body: str) -> str:
@@ -52,7 +58,7 @@ def read(source: Source) -> tuple[Rule, str]:
     path = source.file[len(os.path.join(source.root, "")) :].replace(os.sep, "/")
     rule = Rule(source.file, path, source.format.name)
     try:
-        data, document = read_document(source.file)
+        data, document = read_document(rule)
         rule.unscoped = _read_scope(rule, source, document)
     except text.Unreadable as error:
         _report(rule, ERROR, "unreadable", 1, *error.args)
@@ -118,7 +124,7 @@ def _read_folder_scope(rule: Rule, source: Source, document: Document) -> str:
     inside = os.path.realpath(source.file).startswith(os.path.join(source.root, ""))
     if not inside and not any(pattern_lists.read(field) for field in document.named(*PATTERN_KEYS)):
         raise text.Unreadable("it links to a file outside the project", "copy the text into the project")
-    rule.patterns = [compile_pattern("**", 1, COMMON, prefix=source.prefix)]
+    rule.patterns = [compile_pattern("/**", 1, COMMON, prefix=source.prefix)]
     return ""
 
 

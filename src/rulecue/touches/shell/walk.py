@@ -38,6 +38,9 @@ class Walker:
         self._stdout: list[str] = []
 
     def script(self, text: str, scope: Scope) -> Outcome:
+        if UNKNOWN in text:
+            # No shell can be given this character.
+            raise Unparsable
         return self._walk(Parser(text, self._steps).commands(), scope)
 
     def _child_shell(self, text: str, cwd: str, arguments: list[str], stdin: str) -> None:
