@@ -1,0 +1,1 @@
+import { listOrders } from "./orders";

@@ -1,0 +1,72 @@
+"""Plays Claude Code's side of a short conversation over `examples/shop`, through the real hook process."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from environment import CHECKOUT, prepare
+
+
+class Conversation:
+    def __init__(self, program: Path, root: Path, environment: dict[str, str]) -> None:
+        self.program, self.root, self.environment = program, root, environment
+        self.calls = itertools.count()
+
+    def rulecue(self, *arguments: str, stdin: str = "") -> str:
+        command = [str(self.program), *arguments]
+        return subprocess.check_output(command, input=stdin, cwd=self.root, env=self.environment, encoding="utf-8")
+
+    def event(self, name: str, **fields: Any) -> dict[str, str]:
+        payload = {"hook_event_name": name, "session_id": "demo", "cwd": str(self.root), **fields}
+        output = json.loads(self.rulecue("hook", "claude", stdin=json.dumps(payload)) or "{}")
+        return dict(output.get("hookSpecificOutput", {}))
+
+    def reply(self, title: str, *calls: tuple[str, str]) -> None:
+        print(f"\n== {title}")
+        for tool, target in calls:
+            arguments = {"command": target} if tool == "Bash" else {"file_path": str(self.root / target)}
+            call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": f"call-{next(self.calls)}"}
+            answer = self.event("PreToolUse", **call) or self.event("PostToolUse", **call)
+            denial = answer.get("permissionDecisionReason")
+            print(f"{tool} {target}  [{'HELD' if denial else 'runs'}]")
+            text = "\n".join(filter(None, (denial, answer.get("additionalContext"))))
+            print(textwrap.indent(text or "(nothing)", "  | ", lambda line: True))
+        self.event("PostToolBatch")
+
+    def play(self) -> None:
+        migration = "Write", "db/migrations/002_refunds.sql"
+        shell_write = "Bash", "sed -i s/INTEGER/BIGINT/ db/migrations/001_orders.sql"
+        self.event("UserPromptSubmit", prompt="Add refunds.")
+        self.reply("The first touch brings the rules, narrow before broad", ("Read", "src/api/orders.ts"))
+        self.reply("The model has them, so there is silence", ("Edit", "src/api/users.ts"))
+        self.reply("Writes under a rule it has not seen are held, in the shell too", migration, shell_write)
+        self.reply("The retry runs", migration)
+        self.event("SessionStart", source="compact")
+        self.reply("After a compaction the rules are owed again", migration)
+
+
+def main() -> None:
+    program = prepare(for_tests=False) / "rulecue"
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(shutil.copytree(CHECKOUT / "examples/shop", Path(scratch, "shop")))
+        subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+        environment = {
+            name: value for name, value in os.environ.items() if not name.startswith(("TRELLIS_", "CLAUDE_"))
+        }
+        conversation = Conversation(program, root, environment | {"TRELLIS_SPEC_STATE_DIR": scratch})
+        print("Lines that start with | are what the model gets from rulecue.")
+        conversation.play()
+        print("\n== rulecue log")
+        print(conversation.rulecue("log"), end="")
+
+
+if __name__ == "__main__":
+    main()
