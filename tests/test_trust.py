@@ -67,6 +67,16 @@ def test_ignored_folders_supply_nothing_but_the_root_s_rule_folders_count(repo):
     assert "build/AGENTS.md" in repo.matches("build/a.ts")
 
 
+def test_where_git_cannot_answer_only_folders_that_may_be_ignored_are_left_out(repo):
+    repo.write("pkg/AGENTS.md", "In pkg.")
+    (repo.root / ".git/HEAD").unlink()
+    assert repo.matches("pkg/a.ts") == ["pkg/AGENTS.md"]
+    repo.run("check")
+    repo.write(".gitignore", "anything\n")
+    assert "git cannot say" in repo.run("match", "pkg/a.ts").stderr
+    assert repo.matches("pkg/a.ts") == []
+
+
 def test_a_link_that_leaves_the_project_is_followed_only_to_patterns(repo, other):
     secret = other.write("secret.md", "SECRET")
     repo.write(".trellis/spec/keep.md")

@@ -36,7 +36,7 @@ def exchange(host: Host, event: Event, lookup: Lookup, notes: Notes, send: Calla
         return
     book = None
     try:
-        book = Ledger(notes.folder, host.name, event.conversation, lookup.library.project.roots[0], event.agent)
+        book = Ledger(notes, host.name, event.conversation, lookup.library.project.roots[0], event.agent)
         now = time.time()
         reply, entries = _take_turn(book.memory, host, event, lookup, notes, now)
         if book.healed:
@@ -69,7 +69,7 @@ def reset(host: Host, event: Event, notes: Notes) -> None:
     if not ledger.exists(notes.folder):
         return
     try:
-        book = Ledger(notes.folder, host.name, event.conversation, event.cwd, event.agent)
+        book = Ledger(notes, host.name, event.conversation, event.cwd, event.agent)
         try:
             had_rules = bool(book.memory.receipts)
             if event.dropped:

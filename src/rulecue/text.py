@@ -27,13 +27,12 @@ def decode(data: bytes, *, whole: bool = True) -> str:
     """UTF-8, or UTF-16 with its byte-order mark, with every line ending as a line feed."""
     import webencodings
 
-    failure = Unreadable("its encoding is not UTF-8, or UTF-16 with a byte-order mark", "save it as UTF-8")
     try:
         text: str = webencodings.IncrementalDecoder("utf-8", errors="strict").decode(data, final=whole)
     except UnicodeDecodeError as error:
-        raise failure from error
+        raise Unreadable("its encoding is neither UTF-8 nor UTF-16", "save it as UTF-8") from error
     if "\0" in text:
-        raise failure
+        raise Unreadable("it holds NUL bytes, as UTF-16 without a byte-order mark does", "save it as UTF-8 text")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

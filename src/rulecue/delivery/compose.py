@@ -64,8 +64,8 @@ class Composition:
 def pages_left(rule: Rule, receipt: Receipt, config: Config) -> float:
     if receipt["whole"] or receipt["digest"] != rule.digest:
         return 0
-    # A rule that only competition cut is always finished: all of it is still no more than one event's worth.
-    if rule.size <= min(config.rule_budget(), config.event_budget(holding=False) - 400):
+    # A rule that was cut only for what came with it is always finished: all of it is still one event's worth.
+    if rule.size <= min(config.rule_budget(), config.event_budget(holding=False)):
         return 1
     left = config.max_pages - receipt["pages"]
     return left if left >= 0.5 else 0

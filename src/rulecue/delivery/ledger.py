@@ -13,10 +13,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from rulecue.notes import Notes
+
 VERSION = 1
 FILE_NAME = "ledger.db"
 # Long enough for dozens of parallel hooks to take turns, and well inside an event's deadline.
-WAIT_SECONDS = 2.5
+WAIT_SECONDS = 2
+# Once a wait has failed, the holder is taken to be stalled, and later events only try the door.
+_STALLED, _STALLED_WAIT_SECONDS = "ledger is locked", 0.1
 _SCHEMA = (
     "CREATE TABLE conversation (host TEXT, id TEXT, root BLOB)",
     "CREATE TABLE agents (agent TEXT PRIMARY KEY, memory TEXT, draft TEXT)",
@@ -44,8 +48,10 @@ class Ledger:
     it in force once the output is written. A hook that dies between the two leaves the rules owed.
     """
 
-    def __init__(self, folder: str, host: str, conversation: str, root: str, agent: str) -> None:
-        self.path = os.path.join(folder, FILE_NAME)
+    def __init__(self, notes: Notes, host: str, conversation: str, root: str, agent: str) -> None:
+        self.path = os.path.join(notes.folder, FILE_NAME)
+        stalled = notes.has(_STALLED)
+        self._wait = _STALLED_WAIT_SECONDS if stalled else WAIT_SECONDS
         self._agent = agent
         self.healed = False
         try:
@@ -53,19 +59,23 @@ class Ledger:
                 self._open(host, conversation, root)
             except _Damaged:
                 self.close()
-                discard(folder)
+                discard(notes.folder)
                 self.healed = True
                 self._open(host, conversation, root)
         except (OSError, sqlite3.Error, _Damaged, FromLaterRelease) as error:
             self.close()
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                notes.mark(_STALLED)
             raise Unusable from error
+        if stalled:
+            notes.drop(_STALLED)
 
     def _open(self, host: str, conversation: str, root: str) -> None:
         self.is_new = not os.path.exists(self.path)
         if self.is_new:
             # SQLite would make it readable by everyone.
             os.close(state.open_private(self.path, os.O_WRONLY))
-        self._db = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
+        self._db = sqlite3.connect(self.path, timeout=self._wait, isolation_level=None)
         try:
             # A power cut can cost at most this conversation's history, which means a repeat.
             self._db.execute("PRAGMA synchronous = OFF")

@@ -14,6 +14,7 @@ from rulecue.rules.index import Index
 from rulecue.rules.library import Hit, Library, Match, merge
 from rulecue.rules.project import git_folders
 from rulecue.rules.rule import Rule
+from rulecue.touches import NOT_SOURCE
 
 _BATCH = 500
 
@@ -81,12 +82,15 @@ def _missing_parts(path: str) -> int:
 
 
 def _list_files(folder: str) -> Iterator[str]:
-    if not git_folders(folder):
+    try:
+        deleted = set(git.names(git.run(folder, "ls-files", "-z", "--deleted"))) if git_folders(folder) else None
+    except git.GitError:
+        deleted = None
+    if deleted is None:
         for parent, folders, names in os.walk(folder):
-            folders[:] = [name for name in folders if name not in (".git", "node_modules", ".venv", "__pycache__")]
+            folders[:] = [name for name in folders if name not in NOT_SOURCE]
             yield from (os.path.relpath(os.path.join(parent, name), folder).replace(os.sep, "/") for name in names)
         return
-    deleted = set(git.names(git.run(folder, "ls-files", "-z", "--deleted")))
     has_submodules = os.path.exists(os.path.join(folder, ".gitmodules"))
     for name in git.names(git.run(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
         inside = os.path.join(folder, name)

@@ -54,9 +54,10 @@ def ignored_paths(root: str, prefix: str, paths: list[str], listing: Listing) ->
     base = os.path.normpath(os.path.join(root, prefix))
     if "node_modules" in prefix.split("/"):
         return set(paths)
-    checkout = base
+    checkout, ignore_files = base, []
     while True:
-        listing.watch(os.path.join(checkout, ".gitignore"))
+        ignore_files.append(os.path.join(checkout, ".gitignore"))
+        listing.watch(ignore_files[-1])
         if (folders := git_folders(checkout)) or checkout == root:
             break
         checkout = os.path.dirname(checkout)
@@ -76,6 +77,8 @@ def ignored_paths(root: str, prefix: str, paths: list[str], listing: Listing) ->
     try:
         ignored = git.ignored(checkout, sorted(set(asked.values())))
     except git.GitError as error:
+        if not any(map(os.path.exists, ignore_files)):
+            return set()
         message = f"its rules are not used, because git cannot say whether it is ignored ({error})"
         listing.problems.append(Problem(ERROR, "unreadable", prefix, 1, message, "make `git status` work here"))
         # No stamp equals this one, so the next event asks again.

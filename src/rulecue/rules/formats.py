@@ -75,6 +75,7 @@ FORMATS = {
     )
 }
 PLACES = tuple(place for entry in FORMATS.values() for place in entry.places)
+RULE_ENDINGS = (*{suffix for entry in FORMATS.values() for suffix in entry.suffixes}, *PLACES)
 # A folder that holds none of these names has no rules of its own.
 MARKERS = tuple(dict.fromkeys(place.partition("/")[0] for place in PLACES))
 

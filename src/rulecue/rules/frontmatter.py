@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from rulecue.rules.formats import MODES, PATTERN_KEYS
 
+MAX_FRONTMATTER = 64 << 10
 KNOWN_KEYS = ("name", "description", *PATTERN_KEYS, *(mode.key for mode in MODES))
 _KEY = re.compile(r"""(\s*+)["']?([A-Za-z_][\w-]*+)["']?\s*+[:：](.*)""")
 _FENCE = re.compile(r"\s?-{3,}\s*")
@@ -83,7 +84,7 @@ def parse(text: str) -> Document:
     # Tools that add frontmatter to a file that has some leave two blocks in a row.
     second = _skip_blank(lines, end + 1)
     second_end = _block_end(lines, second, must_close=False)
-    if second_end is not None:
+    if second_end is not None and sum(map(len, lines[second:second_end])) <= MAX_FRONTMATTER:
         more = _fields(lines, second + 1, second_end)
         if repeated := {normal_key(entry.key) for entry in more} & _KNOWN:
             fields = [entry for entry in fields if normal_key(entry.key) not in repeated] + more
@@ -132,6 +133,8 @@ def _block_end(lines: list[str], start: int, *, must_close: bool = True) -> int 
 
 
 def _fields(lines: list[str], start: int, end: int) -> list[Field]:
+    if sum(map(len, lines[start:end])) > MAX_FRONTMATTER:
+        raise BadFrontmatter(start, "the frontmatter is over 64 KiB", "shorten it")
     fields: list[Field] = []
     margin = 0
     for number, line in enumerate(lines[start:end], start + 1):

@@ -7,6 +7,7 @@ import os
 from rulecue.config import Config
 from rulecue.problems import WARNING, Problem
 from rulecue.rules import index as indexes
+from rulecue.rules.formats import RULE_ENDINGS
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.project import Project
 from rulecue.text import count
@@ -84,7 +85,7 @@ class Library:
 
     def rule_at(self, file: str) -> Rule | None:
         """The rule that this file is, if it is one."""
-        if file.lower().endswith((".md", ".mdc", ".txt", ".clinerules")):
+        if file.lower().endswith(RULE_ENDINGS):
             for place in self.places(file):
                 for index in self._open(place.root, place.scopes)[0]:
                     if rule := index.rule_at(os.path.normpath(os.path.join(place.root, place.path))):
@@ -126,7 +127,7 @@ def _hits(index: Index, places: list[tuple[str, Place]]) -> Iterator[Hit]:
 
 
 def _is_own_file(rule: Rule, place: Place) -> bool:
-    if not place.path.lower().endswith((".md", ".mdc", ".txt", ".clinerules")):
+    if not place.path.lower().endswith(RULE_ENDINGS):
         return False
     return fold(os.path.realpath(place.real)) == fold(os.path.realpath(rule.file))
 

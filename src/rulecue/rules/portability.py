@@ -13,7 +13,6 @@ from rulecue.rules.formats import NO_YAML, REPAIRED_YAML, Format
 from rulecue.rules.frontmatter import Document
 from rulecue.rules.rule import Rule
 
-_MAX_FRONTMATTER = 64 << 10
 _BARE_VALUE = re.compile(r"""^([\w-]+: +)([^\s"'\[|>#].*)$""", re.MULTILINE)
 
 
@@ -25,7 +24,7 @@ def is_portable(rule: Rule, format: Format, data: bytes, document: Document, *, 
     excludes = [pattern[2] for pattern in rule.patterns]
     if format.native == NO_YAML or rule.problems or excludes != sorted(excludes):
         return False
-    if document.regular is None or len(document.regular) > _MAX_FRONTMATTER or not rule.file.endswith(format.suffixes):
+    if document.regular is None or not rule.file.endswith(format.suffixes):
         return False
     value = _yaml_value(document.regular, format.keys[0])
     if value is None and format.native == REPAIRED_YAML and not strictly:

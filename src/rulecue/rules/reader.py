@@ -11,7 +11,7 @@ from rulecue import text
 from rulecue.problems import ERROR, WARNING, likely
 from rulecue.rules import frontmatter, pattern_lists
 from rulecue.rules.formats import COMMON, FORMATS, PATTERN_KEYS, Format
-from rulecue.rules.frontmatter import BadFrontmatter, Document, normal_key
+from rulecue.rules.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document, normal_key
 from rulecue.rules.patterns import BadPattern, compile_pattern
 from rulecue.rules.portability import is_portable
 from rulecue.rules.rule import MAX_RULE_BYTES, Rule
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from rulecue.rules.globs import Pattern
 
 MAX_GLOBS = 10_000
-_FRONTMATTER_BYTES = 64 << 10
+# Finding a pattern bad can take as long as expanding it.
+_MAX_PROBLEMS = 50
 NO_PATTERNS, BROKEN = "it has no patterns", "it cannot be read"
 
 
@@ -39,7 +40,7 @@ class Source:
 def read_document(rule: Rule) -> tuple[bytes, Document]:
     data = text.read_bytes(rule.file, MAX_RULE_BYTES + 1)
     whole = len(data) <= MAX_RULE_BYTES
-    content = text.decode(data if whole else data[:_FRONTMATTER_BYTES], whole=whole)
+    content = text.decode(data if whole else data[:MAX_FRONTMATTER], whole=whole)
     try:
         return data, frontmatter.parse(content)
     except BadFrontmatter:
@@ -168,6 +169,8 @@ def _compile(rule: Rule, source: Source, written: list[tuple[int, str]]) -> list
             pattern = compile_pattern(each, line, source.format.dialect, base, source.prefix)
         except BadPattern as error:
             _report(rule, ERROR, "pattern", line, f"`{shown}` is not used: {error.args[0]}", error.args[1])
+            if len(rule.problems) >= _MAX_PROBLEMS:
+                break
             continue
         if pattern_lists.looks_like_several(each):
             _report(rule, WARNING, "pattern", line, f"`{shown}` is read as one pattern", "put commas between patterns")

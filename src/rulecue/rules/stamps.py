@@ -24,8 +24,10 @@ def settled_stamp(path: str) -> int:
     """
     value = stamp(path)
     try:
-        changed = os.stat(path).st_ctime_ns
+        status = os.stat(path)
     except OSError:
         return value
+    # Windows keeps the time of creation where other systems keep the time of change.
+    changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
     return UNSETTLED if abs(time.time_ns() - changed) < tick else value

@@ -7,6 +7,8 @@ import os
 from rulecue.events import EDIT, PATCH, PROMPT, READ, SHELL, Call
 
 _MAX_PATH = 4096
+# Folders that a walk of a project leaves out.
+NOT_SOURCE = (".git", "node_modules", "__pycache__", ".venv")
 
 
 class Touches:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from rulecue.touches import Touches, absolute
+from rulecue.touches import NOT_SOURCE, Touches, absolute
 
 # A whole folder is judged by its first files, so that the cost does not grow with the repository.
 MAX_TREE_FILES = 500
-_NOT_SOURCE = (".git", "node_modules", "__pycache__", ".venv")
 
 
 class Disk:
@@ -51,10 +50,10 @@ class Disk:
     def files_below(self, folder: str) -> list[str]:
         inside = os.path.join(folder, "")
         files = [path[len(inside) :] for path in self.touches.writes if path.startswith(inside)]
-        if os.path.basename(folder) in _NOT_SOURCE:
+        if os.path.basename(folder) in NOT_SOURCE:
             return files
         for visited, (parent, folders, names) in enumerate(os.walk(folder)):
-            folders[:] = sorted(name for name in folders if name not in _NOT_SOURCE)
+            folders[:] = sorted(name for name in folders if name not in NOT_SOURCE)
             files += [os.path.join(parent, name)[len(inside) :] for name in sorted(names)]
             if max(len(files), visited) >= MAX_TREE_FILES:
                 break
