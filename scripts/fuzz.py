@@ -32,7 +32,7 @@ def fuzz_patterns(text: str, folder: str) -> None:
     written, _, path = text.partition("\n")
     for dialect in ("anchored", "common", "gitignore"):
         with contextlib.suppress(patterns.BadPattern):
-            for _, segments in patterns.compile_pattern(written, 1, dialect, folder)[4]:
+            for _, segments in patterns.compile_pattern(written, 1, dialect)[4]:
                 for tried in (path, written):
                     names = [name for name in globs.fold(tried).split("/") if name]
                     if globs.glob_matches(segments, names):

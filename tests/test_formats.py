@@ -1,6 +1,7 @@
 """Rule files of every format, as people write and save them."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -154,10 +155,26 @@ def test_an_agents_file_that_only_seems_to_have_frontmatter_is_delivered_whole(r
 
 
 def test_outside_trellis_a_folder_without_a_slash_means_its_files(repo):
-    repo.write("src/api/a.ts")
     repo.rule("exact", "src/api")
     repo.write(".cursor/rules/a.mdc", "---\nglobs: src/api\n---\nText.\n")
-    assert governing(repo, "src/api/a.ts") == [".cursor/rules/a.mdc"]
+    assert governing(repo, "src/api/first.ts") == [".cursor/rules/a.mdc"]
+    assert governing(repo, "src/apis/first.ts") == []
+
+
+def test_a_folder_named_in_sources_counts_as_soon_as_it_is_made(repo):
+    repo.config(sources=["rules"])
+    time.sleep(0.05)
+    assert "`rules` is neither" in repo.run("match", "src/a").stderr
+    repo.rule("api", "src/**", folder="rules")
+    assert repo.matches("src/a") == ["rules/api.md"]
+
+
+def test_a_file_is_read_again_when_sources_give_it_another_format(repo):
+    repo.rule("api", "*.ts")
+    time.sleep(0.05)
+    assert repo.matches("src/a.ts") == []
+    repo.config(sources=["claude", ".trellis/spec/"])
+    assert repo.matches("src/a.ts") == [".trellis/spec/api.md"]
 
 
 @pytest.mark.parametrize(

@@ -44,9 +44,11 @@ def test_agrees_with_wcmatch(dialect, seed):
     atoms = ["a", "b", "*", "?", "{a,bc}", "."] + ["[ab]", "[!a]", "[a-c]"] * (dialect == COMMON)
     flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.MATCHBASE * (dialect == COMMON)
     for pattern, paths in random_cases(seed, atoms):
-        assert [path for path in paths if matches(pattern, path, dialect)] == glob.globfilter(
-            paths, pattern, flags=flags
-        ), pattern
+        # Outside Trellis, a pattern with no wildcard may name a folder.
+        may_be_folder = dialect == COMMON and not set(pattern) & set("*?")
+        meant = [pattern] + [f"{'**/' * ('/' not in pattern)}{pattern}/**"] * may_be_folder
+        expected = glob.globfilter(paths, meant, flags=flags)
+        assert [path for path in paths if matches(pattern, path, dialect)] == expected, pattern
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -32,8 +32,10 @@ def rebuild(old: Index, inherited_sources: Sequence[str] | None, pace: Pace, *, 
     rules = []
     for done, source in enumerate(listing.sources):
         stamp, number = settled_stamp(source.file), known.get(source.file)
-        if number is not None and UNSETTLED != stamp == old.stamps[number]:
-            rule, entry = old.rule(number), old.entries[number]
+        unchanged = number is not None and UNSETTLED != stamp == old.stamps[number]
+        # A change of `sources` can give a file another format.
+        if number is not None and unchanged and (rule := old.rule(number)).format == source.format.name:
+            entry = old.entries[number]
         elif pace(done, len(listing.sources)):
             rule = _read(source, store=store)
             entry = marshal.dumps(vars(rule))
@@ -63,7 +65,11 @@ def _read_settings(index: Index) -> dict[str, int]:
     if os.path.lexists(path) and not discovery.ignored_paths(index.root, index.prefix, [path], listing):
         from rulecue import config_file
 
+        base_stamp = settled_stamp(base)
         index.settings, problems = config_file.read(base, index.prefix)
+        if problems:
+            # A name in `sources` stops being a fault once a folder of that name is made.
+            listing.watched[base] = base_stamp
         index.problems += [tuple(vars(problem).values()) for problem in problems]
     return listing.watched
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -27,15 +26,15 @@ class BadPattern(Exception):
     """The arguments are the cause and the fix."""
 
 
-def compile_pattern(written: str, line: int, dialect: str, base: str = "", prefix: str = "") -> Pattern:
-    """`base` is the folder that the pattern starts from, and `prefix` the path from the project's root to it."""
+def compile_pattern(written: str, line: int, dialect: str, prefix: str = "") -> Pattern:
+    """`prefix` is the path from the project's root to the folder that the pattern starts from."""
     excludes = written.startswith("!")
     text = fold(written.removeprefix("!").strip())
     _refuse_unsafe(written, text)
     # No vendor documents `*.(ts|tsx)`, but it can only mean alternatives.
     text = re.sub(r"@?\(([^()|]*(?:\|[^()|]*)+)\)", lambda group: "{" + group[1].replace("|", ",") + "}", text)
     text = re.sub(r"\\+", r"\\", text)
-    globs = [glob for one in _expand(text) for glob in _globs(one, dialect, base, prefix)]
+    globs = [glob for one in _expand(text) for glob in _globs(one, dialect, prefix)]
     if not globs:
         raise BadPattern("it is empty", "write a path or remove it")
     portable = not re.search(r"^!?\./|[\[(;\\]|//|, ", written) and not _JOINED_STARS.search(written.lstrip("!"))
@@ -91,17 +90,18 @@ def _spread_stars(text: str) -> Iterator[str]:
         yield first + "".join(star + part for star, part in zip(stars, rest, strict=True))
 
 
-def _globs(text: str, dialect: str, base: str, prefix: str) -> list[Glob]:
+def _globs(text: str, dialect: str, prefix: str) -> list[Glob]:
     names = [name for name in text.split("/") if name not in ("", ".")]
     is_folder = text.endswith("/") or not names
     slashes = "/" in (text.rstrip("/") if dialect == GITIGNORE else text)
-    names_a_folder = dialect != ANCHORED and bool(base) and not is_folder and os.path.isdir("/".join([base, *names]))
+    # The disk is not asked: the index outlives its answer, and a folder's first file is written before it exists.
+    may_name_a_folder = dialect == GITIGNORE or (dialect != ANCHORED and not re.search(r"[*?]", text))
     if dialect != ANCHORED and not slashes:
         names.insert(0, "**")
     if is_folder:
         names.append("**")
     forms = [names]
-    if not names[-1].endswith("**") and (dialect == GITIGNORE or names_a_folder):
+    if not names[-1].endswith("**") and may_name_a_folder:
         forms.append([*names, "**"])
     return [(_rank(form, prefix), _segments(form, classes=dialect != ANCHORED)) for form in forms]
 

@@ -160,13 +160,12 @@ def _report_missing_patterns(rule: Rule, format: Format, document: Document, *, 
 
 
 def _compile(rule: Rule, source: Source, written: list[tuple[int, str]]) -> list[Pattern]:
-    base = os.path.join(source.root, source.prefix)
     patterns: list[Pattern] = []
     globs = 0
     for line, each in written:
         shown = each if len(each) < 80 else each[:77] + "..."
         try:
-            pattern = compile_pattern(each, line, source.format.dialect, base, source.prefix)
+            pattern = compile_pattern(each, line, source.format.dialect, source.prefix)
         except BadPattern as error:
             _report(rule, ERROR, "pattern", line, f"`{shown}` is not used: {error.args[0]}", error.args[1])
             if len(rule.problems) >= _MAX_PROBLEMS:
