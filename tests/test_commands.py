@@ -58,6 +58,17 @@ def test_match_prints_each_body_once_for_the_files_of_a_diff(repo):
     assert not (repo.root / "planted").exists()
 
 
+def test_a_diff_leaves_out_what_only_the_other_branch_changed(repo):
+    repo.commit()
+    repo.git("switch", "-qc", "other")
+    repo.write("theirs.ts")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.write("ours.ts")
+    repo.commit()
+    assert [each["file"] for each in repo.json("match", "--diff", "other")] == ["ours.ts"]
+
+
 def test_the_sdk_s_client_gets_rules_over_mcp(repo):
     async def ask():
         async with Client(

@@ -53,17 +53,12 @@ def _changed(root: str, revision: str) -> list[str]:
     """Both names of a renamed file count. Files that git does not track yet count unless two commits are compared."""
     if not revision and not git.run(root, "rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)):
         return git.names(git.run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-    command = [
-        "diff",
-        "--name-only",
-        "-z",
-        "--no-renames",
-        "--no-ext-diff",
-        "--end-of-options",
-        revision or "HEAD",
-        "--",
-    ]
-    names = git.names(git.run(root, *command))
+    revision, names = revision or "HEAD", []
     if ".." not in revision:
+        # What the other branch has gained since the two parted is not this one's change.
+        fork = git.run(root, "merge-base", "--end-of-options", revision, "HEAD", ok=(0, 1))
+        revision = fork.decode().strip() or revision
         names += git.names(git.run(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    options = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--end-of-options")
+    names += git.names(git.run(root, "diff", *options, revision, "--"))
     return sorted(set(names))
