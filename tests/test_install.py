@@ -117,7 +117,7 @@ def test_hosts_are_found_by_their_signs(repo):
     assert "No coding agent was found" in repo.run("init").stdout
     repo.write("opencode.json", "{}")
     (repo.home / ".codex").mkdir()
-    repo.run("init", cwd=repo.write("src/a.ts").parent)
+    assert repo.run("init", cwd=repo.write("src/a.ts").parent).stdout.startswith(f"In {repo.root},")
     assert {path.name for path in repo.root.glob(".*")} == {".git", ".trellis", ".codex", ".opencode"}
 
 

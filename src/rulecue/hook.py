@@ -94,7 +94,7 @@ def _answer(name: str, data: bytes, *, always: bool) -> None:
         if len(data) > MAX_PAYLOAD_BYTES:
             os.write(2, b"rulecue: this event is over 64 MiB, so no rules were looked up for it\n")
             raise PayloadTooLarge
-        payload = json.loads(data.decode("utf-8-sig" if data[:1] == b"\xef" else "utf-8", "surrogateescape"))
+        payload = json.loads(data.decode("utf-8-sig", "surrogateescape"))
         host = hosts.get(host.sender(payload))
 
         def send(reply: Reply) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import webencodings
 
 from rulecue import config_file, text
 from rulecue.install.changes import Plan, Refusal, newline_of
@@ -19,12 +19,12 @@ SECTION = f"""\
 # rulecue: how rules reach the coding agent. `rulecue uninstall` removes this section if it is unchanged.
 spec_injection:
 {SETTINGS}"""
-_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def _addition(data: bytes, gap: str) -> bytes:
-    encoding = _ENCODINGS.get(data[:2], "utf-8")
-    return (gap + SECTION).replace("\n", newline_of(data.decode(encoding, "replace"))).encode(encoding)
+    """Our section, in the file's own encoding and line ends."""
+    content, encoding = webencodings.decode(data, "utf-8")
+    return bytes(webencodings.encode((gap + SECTION).replace("\n", newline_of(content)), encoding))
 
 
 def add(plan: Plan, path: str) -> bool:
@@ -56,11 +56,12 @@ def _refuse_unless_extendable(path: str, extended: str) -> None:
 def remove(plan: Plan, path: str) -> bool:
     """False if a section stays, because it is the user's own or they have changed it."""
     data = plan.read(path) or b""
+    content, encoding = webencodings.decode(data, "utf-8")
     for gap in ("\n", ""):
         before, found, after = data.partition(_addition(data, gap))
-        rest = after.decode(_ENCODINGS.get(data[:2], "utf-8"), "replace")
+        rest, _ = webencodings.decode(after, encoding)
         # Settings that the user added below ours would be left without their section.
         if found and not rest.lstrip("\r\n").startswith((" ", "\t")):
             plan.write(path, before + after or None)
             return True
-    return b"spec_injection" not in data.replace(b"\0", b"")
+    return not config_file.find_sections(content.splitlines())

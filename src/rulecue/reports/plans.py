@@ -16,6 +16,8 @@ def carry_out(plan: Plan, top: str, *, dry_run: bool) -> None:
     if not dry_run:
         plan.apply(keep=top)
     prefix = "~/" * (top == os.path.expanduser("~"))
+    if not prefix and top != os.path.realpath(os.getcwd()):
+        say(f"In {top}, the project's root:")
     for change in plan.changes():
         name = shown(change.path, top)
         name = name if os.path.isabs(name) else prefix + name
