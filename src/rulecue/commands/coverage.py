@@ -37,11 +37,9 @@ def run(arguments: Namespace) -> int:
 
 def _measure(workspace: Workspace) -> dict[str, Any]:
     absolute = [workspace.absolute(path) for path in workspace.files]
-    found = workspace.matches_by_file(absolute)
     files = []
     rules: dict[str, Rule] = {}
-    for path, file in zip(workspace.files, absolute, strict=True):
-        matches = found[file]
+    for path, file, matches in zip(workspace.files, absolute, workspace.matches_of_each(absolute), strict=True):
         size = sum(match.rule.size for match in matches)
         if not matches:
             state = NONE

@@ -36,9 +36,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _print_names(workspace: Workspace, files: list[str], *, headed: bool) -> None:
-    found = workspace.matches_by_file([workspace.resolve(file) for file in files])
-    for file in files:
-        matches = found[workspace.resolve(file)]
+    found = list(workspace.matches_of_each([workspace.resolve(file) for file in files]))
+    for file, matches in zip(files, found, strict=True):
         if headed:
             say((file, "bold"), (": no rules" if not matches else ":", "dim"))
         for match in matches:

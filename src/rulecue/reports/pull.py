@@ -8,8 +8,7 @@ from rulecue.rules.library import Match
 
 
 def listing(workspace: Workspace, written: list[str], *, with_bodies: bool) -> list[dict[str, object]]:
-    files = [workspace.resolve(path) for path in written]
-    found = workspace.matches_by_file(files)
+    found = workspace.matches_of_each([workspace.resolve(path) for path in written])
 
     def entry(match: Match) -> dict[str, object]:
         fields: dict[str, object] = {"path": match.rule.path, "description": match.rule.description}
@@ -17,7 +16,7 @@ def listing(workspace: Workspace, written: list[str], *, with_bodies: bool) -> l
             fields["body"] = body.text if (body := workspace.body(match.rule)) and not match.rule.oversized else None
         return fields
 
-    return [{"file": path, "matches": list(map(entry, found[file]))} for path, file in zip(written, files, strict=True)]
+    return [{"file": path, "matches": list(map(entry, each))} for path, each in zip(written, found, strict=True)]
 
 
 def full_text(workspace: Workspace, written: list[str]) -> str:

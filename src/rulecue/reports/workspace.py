@@ -61,17 +61,17 @@ class Workspace:
     def body(self, rule: Rule) -> bodies.Body | None:
         return bodies.load(rule, keep=self._store)
 
-    def matches_by_file(self, files: list[str]) -> dict[str, list[Match]]:
-        """What each of many files would get if it were touched alone."""
+    def matches_of_each(self, files: list[str]) -> Iterator[list[Match]]:
+        """What each of many files would get if it were touched alone, in their order."""
         progress = Progress("Matching files")
-        hits: dict[str, list[Hit]] = {file: [] for file in files}
-        unique = list(hits)
-        for start in range(0, len(unique), _BATCH):
-            progress(start, len(unique))
-            for hit in self.library.hits(unique[start : start + _BATCH]):
+        for start in range(0, len(files), _BATCH):
+            progress(start, len(files))
+            batch = files[start : start + _BATCH]
+            hits: dict[str, list[Hit]] = {file: [] for file in batch}
+            for hit in self.library.hits(hits):
                 hits[hit.file].append(hit)
+            yield from (merge(hits[file]) for file in batch)
         progress.clear()
-        return {file: merge(found) for file, found in hits.items()}
 
 
 def _missing_parts(path: str) -> int:

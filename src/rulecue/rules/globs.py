@@ -32,12 +32,14 @@ def fold(path: str) -> str:
 
 
 def _name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool:
-    if isinstance(segment, str):
-        return segment == name
-    if isinstance(segment, list):
-        return re.fullmatch(segment[0], name, re.DOTALL) is not None
+    if not isinstance(segment, tuple):
+        return segment == name if isinstance(segment, str) else bool(re.fullmatch(segment[0], name, re.DOTALL))
+    if not name.endswith(segment[-1]):
+        return False
+    if len(segment) == 2 and not segment[0]:
+        return True
     start, end = len(segment[0]), len(name) - len(segment[-1])
-    if start > end or not name.startswith(segment[0]) or not name.endswith(segment[-1]):
+    if start > end or not name.startswith(segment[0]):
         return False
     for literal in segment[1:-1]:
         start = name.find(literal, start, end)
@@ -48,15 +50,26 @@ def _name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool
 
 
 def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
+    # No glob ends with `**`, so its last segment is for the file's own name, which rules most paths out.
+    last, folders = len(segments) - 1, len(names) - 1
+    own = segments[last]
+    if own is None or not _name_matches(own, names[folders]):
+        return False
     # Only the latest `**` ever needs another try: whatever an earlier one could take, it can take too.
     at = name = 0
     retry_at = retry_name = -1
-    while name < len(names):
-        segment = segments[at] if at < len(segments) else ""
+    while True:
+        segment = segments[at]
         if segment is None:
             at += 1
+            if at == last:
+                return True
             retry_at, retry_name = at, name
-        elif _name_matches(segment, names[name]):
+        elif name == folders:
+            return at == last
+        elif at < last and (
+            segment == names[name] if isinstance(segment, str) else _name_matches(segment, names[name])
+        ):
             at += 1
             name += 1
         elif retry_at < 0:
@@ -64,7 +77,6 @@ def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
         else:
             retry_name += 1
             at, name = retry_at, retry_name
-    return at == len(segments)
 
 
 def rank_of(pattern: Pattern, names: Sequence[str]) -> Rank | None:

@@ -117,18 +117,17 @@ class Library:
 def _hits(index: Index, places: list[tuple[str, Place]]) -> Iterator[Hit]:
     paths = [fold(place.path[len(index.prefix) :]) for _, place in places]
     names = [path.split("/") for path in paths]
+    may_be_rules = {at for at, (_, place) in enumerate(places) if place.path.lower().endswith(RULE_ENDINGS)}
     for number, candidates in _candidates(index, paths).items():
         rule = index.rule(number)
         for at in sorted(candidates):
             found = best_match(rule.patterns, names[at])
             file, place = places[at]
-            if found and not _is_own_file(rule, place):
-                yield Hit(rule, index.prefix, *found, file, place.path)
+            if found and not (at in may_be_rules and _is_own_file(rule, place)):
+                yield Hit(rule, index.prefix, found[0], found[1], file, place.path)
 
 
 def _is_own_file(rule: Rule, place: Place) -> bool:
-    if not place.path.lower().endswith(RULE_ENDINGS):
-        return False
     return fold(os.path.realpath(place.real)) == fold(os.path.realpath(rule.file))
 
 
