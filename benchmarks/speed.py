@@ -27,6 +27,7 @@ Payload = Callable[[int], dict[str, Any]]
 _PEAK = (
     "import os,sys;print(os.wait4(os.posix_spawn(sys.argv[1],sys.argv[1:],os.environ),0)[2].ru_maxrss,file=sys.stderr)"
 )
+_WITH_PEAK = (sys.executable, "-S", "-c", _PEAK)
 
 
 class Project:
@@ -64,14 +65,14 @@ class Project:
     def baseline(self) -> float:
         return self.run([sys.executable, "-c", "pass"], {})[0]
 
-    def warm(self) -> float:
-        """The seconds that a cold index takes, over as many events as it needs."""
-        total = 0.0
+    def warm(self) -> tuple[float, str]:
+        """The seconds and the memory that a cold index takes, over as many events as it needs."""
+        total, peak = 0.0, 0
         while True:
-            seconds, done = self.run([RULECUE, "hook", "claude"], read("README.md", next(self._serial)))
-            total += seconds
+            seconds, done = self.run([*_WITH_PEAK, RULECUE, "hook", "claude"], read("README.md", next(self._serial)))
+            total, peak = total + seconds, max(peak, int(done.stderr))
             if b"had to wait" not in done.stdout:
-                return total
+                return total, megabytes(peak)
 
     def measure(self, label: str, host: str, payload: Payload, runs: int, *, delivers: bool) -> None:
         command = [RULECUE, "hook", host]
@@ -81,8 +82,8 @@ class Project:
             seconds, done = self.run(command, payload(next(self._serial)))
             assert (b"<spec-context" in done.stdout) == delivers, done.stdout
             pairs.append((seconds, self.baseline()))
-        peak = int(self.run([sys.executable, "-S", "-c", _PEAK, *command], payload(next(self._serial)))[1].stderr)
-        report(label, pairs, f"{peak / (1 << (20 if sys.platform == 'darwin' else 10)):.0f} MB")
+        peak = int(self.run([*_WITH_PEAK, *command], payload(next(self._serial)))[1].stderr)
+        report(label, pairs, megabytes(peak))
 
     def measure_child(self, label: str, session: Callable[[int], str], runs: int) -> None:
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -96,6 +97,10 @@ class Project:
                 child.stdout.readline()
                 pairs.append((time.perf_counter() - start, self.baseline()))
         report(label, pairs[1:], "")
+
+
+def megabytes(peak: int) -> str:
+    return f"{peak / (1 << (20 if sys.platform == 'darwin' else 10)):.0f} MB"
 
 
 def report(label: str, pairs: list[tuple[float, float]], memory: str) -> None:
@@ -158,7 +163,8 @@ def main() -> None:
     for rules in (1000, 10_000):
         with tempfile.TemporaryDirectory() as folder:
             project = Project(folder, rules, files=500)
-            print(f"{f'Cold index, {rules:,} rules':59}{project.warm() * 1000:8.0f} ms")
+            seconds, memory = project.warm()
+            print(f"{f'Cold index, {rules:,} rules':59}{seconds * 1000:8.0f} ms{memory:>8}")
             project.measure(f"Delivery, {rules:,} rules", "claude", delivery, runs, delivers=True)
             if rules == 1000:
                 project.measure(
