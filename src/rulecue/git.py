@@ -32,6 +32,11 @@ def names(output: bytes) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
 
 
+def files(checkout: str) -> list[str]:
+    """The files that git tracks or does not ignore."""
+    return names(run(checkout, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+
+
 def ignored(checkout: str, paths: list[str]) -> set[str]:
     """Those of `paths`, relative to the checkout, that git ignores."""
     # "./" keeps a name that starts with ":" from being read as pathspec magic.

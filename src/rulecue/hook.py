@@ -38,6 +38,12 @@ def main(arguments: list[str]) -> NoReturn:
     os._exit(0)
 
 
+def off_switches() -> list[str]:
+    """The settings in the environment that turn the hook off."""
+    switches = (("TRELLIS_HOOKS", "0"), ("TRELLIS_DISABLE_HOOKS", "1"))
+    return [f"{name}={value}" for name, value in switches if os.environ.get(name) == value]
+
+
 def _serve(name: str) -> None:
     while line := sys.stdin.buffer.readline(MAX_PAYLOAD_BYTES + 1):
         finished = _start_deadline("")
@@ -102,8 +108,7 @@ def _answer(name: str, data: bytes, *, always: bool) -> None:
             answer = host.write(payload, reply)
             _Output.write(json.dumps(answer) if answer or always else host.silence)
 
-        turned_off = os.environ.get("TRELLIS_HOOKS") == "0" or os.environ.get("TRELLIS_DISABLE_HOOKS") == "1"
-        if event := None if turned_off else host.read(payload):
+        if event := None if off_switches() else host.read(payload):
             engine.handle(host, event, send)
     except Exception as error:
         state.log_error(error)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rulecue import hosts, state
 from rulecue.config import CONFIG_PATH, Config
+from rulecue.hook import off_switches
 from rulecue.hosts.base import Host, Registration
 from rulecue.install import registering, settings, templates, trellis
 from rulecue.install.changes import Plan, Refusal
@@ -61,9 +62,8 @@ def _general(workspace: Workspace) -> Iterator[Check]:
         yield Check(OK, "command", program)
     else:
         yield Check(ERROR, "command", "`rulecue` is not on PATH, so the hooks do nothing", "add its folder to PATH")
-    for name, value in (("TRELLIS_HOOKS", "0"), ("TRELLIS_DISABLE_HOOKS", "1")):
-        if os.environ.get(name) == value:
-            yield Check(ERROR, "settings", f"{name}={value} turns the hook off", "unset it")
+    for switch in off_switches():
+        yield Check(ERROR, "settings", f"{switch} turns the hook off", "unset it")
     if not workspace.config.enabled or not workspace.config.tools:
         yield Check(WARNING, "settings", "`enabled` or `tools` turns the hook off", f"change it in {CONFIG_PATH}")
     scoped = sum(bool(rule.patterns) for _, rule in workspace.rules)

@@ -51,7 +51,7 @@ def _print_names(workspace: Workspace, files: list[str], *, headed: bool) -> Non
 def _changed(root: str, revision: str) -> list[str]:
     """Both names of a renamed file count. Files that git does not track yet count unless two commits are compared."""
     if not revision and not git.run(root, "rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)):
-        return git.names(git.run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        return git.files(root)
     revision, names = revision or "HEAD", []
     if ".." not in revision:
         # What the other branch has gained since the two parted is not this one's change.

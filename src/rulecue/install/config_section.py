@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import webencodings
+import yaml
 
 from rulecue import config_file, text
 from rulecue.install.changes import Plan, Refusal, newline_of
@@ -43,8 +44,6 @@ def add(plan: Plan, path: str) -> bool:
 
 
 def _refuse_unless_extendable(path: str, extended: str) -> None:
-    import yaml
-
     try:
         yaml.compose(extended, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:

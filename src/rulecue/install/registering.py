@@ -36,4 +36,4 @@ def unregister(plan: Plan, registration: Registration) -> None:
 def is_registered(plan: Plan, registration: Registration) -> bool:
     if registration.plugin:
         return templates.is_ours(plan, registration.path)
-    return b"rulecue hook" in (plan.read(registration.path) or b"")
+    return settings.is_registered(plan, registration)

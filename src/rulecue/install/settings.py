@@ -85,8 +85,12 @@ def register(plan: Plan, registration: Registration) -> None:
     plan.write(registration.path, document.text)
 
 
+def is_registered(plan: Plan, registration: Registration) -> bool:
+    return b"rulecue hook" in (plan.read(registration.path) or b"")
+
+
 def unregister(plan: Plan, registration: Registration) -> None:
-    if b"rulecue hook" not in (plan.read(registration.path) or b""):
+    if not is_registered(plan, registration):
         return
     document = load(plan, registration.path, comments=registration.allows_comments)
     was_empty = document.was_empty(())

@@ -16,7 +16,7 @@ from rulecue.reports.file_tree import FileTree
 from rulecue.reports.terminal import Progress
 from rulecue.reports.workspace import Workspace
 from rulecue.rules import blocks, mirrors, reader, sections
-from rulecue.rules.frontmatter import KNOWN_KEYS, Document, normal_key
+from rulecue.rules.frontmatter import KNOWN_KEYS, NORMAL_KEYS, Document, normal_key
 from rulecue.rules.project import git_folders
 from rulecue.rules.rule import Rule
 
@@ -54,10 +54,9 @@ def find(workspace: Workspace) -> list[Problem]:
 
 def _misspelt_keys(rule: Rule, document: Document) -> Iterator[Problem]:
     reported = {fields[3] for fields in rule.problems}
-    known = set(map(normal_key, KNOWN_KEYS))
     for field in document.fields[:100]:
         if (
-            normal_key(field.key) not in known
+            normal_key(field.key) not in NORMAL_KEYS
             and field.line not in reported
             and (meant := likely(field.key, KNOWN_KEYS))
         ):

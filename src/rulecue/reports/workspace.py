@@ -92,7 +92,7 @@ def _list_files(folder: str) -> Iterator[str]:
             yield from (os.path.relpath(os.path.join(parent, name), folder).replace(os.sep, "/") for name in names)
         return
     has_submodules = os.path.exists(os.path.join(folder, ".gitmodules"))
-    for name in git.names(git.run(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
+    for name in git.files(folder):
         inside = os.path.join(folder, name)
         # A name that ends with a slash is another checkout.
         if name in deleted or name.endswith("/"):

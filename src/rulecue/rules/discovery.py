@@ -9,7 +9,7 @@ from rulecue.problems import ERROR, Problem
 from rulecue.rules.formats import Format
 from rulecue.rules.project import git_folders
 from rulecue.rules.reader import Source
-from rulecue.rules.stamps import settled_stamp
+from rulecue.rules.stamps import UNSETTLED, settled_stamp
 
 MAX_FOLDERS = 5000
 # Files that only look like rules are read too, so that their authors can be told.
@@ -82,7 +82,7 @@ def ignored_paths(root: str, prefix: str, paths: list[str], listing: Listing) ->
         message = f"its rules are not used, because git cannot say whether it is ignored ({error})"
         listing.problems.append(Problem(ERROR, "unreadable", prefix, 1, message, "make `git status` work here"))
         # No stamp equals this one, so the next event asks again.
-        listing.watched[base] = -1
+        listing.watched[base] = UNSETTLED
         return set(paths)
     return {path for path, folder in asked.items() if folder in ignored}
 

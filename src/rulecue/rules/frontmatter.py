@@ -67,7 +67,7 @@ def normal_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "")
 
 
-_KNOWN = {normal_key(key) for key in KNOWN_KEYS}
+NORMAL_KEYS = {normal_key(key) for key in KNOWN_KEYS}
 
 
 def parse(text: str) -> Document:
@@ -86,7 +86,7 @@ def parse(text: str) -> Document:
     second_end = _block_end(lines, second, must_close=False)
     if second_end is not None and sum(map(len, lines[second:second_end])) <= MAX_FRONTMATTER:
         more = _fields(lines, second + 1, second_end)
-        if repeated := {normal_key(entry.key) for entry in more} & _KNOWN:
+        if repeated := {normal_key(entry.key) for entry in more} & NORMAL_KEYS:
             fields = [entry for entry in fields if normal_key(entry.key) not in repeated] + more
             end, regular = second_end, None
 
@@ -141,7 +141,7 @@ def _fields(lines: list[str], start: int, end: int) -> list[Field]:
         key = _KEY.match(line)
         if key and not fields:
             margin = len(key[1])
-        if key and (len(key[1]) <= margin or (normal_key(key[2]) in _KNOWN and not fields[-1].takes_keys())):
+        if key and (len(key[1]) <= margin or (normal_key(key[2]) in NORMAL_KEYS and not fields[-1].takes_keys())):
             fields.append(Field(key[2], [(number, key[3].strip())]))
         elif fields:
             fields[-1].lines.append((number, line.strip()))

@@ -47,7 +47,7 @@ def git_folders(checkout: str) -> tuple[str, str] | None:
 
 
 def find_root(start: str) -> str:
-    """The checkout around `start`; without git, the outermost folder of the same owner that has rules."""
+    """The checkout around `start`; without git, the outermost folder with rules, short of home or /tmp."""
     folders = [os.path.realpath(start)]
     while not os.access(os.path.join(folders[-1], ".git"), os.F_OK):
         parent = os.path.dirname(folders[-1])

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from rulecue.rules import blocks, pattern_lists, weights
 from rulecue.rules.blocks import CODE, HEADING, ROW, TEXT, Block
 from rulecue.rules.bodies import FIRST, PLAIN
-from rulecue.rules.formats import ANCHORED
+from rulecue.rules.formats import ANCHORED, COMMON
 from rulecue.rules.frontmatter import BadFrontmatter, Field
 from rulecue.rules.identifiers import identifiers
 from rulecue.rules.patterns import BadPattern, compile_pattern
@@ -53,7 +53,7 @@ def read_directive(words: str) -> list[Pattern] | None:
         raise BadDirective("it is neither `first` nor `paths: ...`")
     try:
         written = pattern_lists.read(Field("paths", [(1, " ".join(paths[1].split()))]))
-        patterns = [compile_pattern(each, 1, ANCHORED if "/" in each else "common") for _, each in written[:100]]
+        patterns = [compile_pattern(each, 1, ANCHORED if "/" in each else COMMON) for _, each in written[:100]]
     except (BadFrontmatter, BadPattern) as error:
         raise BadDirective(error.args[-2]) from error
     if not patterns:
