@@ -16,23 +16,26 @@ from rulecue.rules.rule import Rule
 _BARE_VALUE = re.compile(r"""^([\w-]+: +)([^\s"'\[|>#].*)$""", re.MULTILINE)
 
 
-def is_portable(rule: Rule, format: Format, data: bytes, document: Document, *, strictly: bool = False) -> bool:
+def judge(rule: Rule, format: Format, data: bytes, document: Document) -> tuple[bool, bool]:
+    """Whether the rule is portable, and whether it is so without the host's repair of its YAML."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return False
+        return False, False
     if not format.keys:
-        return True
+        return True, True
     excludes = [pattern[2] for pattern in rule.patterns]
     if format.native == NO_YAML or rule.problems or excludes != sorted(excludes):
-        return False
+        return False, False
     if document.regular is None or not rule.file.endswith(format.suffixes):
-        return False
+        return False, False
     value = _yaml_value(document.regular, format.keys[0])
-    if value is None and format.native == REPAIRED_YAML and not strictly:
+    repaired = value is None and format.native == REPAIRED_YAML
+    if repaired:
         value = _yaml_value(
             _BARE_VALUE.sub(lambda line: line[1] + json.dumps(line[2]), document.regular), format.keys[0]
         )
     items = value if isinstance(value, list) else [value]
-    return all(isinstance(item, str) and not re.search(r"[;，\n`“‘]| #|^\[", item) for item in items)
+    portable = all(isinstance(item, str) and not re.search(r"[;，\n`“‘]| #|^\[", item) for item in items)
+    return portable, portable and not repaired
 
 
 def _yaml_value(frontmatter: str, key: str) -> object:

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING
 
 from rulecue import text
 from rulecue.problems import ERROR, WARNING, likely
-from rulecue.rules import frontmatter, pattern_lists
+from rulecue.rules import frontmatter, pattern_lists, portability
 from rulecue.rules.formats import COMMON, FORMATS, PATTERN_KEYS, Format
 from rulecue.rules.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document, normal_key
 from rulecue.rules.patterns import BadPattern, compile_pattern
-from rulecue.rules.portability import is_portable
 from rulecue.rules.rule import MAX_RULE_BYTES, Rule
 from rulecue.tags import as_text
 
@@ -84,8 +83,7 @@ def _read_body(rule: Rule, source: Source, data: bytes, document: Document) -> s
     rule.digest = digest_of(body)
     rule.gist = digest_of(" ".join(body.split()) or os.path.realpath(rule.file))
     if not rule.unscoped:
-        rule.portable = is_portable(rule, source.format, data, document)
-        rule.valid_yaml = rule.portable and is_portable(rule, source.format, data, document, strictly=True)
+        rule.portable, rule.valid_yaml = portability.judge(rule, source.format, data, document)
         if rule.oversized:
             _report(rule, WARNING, "oversized", 1, "it is over 2 MiB, so the agent only gets its name", "split it")
     return body
