@@ -105,6 +105,26 @@ class Agent:
         calls = {"read": (read, {key: path}), "write": (write, {key: path, "content": change})}
         return calls.get(kind, (shell, {"command": target}))
 
+    def showing(self, text):
+        """The fields of an `after` payload that say what the call showed the model."""
+        return {
+            "claude": {"tool_response": {"file": {"content": text}}, "context_window": {}},
+            "codex": {"tool_response": text},
+            "gemini": {"tool_response": {"llmContent": text}},
+            "copilot": {"toolResult": {"resultType": "success", "textResultForLlm": text}},
+            "cursor": {"tool_output": text},
+        }.get(self.host, {"output": text})
+
+    def failure(self):
+        """The fields of an `after` payload that say that the call failed. Codex and Cursor have none."""
+        return {
+            "claude": {"hook_event_name": "PostToolUseFailure"},
+            "gemini": {"tool_response": {"error": {"message": "It failed."}}},
+            "copilot": {"error": "It failed."},
+            "opencode": {"failed": True},
+            "pi": {"failed": True},
+        }.get(self.host, {})
+
     def call(self, tool, arguments, *, before=True, **more):
         call = f"call-{next(_serial)}"
         answer = self.send(self.payload("before", tool, arguments, call)) if before else Answer()
