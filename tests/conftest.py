@@ -1,8 +1,10 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.agents import Agent
 from tests.support.repo import Repo
 
 settings.register_profile(
@@ -34,6 +36,21 @@ def home(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def no_unexpected_errors(tmp_path):
+    """The hook swallows every error, so a crash would pass as silence. See `Repo.take_errors`."""
+    yield
+    for folder, _, names in os.walk(tmp_path):
+        log = Path(folder, "errors.log")
+        if log.name in names and log.is_file() and (errors := log.read_text(errors="replace")):
+            pytest.fail(f"the hook logged an error in {log}:\n{errors}", pytrace=False)
+
+
 @pytest.fixture
 def repo(tmp_path, home):
     return Repo(tmp_path.resolve() / "repo", home)
+
+
+@pytest.fixture
+def codex(repo):
+    return Agent(repo, "codex")

@@ -1,7 +1,7 @@
 """A seeded conversation in one host: what an agent, its host and the project's authors might do next."""
 
 from comparison import project
-from tests.support.agents import Agent, parse, patch
+from tests.support.agents import Agent, patch
 
 COMMANDS = [
     "cat {0}",
@@ -41,7 +41,7 @@ class Conversation(Agent):
 
     def send(self, payload):
         self.last_payload = payload
-        return parse(self.ask(payload))
+        return self.parse(self.ask(payload), payload)
 
     def step(self):
         weights = {

@@ -2,45 +2,12 @@
 
 import itertools
 import json
-from dataclasses import dataclass
+
+from tests.support.answers import Answer, parse
 
 HOSTS = ("claude", "codex", "opencode", "gemini", "copilot", "pi", "cursor")
 WITH_BOUNDARIES = HOSTS[:-1]
 _serial = itertools.count(1)
-
-
-@dataclass
-class Answer:
-    context: str = ""
-    denial: str = ""
-    notice: str = ""
-
-    @property
-    def held(self):
-        return bool(self.denial)
-
-    @property
-    def text(self):
-        return self.denial + self.context
-
-    def __add__(self, other):
-        return Answer(self.context + other.context, self.denial + other.denial, self.notice + other.notice)
-
-
-def parse(stdout):
-    assert stdout.isascii()
-    assert '"allow"' not in stdout
-    output = json.loads(stdout or "{}")
-    output |= output.pop("hookSpecificOutput", {})
-
-    def first(*keys):
-        return next((output[key] for key in keys if key in output), "")
-
-    return Answer(
-        first("additionalContext", "additional_context", "context"),
-        first("permissionDecisionReason", "reason", "agent_message", "denial"),
-        first("systemMessage", "notice"),
-    )
 
 
 def patch(*paths):
@@ -65,16 +32,26 @@ _KINDS = ("before", "after", "boundary", "reset")
 
 
 class Agent:
-    def __init__(self, repo, host="claude", *, session="one", name="", cwd=None, env=None):
+    def __init__(self, repo, host="claude", *, session="one", name="", cwd=None, env=None, entry=None):
         self.repo, self.host, self.session, self.name = repo, host, session, name
         self.cwd = cwd or repo.root
         self.env = env
+        # The host whose registration runs the hook. Copilot and Cursor run Claude Code's too.
+        self.entry = entry or host
         self.reply = 1_800_000_000_000
         self.extra = {}
 
     def send(self, payload):
         stdin = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-        return parse(self.repo.run("hook", self.host, stdin=stdin, cwd=self.cwd, env=self.env).stdout)
+        stdout = self.repo.run("hook", self.entry, stdin=stdin, cwd=self.cwd, env=self.env).stdout
+        return self.parse(stdout, payload)
+
+    def parse(self, stdout, payload):
+        """The answer in the output of a hook that was given this payload, as a value or as bytes."""
+        assert stdout or self.host != "cursor", "Cursor blocks a call whose hook prints nothing"
+        if isinstance(payload, bytes) and stdout.strip() not in ("", "{}"):
+            payload = json.loads(payload)
+        return parse(stdout, self.host, payload)
 
     def payload(self, kind, tool=None, arguments=None, call=None, **more):
         call, cwd = call or f"call-{next(_serial)}", str(self.cwd)

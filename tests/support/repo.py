@@ -77,3 +77,9 @@ class Repo:
     def errors(self):
         log = self.state / "errors.log"
         return log.read_text() if log.exists() else ""
+
+    def take_errors(self):
+        """What the hook logged. A test that expects errors takes them, since any that are left fail it."""
+        errors = self.errors()
+        (self.state / "errors.log").unlink(missing_ok=True)
+        return errors

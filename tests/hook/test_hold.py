@@ -156,7 +156,7 @@ def test_copilot_through_both_registrations_acts_once(repo):
     snake = {"session_id": "s", "timestamp": "2026-12-25T17:17:30.373Z", "tool_name": "Read", "tool_input": arguments}
     snake |= {"hook_event_name": "PostToolUse", "tool_result": {}}
     assert "RULE-a" in Agent(repo, "copilot").send(camel | shared).context
-    assert Agent(repo, "claude").send(snake | shared) == Answer()
+    assert Agent(repo, "copilot", entry="claude").send(snake | shared) == Answer()
     alone = repo.run("hook", "claude", stdin=json.dumps(snake | shared | {"session_id": "other"}).encode())
     assert "RULE-a" in json.loads(alone.stdout)["additionalContext"]
 

@@ -1,0 +1,41 @@
+"""What the hook imports."""
+
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.support.agents import Agent
+
+
+@pytest.fixture
+def repo(repo):
+    repo.rule("api", "src/**")
+    return repo
+
+
+def test_the_warm_path_imports_little(repo):
+    def imported(*arguments, stdin=b""):
+        environment = repo.env | {"PYTHONPROFILEIMPORTTIME": "1"}
+        done = subprocess.run(arguments, input=stdin, cwd=repo.root, env=environment, capture_output=True, check=True)
+        return {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+
+    def beyond(allowed, payload):
+        ours = imported(repo.program, "hook", "claude", stdin=json.dumps(payload).encode())
+        return {
+            name
+            for name in ours - imported(sys.executable, "-c", f"import {allowed}")
+            if not name.startswith("rulecue")
+        }
+
+    agent, always = Agent(repo), "__future__, encodings.utf_8_sig, json, re, zlib"
+    repo.config(hold=True)
+    time.sleep(0.05)
+    agent.boundary()
+    agent.read("README.md")
+    assert beyond(always, agent.payload("boundary")) == set()
+    assert beyond(always, agent.payload("after", *agent.tool("read", "README.md"))) == set()
+    assert beyond(always, agent.payload("after", *agent.tool("shell", "cd docs && cat a.md | wc"))) == set()
+    assert beyond(always + ", sqlite3", agent.payload("before", *agent.tool("write", "src/a.ts"))) == set()

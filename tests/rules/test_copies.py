@@ -1,0 +1,29 @@
+"""One rule that is kept in several formats."""
+
+from tests.support.agents import Agent
+from tests.support.library import governing
+
+PROSE = "Keep handlers thin and move every decision into the domain layer, where tests can reach it without a server. "
+
+
+def test_copies_are_delivered_once_and_namesakes_are_not_copies(repo):
+    repo.rule("api", "src/**", PROSE * 3 + "See .claude/rules/db.md.", folder=".claude/rules")
+    repo.write(".cursor/rules/api.mdc", f"---\nglobs: src/**,lib/**\n---\n{PROSE * 3}See .cursor/rules/db.mdc too.")
+    repo.write(
+        ".kiro/steering/other.md",
+        f"---\ninclusion: fileMatch\nfileMatchPattern: '**'\n---\n{PROSE * 3}\nSee .claude/rules/db.md.",
+    )
+    repo.rule("api", "src/**", "Version every route.", folder=".clinerules")
+    repo.rule("linked", "src/**", folder=".agents/rules")
+    (repo.root / ".claude/rules/shared").symlink_to("../../.agents/rules")
+    assert governing(repo, "src/a") == [".agents/rules/linked.md", ".claude/rules/api.md", ".clinerules/api.md"]
+    agent = Agent(repo, "codex")
+    assert agent.write("lib/a").held
+    assert "Keep handlers" not in agent.write("src/a").text
+
+
+def test_near_copies_in_one_format_are_two_rules(repo):
+    for folder, last in (("backend", "Use tabs."), ("frontend", "Use spaces.")):
+        repo.rule(f"{folder}/index", "src/**", PROSE * 3 + last)
+    repo.write(".cursor/rules/index.mdc", f"---\nglobs: src/**\n---\n{PROSE * 3}Use either.")
+    assert governing(repo, "src/a") == [".trellis/spec/backend/index.md", ".trellis/spec/frontend/index.md"]

@@ -1,0 +1,57 @@
+"""The index of rules follows their files."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support.faults import linux_only, obey_permissions, patched, run, writing
+
+
+@pytest.fixture
+def repo(repo):
+    repo.rule("api", "src/**")
+    return repo
+
+
+@linux_only
+def test_odd_files_among_the_rules_are_reported_and_harm_no_other(repo, codex):
+    folder = repo.root / ".trellis/spec"
+    os.mkfifo(folder / "fifo.md")
+    for name, target in (("loop.md", "loop.md"), ("circle", "."), ("top", "/"), ("zero.md", "/dev/zero")):
+        (folder / name).symlink_to(target)
+    repo.rule("locked", "src/**").chmod(0)
+    answer = run(codex, preexec_fn=obey_permissions)
+    assert answer.text.count("RULE-") == answer.text.count("RULE-api") == 1
+    assert all(f"spec/{name}.md:1:" in answer.notice for name in ("fifo", "loop", "zero", "locked"))
+    (folder / "locked.md").chmod(0o644)
+    assert "RULE-locked" in codex.write("src/a.ts").text
+
+
+def test_an_index_too_big_for_one_event_is_built_over_several(repo, codex, tmp_path):
+    for number in range(30):
+        repo.rule(f"r{number:02}", f"dir{number}/**")
+    time.sleep(0.05)
+    # Each look at the clock finds it a third of a second later.
+    codex.env = patched(
+        tmp_path, "import itertools, time\nticks = itertools.count()\ntime.monotonic = lambda: next(ticks) / 3"
+    )
+    answers = [codex.write("dir29/a.ts") for _ in range(5)]
+    assert [answer.held for answer in answers] == [False, False, False, False, True]
+    assert "had to wait" in answers[0].notice
+
+
+def test_an_edit_is_seen_by_the_next_event_which_reads_no_other_rule(repo, codex, tmp_path):
+    for number in range(5):
+        repo.rule(f"r{number}", f"dir{number}/**")
+    time.sleep(0.05)
+    codex.write("src/a.ts")
+    before = (repo.root / ".trellis/spec/r3.md").stat()
+    os.utime(repo.rule("r3", "dirX/**"), ns=(before.st_atime_ns, before.st_mtime_ns))
+    spy = "import sys\nsys.addaudithook(lambda event, args: event == 'open' and print(args[0], file=sys.stderr))"
+    done = repo.run("hook", "codex", stdin=writing(codex, "dirX/a.ts"), env=patched(tmp_path, spy))
+    assert "RULE-r3" in done.stdout
+    assert {Path(line).name for line in done.stderr.split("\n") if line.endswith(".md")} == {"r3.md"}
+    repo.rule("deep/new", "dirX/**")
+    assert "RULE-deep/new" in codex.write("dirX/a.ts").text

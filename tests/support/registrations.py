@@ -1,0 +1,11 @@
+"""Reads the hooks that `init` registered."""
+
+from rulecue import hosts
+from rulecue.install import settings
+from rulecue.install.json_text import JsonText
+
+
+def registered(repo, host):
+    path = hosts.get(host).registration(str(repo.root)).path
+    with open(path, encoding="utf-8-sig") as file:
+        return list(settings.handlers(JsonText(file.read(), comments=True)))
