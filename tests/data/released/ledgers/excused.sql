@@ -1,0 +1,15 @@
+BEGIN TRANSACTION;
+CREATE TABLE agents (agent TEXT PRIMARY KEY, memory TEXT, draft TEXT);
+INSERT INTO "agents" VALUES('','{"epoch": "", "reply": "", "resets": 0, "streaks": {}, "receipts": {"/project/.trellis/spec/a.md": {"sha": "1ac3b5e9124c", "digest": "ef49f7b1e326bf78cd5e0a0d", "gist": "1edecc408aa2b859a2ad2041", "at": 1700000000.0, "seen": true, "whole": true, "spans": [], "pages": 1.0, "calls": ["call-62"]}, "/project/.trellis/spec/b.md": {"sha": "f6861f3c86af", "digest": "ea57bbf18ad251cc80a6417e", "gist": "1a6b60493b482de470a41113", "at": 1700000000.0, "seen": true, "whole": true, "spans": [], "pages": 1.0, "calls": ["call-62"]}, "/project/.trellis/spec/c.md": {"sha": "a15c3820beca", "digest": "09289b371285cc5349ee99cd", "gist": "0baa6e3a884d15c78ae5a866", "at": 1700000000.0, "seen": true, "whole": true, "spans": [], "pages": 1.0, "calls": ["call-62"]}, "/project/.trellis/spec/d.md": {"sha": "648db5031ee9", "digest": "862b86797a458cc255238710", "gist": "a24309c14deae85b5170590f", "at": 1700000000.0, "seen": true, "whole": true, "spans": [], "pages": 1.0, "calls": ["call-64"]}}, "retries": [], "excused": {"/project/big/x.ts": ["565584ade03f3e0979f672b4"]}, "displaced": [], "held": {}, "strikes": {}, "answered": [], "waiting": [], "replaced": {}}',NULL);
+CREATE TABLE conversation (host TEXT, id TEXT, root BLOB);
+INSERT INTO "conversation" VALUES('codex','excused',X'2F70726F6A656374');
+CREATE TABLE log (sequence INTEGER PRIMARY KEY, at REAL, agent TEXT, entry TEXT);
+INSERT INTO "log" VALUES(1,1700000000.0,'','{"kind": "hold", "files": ["big/x.ts"], "rules": [".trellis/spec/a.md", ".trellis/spec/b.md", ".trellis/spec/c.md", ".trellis/spec/d.md", ".trellis/spec/e.md"], "chars": 103}');
+INSERT INTO "log" VALUES(2,1700000000.0,'','{"kind": "body", "rule": ".trellis/spec/a.md", "sha256": "1ac3b5e9124c", "file": "big/x.ts", "chars": 8894}');
+INSERT INTO "log" VALUES(3,1700000000.0,'','{"kind": "body", "rule": ".trellis/spec/b.md", "sha256": "f6861f3c86af", "file": "big/x.ts", "chars": 8894}');
+INSERT INTO "log" VALUES(4,1700000000.0,'','{"kind": "body", "rule": ".trellis/spec/c.md", "sha256": "a15c3820beca", "file": "big/x.ts", "chars": 8894}');
+INSERT INTO "log" VALUES(5,1700000000.0,'','{"kind": "index", "rules": [".trellis/spec/d.md", ".trellis/spec/e.md"], "chars": 68}');
+INSERT INTO "log" VALUES(6,1700000000.0,'','{"kind": "body", "rule": ".trellis/spec/d.md", "sha256": "648db5031ee9", "file": "big/x.ts", "chars": 8894}');
+INSERT INTO "log" VALUES(7,1700000000.0,'','{"kind": "index", "rules": [".trellis/spec/e.md"], "chars": 47}');
+COMMIT;
+PRAGMA user_version = 1;

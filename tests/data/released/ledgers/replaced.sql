@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE agents (agent TEXT PRIMARY KEY, memory TEXT, draft TEXT);
+INSERT INTO "agents" VALUES('','{"epoch": "", "reply": "", "resets": 0, "streaks": {"7a918fe19fee561c": 1}, "receipts": {"/project/tight/.trellis/spec/wide.md": {"sha": "eff58605b19a", "digest": "854171f951f053d8678daf0f", "gist": "c8c5d0afa9154f9e5e86ff18", "at": 1700000000.0, "seen": false, "whole": true, "spans": [], "pages": 1.0, "calls": ["first"]}}, "retries": [], "excused": {}, "displaced": [], "held": {"/project/tight/x.ts": ["c8c5d0afa9154f9e5e86ff18"]}, "strikes": {"e83d8b68aa815bfe": 1}, "answered": ["0b55629775789e52"], "waiting": ["/project/tight/x.ts"], "replaced": {"first": {"/project/tight/.trellis/spec/wide.md": null}}}',NULL);
+CREATE TABLE conversation (host TEXT, id TEXT, root BLOB);
+INSERT INTO "conversation" VALUES('claude','replaced',X'2F70726F6A656374');
+CREATE TABLE log (sequence INTEGER PRIMARY KEY, at REAL, agent TEXT, entry TEXT);
+INSERT INTO "log" VALUES(1,1700000000.0,'','{"kind": "hold", "files": ["tight/x.ts"], "rules": ["tight/.trellis/spec/wide.md"], "chars": 103}');
+INSERT INTO "log" VALUES(2,1700000000.0,'','{"kind": "body", "rule": "tight/.trellis/spec/wide.md", "sha256": "eff58605b19a", "file": "tight/x.ts", "chars": 12116}');
+COMMIT;
+PRAGMA user_version = 1;

@@ -1,0 +1,121 @@
+"""Projects commit what `init` writes, so the first release's hook lines, plugins and configuration keep working."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import released
+from tests.support.agents import HOSTS, Agent, Answer
+
+FILES = {path: "\n".join(lines) for path, lines in json.loads((released.DATA / "init.json").read_text()).items()}
+SETTINGS = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "copilot": ".github/hooks/rulecue.json",
+    "cursor": ".cursor/hooks.json",
+}
+# Each plays a host's side of its plugin: a write, the boundary, and the retry.
+PLUGIN_HOSTS = {
+    ".opencode/plugins/rulecue.js": """
+        const hooks = await plugin({ directory: process.cwd() });
+        const write = () => hooks["tool.execute.before"]({ tool: "write", sessionID }, { args: { filePath: path } })
+          .then(() => null, (error) => error.message);
+        const messages = [{ info: { sessionID } }];
+        const boundary = () => hooks["experimental.chat.messages.transform"]({}, { messages });
+    """,
+    ".pi/extensions/rulecue.js": """
+        const hooks = {};
+        plugin({ on: (name, hook) => (hooks[name] = hook) });
+        const context = { cwd: process.cwd(), sessionManager: { getSessionId: () => sessionID } };
+        const write = async () => (await hooks.tool_call({ toolName: "write", input: { path } }, context))?.reason;
+        const boundary = () => hooks.context({}, context);
+    """,
+}
+
+
+@pytest.fixture
+def repo(repo):
+    for path, content in FILES.items():
+        repo.write(path, content)
+    repo.rule("api", "src/**")
+    return repo
+
+
+class RegisteredAgent(Agent):
+    """Starts the hook as the host would: by the registered line, through a shell."""
+
+    def send(self, payload):
+        hooks = json.loads(FILES[SETTINGS[self.host]])["hooks"]
+        # Copilot's payloads do not name their event, and its lines are all the same.
+        (entry,) = hooks[payload.get("hook_event_name", "preToolUse")]
+        (handler,) = entry.get("hooks", [entry])
+        line = handler.get("command") or handler["bash"]
+        stdout = subprocess.check_output(
+            ["sh", "-c", line], input=json.dumps(payload), cwd=self.cwd, env=self.repo.env, text=True
+        )
+        return self.parse(stdout, payload)
+
+
+@pytest.mark.parametrize("host", SETTINGS)
+def test_the_hook_lines_hold_a_write_and_let_its_retry_run(repo, host):
+    agent = RegisteredAgent(repo, host)
+    agent.boundary()
+    first = agent.write("src/a.ts")
+    assert first.held and "RULE-api" in first.text and not first.notice
+    agent.boundary()
+    assert agent.write("src/a.ts") == Answer()
+
+
+@pytest.mark.real_host
+@pytest.mark.parametrize("plugin", PLUGIN_HOSTS)
+def test_the_plugins_hold_a_write_and_let_its_retry_run(repo, plugin):
+    repo.write("plugin.mjs", FILES[plugin])
+    start = 'import plugin from "./plugin.mjs";\nconst [sessionID, path] = ["one", "src/a.ts"];'
+    steps = "await boundary(); console.log(JSON.stringify([await write(), await boundary(), await write()]));"
+    repo.write("host.mjs", start + PLUGIN_HOSTS[plugin] + steps)
+    output = subprocess.check_output([shutil.which("node"), "host.mjs"], cwd=repo.root, env=repo.env, timeout=60)
+    first, _, retry = json.loads(output)
+    assert "RULE-api" in first and retry is None
+
+
+@pytest.mark.parametrize("host", ["opencode", "pi"])
+def test_the_plugins_get_one_line_for_each_line(repo, host):
+    agent = Agent(repo, host)
+    write = agent.tool("write", "src/a.ts")
+    events = [agent.payload("before", *write), agent.payload("boundary"), agent.payload("before", *write)]
+    stdin = "".join(json.dumps(event) + "\n" for event in events).encode()
+    held, *rest = repo.run("hook", host, "--lines", stdin=stdin, cwd="/").stdout.splitlines()
+    assert "RULE-api" in agent.parse(held, events[0]).denial
+    assert rest == ["{}", "{}"]
+
+
+def test_the_configuration_keeps_its_budget_for_holds_and_its_pages(repo):
+    for name in "abcd":
+        repo.rule(name, "big/**", "".join(f"Line {number:03} of rule {name}.\n" for number in range(440)))
+    assert 25_000 < len(Agent(repo, "codex").write("big/x.ts").text) <= 28_000
+    repo.rule("long", "long/**", "## Forbidden\n\n" + "".join(f"- Point {number}.\n" for number in range(5000)))
+    agent = Agent(repo)
+    assert [bool(agent.read("long/x.ts").context) for _ in range(4)] == [True, True, True, False]
+
+
+def test_the_launcher_lists_the_rules(repo):
+    command = [sys.executable, "-S", ".trellis/scripts/get_context.py", "--mode", "spec", "--file", "src/a.ts"]
+    assert subprocess.check_output(command, cwd=repo.root, env=repo.env) == b".trellis/spec/api.md\n"
+    listed = json.loads(subprocess.check_output([*command, "--json"], cwd=repo.root, env=repo.env))
+    assert listed == {"file": "src/a.ts", "matches": [{"path": ".trellis/spec/api.md", "description": None}]}
+
+
+def test_init_adds_no_second_entry_and_keeps_the_ones_that_codex_s_users_approved(repo):
+    repo.run("init", *(f"--host={host}" for host in HOSTS))
+    for path in SETTINGS.values():
+        assert {len(entries) for entries in json.loads((repo.root / path).read_text())["hooks"].values()} == {1}
+    assert (repo.root / SETTINGS["codex"]).read_text() == FILES[SETTINGS["codex"]]
+
+
+def test_uninstall_removes_all_of_it(repo):
+    repo.run("uninstall")
+    assert [path for path, content in repo.snapshot().items() if content is not None] == [".trellis/spec/api.md"]
