@@ -12,10 +12,29 @@ def main() -> int:
     arguments = sys.argv[1:]
     # The hook skips argparse, which is slow to import and exits 2 on bad arguments: hosts read that as a denial.
     if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
-        from rulecue import hook
-
-        hook.main(arguments[1:])
+        try:
+            _run_hook(arguments[1:])
+        finally:
+            # Everything is written and closed. Taking the interpreter down in order would only keep the host waiting.
+            os._exit(0)
 
     from rulecue import commands
 
     return commands.main(arguments)
+
+
+def _run_hook(arguments: list[str]) -> None:
+    """The imports are inside the guard, since a half-finished upgrade must not block the host either."""
+    try:
+        from rulecue.hook import process
+
+        process.main(arguments)
+    except BaseException as error:
+        # Cursor is reported to take empty output for a denial.
+        if arguments[:1] == ["cursor"]:
+            os.write(1, b"{}\n")
+
+        from rulecue.system import debug, error_log
+
+        debug.begin("".join(arguments[:1]), "start-up")
+        error_log.add(error)

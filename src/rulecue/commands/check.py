@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from rulecue.problems import ERROR, NOTE, WARNING, Problem
+from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
+from rulecue.core.text import count
 from rulecue.reports import findings
 from rulecue.reports.terminal import STYLES, say, say_json
 from rulecue.reports.workspace import Workspace
-from rulecue.text import count
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--strict", action="store_true", help="exit 1 on warnings too")
+    parser.add_argument("--github", action="store_true", help="print GitHub Actions annotations")
 
 
 def run(arguments: Namespace) -> int:
     workspace = Workspace()
     problems = findings.find(workspace)
     levels = Counter(problem.level for problem in problems)
-    scoped = sum(bool(rule.patterns) for _, rule in workspace.rules)
+    scoped = sum(rule.is_active for rule in workspace.rules)
     if arguments.json:
-        say_json({"rule_files": len(workspace.rules), "scoped": scoped, "findings": list(map(vars, problems))})
+        say_json(
+            {
+                "rule_files": len(workspace.rules),
+                "scoped": scoped,
+                "findings": [problem.as_json() for problem in problems],
+            }
+        )
     else:
         for problem in problems:
             (_annotate if arguments.github else _print)(problem)

@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import json
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from importlib import resources
 from typing import Any
 
+from rulecue.core.text import count
 from rulecue.reports.terminal import say, say_json
 from rulecue.reports.workspace import Workspace
 from rulecue.rules.globs import MATCH_ALL
-from rulecue.rules.rule import Rule
-from rulecue.text import count
+from rulecue.rules.model import Rule
 
 STATES = GOVERNED, OVERLOADED, CATCH_ALL, NONE = "governed", "overloaded", "catch_all", "none"
 _COLUMNS = {GOVERNED: "green", NONE: "red", CATCH_ALL: "yellow", OVERLOADED: "magenta"}
 _HEADINGS = {GOVERNED: "governed", NONE: "no rule", CATCH_ALL: "catch-all", OVERLOADED: "overloaded"}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--depth", type=int, default=2, metavar="N", help="levels of folders to show (default 2)")
+    parser.add_argument(
+        "--html", nargs="?", const="rulecue-coverage.html", metavar="FILE", help="write a map to click through"
+    )
 
 
 def run(arguments: Namespace) -> int:
@@ -43,14 +51,14 @@ def _measure(workspace: Workspace) -> dict[str, Any]:
         size = sum(match.rule.size for match in matches)
         if not matches:
             state = NONE
-        elif size > workspace.library.config(file).event_budget(holding=True):
+        elif size > workspace.library.settings(file).event_budget(holding=True):
             state = OVERLOADED
         else:
             state = CATCH_ALL if matches[0].best.rank == MATCH_ALL else GOVERNED
         files.append({"path": path, "state": state, "chars": size, "rules": [match.rule.path for match in matches]})
         rules.update((match.rule.path, match.rule) for match in matches)
     totals = Counter(file["state"] for file in files)
-    budget = workspace.config.event_budget(holding=True)
+    budget = workspace.settings.event_budget(holding=True)
     return {
         "totals": {"files": len(files), **{state: totals[state] for state in STATES}},
         "hold_chars": budget if isinstance(budget, int) else None,

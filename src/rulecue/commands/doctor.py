@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import os
 import shutil
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from rulecue import hosts, state
-from rulecue.config import CONFIG_PATH, Config
-from rulecue.hook import off_switches
-from rulecue.hosts.base import Host, Registration
-from rulecue.install import registering, settings, templates, trellis
-from rulecue.install.changes import Plan, Refusal
-from rulecue.problems import ERROR, NOTE, WARNING
+from rulecue.core import HOST_NAMES
+from rulecue.core.errors import UserError
+from rulecue.core.problems import ERROR, NOTE, WARNING
+from rulecue.core.settings import CONFIG_PATH, Settings
+from rulecue.core.text import count
+from rulecue.hook.process import off_switches
+from rulecue.hosts.host import Host
+from rulecue.install import hosts, registering, settings, templates, trellis
+from rulecue.install.changes import Plan
+from rulecue.install.hosts.setup import Registration, Setup
 from rulecue.reports import round_trip
 from rulecue.reports.plans import shown
 from rulecue.reports.terminal import STYLES, say, say_json
 from rulecue.reports.workspace import Workspace
-from rulecue.text import count
+from rulecue.system import error_log, state
 
 OK = "ok"
 
@@ -33,16 +36,20 @@ class Check:
     fix: str = ""
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
 def run(arguments: Namespace) -> int:
     workspace = Workspace()
     checks = [*_general(workspace), *_state()]
     registered = False
-    for host in map(hosts.get, hosts.NAMES):
+    for host in map(hosts.get, HOST_NAMES):
         try:
             found = _registrations(host, workspace.root)
             registered = registered or bool(found)
             checks += _host(host, found, workspace)
-        except Refusal as error:
+        except UserError as error:
             checks.append(Check(ERROR, host.name, str(error)))
     if not registered:
         checks.append(Check(ERROR, "hosts", "rulecue is registered with no host", "run `rulecue init`"))
@@ -64,9 +71,9 @@ def _general(workspace: Workspace) -> Iterator[Check]:
         yield Check(ERROR, "command", "`rulecue` is not on PATH, so the hooks do nothing", "add its folder to PATH")
     for switch in off_switches():
         yield Check(ERROR, "settings", f"{switch} turns the hook off", "unset it")
-    if not workspace.config.enabled or not workspace.config.tools:
+    if not workspace.settings.enabled or not workspace.settings.tools:
         yield Check(WARNING, "settings", "`enabled` or `tools` turns the hook off", f"change it in {CONFIG_PATH}")
-    scoped = sum(bool(rule.patterns) for _, rule in workspace.rules)
+    scoped = sum(rule.is_active for rule in workspace.rules)
     yield Check(
         OK if scoped else WARNING, "rules", f"{count(scoped, 'rule file')} with path patterns in {workspace.root}"
     )
@@ -81,18 +88,18 @@ def _state() -> Iterator[Check]:
         yield Check(ERROR, "state", message, "mend it, or set TRELLIS_SPEC_STATE_DIR")
     else:
         yield Check(OK, "state", f"{state.folder()} is writable")
-    if os.path.isfile(log := state.error_log()):
+    if os.path.isfile(log := error_log.path()):
         lines = Path(log).read_text(encoding="utf-8", errors="replace").splitlines()[-3:]
         for line in lines:
             yield Check(WARNING, "errors", line, f"more are in {log}; delete it to clear them" * (line is lines[-1]))
 
 
-def _registrations(host: Host, root: str) -> list[Registration]:
+def _registrations(host: Setup, root: str) -> list[Registration]:
     places = {each.path: each for each in (host.registration(root), host.registration(None))}
     return [each for each in places.values() if registering.is_registered(Plan(), each)]
 
 
-def _host(host: Host, found: list[Registration], workspace: Workspace) -> Iterator[Check]:
+def _host(host: Setup, found: list[Registration], workspace: Workspace) -> Iterator[Check]:
     installed, root = registering.is_installed(host), workspace.root
     if not found:
         if installed:
@@ -117,27 +124,27 @@ def _host(host: Host, found: list[Registration], workspace: Workspace) -> Iterat
         if not hook.guarded:
             message = f"{shown(hook.path, root)}: Trellis's own spec hook is still active, so rules come twice"
             yield Check(ERROR, host.name, message, f"run `rulecue init --host {host.name}`")
-    yield from _budgets(host, workspace.config)
+    yield from _budgets(host.host, workspace.settings)
 
 
 # A level, a message and a fix. No fix means running `init` again.
 Result = tuple[str, str, str | None]
 
 
-def _round_trip(host: Host, command: str) -> Result:
+def _round_trip(host: Setup, command: str) -> Result:
     if cause := round_trip.failure(host, command):
         return ERROR, f"the round trip failed: {cause}", ""
     return OK, "registered, and a round trip delivered a rule", ""
 
 
-def _plugin(host: Host, registration: Registration) -> Iterator[Result]:
+def _plugin(host: Setup, registration: Registration) -> Iterator[Result]:
     if templates.is_current(Plan(), registration.path, templates.plugin(registration.plugin)):
         yield _round_trip(host, f"rulecue hook {host.name} --lines")
     else:
         yield WARNING, "it is not the plugin that `init` writes, so it was not tried", None
 
 
-def _hooks(host: Host, registration: Registration, root: str, *, installed: bool) -> Iterator[Result]:
+def _hooks(host: Setup, registration: Registration, root: str, *, installed: bool) -> Iterator[Result]:
     document = settings.load(Plan(), registration.path, comments=registration.allows_comments)
     ours = [handler for handler in settings.handlers(document) if "rulecue hook" in handler.command]
     entry = next(iter(registration.hooks.values()))
@@ -154,7 +161,7 @@ def _hooks(host: Host, registration: Registration, root: str, *, installed: bool
         yield ERROR if installed else NOTE, f"{cause}, so the hooks are skipped", " ".join(host.next_steps)
 
 
-def _budgets(host: Host, config: Config) -> Iterator[Check]:
+def _budgets(host: Host, config: Settings) -> Iterator[Check]:
     budgets = [("max_total_chars", config.event_budget(holding=False), host.context_cap)]
     if config.holds(host.name, host.holds_by_default):
         budgets.append(("max_hold_chars", config.event_budget(holding=True), host.hold_cap))

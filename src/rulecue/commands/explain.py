@@ -3,30 +3,36 @@
 from __future__ import annotations
 
 import contextlib
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from rulecue.install.changes import Refusal
+from rulecue.core.errors import UserError
+from rulecue.core.text import count
 from rulecue.reports.near_misses import near_miss
 from rulecue.reports.terminal import say, say_json
 from rulecue.reports.workspace import Workspace
-from rulecue.rules import pattern_lists, reader
 from rulecue.rules.formats import COMMON, FORMATS, PATTERN_KEYS
-from rulecue.rules.frontmatter import BadFrontmatter
 from rulecue.rules.globs import MATCH_ALL, fold, rank_of
-from rulecue.rules.library import Match
-from rulecue.rules.patterns import BadPattern, compile_pattern
-from rulecue.rules.rule import Rule
-from rulecue.text import count
+from rulecue.rules.matches import Match
+from rulecue.rules.model import Rule
+from rulecue.rules.parse import pattern_lists, reader
+from rulecue.rules.parse.frontmatter import BadFrontmatter
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
+from rulecue.rules.parse.scope import NO_PATTERNS
 
 Entry = dict[str, Any]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("file", metavar="FILE")
 
 
 def run(arguments: Namespace) -> int:
     workspace = Workspace()
     file = workspace.resolve(arguments.file)
     if not workspace.library.places(file):
-        raise Refusal(f"{arguments.file} is outside {workspace.root}; run this in the file's project")
+        raise UserError(f"{arguments.file} is outside {workspace.root}; run this in the file's project")
     path = workspace.shown(file)
     matches = workspace.library.match([file])
     matched = {hit.rule.file for match in matches for hit in match.hits}
@@ -36,7 +42,7 @@ def run(arguments: Namespace) -> int:
         for rule in index.rules():
             if rule.file not in matched and (found := _why_not(rule, fold(path.removeprefix(index.prefix)), file)):
                 report[found[0]].append({"path": rule.path, **found[1]})
-    report["problems"] = list(map(vars, workspace.library.problems()))
+    report["problems"] = [problem.as_json() for problem in workspace.library.problems()]
     if arguments.json:
         say_json(report)
     else:
@@ -54,32 +60,32 @@ def _applies(position: int, match: Match) -> Entry:
         why = ", ".join(count(number, noun) for noun, number in counts.items())
     else:
         why = "the exact path"
-    pattern = hit.prefix + "**" if match.rule.format == "agents" else hit.pattern[0]
+    pattern = hit.rule.prefix + "**" if match.rule.format == "agents" else hit.pattern.written
     copies = [path for path in dict.fromkeys(each.rule.path for each in match.hits) if path != match.rule.path]
-    fields = {"rank": position, "path": match.rule.path, "pattern": pattern, "line": hit.pattern[1], "reason": why}
+    fields = {"rank": position, "path": match.rule.path, "pattern": pattern, "line": hit.pattern.line, "reason": why}
     return fields | {"chars": match.rule.size, "copies": copies}
 
 
 def _why_not(rule: Rule, path: str, file: str) -> tuple[str, Entry] | None:
     dialect = FORMATS[rule.format].dialect if rule.format in FORMATS else COMMON
     patterns = list(rule.patterns)
-    if rule.unscoped and rule.sha:
+    if rule.unscoped and rule.file_hash:
         with contextlib.suppress(BadFrontmatter, BadPattern):
-            fields = reader.read_document(rule)[1].named(*PATTERN_KEYS)
+            fields = reader.read_document(rule).named(*PATTERN_KEYS)
             patterns = [
                 compile_pattern(each, line, dialect) for field in fields for line, each in pattern_lists.read(field)
             ]
     matching = [pattern for pattern in patterns if rank_of(pattern, path.split("/"))]
-    included = next((pattern for pattern in matching if not pattern[2]), None)
-    if included and matching[-1][2]:
-        return "excluded", {"pattern": included[0], "exclusion": matching[-1][0], "line": matching[-1][1]}
+    included = next((pattern for pattern in matching if not pattern.excludes), None)
+    if included and matching[-1].excludes:
+        return "excluded", {"pattern": included.written, "exclusion": matching[-1].written, "line": matching[-1].line}
     if included:
         reason = f"it matches, but {rule.unscoped}" if rule.unscoped else "no rule governs its own file"
-        reason = reason.replace(reader.NO_PATTERNS, "under a key that this format does not read")
-        return "near_misses", {"pattern": included[0], "line": included[1], "reason": reason}
-    for written, line, excludes, *_ in rule.patterns:
-        if not excludes and (how := near_miss(written, dialect, path)):
-            return "near_misses", {"pattern": written, "line": line, "reason": how}
+        reason = reason.replace(NO_PATTERNS, "under a key that this format does not read")
+        return "near_misses", {"pattern": included.written, "line": included.line, "reason": reason}
+    for pattern in rule.patterns:
+        if not pattern.excludes and (how := near_miss(pattern.written, dialect, path)):
+            return "near_misses", {"pattern": pattern.written, "line": pattern.line, "reason": how}
     return None
 
 

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 import shutil
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from rulecue import hosts
-from rulecue.config import CONFIG_PATH
-from rulecue.hosts.base import Host
-from rulecue.install import config_section, registering, templates, trellis
-from rulecue.install.changes import Plan, Refusal
+from rulecue.core import HOST_NAMES
+from rulecue.core.errors import UserError
+from rulecue.core.settings import CONFIG_PATH
+from rulecue.core.text import count
+from rulecue.install import config_section, hosts, registering, templates, trellis
+from rulecue.install.changes import Plan
+from rulecue.install.hosts.setup import Setup
 from rulecue.reports import plans
 from rulecue.reports.terminal import say
 from rulecue.reports.workspace import Workspace
-from rulecue.rules.project import git_folders
-from rulecue.text import count
+from rulecue.system.checkouts import git_folders
 
 _FIRST_RULE = """\
 ---
@@ -26,12 +27,18 @@ paths:
 Validate every request body before using it."""
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", action="append", choices=HOST_NAMES, help="this host; may be repeated")
+    parser.add_argument("--user", action="store_true", help="in your own settings, for all projects")
+    parser.add_argument("--dry-run", action="store_true", help="show the diff and change nothing")
+
+
 def run(arguments: Namespace) -> int:
     workspace = Workspace(store=False)
     root = None if arguments.user else workspace.root
     if root == os.path.realpath(os.path.expanduser("~")):
-        raise Refusal(f"{root} is your home folder; run this in a project, or pass --user for all projects")
-    everyone = map(hosts.get, dict.fromkeys(arguments.host or hosts.NAMES))
+        raise UserError(f"{root} is your home folder; run this in a project, or pass --user for all projects")
+    everyone = map(hosts.get, dict.fromkeys(arguments.host or HOST_NAMES))
     chosen = [host for host in everyone if arguments.host or registering.has_signs(host, root)]
 
     plan = Plan()
@@ -47,7 +54,7 @@ def run(arguments: Namespace) -> int:
     if not chosen:
         say()
         say(("No coding agent was found, so no hook is registered.", "yellow"))
-        say(f"Name yours with --host, out of: {', '.join(hosts.NAMES)}")
+        say(f"Name yours with --host, out of: {', '.join(HOST_NAMES)}")
     if root:
         _report_config(workspace, added=added_section)
         _report_rules(workspace)
@@ -68,13 +75,13 @@ def _plan_project_files(plan: Plan, root: str) -> bool:
     return config_section.add(plan, os.path.join(root, CONFIG_PATH))
 
 
-def _report_host(host: Host, guarded: list[trellis.Hook], root: str | None) -> None:
+def _report_host(host: Setup, guarded: list[trellis.Hook], root: str | None) -> None:
     say()
     say((host.title, "bold"))
     for step in host.next_steps:
         if root or "--user" not in step:
             say("  ", step)
-    if root and host.reads_main_checkout and (folders := git_folders(root)) and folders[0] != folders[1]:
+    if root and host.reads_main_checkout and (folders := git_folders(root)) and folders.own != folders.shared:
         say("  This is a linked worktree, where it runs the main checkout's hooks: run `rulecue init` there too.")
     if root and guarded:
         say("  Trellis's spec hook now stands aside where rulecue is installed.")
@@ -91,7 +98,7 @@ def _report_config(workspace: Workspace, *, added: bool) -> None:
         say()
         say(f"With `hold: true` in {CONFIG_PATH}, the first write to a governed file will now be held once,")
         say("until the model has its rules.")
-    elif not {"hold", "max_hold_chars", "max_pages"} <= vars(workspace.config).keys():
+    elif not {"hold", "max_hold_chars", "max_pages"} <= set(workspace.settings.written):
         say()
         say(f"{CONFIG_PATH} has its own spec_injection section, which is unchanged. We advise adding:")
         for line in config_section.SETTINGS.splitlines():
@@ -100,7 +107,7 @@ def _report_config(workspace: Workspace, *, added: bool) -> None:
 
 def _report_rules(workspace: Workspace) -> None:
     say()
-    if families := {rule.family[0] for _, rule in workspace.rules if rule.patterns}:
+    if families := {rule.family[0] for rule in workspace.rules if rule.is_active}:
         say(f"{count(len(families), 'rule')} will be delivered by path. `rulecue check` reports any faults in them.")
         return
     say("No rule has path patterns yet. Save one as .trellis/spec/api.md:")

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import time
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from rulecue import state
-from rulecue.delivery import ledger
-from rulecue.install.changes import Refusal
+from rulecue.core.errors import UserError
+from rulecue.core.text import count
+from rulecue.reports.conversations import Conversation, of_project
 from rulecue.reports.terminal import say, say_json
 from rulecue.reports.workspace import Workspace
-from rulecue.text import count
 
 _STYLES = {
     "hold": "yellow",
@@ -27,20 +23,26 @@ _STYLES = {
 }
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("conversation", nargs="?", metavar="ID", help="a conversation's id, or its start")
+    parser.add_argument("--list", action="store_true", help="list the project's conversations")
+
+
 def run(arguments: Namespace) -> int:
     workspace = Workspace()
-    found = (each for each in _conversations(workspace) if each["id"].startswith(arguments.conversation or ""))
+    found = (each for each in of_project(workspace) if each.id.startswith(arguments.conversation or ""))
     if arguments.list:
-        listed = [{key: each[key] for key in ("id", "host", "updated")} for each in found]
+        listed = list(found)
         if arguments.json:
-            say_json(listed)
+            say_json([{"id": each.id, "host": each.host, "updated": each.updated} for each in listed])
         for each in [] if arguments.json else listed:
-            say(f"{_clock(each['updated'], '%Y-%m-%d %H:%M')}  {each['host']:<8}  {each['id']}")
+            say(f"{_clock(each.updated, '%Y-%m-%d %H:%M')}  {each.host:<8}  {each.id}")
         return 0
 
     conversation = next(found, None)
     if not conversation and arguments.conversation:
-        raise Refusal(
+        raise UserError(
             f"this project has no conversation {arguments.conversation}; `rulecue log --list` names those it has"
         )
     report = _report(workspace, conversation)
@@ -53,26 +55,14 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _conversations(workspace: Workspace) -> Iterator[dict[str, Any]]:
-    """The project's conversations, latest first."""
-    ledgers = Path(state.folder(state.CONVERSATIONS)).glob(f"*/{ledger.FILE_NAME}")
-    for updated, folder in sorted(((path.stat().st_mtime, str(path.parent)) for path in ledgers), reverse=True):
-        if stored := ledger.read(folder, log=False):
-            host, identifier, root = stored[0]
-            places = workspace.library.places(os.path.join(root, "any"))
-            if places and places[0].root == root:
-                yield {"id": identifier, "host": host, "updated": updated, "folder": folder}
-
-
-def _report(workspace: Workspace, conversation: dict[str, Any] | None) -> dict[str, Any]:
-    stored = ledger.read(conversation["folder"], log=True) if conversation else None
-    events = [{"at": at, "agent": agent or None, **entry} for at, agent, entry in (stored[1] if stored else ())]
-    sizes = {rule.family[0]: rule.size for _, rule in reversed(workspace.rules) if rule.patterns}
+def _report(workspace: Workspace, conversation: Conversation | None) -> dict[str, Any]:
+    events = conversation.events() if conversation else []
+    sizes = {rule.family[0]: rule.size for rule in reversed(workspace.rules) if rule.is_active}
     # Loading everything would be paid again by each agent, and after each reset.
     contexts = len({event["agent"] for event in events}) + sum(event["kind"] == "reset" for event in events)
     return {
-        "id": conversation and conversation["id"],
-        "host": conversation and conversation["host"],
+        "id": conversation and conversation.id,
+        "host": conversation and conversation.host,
         "events": events,
         "chars": sum(event.get("chars", 0) for event in events),
         "chars_if_all_loaded": sum(sizes.values()) * contexts,

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from rulecue import git
 from rulecue.reports import pull
 from rulecue.reports.terminal import say, say_json, say_text
 from rulecue.reports.workspace import Workspace
+from rulecue.system import git
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("files", nargs="*", metavar="FILE")
+    parser.add_argument("--bodies", action="store_true", help="print the rules' text too")
+    parser.add_argument(
+        "--diff", nargs="?", const="", metavar="REV", help="the files changed since REV, or not yet committed"
+    )
 
 
 def run(arguments: Namespace) -> int:
+    if not arguments.files and arguments.diff is None:
+        arguments.usage_error("match needs a FILE or --diff")
     workspace = Workspace()
     files = list(arguments.files)
     if arguments.diff is not None:

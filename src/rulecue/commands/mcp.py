@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from rulecue import __version__
 from rulecue.reports import pull
@@ -17,6 +17,10 @@ def rules_for(paths: list[str]) -> str:
     """
     # A new workspace for each call sees rules that were edited since the last.
     return pull.full_text(Workspace(), [path for path in paths if "\0" not in path]) or "No rule governs these files."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """It takes none."""
 
 
 def run(arguments: Namespace) -> int:

@@ -3,56 +3,58 @@
 from __future__ import annotations
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from rulecue import hosts
-from rulecue.delivery.decide import Situation, decide
-from rulecue.delivery.memory import Memory
-from rulecue.events import Reply
-from rulecue.hosts.base import Host
+from rulecue.core import HOST_NAMES
+from rulecue.core.events import Answer
+from rulecue.core.text import count, units
+from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.reports.terminal import say, say_json, say_text
 from rulecue.reports.workspace import Workspace
-from rulecue.text import count, units
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--host", choices=HOST_NAMES, help="show a write in this host, in place of a read")
 
 
 def run(arguments: Namespace) -> int:
-    workspace = Workspace(store=False)
+    # Like pull mode, it works where the hook is turned off.
+    workspace = Workspace(store=False, overrides={"enabled": True})
     file = workspace.resolve(arguments.file)
-    replies = list(_replies(workspace, file, hosts.get(arguments.host) if arguments.host else None))
+    answers = list(_answers(workspace, file, arguments.host))
     if arguments.json:
         pages = [
-            {"held": bool(reply.denial), "chars": units(reply.denial + reply.context)}
-            | {"denial": reply.denial, "context": reply.context}
-            for reply in replies
+            {"held": bool(answer.denial), "chars": units(answer.denial + answer.context)}
+            | {"denial": answer.denial, "context": answer.context}
+            for answer in answers
         ]
         say_json({"file": workspace.shown(file), "host": arguments.host, "pages": pages})
         return 0
-    for number, reply in enumerate(replies, 1):
-        size = count(units(reply.denial + reply.context), "character")
-        say((f"── page {number} of {len(replies)}: {size}{', the write is held' * bool(reply.denial)} ──", "bold cyan"))
-        say_text("\n\n".join(filter(None, (reply.denial, reply.context))))
-    if not replies:
+    for number, answer in enumerate(answers, 1):
+        size = count(units(answer.denial + answer.context), "character")
+        held = ", the write is held" if answer.denial else ""
+        say((f"── page {number} of {len(answers)}: {size}{held} ──", "bold cyan"))
+        say_text("\n\n".join(filter(None, (answer.denial, answer.context))))
+    if not answers:
         say(f"An agent gets nothing for {workspace.shown(file)}. `rulecue explain` says why.")
-    if not workspace.library.config(file).enabled:
+    if not Workspace(store=False).library.settings(file).enabled:
         print("rulecue: `enabled` is false, so the hook sends none of this", file=sys.stderr)
     return 0
 
 
-def _replies(workspace: Workspace, file: str, host: Host | None) -> Iterator[Reply]:
-    """A new agent touches the file until nothing more comes, with a memory that is then thrown away."""
-    config = workspace.library.config(file)
-    situation = Situation(workspace.library.match([file]), [file] if host else [], config, workspace.body, now=0)
-    if host:
-        situation.may_hold = config.holds(host.name, host.holds_by_default)
-        situation.room_beside_denial = host.room_beside_denial
-    memory = Memory()
+def _answers(workspace: Workspace, file: str, host_name: str | None) -> Iterator[Answer]:
+    """A new agent touches the file until nothing more comes."""
+    agent = Rehearsal(workspace.library, hosts.get(host_name) if host_name else ANY_HOST)
+    touch = agent.write if host_name else agent.read
     last = None
-    while True:
-        reply = decide(memory, situation).reply
+    while answers := touch(file) + agent.boundary():
+        texts = [(answer.denial, answer.context) for answer in answers]
         # An index that nothing ever makes room for would repeat without end.
-        if not (reply.context or reply.denial) or vars(reply) == last:
+        if texts == last:
             return
-        yield reply
-        last = vars(reply)
-        memory.close_reply()
+        yield from answers
+        last = texts

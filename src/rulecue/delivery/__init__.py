@@ -1,1 +1,1 @@
-"""Decides what an agent gets and composes it, as pure functions; and the ledger, which remembers."""
+"""Decides what an agent gets, and composes it. Nothing here reads or writes a file, or looks at the clock."""

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+from rulecue.core.text import units
 from rulecue.delivery import wording
 from rulecue.delivery.budget import Claim, allot
-from rulecue.text import units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeAlias
 
-    from rulecue.config import Config
-    from rulecue.delivery.memory import Receipt
-    from rulecue.rules.bodies import Body
-    from rulecue.rules.library import Match
-    from rulecue.rules.rule import Rule
+    from rulecue.core.settings import Settings
+    from rulecue.delivery.history import Receipt
+    from rulecue.rules.body import Body
+    from rulecue.rules.matches import Match
+    from rulecue.rules.model import Rule
 
     Load: TypeAlias = Callable[[Rule], Body | None]
 
@@ -61,18 +61,18 @@ class Composition:
         self.more = False
 
 
-def pages_left(rule: Rule, receipt: Receipt, config: Config) -> float:
-    if receipt["whole"] or receipt["digest"] != rule.digest:
+def pages_left(rule: Rule, receipt: Receipt, config: Settings) -> float:
+    if receipt.whole or receipt.body_hash != rule.body_hash:
         return 0
     # A rule that was cut only for what came with it is always finished: all of it is still one event's worth.
     if rule.size <= min(config.rule_budget(), config.event_budget(holding=False)):
         return 1
-    left = config.max_pages - receipt["pages"]
+    left = config.max_pages - receipt.pages
     return left if left >= 0.5 else 0
 
 
 class Composer:
-    def __init__(self, config: Config, load: Load, change: str, *, holding: bool) -> None:
+    def __init__(self, config: Settings, load: Load, change: str, *, holding: bool) -> None:
         self._config = config
         self._load = load
         self._change = change
@@ -105,7 +105,7 @@ class Composer:
                 room -= units(item.text + GAP)
         paged = {item.match for item in result.items}
         for match, receipt in due.tickets:
-            text = wording.ticket(match, whole=receipt["whole"])
+            text = wording.ticket(match, whole=receipt.whole)
             if match not in paged and units(text + GAP) <= room:
                 result.items.append(Item(TICKET, match, text))
                 room -= units(text + GAP)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
-from rulecue.text import head, units
+from rulecue.core.text import head, units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
-    from rulecue.rules.bodies import Body
+    from rulecue.rules.body import Body
 
 _GAP = "\n\n"
 # Room for the fence that closes a code block which the page's end cuts.
@@ -18,7 +18,7 @@ _CLOSER = 24
 
 
 class Page:
-    def __init__(self, body: Body, sent: list[list[int]], room: int, full: float) -> None:
+    def __init__(self, body: Body, sent: Sequence[Sequence[int]], room: int, full: float) -> None:
         self.text = body.text
         self.sections, self.pieces, self._frames, _ = body.layout()
         self.room = room

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from rulecue.core.text import units
 from rulecue.delivery import relevance
 from rulecue.delivery.page import Page
-from rulecue.rules.bodies import FIRST, INSISTENT, RULE_LIKE, RULES
-from rulecue.text import units
+from rulecue.rules.body import FIRST, INSISTENT, RULE_LIKE, RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.delivery.memory import Receipt
-    from rulecue.rules.bodies import Body
-    from rulecue.rules.library import Match
+    from rulecue.delivery.history import Receipt
+    from rulecue.rules.body import Body
+    from rulecue.rules.matches import Match
 
 _OUTLINE_SHARE = 0.1
 # Sections that only look like rules are sent until the agent has about this many pages of the rule.
@@ -60,7 +60,7 @@ def first_page(body: Body, match: Match, change: str, room: int, full: float) ->
 
 def later_page(body: Body, match: Match, change: str, receipt: Receipt, room: int, full: float, left: float) -> Page:
     """What the agent still lacks and should have, which may be nothing. `left` is the pages that it may still get."""
-    page = Page(body, receipt["spans"], room, full)
+    page = Page(body, receipt.spans, room, full)
     choices = Choices(body, match, change)
     page.take_all(choices.first + choices.meant)
     # No page comes after the last, so there the rules leave some room for what concerns the file.
@@ -72,7 +72,7 @@ def later_page(body: Body, match: Match, change: str, receipt: Receipt, room: in
     # Weaker reasons ride along, but spend no page that a later file may need more.
     elif page.taken or (left > 1.5 and not choices.rules):
         overflowed = page.overflowed
-        sent = sum(end - start for start, end in receipt["spans"]) + room - page.room
+        sent = sum(end - start for start, end in receipt.spans) + room - page.room
         page.take_all(choices.maybe_named, room / 8)
         page.take_all(choices.guessed, max(0, _GUESSED_PAGES * full - sent))
         page.overflowed = overflowed

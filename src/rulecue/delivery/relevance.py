@@ -7,11 +7,12 @@ from bisect import bisect_right
 
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.identifiers import identifiers
+from rulecue.rules.model import Pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.rules.bodies import Body
-    from rulecue.rules.library import Hit
+    from rulecue.rules.body import Body
+    from rulecue.rules.matches import Hit
 
 _MAX_FILES = 40
 _MAX_CHANGE = 200_000
@@ -24,9 +25,9 @@ _COMMON_STEM = 12
 
 def limited_sections(body: Body, hits: list[Hit]) -> dict[int, bool]:
     """For each section that its author limited to some paths, whether one of the files is among them."""
-    files = [fold(hit.path[len(hit.prefix) :]).split("/") for hit in hits[:_MAX_FILES]]
+    files = [fold(hit.path[len(hit.rule.prefix) :]).split("/") for hit in hits[:_MAX_FILES]]
     return {
-        number: any(best_match(section[5], names) for names in files)
+        number: any(best_match([Pattern(*packed) for packed in section[5]], names) for names in files)
         for number, section in enumerate(body.layout()[0])
         if section[5]
     }

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from rulecue.tags import inline, wrap
-from rulecue.text import units
+from rulecue.core.tags import inline, wrap
+from rulecue.core.text import units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.rules.library import Match
+    from rulecue.rules.matches import Match
 
 # Every denial starts with this, which tells ours from another hook's.
 SIGNATURE = "rulecue held this call"
@@ -17,7 +17,7 @@ _MAX_DESCRIPTION = 200
 
 
 def body(match: Match, inside: str) -> str:
-    return wrap("spec-context", match.best.path, match.rule.path, match.rule.sha, inside)
+    return wrap("spec-context", match.best.path, match.rule.path, match.rule.file_hash, inside)
 
 
 def cut_note(match: Match) -> str:
@@ -27,7 +27,7 @@ def cut_note(match: Match) -> str:
 def ticket(match: Match, *, whole: bool) -> str:
     sent = "It was" if whole else "Parts of it were"
     text = f"This rule still applies, unchanged. {sent} given earlier; it can be read in {inline(match.rule.path)}."
-    return wrap("spec-ticket", match.best.path, match.rule.path, match.rule.sha, text)
+    return wrap("spec-ticket", match.best.path, match.rule.path, match.rule.file_hash, text)
 
 
 def _entry(match: Match) -> str:

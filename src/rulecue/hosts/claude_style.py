@@ -4,18 +4,18 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.events import Reply
-    from rulecue.hosts.base import Json
+    from rulecue.core.events import Answer
+    from rulecue.hosts.host import Json
 
 
-def answer(payload: Json, reply: Reply) -> Json:
+def write(payload: Json, answer: Answer) -> Json:
     # Codex drops the whole answer over one key that it does not know, or one that is empty.
     specific = {}
-    if reply.denial:
-        specific = {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
-    if reply.context:
-        specific["additionalContext"] = reply.context
-    output: Json = {"systemMessage": reply.notice} if reply.notice else {}
+    if answer.denial:
+        specific = {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
+    if answer.context:
+        specific["additionalContext"] = answer.context
+    output: Json = {"systemMessage": answer.notice} if answer.notice else {}
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
     return output

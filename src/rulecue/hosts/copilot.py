@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 
-from rulecue import events
-from rulecue.events import Event
-from rulecue.hosts import base
-from rulecue.hosts.base import Host, Registration, identifier, string
-from rulecue.rules.globs import MATCH_ALL
+from rulecue.core import events
+from rulecue.core.events import Event
+from rulecue.hosts.host import Host
+from rulecue.hosts.payloads import identifier, string, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.events import Reply
-    from rulecue.hosts.base import Json
-    from rulecue.rules.library import Hit
+    from rulecue.core.events import Answer
+    from rulecue.hosts.host import Json
 
 _TOOLS = {
     **dict.fromkeys(("view", "Read"), events.READ),
@@ -27,85 +25,34 @@ _TOOLS = {
 _SURELY_SHOWN = 10_000
 
 
-class Copilot(Host):
-    name = "copilot"
-    title = "Copilot CLI"
-    programs = ("copilot",)
-    signs = (".github/hooks", ".github/copilot-instructions.md", ".github/instructions")
-    next_steps = ("Trust the folder when it asks: until then it skips the hooks without a word.",)
-    context_cap = 10_000
-    hold_cap = 40_000
+def read(payload: Json) -> Event | None:
+    cwd = string(payload, "cwd") or os.getcwd()
+    started_in = os.environ.get("COPILOT_PROJECT_DIR") or cwd
+    event = Event(events.RESET, identifier(payload, "sessionId", "session_id"), cwd, (started_in,))
+    tool = string(payload, "toolName", "tool_name")
+    # The camelCase payloads do not name their event. Of those without a tool, only a compaction has a trigger.
+    if not tool:
+        return event if "trigger" in payload else None
+    if "error" in payload:
+        return None
+    arguments = _arguments(payload.get("toolArgs", payload.get("tool_input")))
+    # Under Claude's names a patch is an Edit, whose arguments are the bare text.
+    if isinstance(arguments, str) and tool == "Edit":
+        tool = "apply_patch"
+    call = tool_call(_TOOLS, tool, arguments, "path", "file_path")
+    timestamp = _milliseconds(payload.get("timestamp"))
+    result = payload.get("toolResult", payload.get("tool_result"))
+    if result is None:
+        # Context from before a call is lost on resume. Every call of one reply has the same timestamp.
+        return event.replace(kind=events.BEFORE, call=call, room=0, reply=timestamp)
+    output = string(result, "textResultForLlm", "text_result_for_llm")[:_SURELY_SHOWN]
+    return event.replace(kind=events.AFTER, call=call, call_id=timestamp, output=output)
 
-    def read(self, payload: Json) -> Event | None:
-        cwd = string(payload, "cwd") or os.getcwd()
-        event = Event(events.RESET, identifier(payload, "sessionId", "session_id"), cwd)
-        event.started_in = [os.environ.get("COPILOT_PROJECT_DIR") or cwd]
-        tool = string(payload, "toolName", "tool_name")
-        # The camelCase payloads do not name their event. Of those without a tool, only a compaction has a trigger.
-        if not tool:
-            return event if "trigger" in payload else None
-        arguments = _arguments(payload.get("toolArgs", payload.get("tool_input")))
-        # Under Claude's names a patch is an Edit, whose arguments are the bare text.
-        tool = "apply_patch" if isinstance(arguments, str) and tool == "Edit" else tool
-        event.call = base.tool_call(_TOOLS, tool, arguments, "path", "file_path")
-        result = payload.get("toolResult", payload.get("tool_result"))
-        if "error" in payload:
-            return None
-        if result is None:
-            # Context from before a call is lost on resume. Every call of one reply has the same timestamp.
-            event.kind, event.room, event.reply = events.BEFORE, 0, _milliseconds(payload.get("timestamp"))
-        else:
-            event.kind, event.call_id = events.AFTER, _milliseconds(payload.get("timestamp"))
-            event.output = string(result, "textResultForLlm", "text_result_for_llm")[:_SURELY_SHOWN]
-        return event
 
-    def write(self, payload: Json, reply: Reply) -> Json:
-        if reply.denial:
-            return {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
-        return {"additionalContext": reply.context} if reply.context else {}
-
-    def sample(self, file: str, cwd: str, conversation: str) -> Json:
-        return {"sessionId": conversation, "cwd": cwd, "toolName": "view", "toolArgs": {"path": file}, "toolResult": {}}
-
-    def user_folder(self) -> str:
-        return os.environ.get("COPILOT_HOME") or base.home(".copilot")
-
-    def registration(self, root: str | None) -> Registration:
-        handler = {
-            "type": "command",
-            "bash": base.command(self.name),
-            "powershell": base.windows_command(self.name),
-            "timeoutSec": base.TIMEOUT,
-        }
-        writers = "create|edit|apply_patch|bash"
-        hooks: dict[str, Json] = {
-            "preToolUse": {**handler, "matcher": writers},
-            "postToolUse": {**handler, "matcher": f"view|{writers}"},
-            "preCompact": handler,
-        }
-        folder = os.path.join(root, ".github") if root else self.user_folder()
-        registration = Registration(os.path.join(folder, "hooks", "rulecue.json"), hooks)
-        registration.header = {"version": 1}
-        return registration
-
-    def tells_user(self, event: Event) -> bool:
-        return False
-
-    def starts_with(self, hit: Hit, event: Event) -> bool:
-        inlined = [pattern[0] for pattern in hit.rule.patterns] == ["**"] and hit.rank == MATCH_ALL
-        return inlined and hit.rule.format == "copilot" and hit.rule.portable
-
-    def loads(self, hit: Hit, event: Event, resets: int) -> bool:
-        # The host appends a rule to the first view alone, and not again after a compaction.
-        if resets or not event.call or event.call.kind != events.READ or not hit.rule.valid_yaml:
-            return False
-        if hit.rule.format == "agents":
-            return True
-        written = hit.pattern[0]
-        plain = hit.pattern[3] and "/" in written and written == written.strip("/")
-        reaches = "**" in written or written.count("/") == hit.path.count("/")
-        excludes = any(pattern[2] for pattern in hit.rule.patterns)
-        return hit.rule.format in ("copilot", "claude") and not hit.prefix and plain and reaches and not excludes
+def write(payload: Json, answer: Answer) -> Json:
+    if answer.denial:
+        return {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
+    return {"additionalContext": answer.context} if answer.context else {}
 
 
 def _arguments(value: object) -> object:
@@ -126,4 +73,6 @@ def _milliseconds(timestamp: object) -> str:
     return str(timestamp or "")
 
 
-HOST = Copilot()
+HOST = Host(
+    "copilot", "Copilot CLI", read, write, has_native_rules=True, context_cap=10_000, hold_cap=40_000, tells_user_at=()
+)

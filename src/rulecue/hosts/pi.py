@@ -4,46 +4,27 @@ from __future__ import annotations
 
 import os
 
-from rulecue import events
-from rulecue.hosts import base
-from rulecue.hosts.base import Registration
-from rulecue.hosts.plugin_host import PluginHost
+from rulecue.core import events
+from rulecue.core.events import Event
+from rulecue.hosts import plugin_host
+from rulecue.hosts.host import Host
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.events import Event
-    from rulecue.hosts.base import Json
-    from rulecue.rules.library import Hit
+    from rulecue.hosts.host import Json
 
 _TOOLS = {"read": events.READ, "edit": events.EDIT, "write": events.WRITE, "bash": events.SHELL}
 
 
-class Pi(PluginHost):
-    name = "pi"
-    title = "Pi"
-    programs = ("pi",)
-    signs = (".pi",)
-    next_steps = ("Started in a subfolder, it ignores the project's extensions; `rulecue init --user` covers that.",)
-    tools = _TOOLS
-    path_key = "path"
-
-    def read(self, payload: Json) -> Event | None:
-        event = super().read(payload)
-        if event and event.call and event.call.kind != events.SHELL:
-            # Pi's tools do both of these after the hook has seen the path.
-            path = event.call.target.removeprefix("@")
-            event.call.target = base.home(path[2:]) if path.startswith("~/") else path
+def read(payload: Json) -> Event | None:
+    event = plugin_host.read(payload, _TOOLS, "path")
+    if not event or not event.call or event.call.kind == events.SHELL:
         return event
-
-    def user_folder(self) -> str:
-        return os.environ.get("PI_CODING_AGENT_DIR") or base.home(".pi", "agent")
-
-    def registration(self, root: str | None) -> Registration:
-        folder = os.path.join(root, ".pi") if root else self.user_folder()
-        return Registration(os.path.join(folder, "extensions", "rulecue.js"), plugin="pi.js")
-
-    def starts_with(self, hit: Hit, event: Event) -> bool:
-        return base.is_at_or_above_start(hit, event)
+    # Pi's tools do both of these after the hook has seen the path.
+    path = event.call.target.removeprefix("@")
+    if path.startswith("~/"):
+        path = os.path.expanduser(path)
+    return event.replace(call=event.call.replace(target=path))
 
 
-HOST = Pi()
+HOST = Host("pi", "Pi", read, plugin_host.write, has_native_rules=True)

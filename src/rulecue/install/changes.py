@@ -8,13 +8,10 @@ import os
 import shutil
 from dataclasses import dataclass
 
-from rulecue import text
+from rulecue.core import text
+from rulecue.core.errors import UserError
 
 _MAX_BYTES = 16 << 20
-
-
-class Refusal(Exception):
-    """The argument names the file, the cause and the fix."""
 
 
 @dataclass
@@ -40,9 +37,9 @@ class Plan:
             try:
                 data = text.read_bytes(path, _MAX_BYTES) if os.path.lexists(path) else None
             except text.Unreadable as error:
-                raise Refusal(f"{path}: {error.args[0]}; {error.args[1]}") from error
+                raise UserError(f"{path}: {error.args[0]}; {error.args[1]}") from error
             if data is not None and len(data) == _MAX_BYTES:
-                raise Refusal(f"{path}: it is over 16 MiB; shorten it")
+                raise UserError(f"{path}: it is over 16 MiB; shorten it")
             self._changes[path] = Change(path, data, data)
         return self._changes[path].after
 
@@ -52,7 +49,7 @@ class Plan:
         try:
             return None if data is None else data.decode()
         except UnicodeDecodeError as error:
-            raise Refusal(f"{path}: it is not UTF-8; save it as UTF-8") from error
+            raise UserError(f"{path}: it is not UTF-8; save it as UTF-8") from error
 
     def write(self, path: str, content: bytes | str | None) -> None:
         self.read(path)
@@ -71,7 +68,7 @@ class Plan:
         except OSError as error:
             for earlier in done:
                 _put(earlier.path, earlier.before, keep)
-            raise Refusal(f"{change.path}: it cannot be written: {error.strerror}; mend its permissions") from error
+            raise UserError(f"{change.path}: it cannot be written: {error.strerror}; mend its permissions") from error
 
 
 def _put(path: str, data: bytes | None, keep: str) -> None:

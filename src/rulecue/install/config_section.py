@@ -5,8 +5,10 @@ from __future__ import annotations
 import webencodings
 import yaml
 
-from rulecue import config_file, text
-from rulecue.install.changes import Plan, Refusal, newline_of
+from rulecue.core import text
+from rulecue.core.errors import UserError
+from rulecue.install.changes import Plan, newline_of
+from rulecue.rules.parse import config_file
 
 SETTINGS = """\
   # Hold the first write to a governed file until the model has its rules: true, false or a list of hosts.
@@ -34,7 +36,7 @@ def add(plan: Plan, path: str) -> bool:
     try:
         content = text.decode(data)
     except text.Unreadable as error:
-        raise Refusal(f"{path}: {error.args[0]}; {error.args[1]}") from error
+        raise UserError(f"{path}: {error.args[0]}; {error.args[1]}") from error
     if config_file.find_sections(content.split("\n")):
         return False
     gap = "\n" * bool(data)
@@ -49,7 +51,7 @@ def _refuse_unless_extendable(path: str, extended: str) -> None:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}:{mark.line + 1}" if mark else path
-        raise Refusal(f"{place}: it is not a YAML mapping that a section can be added to; mend it first") from error
+        raise UserError(f"{place}: it is not a YAML mapping that a section can be added to; mend it first") from error
 
 
 def remove(plan: Plan, path: str) -> bool:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import shutil
 
-from rulecue.hosts.base import Host, Registration
 from rulecue.install import settings, templates
 from rulecue.install.changes import Plan
+from rulecue.install.hosts.setup import Registration, Setup
 
 
-def is_installed(host: Host) -> bool:
+def is_installed(host: Setup) -> bool:
     return any(map(shutil.which, host.programs))
 
 
-def has_signs(host: Host, root: str | None) -> bool:
+def has_signs(host: Setup, root: str | None) -> bool:
     in_project = root is not None and any(os.path.lexists(os.path.join(root, sign)) for sign in host.signs)
     return in_project or is_installed(host) or os.path.isdir(host.user_folder())
 

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rulecue.hosts.base import Registration
-from rulecue.install.changes import Plan, Refusal
+from rulecue.core.errors import UserError
+from rulecue.install.changes import Plan
+from rulecue.install.hosts.setup import Registration
 from rulecue.install.json_text import JsonText, Path
 
 _OURS = re.compile(r"rulecue hook \w+(?: \|\| .*)?")
@@ -40,10 +41,10 @@ def load(plan: Plan, path: str, *, comments: bool = False) -> JsonText:
     try:
         document = JsonText(content if content.strip("\ufeff \t\r\n") else "{}\n", comments=comments)
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path}: it is not valid JSON ({error}); mend it and run this again") from error
+        raise UserError(f"{path}: it is not valid JSON ({error}); mend it and run this again") from error
     hooks = document.value.get("hooks", {}) if isinstance(document.value, dict) else None
     if not isinstance(hooks, dict):
-        raise Refusal(f'{path}: it is not an object with an object under "hooks"; mend it and run this again')
+        raise UserError(f'{path}: it is not an object with an object under "hooks"; mend it and run this again')
     return document
 
 
@@ -81,7 +82,7 @@ def register(plan: Plan, registration: Registration) -> None:
         elif isinstance(document.value["hooks"][event], list):
             document.append(("hooks", event), registration.hooks[event])
         else:
-            raise Refusal(f'{registration.path}: "hooks" has no list under "{event}"; mend it and run this again')
+            raise UserError(f'{registration.path}: "hooks" has no list under "{event}"; mend it and run this again')
     plan.write(registration.path, document.text)
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from importlib import resources
 
-from rulecue.install.changes import Plan, Refusal
+from rulecue.core.errors import UserError
+from rulecue.install.changes import Plan
 
 MARK = "Written by `rulecue init`; `rulecue uninstall` removes it."
 LAUNCHER_PATH = ".trellis/scripts/get_context.py"
@@ -34,7 +35,7 @@ def is_current(plan: Plan, path: str, content: str) -> bool:
 
 def put(plan: Plan, path: str, content: str) -> None:
     if plan.read(path) is not None and not is_ours(plan, path):
-        raise Refusal(f"{path}: rulecue did not write this file; move it away and run this again")
+        raise UserError(f"{path}: rulecue did not write this file; move it away and run this again")
     if not is_current(plan, path, content):
         plan.write(path, content)
 

@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rulecue.hosts.base import Registration
 from rulecue.install import settings
 from rulecue.install.changes import Plan, newline_of
+from rulecue.install.hosts.setup import Registration
 from rulecue.install.json_text import JsonText
 from rulecue.install.settings import Handler
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rulecue.rules.globs import fold, glob_matches
-from rulecue.rules.patterns import literals
+from rulecue.rules.parse.glob_compiler import literals
 
 if TYPE_CHECKING:
-    from rulecue.rules.globs import Pattern
+    from rulecue.rules.model import Pattern
 
 
 class FileTree:
@@ -37,7 +37,7 @@ class FileTree:
 
     def matches_any(self, pattern: Pattern, prefix: str) -> bool:
         text, start = self._text, f"/{fold(prefix)}"
-        for _, segments in pattern[4]:
+        for _, segments in pattern.globs:
             needle = max(literals(segments), key=len)
             at = text.find(needle)
             while at >= 0:

@@ -9,16 +9,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from rulecue import git
-from rulecue.problems import ERROR, NOTE, WARNING, Problem, likely
+from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
 from rulecue.reports import named_paths
 from rulecue.reports.file_tree import FileTree
 from rulecue.reports.terminal import Progress
 from rulecue.reports.workspace import Workspace
-from rulecue.rules import blocks, mirrors, reader, sections
-from rulecue.rules.frontmatter import KNOWN_KEYS, NORMAL_KEYS, Document, normal_key
-from rulecue.rules.project import git_folders
-from rulecue.rules.rule import Rule
+from rulecue.rules.build import copies
+from rulecue.rules.model import Rule
+from rulecue.rules.parse import blocks, reader, sections
+from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, Document, normal_key
+from rulecue.rules.parse.scope import NO_PATTERNS
+from rulecue.system import git
+from rulecue.system.checkouts import git_folders
 
 # Below this likeness, two rules of one name were never copies.
 _RELATED = 0.5
@@ -27,23 +29,23 @@ _TAGS = 150
 
 def find(workspace: Workspace) -> list[Problem]:
     tree = FileTree(workspace.files)
-    problems = [Problem(*fields) for index in workspace.indexes for fields in index.problems]
+    problems = [problem for index in workspace.indexes for problem in index.problems()]
     missing: list[tuple[str, Problem]] = []
     progress = Progress("Checking rules")
-    for done, (index, rule) in enumerate(workspace.rules):
+    for done, rule in enumerate(workspace.rules):
         progress(done, len(workspace.rules))
-        if not rule.sha:
+        if not rule.file_hash:
             continue
-        document = reader.read_document(rule)[1]
+        document = reader.read_document(rule)
         problems += _misspelt_keys(rule, document)
-        if rule.patterns:
-            problems += _idle_patterns(rule, index.prefix, tree, workspace.root)
+        if rule.is_active:
+            problems += _idle_patterns(rule, rule.prefix, tree, workspace.root)
             problems += _bad_directives(rule, document)
             problems += _size(rule, workspace)
-        elif rule.format == "trellis" and rule.unscoped == reader.NO_PATTERNS and not rule.problems:
-            problems.append(_without_paths(rule, document, index.prefix, tree))
-        if rule.patterns or rule.format == "trellis":
-            missing += _missing_paths(rule, document, index.prefix, tree, workspace.root)
+        elif rule.format == "trellis" and rule.unscoped == NO_PATTERNS and not rule.problems:
+            problems.append(_without_paths(rule, document, rule.prefix, tree))
+        if rule.is_active or rule.format == "trellis":
+            missing += _missing_paths(rule, document, rule.prefix, tree, workspace.root)
     problems += _unless_ignored(missing, workspace.root)
     for index in workspace.indexes:
         problems += _drift(index.rules(), workspace)
@@ -53,7 +55,7 @@ def find(workspace: Workspace) -> list[Problem]:
 
 
 def _misspelt_keys(rule: Rule, document: Document) -> Iterator[Problem]:
-    reported = {fields[3] for fields in rule.problems}
+    reported = {problem.line for problem in rule.problems}
     for field in document.fields[:100]:
         if (
             normal_key(field.key) not in NORMAL_KEYS
@@ -69,8 +71,8 @@ def _idle_patterns(rule: Rule, prefix: str, tree: FileTree, root: str) -> Iterat
     if not rule.size and not rule.oversized:
         yield Problem(WARNING, "empty", rule.path, 1, "the rule has no text to deliver", "write it or remove the file")
     for pattern in rule.patterns:
-        written, line, excludes, _, _ = pattern
-        if excludes or rule.format == "agents" or tree.matches_any(pattern, prefix):
+        written, line = pattern.written, pattern.line
+        if pattern.excludes or rule.format == "agents" or tree.matches_any(pattern, prefix):
             continue
         names = [name for name in written.split("/") if name not in ("", ".")]
         literal = prefix + "/".join(itertools.takewhile(lambda name: not re.search(r"[*?{]", name), names))
@@ -124,7 +126,7 @@ def _bad_directives(rule: Rule, document: Document) -> Iterator[Problem]:
 
 
 def _size(rule: Rule, workspace: Workspace) -> Iterator[Problem]:
-    config = workspace.library.config(rule.file)
+    config = workspace.library.settings(rule.file)
     room = min(config.rule_budget(), config.event_budget(holding=False) - _TAGS)
     if rule.size > room:
         message = f"at {rule.size:,} characters it is too long for one event, so the agent gets chosen sections"
@@ -175,17 +177,17 @@ def _unless_ignored(missing: list[tuple[str, Problem]], root: str) -> list[Probl
 def _drift(rules: list[Rule], workspace: Workspace) -> Iterator[Problem]:
     def lines_of(rule: Rule) -> list[str]:
         body = workspace.body(rule)
-        return [" ".join(mirrors.plain(line).split()) for line in (body.text if body else "").split("\n")]
+        return [" ".join(copies.plain(line).split()) for line in (body.text if body else "").split("\n")]
 
-    for group in mirrors.namesakes(rules):
+    for group in copies.namesakes(rules):
         for at, copy in enumerate(group):
             earlier = [rule for rule in group[:at] if rule.format != copy.format]
-            first = next((rule for rule in earlier if rule.gist in copy.family), None)
-            pairs = mirrors.word_pairs
+            first = next((rule for rule in earlier if rule.content_id in copy.family), None)
+            pairs = copies.word_pairs
             related = first or next(
-                (rule for rule in earlier if mirrors.likeness(pairs(rule), pairs(copy)) > _RELATED), None
+                (rule for rule in earlier if copies.likeness(pairs(rule), pairs(copy)) > _RELATED), None
             )
-            if not related or related.gist == copy.gist:
+            if not related or related.content_id == copy.content_id:
                 continue
             theirs, ours = lines_of(related), lines_of(copy)
             if " ".join(theirs).split() == " ".join(ours).split():

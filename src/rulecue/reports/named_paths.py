@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rulecue.reports.file_tree import FileTree
-from rulecue.rules import blocks
-from rulecue.rules.frontmatter import Document
+from rulecue.rules.parse import blocks
+from rulecue.rules.parse.frontmatter import Document
 
 _CODE_LINK_OR_WORD = re.compile(
     r"`([^`]{1,300})`|\]\(([^)\s]{3,300})\)|(?<![^\s(])([\w.-]+(?:/[\w.-]+)+\.[a-z]\w{0,5})\b(?![/*<{])"

@@ -6,7 +6,7 @@ import difflib
 import re
 
 from rulecue.rules.globs import rank_of
-from rulecue.rules.patterns import BadPattern, compile_pattern
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 
 def near_miss(written: str, dialect: str, path: str) -> str | None:

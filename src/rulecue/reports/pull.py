@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulecue.delivery import wording
 from rulecue.reports.workspace import Workspace
-from rulecue.rules.library import Match
+from rulecue.rules.matches import Match
 
 
 def listing(workspace: Workspace, written: list[str], *, with_bodies: bool) -> list[dict[str, object]]:

@@ -8,12 +8,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from rulecue.hosts.base import TIMEOUT, Host
+from rulecue.install.hosts.setup import TIMEOUT, Setup
 
 _WORDS = "A rule for the round trip."
 
 
-def failure(host: Host, command: str) -> str | None:
+def failure(host: Setup, command: str) -> str | None:
     """What went wrong, if the rule did not come back. `command` must be rulecue's own text, never a project's."""
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / "project"

@@ -8,7 +8,7 @@ import time
 from functools import cache
 from typing import TYPE_CHECKING
 
-from rulecue.text import one_line
+from rulecue.core.text import one_line
 
 if TYPE_CHECKING:
     from rich.console import Console

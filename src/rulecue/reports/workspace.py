@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from rulecue import git
-from rulecue.config import Config
+from rulecue.core.settings import Settings
 from rulecue.reports.terminal import Progress
-from rulecue.rules import bodies
-from rulecue.rules.index import Index
-from rulecue.rules.library import Hit, Library, Match, merge
-from rulecue.rules.project import git_folders
-from rulecue.rules.rule import Rule
+from rulecue.rules.body import Body
+from rulecue.rules.library import Library
+from rulecue.rules.matches import Hit, Match, merge
+from rulecue.rules.model import Rule
+from rulecue.rules.store.index import Index
+from rulecue.system import git
+from rulecue.system.checkouts import git_folders
 from rulecue.touches import NOT_SOURCE
 
 _BATCH = 500
 
 
 class Workspace:
-    def __init__(self, *, store: bool = True) -> None:
-        self.library = Library([os.getcwd()], Progress("Reading rules"), store=store)
+    def __init__(self, *, store: bool = True, overrides: Mapping[str, object] | None = None) -> None:
+        self.library = Library([os.getcwd()], Progress("Reading rules"), store=store, overrides=overrides)
         self.root = self.library.project.roots[0]
-        self._store = store
 
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
@@ -40,8 +40,8 @@ class Workspace:
         return places[0].path if places else file
 
     @property
-    def config(self) -> Config:
-        return self.library.config(self.absolute("any"))
+    def settings(self) -> Settings:
+        return self.library.settings(self.absolute("any"))
 
     @cached_property
     def files(self) -> list[str]:
@@ -55,11 +55,11 @@ class Workspace:
         return [index for index in dict.fromkeys(found) if index.root == self.root]
 
     @cached_property
-    def rules(self) -> list[tuple[Index, Rule]]:
-        return [(index, rule) for index in self.indexes for rule in index.rules()]
+    def rules(self) -> list[Rule]:
+        return [rule for index in self.indexes for rule in index.rules()]
 
-    def body(self, rule: Rule) -> bodies.Body | None:
-        return bodies.load(rule, keep=self._store)
+    def body(self, rule: Rule) -> Body | None:
+        return self.library.body(rule)
 
     def matches_of_each(self, files: list[str]) -> Iterator[list[Match]]:
         """What each of many files would get if it were touched alone, in their order."""

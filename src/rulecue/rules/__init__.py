@@ -1,1 +1,1 @@
-"""Finds rules, reads each format, matches patterns, splits long rules and keeps the index."""
+"""What a rule is, and which rules govern a file. `library` is the way in."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rulecue.core.records import Record
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -13,39 +15,26 @@ ANCHORED, COMMON, GITIGNORE = "anchored", "common", "gitignore"
 NO_YAML, STRICT_YAML, REPAIRED_YAML = "", "strict", "repaired"
 
 
-class Mode:
+class Mode(Record):
     """A key that says when a rule applies."""
 
-    def __init__(self, key: str, by_path: tuple[str, ...], others: tuple[str, ...]) -> None:
-        self.key = key
-        self.by_path = by_path
-        self.others = others
+    key: str
+    by_path: tuple[str, ...]
+    others: tuple[str, ...]
 
 
-class Format:
-    def __init__(
-        self,
-        name: str,
-        places: tuple[str, ...],
-        keys: tuple[str, ...],
-        *,
-        suffixes: tuple[str, ...] = (".md",),
-        modes: tuple[Mode, ...] = (),
-        dialect: str = COMMON,
-        needs_mode: bool = False,
-        native: str = NO_YAML,
-    ) -> None:
-        self.name = name
-        # Folders of rules, or single files, relative to a project or sub-project.
-        self.places = places
-        # The keys that hold patterns. A format with none governs the folder that its file is in.
-        self.keys = keys
-        self.suffixes = suffixes
-        self.modes = modes
-        self.dialect = dialect
-        # Whether patterns count only when the first mode says so.
-        self.needs_mode = needs_mode
-        self.native = native
+class Format(Record):
+    name: str
+    # Folders of rules, or single files, relative to a project or sub-project.
+    places: tuple[str, ...]
+    # The keys that hold patterns. A format with none governs the folder that its file is in.
+    keys: tuple[str, ...]
+    suffixes: tuple[str, ...] = (".md",)
+    modes: tuple[Mode, ...] = ()
+    dialect: str = COMMON
+    # Whether patterns count only when the first mode says so.
+    needs_mode: bool = False
+    native: str = NO_YAML
 
 
 _ALWAYS_APPLY = Mode("alwaysApply", ("false", "no", "off", "0"), ("true", "yes", "on", "1"))

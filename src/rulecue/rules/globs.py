@@ -8,15 +8,8 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import TypeAlias
 
-    # None is `**`. A string is a literal name, a tuple the literals around each `*`, a list one regular expression.
-    Segment: TypeAlias = str | tuple[str, ...] | list[str] | None
-    # Lower is narrower: not exact, minus the literal segments, the wildcards, minus the literal characters.
-    Rank: TypeAlias = tuple[int, int, int, int]
-    Glob: TypeAlias = tuple[Rank, list[Segment]]
-    # As written, its line, whether it excludes, whether every host's own matcher reads it alike, its expansions.
-    Pattern: TypeAlias = tuple[str, int, bool, bool, list[Glob]]
+    from rulecue.rules.model import Pattern, Rank, Segment
 
 IGNORE_CASE = sys.platform in ("darwin", "win32")
 MATCH_ALL: Rank = (2, 0, 0, 0)
@@ -81,7 +74,7 @@ def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
 
 def rank_of(pattern: Pattern, names: Sequence[str]) -> Rank | None:
     """The rank of the pattern's narrowest expansion that matches."""
-    for rank, segments in pattern[4]:
+    for rank, segments in pattern.globs:
         if glob_matches(segments, names):
             return rank
     return None
@@ -89,11 +82,11 @@ def rank_of(pattern: Pattern, names: Sequence[str]) -> Rank | None:
 
 def best_match(patterns: Sequence[Pattern], names: Sequence[str]) -> tuple[Rank, Pattern] | None:
     """The narrowest pattern that matches and that no later exclusion takes back."""
-    best = None
+    best: tuple[Rank, Pattern] | None = None
     for pattern in patterns:
         if (rank := rank_of(pattern, names)) is None:
             continue
-        if pattern[2]:
+        if pattern.excludes:
             best = None
         elif best is None or rank < best[0]:
             best = rank, pattern

@@ -1,64 +1,55 @@
-"""Answers which rules govern a set of files. The hook and every command ask here."""
+"""Answers which rules govern a set of files. The hook and every command ask here, and nothing else builds an index."""
 
 from __future__ import annotations
 
 import os
 
-from rulecue.config import Config
-from rulecue.problems import WARNING, Problem
-from rulecue.rules import index as indexes
+from rulecue.core.problems import WARNING, Problem
+from rulecue.core.records import Record
+from rulecue.core.settings import Settings
+from rulecue.core.text import count
 from rulecue.rules.formats import RULE_ENDINGS
 from rulecue.rules.globs import best_match, fold
+from rulecue.rules.matches import Hit, merge
 from rulecue.rules.project import Project
-from rulecue.text import count
+from rulecue.rules.store import index as indexes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-    from rulecue.rules.globs import Pattern, Rank
-    from rulecue.rules.index import Index, Pace
+    from rulecue.rules.body import Body
+    from rulecue.rules.matches import Match
+    from rulecue.rules.model import Rule
     from rulecue.rules.project import Place
-    from rulecue.rules.rule import Rule
+    from rulecue.rules.store.index import Index, Pace
 
 
-class Hit:
-    """One rule file matches one file."""
+class _Scope(Record):
+    """What applies in one folder."""
 
-    def __init__(self, rule: Rule, prefix: str, rank: Rank, pattern: Pattern, file: str, path: str) -> None:
-        self.rule = rule
-        # The sub-project that the rule's patterns start from.
-        self.prefix = prefix
-        self.rank = rank
-        self.pattern = pattern
-        # The file as it was asked about, and its path from the root.
-        self.file = file
-        self.path = path
-
-
-class Match:
-    """A rule that governs some of the files, with the hits of all its copies."""
-
-    def __init__(self, hits: list[Hit]) -> None:
-        self.hits = hits
-        self.rule = hits[0].rule
-        self.best = hits[0] if len(hits) == 1 else min(hits, key=lambda hit: hit.rank)
-
-
-def merge(hits: Iterable[Hit]) -> list[Match]:
-    """One match for a rule and its copies, narrow before broad."""
-    families: dict[str, list[Hit]] = {}
-    for hit in hits:
-        families.setdefault(hit.rule.family[0], []).append(hit)
-    return sorted(map(Match, families.values()), key=lambda match: (match.best.rank, match.rule.path))
+    # Those of the project and of each sub-project down to it.
+    indexes: list[Index]
+    settings: Settings
 
 
 class Library:
-    def __init__(self, started_in: list[str], pace: Pace = lambda done, total: True, *, store: bool = True) -> None:
+    def __init__(
+        self,
+        started_in: Sequence[str],
+        pace: Pace = lambda done, total: True,
+        *,
+        store: bool = True,
+        overrides: Mapping[str, object] | None = None,
+    ) -> None:
+        """Without `store` nothing is written. `overrides` are settings that win over the project's."""
         self.project = Project(started_in)
         self._pace = pace
         self._store = store
-        self._scopes: dict[tuple[str, tuple[str, ...]], tuple[list[Index], Config]] = {}
+        self._overrides = dict(overrides or {})
+        self.defaults = Settings.of(self._overrides)
+        self._outside = _Scope([], self.defaults)
+        self._scopes: dict[tuple[str, tuple[str, ...]], _Scope] = {}
         self._places: dict[str, list[Place]] = {}
 
     def places(self, file: str) -> list[Place]:
@@ -66,37 +57,57 @@ class Library:
             self._places[file] = self.project.locate(file)
         return self._places[file]
 
-    def _open(self, root: str, scopes: tuple[str, ...]) -> tuple[list[Index], Config]:
-        """The indexes along a path, and the innermost configuration."""
-        if not scopes:
-            return [], Config()
-        if (root, scopes) not in self._scopes:
-            outer, config = self._open(root, scopes[:-1])
-            index = indexes.load(root, scopes[-1], config.sources, self._pace, store=self._store)
-            self._scopes[root, scopes] = [*outer, index], config if index.settings is None else Config(index.settings)
-        return self._scopes[root, scopes]
+    def _scope(self, root: str, prefixes: tuple[str, ...]) -> _Scope:
+        if not prefixes:
+            return self._outside
+        if (root, prefixes) not in self._scopes:
+            outer = self._scope(root, prefixes[:-1])
+            index = self._index(root, prefixes[-1], outer.settings.sources)
+            settings = outer.settings if index.settings is None else Settings.of(index.settings | self._overrides)
+            self._scopes[root, prefixes] = _Scope([*outer.indexes, index], settings)
+        return self._scopes[root, prefixes]
+
+    def _index(self, root: str, prefix: str, inherited_sources: Sequence[str] | None) -> Index:
+        stored = indexes.load(root, prefix)
+        if stored and stored.is_current(inherited_sources):
+            return stored
+
+        from rulecue.rules.build.indexing import build
+
+        index = build(root, prefix, inherited_sources, stored, self._pace, store=self._store)
+        if self._store:
+            indexes.save(index)
+        return index
 
     def indexes(self, file: str) -> list[Index]:
-        return [index for place in self.places(file) for index in self._open(place.root, place.scopes)[0]]
+        return [index for place in self.places(file) for index in self._scope(place.root, place.scopes).indexes]
 
-    def config(self, file: str) -> Config:
+    def settings(self, file: str) -> Settings:
         places = self.places(file)
-        return self._open(places[0].root, places[0].scopes)[1] if places else Config()
+        return (self._scope(places[0].root, places[0].scopes) if places else self._outside).settings
+
+    def body(self, rule: Rule) -> Body | None:
+        """None if the rule's file has changed since the index was read. The next event will have the new one."""
+        from rulecue.rules.store import bodies
+
+        return bodies.load(rule, keep=self._store)
 
     def rule_at(self, file: str) -> Rule | None:
         """The rule that this file is, if it is one."""
-        if file.lower().endswith(RULE_ENDINGS):
-            for place in self.places(file):
-                for index in self._open(place.root, place.scopes)[0]:
-                    if rule := index.rule_at(os.path.normpath(os.path.join(place.root, place.path))):
-                        return rule
+        if not file.lower().endswith(RULE_ENDINGS):
+            return None
+        for place in self.places(file):
+            for index in self._scope(place.root, place.scopes).indexes:
+                if rule := index.rule_at(os.path.normpath(os.path.join(place.root, place.path))):
+                    return rule
         return None
 
     def problems(self) -> list[Problem]:
         """What is wrong in the rules and settings that have been looked at."""
         problems = []
-        for *_, index in (opened for opened, _ in self._scopes.values()):
-            problems += [Problem(*fields) for fields in index.problems]
+        for scope in self._scopes.values():
+            index = scope.indexes[-1]
+            problems += index.problems()
             if index.unread:
                 message = f"{count(index.unread, 'rule file')} had to wait for the next events to be indexed"
                 problems.append(Problem(WARNING, "unread", index.prefix or ".", 1, message, "nothing needs doing"))
@@ -109,7 +120,7 @@ class Library:
         asked: dict[Index, list[tuple[str, Place]]] = {}
         for file in files:
             for place in self.places(file):
-                for index in self._open(place.root, place.scopes)[0]:
+                for index in self._scope(place.root, place.scopes).indexes:
                     asked.setdefault(index, []).append((file, place))
         return [hit for index, places in asked.items() for hit in _hits(index, places)]
 
@@ -118,33 +129,15 @@ def _hits(index: Index, places: list[tuple[str, Place]]) -> Iterator[Hit]:
     paths = [fold(place.path[len(index.prefix) :]) for _, place in places]
     names = [path.split("/") for path in paths]
     may_be_rules = {at for at, (_, place) in enumerate(places) if place.path.lower().endswith(RULE_ENDINGS)}
-    for number, candidates in _candidates(index, paths).items():
+    for number, candidates in index.candidates(paths).items():
         rule = index.rule(number)
         for at in sorted(candidates):
             found = best_match(rule.patterns, names[at])
             file, place = places[at]
             if found and not (at in may_be_rules and _is_own_file(rule, place)):
-                yield Hit(rule, index.prefix, found[0], found[1], file, place.path)
+                rank, pattern = found
+                yield Hit(rule, rank, pattern, file, place.path)
 
 
 def _is_own_file(rule: Rule, place: Place) -> bool:
     return fold(os.path.realpath(place.real)) == fold(os.path.realpath(rule.file))
-
-
-def _candidates(index: Index, paths: list[str]) -> dict[int, set[int]]:
-    """For each rule that may match, the paths that it may match. One search of one text serves all the paths."""
-    text = "".join([f"/{path}/\0" for path in paths])
-    present = [at for at, needle in enumerate(index.needles) if needle in text]
-    path_ending_at, end = {}, -1
-    for number, path in enumerate(paths):
-        end += len(path) + 3
-        path_ending_at[end] = number
-    candidates: dict[int, set[int]] = {}
-    for at in present:
-        needle, holders = index.needles[at], candidates.setdefault(index.owners[at], set())
-        found = text.find(needle)
-        while found >= 0:
-            end = text.find("\0", found)
-            holders.add(path_ending_at[end])
-            found = text.find(needle, end)
-    return candidates

@@ -5,73 +5,38 @@ from __future__ import annotations
 import os
 import stat
 
+from rulecue.core.records import Record
+from rulecue.core.settings import CONFIG_PATH
 from rulecue.rules.formats import MARKERS, PLACES
 from rulecue.rules.globs import fold
+from rulecue.system import checkouts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
-class Place:
+class Place(Record):
     """A folder, or a file in it, as seen from a checkout of the project."""
 
-    def __init__(self, real: str, root: str = "", path: str = "", scopes: tuple[str, ...] = ()) -> None:
-        self.real = real
-        # The checkout. Empty outside the project.
-        self.root = root
-        # From the root, with forward slashes. A folder's ends with one.
-        self.path = path
-        # The paths of the folders above that may hold rules, outermost first.
-        self.scopes = scopes
-        # False below a link or another checkout, whose rules do not count.
-        self.trusted = False
+    real: str
+    # The checkout. Empty outside the project.
+    root: str = ""
+    # From the root, with forward slashes. A folder's ends with one.
+    path: str = ""
+    # The paths of the folders above that may hold rules, outermost first.
+    scopes: tuple[str, ...] = ()
+    # False below a link or another checkout, whose rules do not count.
+    trusted: bool = False
 
 
-def _read(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read(1 << 16)).strip()
-    except OSError:
-        return ""
-
-
-def git_folders(checkout: str) -> tuple[str, str] | None:
-    """A checkout's own git folder, and the one that it shares with its linked worktrees."""
-    own = os.path.join(checkout, ".git")
-    if os.path.isdir(own):
-        return own, own
-    pointer = _read(own)
-    if not pointer.startswith("gitdir:") or "\0" in pointer:
-        return None
-    own = os.path.realpath(os.path.join(checkout, pointer[len("gitdir:") :].strip()))
-    return own, os.path.realpath(os.path.join(own, _read(os.path.join(own, "commondir"))))
-
-
-def find_root(start: str) -> str:
-    """The checkout around `start`; without git, the outermost folder with rules, short of home or /tmp."""
-    folders = [os.path.realpath(start)]
-    while not os.access(os.path.join(folders[-1], ".git"), os.F_OK):
-        parent = os.path.dirname(folders[-1])
-        if parent == folders[-1]:
-            return _root_without_git(folders)
-        folders.append(parent)
-    return folders[-1]
-
-
-def _root_without_git(folders: list[str]) -> str:
-    home = os.path.realpath(os.path.expanduser("~"))
-    root = folders[0]
-    for folder in folders[1:]:
-        # The hosts keep their user settings in the home folder, and anyone may write to a folder such as /tmp.
-        if home in (root, folder) or not os.path.isdir(folder) or os.stat(folder).st_mode & stat.S_ISVTX:
-            break
-        if any(os.path.exists(os.path.join(folder, name)) for name in (".trellis/config.yaml", *PLACES)):
-            root = folder
-    return root
+def project_root(start: str) -> str:
+    return checkouts.find_root(start, signs=(CONFIG_PATH, *PLACES))
 
 
 class Project:
-    def __init__(self, started_in: list[str]) -> None:
-        self.roots = [find_root(folder) for folder in started_in]
+    def __init__(self, started_in: Sequence[str]) -> None:
+        self.roots = [project_root(folder) for folder in started_in]
         self._folded_roots = {fold(root) for root in self.roots}
         self._folders: dict[str, Place] = {}
 
@@ -106,48 +71,29 @@ class Project:
         return place
 
     def _step(self, above: Place, name: str) -> Place:
-        real = os.path.join(above.real, name)
-        place = Place(real, above.root, f"{above.path}{name}/", above.scopes)
+        real, path = os.path.join(above.real, name), f"{above.path}{name}/"
         try:
             mode = os.lstat(real).st_mode
         except OSError:
-            return place
+            return Place(real, above.root, path, above.scopes)
         if stat.S_ISLNK(mode):
-            place.real = os.path.realpath(real)
-            return place if above.root or os.path.islink(place.real) else self._folder(place.real)
+            target = os.path.realpath(real)
+            if above.root or os.path.islink(target):
+                return Place(target, above.root, path, above.scopes)
+            # A link from outside may lead into the project.
+            return self._folder(target)
         inside = real + os.sep
         has_git = os.access(inside + ".git", os.F_OK)
         if checkout := self._as_checkout(real, has_git=has_git):
             return checkout
-        place.trusted = above.trusted and (not has_git or self._is_submodule(place))
-        if place.trusted:
-            for marker in MARKERS:
-                if os.access(inside + marker, os.F_OK):
-                    place.scopes = (*place.scopes, place.path)
-                    break
-        return place
+        trusted = above.trusted and (not has_git or checkouts.is_submodule(real, above.root))
+        scopes = above.scopes
+        if trusted and any(os.access(inside + marker, os.F_OK) for marker in MARKERS):
+            scopes = (*scopes, path)
+        return Place(real, above.root, path, scopes, trusted)
 
     def _as_checkout(self, folder: str, *, has_git: bool) -> Place | None:
-        if fold(folder) not in self._folded_roots and not (has_git and self._is_worktree(folder)):
-            return None
-        place = Place(folder, folder, "", ("",))
-        place.trusted = True
-        return place
-
-    def _is_worktree(self, folder: str) -> bool:
-        theirs = git_folders(folder)
-        if not theirs or not any((ours := git_folders(root)) and ours[1] == theirs[1] for root in self.roots):
-            return False
-        # Anyone can write a `.git` file that names our repository, so the repository must name the folder too.
-        own, shared = theirs
-        named = shared if own == shared else os.path.join(own, _read(os.path.join(own, "gitdir")))
-        return os.path.realpath(named) == os.path.join(folder, ".git")
-
-    @staticmethod
-    def _is_submodule(place: Place) -> bool:
-        parent = os.path.dirname(place.real)
-        while parent != place.root and not git_folders(parent):
-            parent = os.path.dirname(parent)
-        path = os.path.relpath(place.real, parent).replace(os.sep, "/")
-        settings = (line.partition("=") for line in _read(os.path.join(parent, ".gitmodules")).split("\n"))
-        return any(key.strip() == "path" and value.strip().strip('"') == path for key, _, value in settings)
+        is_ours = fold(folder) in self._folded_roots
+        if has_git and not is_ours:
+            is_ours = any(checkouts.share_a_repository(folder, root) for root in self.roots)
+        return Place(folder, root=folder, scopes=("",), trusted=True) if is_ours else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from rulecue.events import EDIT, PATCH, PROMPT, READ, SHELL, Call
+from rulecue.core.events import EDIT, PATCH, PROMPT, READ, SHELL, Call
 
 _MAX_PATH = 4096
 # Folders that a walk of a project leaves out.

@@ -25,7 +25,7 @@ def printed(words: list[str], cwd: str, stdin: str) -> str:
         folder, file = os.path.split(arguments[0].rstrip("/"))
         return (folder or ".") if name == "dirname" else file.removesuffix("".join(arguments[1:2]))
     if words == ["git", "rev-parse", "--show-toplevel"] and UNKNOWN not in cwd:
-        from rulecue.rules.project import find_root
+        from rulecue.system.checkouts import find_root
 
         return find_root(cwd)
     return UNKNOWN

@@ -1,0 +1,17 @@
+"""`rulecue hook`, for its help. `cli` starts the hook itself, without argparse."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from rulecue.core import HOST_NAMES
+from rulecue.hook import process
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("host", choices=HOST_NAMES)
+
+
+def run(arguments: Namespace) -> int:
+    process.main([arguments.host])
+    return 0

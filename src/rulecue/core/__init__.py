@@ -1,0 +1,3 @@
+"""Plain data that every other folder shares."""
+
+HOST_NAMES = ("claude", "codex", "opencode", "gemini", "copilot", "pi", "cursor")

@@ -1,0 +1,89 @@
+"""The records that pass between a host and the rest of rulecue."""
+
+from __future__ import annotations
+
+from rulecue.core.records import Record
+
+# Kinds of event.
+BEFORE = "before"  # a tool call is about to run, and can be held
+AFTER = "after"  # a tool call has run
+BOUNDARY = "boundary"  # the model is about to read everything that was sent so far
+RESET = "reset"  # the context was cleared or compacted
+START = "start"  # a conversation begins
+
+# Kinds of call. The first four are the logical triggers of the `tools` key.
+READ, EDIT, WRITE, MULTI_EDIT = "Read", "Edit", "Write", "MultiEdit"
+PATCH, SHELL, POWERSHELL, PROMPT = "Patch", "Shell", "PowerShell", "Prompt"
+
+
+class Replacement(Record):
+    """One edit of a file tool."""
+
+    old: str
+    new: str
+    everywhere: bool = False
+
+
+class Call(Record):
+    """What the agent asked for."""
+
+    kind: str
+    # A path, a patch, a command line or a prompt, as `kind` says.
+    target: str
+    # All the text that the call takes out and puts in, whatever form the tool gives it.
+    change: str = ""
+    # The file's whole new text, or the edits to make in it, where a file tool gives one of these.
+    content: str | None = None
+    edits: tuple[Replacement, ...] = ()
+    # Whether a read asked for a part of the file.
+    ranged: bool = False
+
+
+class Denial(Record):
+    """What the model got in place of a denied call's result."""
+
+    call_id: str
+    text: str
+
+
+class Event(Record):
+    """One thing that a host reported. A host gives the fields that it has signs for."""
+
+    kind: str
+    conversation: str
+    cwd: str
+    # The folders that the host was started in. Only their projects supply rules.
+    started_in: tuple[str, ...]
+    call: Call | None = None
+    # Empty for the main agent.
+    agent: str = ""
+    # Shared by the copies of one event that two registrations cause.
+    call_id: str = ""
+    # What the call showed the model, where the host says.
+    output: str | None = None
+    failed: bool = False
+    # False where the payload shows a release of the host from before the one that was tested.
+    as_tested: bool = True
+    # How much text can reach the model without a hold, as far as the host is concerned.
+    room: float = float("inf")
+    # Names the model's reply, in a host that has no boundary event.
+    reply: str = ""
+    # Changes when the agent's context is replaced without an event of its own.
+    epoch: str = ""
+    # A boundary that comes with the person's prompt. Hosts send it even when they do not mark every reply.
+    prompted: bool = False
+    # At a boundary: the calls of the reply that were denied, by whichever hook.
+    denials: tuple[Denial, ...] = ()
+    # At a boundary or reset: the calls whose results the host dropped from the context.
+    dropped: tuple[str, ...] = ()
+
+
+class Answer(Record):
+    """What rulecue answers."""
+
+    # For the model.
+    context: str = ""
+    # For the model, in place of the call's result. The call is held if there is one.
+    denial: str = ""
+    # For the user alone.
+    notice: str = ""

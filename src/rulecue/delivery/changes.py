@@ -1,0 +1,99 @@
+"""Everything that can happen to an agent's history. `History.apply` carries these out."""
+
+from __future__ import annotations
+
+from rulecue.core.records import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from rulecue.delivery.history import Receipt
+
+
+class Change(Record):
+    pass
+
+
+class Reset(Change):
+    """The context was cleared, compacted or rewound."""
+
+
+class EpochBegan(Change):
+    epoch: str
+
+
+class ReplyBegan(Change):
+    """In a host that names the model's replies."""
+
+    name: str
+
+
+class ModelRead(Change):
+    """The model has read what was sent, and may retry what was held."""
+
+
+class ReplyEnded(Change):
+    """A boundary: the model has read what was sent, and its reply is over."""
+
+
+class Dropped(Change):
+    """The host took the results of these calls out of the context."""
+
+    calls: Sequence[str]
+
+
+class Displaced(Change):
+    """The model got another hook's denial in place of ours."""
+
+    call: str
+
+
+class Received(Change):
+    rule_file: str
+    receipt: Receipt
+
+
+class SentInDenial(Change):
+    """Rules went out where another hook can displace them."""
+
+    call: str
+    # By the rule's file, the receipt to go back to.
+    earlier: dict[str, Receipt | None]
+
+
+class Held(Change):
+    call_key: str
+    files_key: str
+    # For each file, the content ids of the rules that it is held for.
+    files: dict[str, list[str]]
+
+
+class LetThrough(Change):
+    """A write that could have been held was not."""
+
+    files_key: str
+    files: Sequence[str]
+
+
+class Waived(Change):
+    """These rules will not hold this file again."""
+
+    file: str
+    content_ids: Sequence[str]
+
+
+class MoreToSend(Change):
+    """The boundary should look at these files again."""
+
+    files: Sequence[str]
+
+
+class Answered(Change):
+    event_key: str
+
+
+class OnlyCounting(Change):
+    """With no boundary to clear the counts of holds, only that of the latest call is kept."""
+
+    call_key: str | None

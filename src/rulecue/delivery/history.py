@@ -1,0 +1,197 @@
+"""What one agent has been given, and which of its writes are waiting.
+
+    Rule:  OWED -send→ SENT -boundary→ SEEN      an edit, a reset, a drop or a displaced denial → OWED
+    File:  OPEN -hold→ HELD -boundary→ RETRY -write→ OPEN
+
+Anyone may read a history. Only `History.apply` writes it.
+"""
+
+from __future__ import annotations
+
+from rulecue.core.records import Record
+from rulecue.delivery import changes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from rulecue.rules.model import Rule
+
+OWED, SENT, SEEN = "owed", "sent", "seen"
+OPEN, HELD, RETRY = "open", "held", "retry"
+_REMEMBERED_EVENTS = 100
+
+
+class Receipt(Record):
+    """One version of one rule reached the agent."""
+
+    file_hash: str
+    body_hash: str
+    content_id: str
+    # When the last body or ticket went out.
+    at: float
+    seen: bool
+    # Whether the agent has all of the body. If not, the spans of it that it has, and how many pages they took.
+    whole: bool
+    spans: Sequence[Sequence[int]] = ()
+    pages: float = 0
+    # The calls whose results hold the text.
+    calls: Sequence[str] = ()
+
+
+class AgentState:
+    """Outlives the agent's own reset."""
+
+    def __init__(self) -> None:
+        self.epoch = ""
+        self.reply_name = ""
+        self.resets = 0
+        # Holds in a row for each set of files. It is kept here so that not even resets can make a loop.
+        self.holds_by_files: dict[str, int] = {}
+
+
+class ContextState:
+    """New at a reset."""
+
+    def __init__(self) -> None:
+        # By the rule's file.
+        self.receipts: dict[str, Receipt] = {}
+        # The files whose next write is a retry.
+        self.retries: list[str] = []
+        # For each file, the content ids of the rules that will not hold it again.
+        self.waived: dict[str, list[str]] = {}
+        # The content ids of rules that once went out in a denial that the model did not get.
+        self.displaced: list[str] = []
+
+
+class ReplyState:
+    """New at a boundary."""
+
+    def __init__(self) -> None:
+        # For each held file, the content ids of the rules that it was held for.
+        self.held: dict[str, list[str]] = {}
+        self.holds_by_call: dict[str, int] = {}
+        # The events that were answered, so that their duplicates are not.
+        self.answered: list[str] = []
+        # Touched files whose rules have more to send.
+        self.waiting: list[str] = []
+        # For each held call, the receipts that its denial replaced.
+        self.replaced: dict[str, dict[str, Receipt | None]] = {}
+
+
+class History:
+    def __init__(
+        self, agent: AgentState | None = None, context: ContextState | None = None, reply: ReplyState | None = None
+    ) -> None:
+        self.agent = agent or AgentState()
+        self.context = context or ContextState()
+        self.reply = reply or ReplyState()
+
+    def receipt_key(self, rule: Rule) -> str | None:
+        """Where the receipt for this rule's present text is, under its own file or a copy's."""
+        receipts = self.context.receipts
+        if own := receipts.get(rule.file):
+            return rule.file if own.file_hash == rule.file_hash else None
+        return next((file for file, receipt in receipts.items() if receipt.content_id in rule.family), None)
+
+    def receipt(self, rule: Rule) -> Receipt | None:
+        return self.context.receipts.get(self.receipt_key(rule) or "")
+
+    def rule_stage(self, rule: Rule) -> str:
+        if not (receipt := self.receipt(rule)):
+            return OWED
+        return SEEN if receipt.seen else SENT
+
+    def file_stage(self, file: str) -> str:
+        if file in self.context.retries:
+            return RETRY
+        return HELD if file in self.reply.held else OPEN
+
+    def is_waived(self, rule: Rule, file: str) -> bool:
+        return rule.content_id in self.context.waived.get(file, ())
+
+    def rules_carried_by(self, calls: Sequence[str]) -> list[str]:
+        wanted = set(calls)
+        return [file for file, receipt in self.context.receipts.items() if not wanted.isdisjoint(receipt.calls)]
+
+    def awaits_boundary(self) -> bool:
+        reply = self.reply
+        unseen = any(not receipt.seen for receipt in self.context.receipts.values())
+        return unseen or bool(reply.held or reply.holds_by_call or reply.answered or reply.waiting)
+
+    def apply(self, happened: Iterable[changes.Change]) -> None:
+        for change in happened:
+            self._apply(change)
+
+    def _apply(self, change: changes.Change) -> None:
+        agent, context, reply = self.agent, self.context, self.reply
+        match change:
+            case changes.Reset():
+                agent.resets += 1
+                self.context, self.reply = ContextState(), ReplyState()
+            case changes.EpochBegan():
+                agent.epoch = change.epoch
+            case changes.ReplyBegan():
+                agent.reply_name = change.name
+            case changes.ModelRead():
+                self._see_all()
+            case changes.ReplyEnded():
+                self._see_all()
+                self.reply = ReplyState()
+            case changes.Dropped():
+                for file in self.rules_carried_by(change.calls):
+                    del context.receipts[file]
+            case changes.Displaced():
+                self._take_back(change.call)
+            case changes.Received():
+                context.receipts[change.rule_file] = change.receipt
+            case changes.SentInDenial():
+                reply.replaced[change.call] = change.earlier
+            case changes.Held():
+                reply.held.update(change.files)
+                reply.holds_by_call[change.call_key] = reply.holds_by_call.get(change.call_key, 0) + 1
+                agent.holds_by_files[change.files_key] = agent.holds_by_files.get(change.files_key, 0) + 1
+            case changes.LetThrough():
+                agent.holds_by_files.pop(change.files_key, None)
+                context.retries = [file for file in context.retries if file not in change.files]
+            case changes.Waived():
+                self._waive(change.file, change.content_ids)
+            case changes.MoreToSend():
+                reply.waiting = list(dict.fromkeys([*reply.waiting, *change.files]))
+            case changes.Answered():
+                reply.answered = [*reply.answered[-_REMEMBERED_EVENTS:], change.event_key]
+            case changes.OnlyCounting():
+                reply.holds_by_call = {key: n for key, n in reply.holds_by_call.items() if key == change.call_key}
+            case _:
+                raise TypeError(change)
+
+    def _see_all(self) -> None:
+        context = self.context
+        for file, receipt in context.receipts.items():
+            if not receipt.seen:
+                context.receipts[file] = receipt.replace(seen=True)
+        for file, content_ids in self.reply.held.items():
+            self._waive(file, content_ids)
+        context.retries = list(dict.fromkeys([*context.retries, *self.reply.held]))
+        self.reply.held = {}
+        # A rule that was seen holds nothing, so it needs no waiver.
+        seen = {receipt.content_id for receipt in context.receipts.values()}
+        for file, content_ids in list(context.waived.items()):
+            context.waived[file] = [content_id for content_id in content_ids if content_id not in seen]
+            if not context.waived[file]:
+                del context.waived[file]
+
+    def _waive(self, file: str, content_ids: Sequence[str]) -> None:
+        self.context.waived[file] = list(dict.fromkeys([*self.context.waived.get(file, ()), *content_ids]))
+
+    def _take_back(self, call: str) -> None:
+        """The model never got this call's denial, so what was in it is owed again."""
+        context, reply = self.context, self.reply
+        for file, earlier in reply.replaced.pop(call, {}).items():
+            lost = context.receipts.pop(file, None)
+            if earlier:
+                context.receipts[file] = earlier
+            elif lost and lost.content_id not in context.displaced:
+                # The next write is no retry of a hold that the model saw. Only once, as the other hook may go on.
+                context.displaced.append(lost.content_id)
+                reply.held = {path: ids for path, ids in reply.held.items() if lost.content_id not in ids}

@@ -1,0 +1,1 @@
+"""The hook: its process, the steps that an event takes, and the ledger."""

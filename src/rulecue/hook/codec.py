@@ -1,0 +1,107 @@
+"""Turns a history into the JSON of ledger format 1, and back.
+
+The keys here are stored on users' disks, so they never change, whatever the code calls their fields. A new key needs
+a default, for the ledgers that lack it.
+"""
+
+from __future__ import annotations
+
+import json
+
+from rulecue.delivery.history import AgentState, ContextState, History, Receipt, ReplyState
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    Value = TypeVar("Value")
+
+# What the other agents have after a reset of the whole conversation.
+AFTER_A_RESET = '{"resets": 1}'
+
+
+def encode(history: History) -> str:
+    agent, context, reply = history.agent, history.context, history.reply
+    return json.dumps(
+        {
+            "epoch": agent.epoch,
+            "reply": agent.reply_name,
+            "resets": agent.resets,
+            "streaks": agent.holds_by_files,
+            "receipts": {file: _encode_receipt(receipt) for file, receipt in context.receipts.items()},
+            "retries": context.retries,
+            "excused": context.waived,
+            "displaced": context.displaced,
+            "held": reply.held,
+            "strikes": reply.holds_by_call,
+            "answered": reply.answered,
+            "waiting": reply.waiting,
+            "replaced": {
+                call: {file: receipt and _encode_receipt(receipt) for file, receipt in earlier.items()}
+                for call, earlier in reply.replaced.items()
+            },
+        }
+    )
+
+
+def with_counts_of_holds(stored: str, history: History) -> str:
+    """An earlier history, with only the counts of holds brought up to date."""
+    counts = {"strikes": history.reply.holds_by_call, "streaks": history.agent.holds_by_files}
+    return json.dumps(json.loads(stored) | counts)
+
+
+def decode(text: str) -> History:
+    """Raises ValueError, TypeError or KeyError if the text is damaged."""
+    stored = dict(json.loads(text))
+
+    def field(key: str, default: Value) -> Value:
+        value: Value = stored.get(key, default)
+        if type(value) is not type(default):
+            raise TypeError(key)
+        return value
+
+    no_entries: dict[str, Any] = {}
+    agent, context, reply = AgentState(), ContextState(), ReplyState()
+    agent.epoch = field("epoch", agent.epoch)
+    agent.reply_name = field("reply", agent.reply_name)
+    agent.resets = field("resets", agent.resets)
+    agent.holds_by_files = field("streaks", agent.holds_by_files)
+    context.receipts = {file: _decode_receipt(receipt) for file, receipt in field("receipts", no_entries).items()}
+    context.retries = field("retries", context.retries)
+    context.waived = field("excused", context.waived)
+    context.displaced = field("displaced", context.displaced)
+    reply.held = field("held", reply.held)
+    reply.holds_by_call = field("strikes", reply.holds_by_call)
+    reply.answered = field("answered", reply.answered)
+    reply.waiting = field("waiting", reply.waiting)
+    for call, earlier in field("replaced", no_entries).items():
+        reply.replaced[call] = {file: receipt and _decode_receipt(receipt) for file, receipt in dict(earlier).items()}
+    return History(agent, context, reply)
+
+
+def _encode_receipt(receipt: Receipt) -> dict[str, Any]:
+    return {
+        "sha": receipt.file_hash,
+        "digest": receipt.body_hash,
+        "gist": receipt.content_id,
+        "at": receipt.at,
+        "seen": receipt.seen,
+        "whole": receipt.whole,
+        "spans": receipt.spans,
+        "pages": receipt.pages,
+        "calls": receipt.calls,
+    }
+
+
+def _decode_receipt(stored: dict[str, Any]) -> Receipt:
+    return Receipt(
+        file_hash=stored["sha"],
+        body_hash=stored["digest"],
+        content_id=stored["gist"],
+        at=stored["at"],
+        seen=stored["seen"],
+        whole=stored["whole"],
+        spans=stored["spans"],
+        pages=stored["pages"],
+        calls=stored["calls"],
+    )

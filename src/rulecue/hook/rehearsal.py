@@ -1,0 +1,137 @@
+"""Plays a conversation through the pipeline with no host and no state on disk, for the commands and the tests."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rulecue.core import events
+from rulecue.core.events import Answer, Call, Event
+from rulecue.core.settings import UNLIMITED
+from rulecue.delivery.history import History
+from rulecue.hook import codec, pipeline
+from rulecue.hook.storage import Storage
+from rulecue.hosts.host import Host
+from rulecue.rules.library import Library
+from rulecue.system.flags import Flags
+
+if TYPE_CHECKING:
+    from rulecue.delivery.request import Entry
+
+# Stands in where no host is named. It loads no rule by itself.
+ANY_HOST = Host("any", "any host", read=lambda payload: None, write=lambda payload, answer: {})
+
+
+class _MemoryFlags(Flags):
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+
+    def has(self, name: str) -> bool:
+        return name in self._names
+
+    def mark(self, name: str) -> bool:
+        is_new = name not in self._names
+        self._names.add(name)
+        return is_new
+
+    def start(self, name: str) -> None:
+        self.mark(name)
+
+    def drop(self, name: str) -> None:
+        self._names.discard(name)
+
+
+class _MemoryLedger:
+    """One agent's. Its history goes through the codec, as on disk."""
+
+    healed = ""
+    is_new = False
+
+    def __init__(self) -> None:
+        self.history = History()
+        self.log: list[Entry] = []
+
+    def prepare(self, entries: Sequence[Entry], now: float) -> None:
+        self.log += entries
+
+    def confirm(self) -> None:
+        self.history = codec.decode(codec.encode(self.history))
+
+    def reset_others(self) -> None:
+        """There are none."""
+
+    def close(self) -> None:
+        """Nothing is locked."""
+
+
+class _MemoryStorage(Storage):
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._flags = _MemoryFlags()
+        self.ledger = _MemoryLedger()
+        self.clock = 0.0
+
+    def flags(self, host: str, conversation: str) -> Flags:
+        return self._flags
+
+    def library(self, event: Event) -> Library:
+        return self._library
+
+    def has_ledger(self, flags: Flags) -> bool:
+        return True
+
+    def open_ledger(self, flags: Flags, host: str, event: Event, root: str) -> _MemoryLedger:
+        return self.ledger
+
+    def report_failure(self, error: BaseException) -> None:
+        """No host is waiting here, so a bug need not be swallowed."""
+        raise error
+
+    def now(self) -> float:
+        return self.clock
+
+
+class Rehearsal:
+    """One new agent. Each method sends the events that the host would, and returns the answers that have text."""
+
+    def __init__(self, library: Library, host: Host = ANY_HOST) -> None:
+        self._host = host
+        self._root = library.project.roots[0]
+        self._storage = _MemoryStorage(library)
+        self._calls = itertools.count(1)
+        self.boundary()
+
+    @property
+    def log(self) -> list[Entry]:
+        return self._storage.ledger.log
+
+    def set_clock(self, now: float) -> None:
+        self._storage.clock = now
+
+    def read(self, file: str) -> list[Answer]:
+        return self._send(events.AFTER, Call(events.READ, file), str(next(self._calls)), UNLIMITED)
+
+    def write(self, file: str, change: str = "") -> list[Answer]:
+        is_edit = self._host.writes_by_patch or os.path.lexists(file)
+        return self.call(Call(events.EDIT if is_edit else events.WRITE, file, change))
+
+    def call(self, call: Call) -> list[Answer]:
+        call_id = str(next(self._calls))
+        answers = self._send(events.BEFORE, call, call_id, UNLIMITED if self._host.speaks_before else 0)
+        if self._host.speaks_before or any(answer.denial for answer in answers):
+            return answers
+        return answers + self._send(events.AFTER, call, call_id, UNLIMITED)
+
+    def boundary(self) -> list[Answer]:
+        return self._send(events.BOUNDARY, None, "", UNLIMITED if self._host.speaks_at_boundary else 0)
+
+    def reset(self) -> None:
+        self._send(events.RESET, None, "", 0)
+
+    def _send(self, kind: str, call: Call | None, call_id: str, room: float) -> list[Answer]:
+        answers: list[Answer] = []
+        event = Event(kind, "rehearsal", self._root, (self._root,), call, call_id=call_id, room=room)
+        pipeline.handle(self._host, event, self._storage, answers.append)
+        return [answer for answer in answers if answer.context or answer.denial]

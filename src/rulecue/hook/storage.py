@@ -1,0 +1,49 @@
+"""All that the pipeline takes from outside. This is the real thing; `rehearsal` has one in memory."""
+
+from __future__ import annotations
+
+import time
+
+from rulecue.system import state
+from rulecue.system.flags import Flags
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulecue.core.events import Event
+    from rulecue.hook.ledger import Ledger
+    from rulecue.rules.library import Library
+
+# Indexing stops here and goes on at the next event, which leaves time to store its work and to answer.
+INDEXING_SECONDS = 2.5
+
+
+class Storage:
+    def flags(self, host: str, conversation: str) -> Flags:
+        return Flags(host, conversation)
+
+    def library(self, event: Event) -> Library:
+        from rulecue.rules.library import Library
+
+        stop = time.monotonic() + INDEXING_SECONDS
+        return Library(event.started_in, lambda done, total: time.monotonic() < stop)
+
+    def has_ledger(self, flags: Flags) -> bool:
+        return flags.has_file(state.LEDGER)
+
+    def open_ledger(self, flags: Flags, host: str, event: Event, root: str) -> Ledger:
+        from rulecue.hook.ledger import Conversation, DiskLedger
+
+        return DiskLedger(flags, Conversation(host, event.conversation, root), event.agent)
+
+    def discard_ledger(self, flags: Flags) -> None:
+        from rulecue.hook import ledger
+
+        ledger.discard(flags.folder)
+
+    def report_failure(self, error: BaseException) -> None:
+        from rulecue.system import error_log
+
+        error_log.add(error)
+
+    def now(self) -> float:
+        return time.time()

@@ -1,0 +1,52 @@
+"""Reads the ledgers of a project's conversations."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rulecue.hook.ledger import WAIT_SECONDS
+from rulecue.reports.workspace import Workspace
+from rulecue.system import state
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    host: str
+    updated: float
+    ledger: Path
+
+    def events(self) -> list[dict[str, Any]]:
+        """The log in order, each entry with its time and its agent."""
+        rows = _query(self.ledger, "SELECT at, agent, entry FROM log ORDER BY sequence")
+        try:
+            return [{"at": at, "agent": agent or None, **json.loads(entry)} for at, agent, entry in rows]
+        except (TypeError, ValueError):
+            return []
+
+
+def of_project(workspace: Workspace) -> Iterator[Conversation]:
+    """Latest first."""
+    ledgers = Path(state.folder(state.CONVERSATIONS)).glob(f"*/{state.LEDGER}")
+    for updated, ledger in sorted(((path.stat().st_mtime, path) for path in ledgers), reverse=True):
+        for host, identifier, stored_root in _query(ledger, "SELECT host, id, root FROM conversation LIMIT 1"):
+            root = os.fsdecode(stored_root)
+            places = workspace.library.places(os.path.join(root, "any"))
+            if places and places[0].root == root:
+                yield Conversation(identifier, host, updated, ledger)
+
+
+def _query(ledger: Path, statement: str) -> list[Any]:
+    """No rows from a ledger that is damaged or locked."""
+    try:
+        with contextlib.closing(sqlite3.connect(ledger, timeout=WAIT_SECONDS)) as db:
+            return db.execute(statement).fetchall()
+    except sqlite3.Error:
+        return []

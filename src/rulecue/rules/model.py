@@ -1,0 +1,73 @@
+"""What the index knows about one rule file."""
+
+from __future__ import annotations
+
+from rulecue.core.records import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import TypeAlias
+
+    from rulecue.core.problems import Problem
+
+    # Matching reads these three by the thousand, so they stay bare tuples, which their readers unpack by name.
+    # None is `**`. A string is a literal name, a tuple the literals around each `*`, a list one regular expression.
+    Segment: TypeAlias = str | tuple[str, ...] | list[str] | None
+    # Lower is narrower: not exact, minus the literal segments, the wildcards, minus the literal characters.
+    Rank: TypeAlias = tuple[int, int, int, int]
+    Glob: TypeAlias = tuple[Rank, list[Segment]]
+
+MAX_RULE_BYTES = 2 << 20
+
+
+class Pattern(Record):
+    written: str
+    line: int
+    excludes: bool
+    # Whether every host's own matcher reads it as we do.
+    portable: bool
+    # Its brace expansions, the narrowest first.
+    globs: list[Glob]
+
+
+class Rule(Record):
+    # Absolute.
+    file: str
+    # From the project's root, with forward slashes.
+    path: str
+    format: str
+    # The path from the root to the project or sub-project that holds the rule. Its patterns start there.
+    prefix: str = ""
+    patterns: Sequence[Pattern] = ()
+    # Why the rule is not delivered by path. Empty if it is.
+    unscoped: str = ""
+    description: str | None = None
+    # Twelve hex digits of the file's SHA-256. Empty if it cannot be read.
+    file_hash: str = ""
+    # Names the body exactly.
+    body_hash: str = ""
+    # Names the body apart from its spacing, so that copies share it.
+    content_id: str = ""
+    # The body's length as sent, in UTF-16 units.
+    size: int = 0
+    # Past MAX_RULE_BYTES a rule is only named in an index.
+    oversized: bool = False
+    # The file's line number of the body's first line.
+    body_line: int = 1
+    # Whether the format's own tool reads the same patterns, and whether any YAML parser would.
+    portable: bool = False
+    valid_yaml: bool = False
+    problems: Sequence[Problem] = ()
+    # The content ids of the near copies of this rule, and its own.
+    family: Sequence[str] = ()
+
+    @property
+    def is_active(self) -> bool:
+        """Whether anything can bring this rule to an agent."""
+        return bool(self.patterns)
+
+    @property
+    def root(self) -> str:
+        """The checkout that the rule came from, with a separator at its end."""
+        return self.file[: -len(self.path)]

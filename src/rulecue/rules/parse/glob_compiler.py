@@ -1,0 +1,163 @@
+"""Compiles a pattern as its author wrote it into the form that `globs` matches."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import bracex
+
+from rulecue.rules.formats import ANCHORED, GITIGNORE
+from rulecue.rules.globs import MATCH_ALL, fold
+from rulecue.rules.model import Pattern
+
+if TYPE_CHECKING:
+    from rulecue.rules.model import Glob, Rank, Segment
+
+MAX_EXPANSIONS = 1000
+MAX_LENGTH = 4096
+_TOKEN = re.compile(r"\\.|\*+|.", re.DOTALL)
+_TOKEN_OR_CLASS = re.compile(r"\\.|\*+|\[[!^]?+.[^\]]*\]|.", re.DOTALL)
+_JOINED_STARS = re.compile(r"(?<=[^/*])\*\*+|\*\*++(?=[^/])")
+
+
+class BadPattern(Exception):
+    """The arguments are the cause and the fix."""
+
+
+def compile_pattern(written: str, line: int, dialect: str, prefix: str = "") -> Pattern:
+    """`prefix` is the path from the project's root to the folder that the pattern starts from."""
+    excludes = written.startswith("!")
+    text = fold(written.removeprefix("!").strip())
+    _refuse_unsafe(written, text)
+    # No vendor documents `*.(ts|tsx)`, but it can only mean alternatives.
+    text = re.sub(r"@?\(([^()|]*(?:\|[^()|]*)+)\)", lambda group: "{" + group[1].replace("|", ",") + "}", text)
+    text = re.sub(r"\\+", r"\\", text)
+    globs = [glob for one in _expand(text) for glob in _globs(one, dialect, prefix)]
+    if not globs:
+        raise BadPattern("it is empty", "write a path or remove it")
+    portable = not re.search(r"^!?\./|[\[(;\\]|//|, ", written) and not _JOINED_STARS.search(written.lstrip("!"))
+    return Pattern(written, line, excludes, portable, sorted(globs, key=lambda glob: glob[0]))
+
+
+def literals(segments: list[Segment]) -> list[str]:
+    """Texts that every matching path contains, once it is put between slashes."""
+    runs = ["/"]
+    for segment in segments:
+        if isinstance(segment, str):
+            runs[-1] += segment + "/"
+        elif isinstance(segment, tuple):
+            runs[-1] += segment[0]
+            runs += [*segment[1:-1], segment[-1] + "/"]
+        else:
+            runs.append("/")
+    return [run for run in runs if run.strip("/")] or ["/"]
+
+
+def _refuse_unsafe(written: str, text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise BadPattern(f"it is over {MAX_LENGTH:,} characters", "split it into several")
+    if re.search(r"\\(?![\\\[\](){}*?!,# ])", text) or ("\\*" in text and "/" not in text):
+        raise BadPattern("it has backslashes between folders", "write / instead")
+    if re.search(r"(?:^|/)!\(|[+?*]\([^()]*\|", written):
+        raise BadPattern("extended globs such as !(a) and +(a|b) are not read", "use {a,b} and ! exclusions")
+    if ".." in text.split("/") or re.match(r"~/|[A-Za-z]:/", text):
+        raise BadPattern("it leaves the project", "write it from the project's root")
+    bare = re.sub(r"\\.", "", text)
+    if bare.count("{") != bare.count("}"):
+        raise BadPattern("its braces do not pair up", "add the missing one, or escape it with a backslash")
+
+
+def _expand(text: str) -> list[str]:
+    too_many = BadPattern(f"it expands to over {MAX_EXPANSIONS:,} patterns", "use * in place of some braces")
+    # Spaces after a comma in braces are a habit from prose.
+    text = re.sub(r"\{[^{}]*\}", lambda group: re.sub(r" *, *", ",", group[0]), text)
+    try:
+        braces = bracex.iexpand(text, keep_escapes=True, limit=MAX_EXPANSIONS) if "{" in text else [text]
+        expanded = list(itertools.islice((one for each in braces for one in _spread_stars(each)), MAX_EXPANSIONS + 1))
+    except (bracex.ExpansionLimitException, RecursionError, ValueError, OverflowError):
+        raise too_many from None
+    if len(expanded) > MAX_EXPANSIONS:
+        raise too_many
+    return [one for one in expanded if one]
+
+
+def _spread_stars(text: str) -> Iterator[str]:
+    """`**` joined to text, as in `**.go`, stays in one name or crosses folders."""
+    first, *rest = _JOINED_STARS.split(text)
+    for stars in itertools.product(("*", "*/**/*"), repeat=len(rest)):
+        yield first + "".join(star + part for star, part in zip(stars, rest, strict=True))
+
+
+def _globs(text: str, dialect: str, prefix: str) -> list[Glob]:
+    names = [name for name in text.split("/") if name not in ("", ".")]
+    is_folder = text.endswith("/") or not names
+    slashes = "/" in (text.rstrip("/") if dialect == GITIGNORE else text)
+    # The disk is not asked: the index outlives its answer, and a folder's first file is written before it exists.
+    may_name_a_folder = dialect == GITIGNORE or (dialect != ANCHORED and not re.search(r"[*?]", text))
+    if dialect != ANCHORED and not slashes:
+        names.insert(0, "**")
+    if is_folder:
+        names.append("**")
+    forms = [names]
+    if not names[-1].endswith("**") and may_name_a_folder:
+        forms.append([*names, "**"])
+    return [(_rank(form, prefix), _segments(form, classes=dialect != ANCHORED)) for form in forms]
+
+
+def _rank(names: list[str], prefix: str) -> Rank:
+    if not prefix and "**" in names and all(name in ("*", "**") for name in names) and names.count("*") < 2:
+        return MATCH_ALL
+    tokens = [_TOKEN.findall(name) for name in names]
+    wild = [sum(token[0] in "*?" for token in name) for name in tokens]
+    characters = len(prefix) + sum(map(len, tokens)) + len(names) - 1 - sum(wild)
+    return int(any(wild)), -wild.count(0) - prefix.count("/"), sum(wild), -characters
+
+
+def _segments(names: list[str], *, classes: bool) -> list[Segment]:
+    segments = [_segment(name, classes=classes) for name in names]
+    # A final `**` is what lies below a folder, and not a file of the folder's name.
+    return [*segments, ("", "")] if segments[-1] is None else segments
+
+
+def _segment(name: str, *, classes: bool) -> Segment:
+    tokens = _TOKEN.findall(name)
+    if len(tokens) == 1 and name.startswith("**"):
+        return None
+    with_classes = _TOKEN_OR_CLASS.findall(name) if classes else tokens
+    if "?" in tokens or with_classes != tokens:
+        # Brackets are both a class and a literal name, such as a route folder's.
+        return ["|".join(dict.fromkeys((_regex(tokens), _regex(with_classes))))]
+    parts = [""]
+    for token in tokens:
+        if token[0] == "*":
+            parts.append("")
+        else:
+            parts[-1] += token[-1]
+    return parts[0] if len(parts) == 1 else tuple(parts)
+
+
+def _regex(tokens: list[str]) -> str:
+    parts = [""]
+    for token in tokens:
+        if token[0] == "*":
+            parts.append("")
+        elif token[0] == "[" and len(token) > 1:
+            parts[-1] += _class(token[1:-1])
+        else:
+            parts[-1] += "." if token == "?" else re.escape(token[-1])
+    if len(parts) == 1:
+        return parts[0]
+    # Atomic groups take the first fit and never go back, so a dozen stars cost no more than one each.
+    return parts[0] + "".join(f"(?>.*?{part})" for part in parts[1:-1]) + ".*" + parts[-1]
+
+
+def _class(inside: str) -> str:
+    negated = inside[0] in "!^"
+    ranges = re.findall(r"(.)(?:-(.))?", inside[1:] if negated else inside, re.DOTALL)
+    members = "".join(f"{re.escape(low)}-{re.escape(high or low)}" for low, high in ranges if low <= (high or low))
+    if not members:
+        return "." if negated else "(?!)"
+    return f"[^{members}]" if negated else f"[{members}]"

@@ -1,0 +1,48 @@
+"""Whether the tool that owns a rule's format reads the same patterns from it as we do.
+
+We read much that those tools drop. Only for a portable rule may a host be trusted to load it by itself.
+"""
+
+from __future__ import annotations
+
+import codecs
+import json
+import re
+
+from rulecue.rules.formats import NO_YAML, REPAIRED_YAML
+from rulecue.rules.parse.frontmatter import Document
+from rulecue.rules.parse.scope import Scope, Source
+
+_BARE_VALUE = re.compile(r"""^([\w-]+: +)([^\s"'\[|>#].*)$""", re.MULTILINE)
+
+
+def judge(source: Source, scope: Scope, data: bytes, document: Document) -> tuple[bool, bool]:
+    """Whether the rule is portable, and whether it is so without the host's repair of its YAML."""
+    format = source.format
+    if not scope.patterns or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False, False
+    if not format.keys:
+        return True, True
+    excludes = [pattern.excludes for pattern in scope.patterns]
+    if format.native == NO_YAML or scope.problems or excludes != sorted(excludes):
+        return False, False
+    if document.regular is None or not source.file.endswith(format.suffixes):
+        return False, False
+    value = _yaml_value(document.regular, format.keys[0])
+    repaired = value is None and format.native == REPAIRED_YAML
+    if repaired:
+        value = _yaml_value(
+            _BARE_VALUE.sub(lambda line: line[1] + json.dumps(line[2]), document.regular), format.keys[0]
+        )
+    items = value if isinstance(value, list) else [value]
+    portable = all(isinstance(item, str) and not re.search(r"[;，\n`“‘]| #|^\[", item) for item in items)
+    return portable, portable and not repaired
+
+
+def _yaml_value(frontmatter: str, key: str) -> object:
+    import yaml
+
+    try:
+        return yaml.load(frontmatter, Loader=yaml.BaseLoader)[key]
+    except (yaml.YAMLError, RecursionError, KeyError, TypeError):
+        return None

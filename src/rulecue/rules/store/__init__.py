@@ -1,0 +1,1 @@
+"""Keeps parsed rules between events: the index, and the bodies."""

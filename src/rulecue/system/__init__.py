@@ -1,0 +1,1 @@
+"""What rulecue asks of the machine: git, checkouts, and its own state folder."""
