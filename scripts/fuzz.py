@@ -14,7 +14,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["rulecue"]):
-    from rulecue.rules import frontmatter, globs, pattern_lists, patterns, sections
+    from rulecue.rules import globs
+    from rulecue.rules.parse import frontmatter, glob_compiler, pattern_lists, sections
     from rulecue.touches import patch, shell
 
 DATA = Path(__file__).resolve().parents[1] / "tests/data"
@@ -31,12 +32,12 @@ def fuzz_frontmatter(text: str, folder: str) -> None:
 def fuzz_patterns(text: str, folder: str) -> None:
     written, _, path = text.partition("\n")
     for dialect in ("anchored", "common", "gitignore"):
-        with contextlib.suppress(patterns.BadPattern):
-            for _, segments in patterns.compile_pattern(written, 1, dialect)[4]:
+        with contextlib.suppress(glob_compiler.BadPattern):
+            for _, segments in glob_compiler.compile_pattern(written, 1, dialect)[4]:
                 for tried in (path, written):
                     names = [name for name in globs.fold(tried).split("/") if name]
                     if globs.glob_matches(segments, names):
-                        assert all(literal in f"/{'/'.join(names)}/" for literal in patterns.literals(segments))
+                        assert all(literal in f"/{'/'.join(names)}/" for literal in glob_compiler.literals(segments))
 
 
 def fuzz_patch(text: str, folder: str) -> None:

@@ -20,3 +20,10 @@ def test_preview_is_exactly_what_the_hook_sends_and_leaves_no_trace(repo, host):
     sent = [(answer.denial, answer.context, len(answer.text)) for answer in answers if answer.text]
     assert [(page["denial"], page["context"], page["chars"]) for page in pages] == sent
     assert len(pages) > 1
+
+
+def test_preview_shows_no_hold_that_the_hook_would_not_make(repo):
+    repo.config(tools=["Read"], hold=True)
+    repo.rule("only", "only/**")
+    assert repo.json("preview", "only/a.ts", "--host", "codex")["pages"] == []
+    assert "RULE-only" in repo.json("preview", "only/a.ts")["pages"][0]["context"]

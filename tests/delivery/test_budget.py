@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from rulecue.text import units
+from rulecue.core.text import units
 from tests.support.agents import Agent, patch
 from tests.support.texts import specs
 

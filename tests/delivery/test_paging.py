@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from benchmarks import long_specs, replay
-from rulecue.delivery.memory import Memory
-from rulecue.rules import blocks, weights
-from rulecue.rules.bodies import PLAIN, RULE_LIKE, RULES
-from rulecue.text import units
+from rulecue.core.text import units
+from rulecue.rules.body import PLAIN, RULE_LIKE, RULES
+from rulecue.rules.parse import blocks, weights
 from tests.support.agents import Agent
 from tests.support.repo import INIT_SETTINGS
-from tests.support.simulation import make_rule, touch
+from tests.support.simulation import Simulation, names
 
 
 def section(title, name, lines=30):
@@ -30,9 +29,9 @@ def background(count, start=0):
     return "".join(section(f"Background {number}", f"filler{number}") for number in range(start, start + count))
 
 
-def pages(text, settings=INIT_SETTINGS, events=6, **options):
-    memory, rule = Memory(), make_rule("long", text.strip())
-    return [page for _ in range(events) if (page := touch(memory, [rule], settings, **options).context)]
+def pages(text, settings=INIT_SETTINGS, events=6, file="src/a.ts", change=""):
+    agent = Simulation({"long": text.strip()}, settings | {"hold": False})
+    return [page for _ in range(events) if (page := agent.write(file, change).context)]
 
 
 def test_the_first_page_has_an_outline_the_rule_sections_and_what_names_the_file(repo):
@@ -56,12 +55,12 @@ def test_a_rule_of_about_two_pages_is_finished_if_max_pages_allows():
 
 def test_later_pages_bring_only_rules_and_what_concerns_the_file():
     text = background(30) + section("About b.ts", "second-file", 5) + background(10, 30) + section("Don't", "dont", 250)
-    memory, rule = Memory(), make_rule("long", text)
-    first, second, nothing = (touch(memory, [rule], INIT_SETTINGS).context for _ in range(3))
+    agent = Simulation({"long": text}, INIT_SETTINGS)
+    first, second, nothing = (agent.read().context for _ in range(3))
     assert all(f"dont point {number} " in first + second for number in range(250))
     assert "filler" not in second
     assert nothing == ""
-    third = touch(memory, [rule], INIT_SETTINGS, file="src/b.ts").context
+    third = agent.read("src/b.ts").context
     assert "second-file point 4" in third and "filler" not in third
 
 
@@ -119,34 +118,35 @@ def test_a_piece_of_a_table_keeps_its_header_and_of_code_its_fence():
 
 
 def test_a_long_rule_does_not_starve_short_ones_and_first_pages_come_first():
-    rules = [make_rule(name, section("Forbidden", name, 600)) for name in ("one", "two")]
-    rules += [make_rule(f"short{number}", f"SHORT-{number} " * 60) for number in range(3)]
-    memory = Memory()
-    events = [re.findall(r'spec="(\w+)', touch(memory, rules, INIT_SETTINGS).context) for _ in range(3)]
+    rules = {name: section("Forbidden", name, 600) for name in ("one", "two")}
+    rules |= {f"short{number}": f"SHORT-{number} " * 60 for number in range(3)}
+    agent = Simulation(rules, INIT_SETTINGS)
+    events = [names(agent.read().context) for _ in range(3)]
     assert events == [["one", "short0", "short1", "short2"], ["two"], ["one"]]
 
 
 def test_in_a_hold_every_long_rule_gets_a_page_and_later_pages_never_hold():
-    rules = [make_rule(f"r{number}", section("Forbidden", f"r{number}", 600)) for number in range(5)]
-    memory = Memory()
-    assert touch(memory, rules, INIT_SETTINGS, hold=True).denial.count("<spec-context") == 5
-    memory.close_reply()
-    later = touch(memory, rules, INIT_SETTINGS, hold=True, file="src/other.ts")
+    agent = Simulation({f"r{number}": section("Forbidden", f"r{number}", 600) for number in range(5)}, INIT_SETTINGS)
+    assert agent.write().denial.count("<spec-context") == 5
+    agent.boundary()
+    later = agent.write("src/other.ts")
     assert later.context and not later.denial
 
 
 def test_rules_of_one_long_line_do_not_wait_for_each_other():
-    memory, rules = Memory(), [make_rule(name, name * 9250) for name in "abc"]
-    sent = "".join(touch(memory, rules, {}).context for _ in range(8))
-    assert [sum(map(len, re.findall(f"(?m)^{name}+$", sent))) for name in "abc"] == [9250] * 3
+    agent = Simulation({name: name * 9220 for name in "abc"}, {})
+    sent = "".join(agent.read().context for _ in range(8))
+    assert [sum(map(len, re.findall(f"(?m)^{name}+$", sent))) for name in "abc"] == [9220] * 3
 
 
 def test_the_window_is_fixed_and_a_ticket_claims_no_more_than_was_sent():
-    memory, rules = Memory(), [make_rule("short", "Text."), make_rule("long", background(30))]
-    texts = [touch(memory, rules, {}, now=now).context for now in (0, 2000, 2700, 5000, 5400)]
+    rules = {"short": "Text.", "long": background(30)}
+    agent = Simulation(rules, {})
+    texts = [agent.read(now=now).context for now in (0, 2000, 2700, 5000, 5400)]
     assert [text.count("<spec-ticket") for text in texts] == [0, 0, 2, 0, 2]
     assert re.findall(r"unchanged\. (.*) given", texts[2]) == ["It was", "Parts of it were"]
-    assert touch(memory, rules, {"refresh_window_seconds": 0}, now=1e9).context == ""
+    never = Simulation(rules, {"refresh_window_seconds": 0})
+    assert [bool(never.read(now=now).context) for now in (0, 1e9)] == [True, False]
 
 
 def random_rule(chance, name):
@@ -173,9 +173,7 @@ def random_rule(chance, name):
             ]
         )
 
-    return make_rule(
-        name, "\n\n".join(block() for _ in range(chance.choice([1, 4, 15, 60]))), "About " * chance.randint(0, 50)
-    )
+    return "\n\n".join(block() for _ in range(chance.choice([1, 4, 15, 60])))
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -187,9 +185,11 @@ def test_no_event_exceeds_its_budget_and_no_line_is_cut_or_sent_twice(seed):
         "max_hold_chars": chance.choice([900, 9500, 28_000]),
         "max_pages": chance.choice([1, 3, 50]),
     }
-    rules, memory, sent = [random_rule(chance, name) for name in "abcde"[: chance.randint(1, 5)]], Memory(), ""
+    rules = {name: random_rule(chance, name) for name in "abcde"[: chance.randint(1, 5)]}
+    agent, sent = Simulation(rules, settings), ""
     for _ in range(14):
-        reply = touch(memory, rules, settings, hold=chance.random() < 0.4, file=chance.choice(["src/a.ts", "b.ts"]))
+        touch = agent.write if chance.random() < 0.4 else agent.read
+        reply = touch(chance.choice(["src/a.ts", "b.ts"]))
         text = reply.denial + reply.context
         assert units(text) <= settings["max_hold_chars" if reply.denial else "max_total_chars"]
         for inside in re.findall(r"<spec-context [^>]*>\n(.*?)\n</spec-context>", text, re.DOTALL):
@@ -197,11 +197,11 @@ def test_no_event_exceeds_its_budget_and_no_line_is_cut_or_sent_twice(seed):
             assert inside.count("```") % 2 == 0
         sent += text
         if chance.random() < 0.7:
-            memory.close_reply()
+            agent.boundary()
     lines = re.findall(r"\[([a-e])(\d+)\](.*)", sent)
     assert len(lines) == len({line[:2] for line in lines})
     assert all(f"[/{number}]" in rest for _, number, rest in lines)
-    assert {name for name, _, _ in lines} == {rule.path[0] for rule in rules}
+    assert {name for name, _, _ in lines} == set(rules)
 
 
 MARKDOWN = [

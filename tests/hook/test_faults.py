@@ -23,7 +23,7 @@ import os, sys
 left = int(os.environ["STEP"])
 def trace(frame, event, argument):
     global left
-    if not frame.f_code.co_filename.endswith(("ledger.py", "exchange.py", "hook.py", "state.py", "cache.py")):
+    if not frame.f_code.co_filename.endswith(("ledger.py", "transaction.py", "process.py", "state.py", "cache.py")):
         return None
     left -= 1
     if left == 0:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rulecue.text import units
+from rulecue.core.text import units
 from tests.support.agents import HOSTS, WITH_BOUNDARIES, Agent, Answer
 from tests.support.repo import INIT_SETTINGS
 

@@ -1,4 +1,4 @@
-"""Seeded random conversations against the engine and a real ledger, checked against what the model was sent."""
+"""Seeded random conversations against the pipeline and a real ledger, checked against what the model was sent."""
 
 import random
 import re
@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from rulecue import engine, hosts
-from rulecue.events import Reply
-from rulecue.text import units
+from rulecue import hosts
+from rulecue.core.events import Answer
+from rulecue.core.text import units
+from rulecue.hook import pipeline
+from rulecue.hook.storage import Storage
 from tests.support.agents import Agent
 
 FILES = ["a/x.ts", "a/y.ts", "a/deep/z.ts", "b/x.ts", "c/x.ts"]
@@ -56,8 +58,8 @@ class World:
     def send(self, context, payload):
         replies = []
         host = hosts.get(self.host)
-        engine.handle(host, host.read(payload), replies.append)
-        reply = replies[0] if replies else Reply()
+        pipeline.handle(host, host.read(payload), Storage(), replies.append)
+        reply = replies[0] if replies else Answer()
         text = reply.denial + reply.context
         assert units(text) <= (self.budget if reply.denial else 1200)
         context.arriving |= set(re.findall(r"(?:<spec-context [^>]*|- )\.trellis/spec/(\w+)\.md", text))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rulecue import state
+from rulecue.system import state
 from tests.support.agents import Agent, Answer
 from tests.support.faults import POINTER, ledger_of, start
 

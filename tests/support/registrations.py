@@ -1,7 +1,6 @@
 """Reads the hooks that `init` registered."""
 
-from rulecue import hosts
-from rulecue.install import settings
+from rulecue.install import hosts, settings
 from rulecue.install.json_text import JsonText
 
 

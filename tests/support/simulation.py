@@ -1,24 +1,41 @@
-"""The pure delivery code with rules in memory, for tests that need thousands of events."""
+"""An agent played through the pipeline in this process, for tests that need thousands of events."""
 
-from rulecue.config import Config
-from rulecue.delivery.decide import Situation, decide
-from rulecue.rules.bodies import Body
-from rulecue.rules.library import Hit, merge
-from rulecue.rules.reader import digest_of
-from rulecue.rules.rule import Rule
-from rulecue.text import units
+import re
+import tempfile
+from pathlib import Path
 
-
-def make_rule(name, text, description=None):
-    rule = Rule(f"/{name}.md", f"{name}.md", "trellis")
-    rule.digest = rule.gist = digest_of(text)
-    rule.sha, rule.size, rule.family, rule.description = rule.digest[:12], units(text), [rule.gist], description
-    rule.body = Body(text)
-    return rule
+from rulecue import hosts
+from rulecue.hook.rehearsal import Rehearsal
+from rulecue.rules.library import Library
+from tests.support.answers import Answer
 
 
-def touch(memory, rules, settings, *, file="src/a.ts", hold=False, change="", now=0.0):
-    hits = [Hit(rule, "", (1, 0, 0, at), None, file, file) for at, rule in enumerate(rules)]
-    situation = Situation(merge(hits), [file] * hold, Config(settings), lambda rule: rule.body, now)
-    situation.may_hold, situation.change = hold, change
-    return decide(memory, situation).reply
+class Simulation:
+    """`rules` maps names to texts. Each governs every file, and they rank in the order given."""
+
+    def __init__(self, rules, settings, host="opencode"):
+        self.root = Path(tempfile.mkdtemp(dir=Path.home()))
+        for rank, (name, text) in enumerate(rules.items()):
+            file = self.root / f".trellis/spec/{rank}/{name}.md"
+            file.parent.mkdir(parents=True)
+            file.write_text(f"---\npaths: '**'\n---\n{text}\n", encoding="utf-8")
+        self.agent = Rehearsal(Library([str(self.root)], overrides=settings), hosts.get(host))
+
+    def read(self, file="src/a.ts", *, now=0.0):
+        self.agent.set_clock(now)
+        return _joined(self.agent.read(str(self.root / file)))
+
+    def write(self, file="src/a.ts", change=""):
+        return _joined(self.agent.write(str(self.root / file), change))
+
+    def boundary(self):
+        return _joined(self.agent.boundary())
+
+
+def _joined(answers):
+    return sum((Answer(answer.context, answer.denial) for answer in answers), Answer())
+
+
+def names(text):
+    """The rules that have a block in this text."""
+    return re.findall(r'<spec-context [^>]*spec="[^"]*?([^"/]+)\.md"', text)

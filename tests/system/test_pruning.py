@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from rulecue import pruning
+from rulecue.system import pruning
 from tests.support.agents import Agent, Answer
 from tests.support.faults import ledger_of
 

@@ -8,7 +8,7 @@ import io
 import os
 import sys
 
-from rulecue import __version__, hosts
+from rulecue import __version__
 from rulecue.core.errors import UserError
 from rulecue.core.text import one_line
 from rulecue.system.git import GitError

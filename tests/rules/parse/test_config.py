@@ -1,6 +1,6 @@
 import pytest
 
-from rulecue import config_file
+from rulecue.rules.parse import config_file
 
 
 def read(repo, content):

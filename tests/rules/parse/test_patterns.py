@@ -7,7 +7,7 @@ from wcmatch import glob
 
 from rulecue.rules import globs
 from rulecue.rules.formats import ANCHORED, COMMON, GITIGNORE
-from rulecue.rules.patterns import BadPattern, compile_pattern, literals
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern, literals
 
 
 def matches(written, path, dialect=COMMON):
@@ -15,7 +15,7 @@ def matches(written, path, dialect=COMMON):
     found = globs.best_match(patterns, globs.fold(path).split("/"))
     if found:
         # The index looks a rule up by one of these, so a match without them would be lost.
-        assert any(all(text in f"/{globs.fold(path)}/" for text in literals(glob[1])) for glob in found[1][4])
+        assert any(all(text in f"/{globs.fold(path)}/" for text in literals(glob[1])) for glob in found[1].globs)
     return bool(found)
 
 
