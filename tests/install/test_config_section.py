@@ -1,8 +1,13 @@
 """Our section of the configuration."""
 
 import pytest
+import yaml
 
+from rulecue.install.config_section import SECTION
+from tests.install.test_released_files import FILES
 from tests.support.agents import Agent
+
+RELEASED = FILES[".trellis/config.yaml"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -20,10 +25,46 @@ def test_the_section_is_added_to_a_configuration_as_it_is_saved(repo, content, e
 def test_a_section_that_the_user_wrote_or_changed_is_left_alone(repo):
     file = repo.config(enabled=True)
     before = file.read_text()
-    assert "max_hold_chars: 28000" in repo.run("init", "--host=pi").stdout
+    assert "max_hold_chars: auto" in repo.run("init", "--host=pi").stdout
     assert file.read_text() == before
     file.unlink()
     repo.run("init", "--host=pi")
     file.write_text(changed := file.read_text() + "  max_spec_chars: 5000\n")
     assert "stays" in repo.run("uninstall").stdout
     assert file.read_text() == changed
+
+
+def test_init_writes_the_advised_settings_and_warns_of_the_first_release(repo):
+    assert "0.1.0 gets a warning for `auto`" in repo.run("init", "--host=pi").stdout
+    written = yaml.safe_load((repo.root / ".trellis/config.yaml").read_text())
+    assert written == {"spec_injection": {"hold": True, "max_hold_chars": "auto", "max_pages": 4}}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_first_release_s_section_is_brought_up_to_date_in_place(repo, encoding, newline):
+    def saved(section):
+        return f"a: é\n\n{section}# Theirs\nb:\n  c: 1\n".replace("\n", newline).encode(encoding)
+
+    file = repo.write(".trellis/config.yaml", saved(RELEASED))
+    assert "0.1.0" in repo.run("init", "--host=pi").stdout
+    assert file.read_bytes() == saved(SECTION)
+
+
+@pytest.mark.parametrize("section", [RELEASED, SECTION], ids=["released", "current"])
+@pytest.mark.parametrize("added", ["# Mine\n  tools: [Edit]\n", "\n#a\n\n#b\n\tenabled: no\n", "  # Mine\n"])
+def test_a_section_with_lines_added_is_neither_updated_nor_removed(repo, section, added):
+    file = repo.write(".trellis/config.yaml", section + added)
+    repo.run("init", "--host=pi")
+    assert "stays" in repo.run("uninstall").stdout
+    assert file.read_text() == section + added
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "left"),
+    [("a: 1\n", "\nb: 2\n", "a: 1\nb: 2\n"), ("a: 1\n\n", "", "a: 1\n"), ("", " \n# End\n", "# End\n")],
+)
+def test_removing_the_section_keeps_the_lines_around_it(repo, before, after, left):
+    file = repo.write(".trellis/config.yaml", before + RELEASED.rstrip() + after)
+    repo.run("uninstall")
+    assert file.read_text() == left

@@ -12,6 +12,7 @@ from rulecue.core.settings import CONFIG_PATH
 from rulecue.core.text import count
 from rulecue.install import config_section, hosts, registering, templates, trellis
 from rulecue.install.changes import Plan
+from rulecue.install.config_section import Outcome
 from rulecue.install.hosts.setup import Setup
 from rulecue.reports import plans
 from rulecue.reports.terminal import say
@@ -46,7 +47,7 @@ def run(arguments: Namespace) -> int:
     for host in chosen:
         registering.register(plan, host.registration(root))
         guarded[host] = trellis.set_guards(plan, host.registration(root), guarded=True) if root else []
-    added_section = root is not None and _plan_project_files(plan, root)
+    section = _plan_project_files(plan, root) if root else None
     plans.carry_out(plan, root or os.path.expanduser("~"), dry_run=arguments.dry_run)
 
     for host in chosen:
@@ -55,8 +56,8 @@ def run(arguments: Namespace) -> int:
         say()
         say(("No coding agent was found, so no hook is registered.", "yellow"))
         say(f"Name yours with --host, out of: {', '.join(HOST_NAMES)}")
-    if root:
-        _report_config(workspace, added=added_section)
+    if section:
+        _report_config(workspace, section)
         _report_rules(workspace)
     else:
         say()
@@ -68,7 +69,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _plan_project_files(plan: Plan, root: str) -> bool:
+def _plan_project_files(plan: Plan, root: str) -> Outcome:
     launcher = os.path.join(root, templates.LAUNCHER_PATH)
     if not os.path.lexists(launcher):
         plan.write(launcher, templates.launcher())
@@ -93,16 +94,24 @@ def _report_host(host: Setup, guarded: list[trellis.Hook], root: str | None) -> 
         say("  Nothing more to do.")
 
 
-def _report_config(workspace: Workspace, *, added: bool) -> None:
-    if added:
-        say()
+def _report_config(workspace: Workspace, section: Outcome) -> None:
+    settings = workspace.settings
+    is_as_advised = settings.hold is not None and str(settings.max_hold_chars) == "auto" and settings.max_pages > 1
+    if section is Outcome.CURRENT or (section is Outcome.THEIRS and is_as_advised):
+        return
+    say()
+    if section is Outcome.ADDED:
         say(f"With `hold: true` in {CONFIG_PATH}, the first write to a governed file will now be held once,")
         say("until the model has its rules.")
-    elif not {"hold", "max_hold_chars", "max_pages"} <= set(workspace.settings.written):
-        say()
-        say(f"{CONFIG_PATH} has its own spec_injection section, which is unchanged. We advise adding:")
+    elif section is Outcome.UPDATED:
+        say(f"The section that an earlier `init` wrote in {CONFIG_PATH} is up to date: a held write now carries")
+        say("as much as the coding agent can take, and a long rule may come in four pages.")
+    else:
+        say(f"{CONFIG_PATH} has its own spec_injection section, which is unchanged. We advise these lines:")
         for line in config_section.SETTINGS.splitlines():
             say(line)
+    say("A teammate still on rulecue 0.1.0 gets a warning for `auto`, and the small default budget of 9,500")
+    say("characters, until they upgrade.")
 
 
 def _report_rules(workspace: Workspace) -> None:

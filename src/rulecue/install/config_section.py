@@ -1,6 +1,10 @@
-"""Adds the `spec_injection` section to `.trellis/config.yaml`, and takes it out."""
+"""Adds the `spec_injection` section to `.trellis/config.yaml`, brings it up to date, and takes it out."""
 
 from __future__ import annotations
+
+import enum
+import re
+from dataclasses import dataclass
 
 import webencodings
 import yaml
@@ -11,6 +15,20 @@ from rulecue.install.changes import Plan, newline_of
 from rulecue.rules.parse import config_file
 
 SETTINGS = """\
+  # Stop the agent's first write to a file until it has that file's rules; its next try runs.
+  # Write true, false, or a list of coding agents such as [claude, codex].
+  hold: true
+  # The most characters of rules to send with a stopped write. auto is all that the coding agent can carry.
+  max_hold_chars: auto
+  # A long rule is sent in pages of about 9,400 characters. This is the most pages of one rule that an agent gets.
+  max_pages: 4
+"""
+_HEADER = """\
+# rulecue: how rules reach the coding agent. `rulecue uninstall` removes this section if it is unchanged.
+spec_injection:
+"""
+SECTION = _HEADER + SETTINGS
+_FIRST_RELEASE_SECTION = f"""{_HEADER}\
   # Hold the first write to a governed file until the model has its rules: true, false or a list of hosts.
   hold: true
   # The most characters in an event that holds.
@@ -18,31 +36,80 @@ SETTINGS = """\
   # How many events' worth of one long rule an agent may get.
   max_pages: 3
 """
-SECTION = f"""\
-# rulecue: how rules reach the coding agent. `rulecue uninstall` removes this section if it is unchanged.
-spec_injection:
-{SETTINGS}"""
 
 
-def _addition(data: bytes, gap: str) -> bytes:
-    """Our section, in the file's own encoding and line ends."""
-    content, encoding = webencodings.decode(data, "utf-8")
-    return bytes(webencodings.encode((gap + SECTION).replace("\n", newline_of(content)), encoding))
+class Outcome(enum.Enum):
+    ADDED = enum.auto()
+    UPDATED = enum.auto()
+    CURRENT = enum.auto()
+    # The user wrote the section, or changed ours.
+    THEIRS = enum.auto()
 
 
-def add(plan: Plan, path: str) -> bool:
-    """False if the file has the section already."""
+@dataclass(frozen=True)
+class _File:
+    """The configuration, decoded so that encoding it again gives the same bytes."""
+
+    path: str
+    content: str
+    encoding: str
+
+    @property
+    def sections(self) -> int:
+        return len(config_file.find_sections(self.content.lstrip("\ufeff").splitlines()))
+
+    def find_unchanged(self, section: str) -> re.Match[str] | None:
+        """Editors and git change line ends and trailing space, which is no change of the user's."""
+        lines = r"[ \t]*\r?\n".join(map(re.escape, section.splitlines()))
+        found = re.search(rf"(?<![^\n\ufeff]){lines}[ \t]*(?:\r?\n|\Z)", self.content)
+        return found if found and not _continues_section(self.content[found.end() :]) else None
+
+    def with_line_ends(self, lines: str) -> str:
+        return lines.replace("\n", newline_of(self.content))
+
+    def save(self, plan: Plan, content: str) -> None:
+        plan.write(self.path, content.encode(self.encoding, "surrogateescape") or None)
+
+
+def _continues_section(rest: str) -> bool:
+    """Whether the user added lines to the section above. A comment at the margin does not end it."""
+    for line in rest.splitlines():
+        if line.strip() and not line.startswith("#"):
+            return line[0].isspace()
+    return False
+
+
+def _open(plan: Plan, path: str) -> _File:
     data = plan.read(path) or b""
+    encoding = webencodings.decode(data, "utf-8")[1].codec_info.name
     try:
-        content = text.decode(data)
+        return _File(path, data.decode(encoding, "surrogateescape"), encoding)
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path}: it is not text; save it as UTF-8") from error
+
+
+def is_outdated(plan: Plan, path: str) -> bool:
+    file = _open(plan, path)
+    return file.sections == 1 and bool(file.find_unchanged(_FIRST_RELEASE_SECTION))
+
+
+def add(plan: Plan, path: str) -> Outcome:
+    try:
+        readable = text.decode(plan.read(path) or b"")
     except text.Unreadable as error:
         raise UserError(f"{path}: {error.args[0]}; {error.args[1]}") from error
-    if config_file.find_sections(content.split("\n")):
-        return False
-    gap = "\n" * bool(data)
-    _refuse_unless_extendable(path, content + gap + SECTION)
-    plan.write(path, data + _addition(data, gap))
-    return True
+    file = _open(plan, path)
+    if not file.sections:
+        addition = "\n" + SECTION if file.content else SECTION
+        _refuse_unless_extendable(path, readable + addition)
+        file.save(plan, file.content + file.with_line_ends(addition))
+        return Outcome.ADDED
+    if file.sections > 1:
+        return Outcome.THEIRS
+    if old := file.find_unchanged(_FIRST_RELEASE_SECTION):
+        file.save(plan, file.content[: old.start()] + file.with_line_ends(SECTION) + file.content[old.end() :])
+        return Outcome.UPDATED
+    return Outcome.CURRENT if file.find_unchanged(SECTION) else Outcome.THEIRS
 
 
 def _refuse_unless_extendable(path: str, extended: str) -> None:
@@ -56,13 +123,14 @@ def _refuse_unless_extendable(path: str, extended: str) -> None:
 
 def remove(plan: Plan, path: str) -> bool:
     """False if a section stays, because it is the user's own or they have changed it."""
-    data = plan.read(path) or b""
-    content, encoding = webencodings.decode(data, "utf-8")
-    for gap in ("\n", ""):
-        before, found, after = data.partition(_addition(data, gap))
-        rest, _ = webencodings.decode(after, encoding)
-        # Settings that the user added below ours would be left without their section.
-        if found and not rest.lstrip("\r\n").startswith((" ", "\t")):
-            plan.write(path, before + after or None)
-            return True
-    return not config_file.find_sections(content.splitlines())
+    file = _open(plan, path)
+    found = file.find_unchanged(SECTION) or file.find_unchanged(_FIRST_RELEASE_SECTION)
+    if not found:
+        return not file.sections
+    before, after = file.content[: found.start()], file.content[found.end() :]
+    # `add` put one line end before the section. It stays where it is all that parts two of the user's lines.
+    without_gap = re.sub(r"\r?\n\Z", "", before)
+    if without_gap.endswith("\n") or not after:
+        before = without_gap
+    file.save(plan, before + after)
+    return file.sections == 1
