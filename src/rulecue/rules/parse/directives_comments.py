@@ -1,0 +1,186 @@
+"""Lifts the directive comments out of a rule's body, and says where each stood."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from rulecue.core.problems import likely
+from rulecue.rules.parse import blocks
+
+NAME = "rulecue"
+KEYS = ("first", "paths", "when", "commands", "ignore", "forbid", "frozen", "in", "unless", "bad", "good")
+_CLOSE = "-->"
+# The longest comment that is looked through for its end.
+_MAX_LINES = 200
+_KEY = rf"(?:{'|'.join(KEYS)})\b"
+# Our name, or a word in its place that a key follows, or `forbid:` alone. A waiver is not a directive.
+OPENER = re.compile(
+    rf"<!---?\s*+(?:(?P<name>{NAME})(?!\w|-(?!->))|(?P<other>[\w-]{{5,9}}|rule cue):(?=\s*+(?:{_KEY}|$))|(?=forbid:))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NAME_FIRST = re.compile(rf"\s*{NAME}(?![\w-])", re.IGNORECASE)
+_KEY_LINE = re.compile(r"\s*[\w-]+\s*[:：]|\s*-->")
+_KNOWN_KEY_LINE = re.compile(rf"\s*{_KEY}\s*[:：]")
+_CODE_OR_COMMENT = re.compile(r"\\.|(`++).*?(?<!`)\1(?!`)|`++|<!--")
+_QUOTE = re.compile(r"(?:\s*+>)*+")
+# What is left of a line that held nothing but a comment.
+_BARE = re.compile(r"[\s>]*+(?:[-*+]|\d{1,9}[.)])?\s*+")
+
+
+@dataclass(frozen=True)
+class Comment:
+    # Its text after the name, a line at a time, with the file's line numbers.
+    lines: list[tuple[int, str]]
+    # How many of the remaining lines start before it, and how much of the last one it follows. None is all of it.
+    after: int
+    column: int | None
+    # Why it cannot be read, and the fix.
+    fault: tuple[str, str] | None = None
+
+    @property
+    def line(self) -> int:
+        return self.lines[0][0]
+
+
+@dataclass
+class Lifted:
+    lines: list[str] = field(default_factory=list)
+    # The file's line number of each.
+    numbers: list[int] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Span:
+    """One comment: its inside, a line at a time, and what follows it on its last line."""
+
+    inside: list[str]
+    rest: str
+    fault: tuple[str, str] | None = None
+
+
+def lift(body: str, first_line: int) -> Lifted:
+    lines = body.split("\n")
+    examples = _code_lines(lines)
+    lifted = Lifted()
+    at, after_gap = 0, False
+    while at < len(lines):
+        start, line = at, lines[at]
+        found = len(lifted.comments)
+        if "<!--" in line and at not in examples:
+            line, at = _lift_from_line(lines, at, first_line, lifted)
+        at += 1
+        if len(lifted.comments) > found and _BARE.fullmatch(line):
+            after_gap = True
+        elif not (after_gap and _is_blank(line) and (not lifted.lines or _is_blank(lifted.lines[-1]))):
+            lifted.lines.append(line)
+            lifted.numbers.append(first_line + start)
+            after_gap = False
+    while after_gap and lifted.lines and _is_blank(lifted.lines[-1]):
+        del lifted.lines[-1], lifted.numbers[-1]
+    return lifted
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip(" \t>")
+
+
+def _unquoted(line: str) -> str:
+    return _QUOTE.sub("", line, count=1)
+
+
+def _code_lines(lines: list[str]) -> set[int]:
+    """The lines of fenced code, in a quotation too, and of indented code that a sentence announces."""
+    code: set[int] = set()
+    announced = False
+    for block in blocks.scan(lines):
+        is_indented = lines[block.start].startswith(("    ", "\t"))
+        if block.kind == blocks.CODE or (announced and is_indented and not lines[block.start - 1].strip()):
+            code.update(range(block.start, block.end))
+        if not is_indented:
+            announced = lines[block.start][0].isalpha() and lines[block.end - 1].rstrip().endswith(":")
+    quoted = [_unquoted(line) if line.lstrip().startswith(">") else "" for line in lines]
+    for block in blocks.scan(quoted):
+        if block.kind == blocks.CODE:
+            code.update(at for at in range(block.start, block.end) if quoted[at])
+    return code
+
+
+def _lift_from_line(lines: list[str], at: int, first_line: int, lifted: Lifted) -> tuple[str, int]:
+    """The line without its comments, which may run on, and the last line that was used."""
+    kept, rest = "", lines[at]
+    while (start := _next_directive(rest, lines[at + 1 : at + 2])) is not None:
+        kept += rest[:start]
+        span = _span(rest[start:], lines[at + 1 : at + _MAX_LINES], quoted=kept.lstrip().startswith(">"))
+        numbered = list(enumerate(span.inside, first_line + at))
+        if _BARE.fullmatch(kept):
+            lifted.comments.append(Comment(numbered, len(lifted.lines), None, span.fault))
+            rest = span.rest.lstrip()
+        else:
+            kept = kept.rstrip()
+            lifted.comments.append(Comment(numbered, len(lifted.lines) + 1, len(kept), span.fault))
+            rest = " " + span.rest.lstrip() if span.rest.strip() else ""
+        at += len(span.inside) - 1
+    return kept + rest, at
+
+
+def _next_directive(text: str, following: list[str]) -> int | None:
+    for token in _CODE_OR_COMMENT.finditer(text):
+        if token[0] != "<!--":
+            continue
+        if opener := OPENER.match(text, token.start()):
+            if not opener["other"] or likely(opener["other"], [NAME]):
+                return token.start()
+        elif not text[token.end() :].strip() and following and _NAME_FIRST.match(_unquoted(following[0])):
+            return token.start()
+    return None
+
+
+def _span(first: str, following: list[str], *, quoted: bool) -> _Span:
+    if quoted:
+        following = [_unquoted(line) for line in following]
+    fault = None
+    if opener := OPENER.match(first):
+        lines = [first[opener.end() :].lstrip().lstrip(":："), *following]
+        if not opener["name"]:
+            written = f"starts with `{opener['other']}`" if opener["other"] else "lacks our name"
+            fault = f"it {written}", f"start it with `<!-- {NAME}:`"
+    else:
+        lines = ["", _NAME_FIRST.sub("", following[0], count=1).lstrip().lstrip(":："), *following[1:]]
+
+    last = _closing_line(lines)
+    if last is None:
+        count = 1
+        while count < len(lines) and _KNOWN_KEY_LINE.match(lines[count]):
+            count += 1
+        return _Span(lines[:count], "", ("it is never closed", f"end it with {_CLOSE}"))
+    inside, _, rest = lines[last].partition(_CLOSE)
+    stray = _stray_close([rest, *lines[last + 1 :]] if last and inside.strip() else [rest])
+    if stray is not None:
+        fix = r"an HTML comment ends at the first one, so write `--\>` in an expression"
+        return _Span(lines[: last + stray + 1], "", (f"it has {_CLOSE} inside it", fix))
+    return _Span([*lines[:last], inside], rest, fault)
+
+
+def _closing_line(lines: list[str]) -> int | None:
+    """None where the next `-->` is not this comment's, which must not swallow the rule."""
+    for at, line in enumerate(lines):
+        after_blank = at > 1 and not lines[at - 1].strip()
+        if at and (OPENER.search(line) or (line.strip() and after_blank and not _KEY_LINE.match(line))):
+            return None
+        if at and "<!--" in line and not _KEY_LINE.match(line):
+            return None
+        if _CLOSE in line:
+            return at
+    return None
+
+
+def _stray_close(lines: list[str]) -> int | None:
+    """The line that ends with a `-->` which closes nothing."""
+    for at, line in enumerate(lines):
+        if "<!--" in line or (at and not _KEY_LINE.match(line)):
+            return None
+        if line.rstrip().endswith(_CLOSE):
+            return at
+    return None
