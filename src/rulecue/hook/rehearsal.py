@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rulecue.core import events
 from rulecue.core.events import Answer, Call, Event
+from rulecue.core.records import Record
 from rulecue.core.settings import UNLIMITED
 from rulecue.delivery.history import History
 from rulecue.hook import codec, pipeline
@@ -22,6 +23,19 @@ if TYPE_CHECKING:
 
 # Stands in where no host is named. It loads no rule by itself.
 ANY_HOST = Host("any", "any host", read=lambda payload: None, write=lambda payload, answer: {})
+
+
+class Step(Record):
+    """One event, what rulecue answered, and what it logged. The answer is empty where it was silent."""
+
+    event: Event
+    answer: Answer
+    entries: Sequence[Entry]
+
+    @property
+    def text(self) -> str:
+        """All that the model gets."""
+        return "\n\n".join(text for text in (self.answer.denial, self.answer.context) if text)
 
 
 class _MemoryFlags(Flags):
@@ -101,6 +115,7 @@ class Rehearsal:
         self._root = library.project.roots[0]
         self._storage = _MemoryStorage(library)
         self._calls = itertools.count(1)
+        self.steps: list[Step] = []
         self.boundary()
 
     @property
@@ -127,11 +142,17 @@ class Rehearsal:
     def boundary(self) -> list[Answer]:
         return self._send(events.BOUNDARY, None, "", UNLIMITED if self._host.speaks_at_boundary else 0)
 
+    def prompt(self) -> list[Answer]:
+        """The boundary that comes with the person's next prompt."""
+        return self._send(events.BOUNDARY, None, "", UNLIMITED if self._host.speaks_at_boundary else 0, prompted=True)
+
     def reset(self) -> None:
         self._send(events.RESET, None, "", 0)
 
-    def _send(self, kind: str, call: Call | None, call_id: str, room: float) -> list[Answer]:
+    def _send(self, kind: str, call: Call | None, call_id: str, room: float, *, prompted: bool = False) -> list[Answer]:
         answers: list[Answer] = []
-        event = Event(kind, "rehearsal", self._root, (self._root,), call, call_id=call_id, room=room)
+        event = Event(kind, "rehearsal", self._root, (self._root,), call, call_id=call_id, room=room, prompted=prompted)
+        logged = len(self.log)
         pipeline.handle(self._host, event, self._storage, answers.append)
+        self.steps.append(Step(event, answers[0] if answers else Answer(), self.log[logged:]))
         return [answer for answer in answers if answer.context or answer.denial]

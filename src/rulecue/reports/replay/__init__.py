@@ -1,0 +1,1 @@
+"""Plays a project's commits as conversations, for `rulecue replay` and the benchmark."""
