@@ -1,63 +1,64 @@
-"""Which files a call reads and writes."""
+"""Which files a call reads and writes. A command line is followed to find out, and never run."""
 
 from __future__ import annotations
 
 import os
 
-from rulecue.core.events import EDIT, PATCH, PROMPT, READ, SHELL, Call
+from rulecue.core.events import PATCH, POWERSHELL, PROMPT, READ, SHELL, Call
+from rulecue.touches.model import NOT_SOURCE, UNKNOWN_PART, Touches, absolute
 
-_MAX_PATH = 4096
-# Folders that a walk of a project leaves out.
-NOT_SOURCE = (".git", "node_modules", "__pycache__", ".venv")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulecue.touches.programs import Script
+    from rulecue.touches.programs.runner import Runner
 
-
-class Touches:
-    """Absolute paths, each once and in order."""
-
-    def __init__(self) -> None:
-        self.reads: dict[str, None] = {}
-        self.writes: dict[str, None] = {}
-        # The logical trigger of the writes. That of the reads is always Read.
-        self.write_tool = EDIT
-
-
-def absolute(path: str, cwd: str) -> str | None:
-    """None for a text that can name no file here."""
-    has_drive = path[1:3] in (":/", ":\\")
-    if os.name == "nt" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("/", ":"):
-        # Git Bash writes /c/repo, and Cursor /c:/repo.
-        path = f"{path[1]}:{path[2:].removeprefix(':')}"
-    elif os.name != "nt" and has_drive:
-        return None
-    path = os.path.join(cwd, path) if path else ""
-    if not path or "\0" in path or len(path) > _MAX_PATH:
-        return None
-    try:
-        os.fsencode(path)
-    except UnicodeEncodeError:
-        return None
-    return os.path.abspath(path)
+__all__ = ["NOT_SOURCE", "UNKNOWN_PART", "Touches", "absolute", "find"]
 
 
 def find(call: Call, cwd: str) -> Touches:
-    if call.kind == SHELL:
-        from rulecue.touches import shell
-
-        return shell.find(call.target, cwd)
-    touches = Touches()
+    if call.kind in (SHELL, POWERSHELL):
+        return _of_command_line(call, cwd)
     if call.kind == PATCH:
         from rulecue.touches import patch
 
-        paths = patch.files(call.target)
-    elif call.kind == PROMPT:
+        return Touches(writes=_paths(patch.files(call.target), cwd))
+    if call.kind == PROMPT:
         from rulecue.touches import mentions
 
-        paths = mentions.files(call.target, cwd)
+        return Touches(reads=_paths(mentions.files(call.target, cwd), cwd))
+    name = call.target
+    # A model that has seen Windows paths may send one anywhere, and means folders by it.
+    if "\\" in name and not os.path.lexists(absolute(name, cwd) or ""):
+        name = name.replace("\\", "/")
+    if call.kind == READ:
+        return Touches(reads=_paths([name], cwd))
+    return Touches(writes=_paths([name], cwd), write_tool=call.kind)
+
+
+def _paths(names: list[str], cwd: str) -> tuple[str, ...]:
+    paths = dict.fromkeys(absolute(name, cwd) for name in names)
+    return tuple(path for path in paths if path)
+
+
+def _of_command_line(call: Call, cwd: str) -> Touches:
+    from rulecue.touches.programs import UNKNOWN, Script
+    from rulecue.touches.programs.runner import Runner
+
+    if UNKNOWN in call.target:
+        # No shell can be given this character.
+        return Touches()
+    runner = Runner(_follow)
+    runner.run_script(Script(call.kind, call.target, cwd))
+    return runner.touches()
+
+
+def _follow(script: Script, runner: Runner) -> None:
+    """Either shell can start the other, and only this function knows both."""
+    if script.language == POWERSHELL:
+        from rulecue.touches import powershell
+
+        powershell.follow(script, runner)
     else:
-        touches.write_tool = call.kind
-        # A model that has seen Windows paths may send one anywhere, and means folders by it.
-        is_name = "\\" not in call.target or os.path.lexists(absolute(call.target, cwd) or "")
-        paths = [call.target if is_name else call.target.replace("\\", "/")]
-    found = touches.reads if call.kind in (READ, PROMPT) else touches.writes
-    found.update((file, None) for path in paths if (file := absolute(path, cwd)))
-    return touches
+        from rulecue.touches import shell
+
+        shell.follow(script, runner)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from rulecue.touches import absolute
+from rulecue.touches.model import absolute
 
 _MAX_MENTIONS = 500
 
@@ -14,9 +14,11 @@ def files(prompt: str, cwd: str) -> list[str]:
     paths = []
     for quoted, bare in re.findall(r'(?<!\S)@(?:"([^"\n]{1,4096})"|(\S{1,4096}))', prompt)[:_MAX_MENTIONS]:
         written = quoted or bare
+        if written.startswith("~/"):
+            written = os.path.expanduser(written)
         # A mention may carry a line range, or end a sentence.
         for path in (written, written.partition("#")[0].rstrip(".,;:!?)'\"，。")):
-            file = absolute(os.path.join(os.path.expanduser("~"), path[2:]) if path[:2] == "~/" else path, cwd)
+            file = absolute(path, cwd)
             if file and os.path.isfile(file):
                 paths.append(file)
                 break

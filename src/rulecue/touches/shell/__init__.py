@@ -1,34 +1,24 @@
-"""Which files a shell command reads and writes, found without running it."""
+"""Follows a bash command line without running it."""
 
 from __future__ import annotations
 
-import os
-
-from rulecue.touches import Touches
-from rulecue.touches.shell.syntax import Unparsable
+from rulecue.touches.programs import Script
+from rulecue.touches.programs.runner import Runner
+from rulecue.touches.shell.scope import Scope
 from rulecue.touches.shell.walk import Walker
-from rulecue.touches.shell.words import Scope
 
 
-def find(command: str, cwd: str) -> Touches:
-    walker = Walker()
-    try:
-        walker.script(command, Scope(cwd, {}))
-    except (Unparsable, RecursionError):
-        return Touches()
-    return walker.disk.touches
+def follow(script: Script, runner: Runner) -> None:
+    Walker(runner, script.stdin).script(script.code, Scope(script.cwd, {}, script.arguments))
 
 
 def started_in(command: str, ended_in: str) -> str:
     """The folder, at or above `ended_in`, from which the command's `cd`s lead there."""
-    folder = ended_in
-    while True:
-        try:
-            succeeded, _ = Walker().script(command, Scope(folder, {}))
-        except (Unparsable, RecursionError):
-            return ended_in
-        if succeeded and succeeded.cwd == os.path.normpath(ended_in):
-            return folder
-        folder, below = os.path.dirname(folder), folder
-        if folder == below:
-            return ended_in
+    from rulecue.touches.programs import start_folder
+
+    return start_folder.search(ended_in, lambda folder, runner: _ends_in(command, folder, runner))
+
+
+def _ends_in(command: str, folder: str, runner: Runner) -> str | None:
+    succeeded = Walker(runner).script(command, Scope(folder, {})).succeeded
+    return succeeded.cwd if succeeded else None

@@ -2,117 +2,141 @@
 
 from __future__ import annotations
 
+from rulecue.touches.programs import UNKNOWN_WORD, Unreadable
 from rulecue.touches.shell import syntax
 from rulecue.touches.shell.scanner import ENDS_WORD, Scanner
-from rulecue.touches.shell.syntax import VARIABLE, Node, Redirect, Unparsable
+from rulecue.touches.shell.syntax import LITERAL, VARIABLE, Node, Part, Redirect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from rulecue.touches.shell.syntax import Word
 
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", ">|", ">&", "<&", "<>", "&>", "<", ">")
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
+_ENDS_OF_ARM = (";;&", ";;", ";&")
 
 
 class Parser(Scanner):
+    def top_level(self) -> Iterator[Node]:
+        """Commands, a line at a time. bash too runs each line before it reads the next, which may have a fault."""
+        self.skip_blanks(newlines=True)
+        while self.peek():
+            line = []
+            while self.peek() not in ("", "\n"):
+                line.append(self._statement())
+                self.skip_blanks()
+            self.end_line()
+            yield from line
+            self.skip_blanks(newlines=True)
+
     def commands(self, *closers: str) -> Node:
         """Commands up to one of `closers`, which is left unread. With none, up to the end."""
-        node = Node(syntax.SEQUENCE)
+        statements: list[Node] = []
         while True:
             self.skip_blanks(newlines=True)
-            if any(map(self._at, closers)) or not (closers or self.peek()):
-                return node
-            command = self._chain()
-            if self.take("&"):
-                command = Node(syntax.SUBSHELL, command)
-            elif self.peek(2) not in (";;", ";&"):
-                self.take(";")
-            node.children.append(command)
+            is_done = any(map(self._is_at, closers)) if closers else not self.peek()
+            if is_done:
+                return Node(syntax.SEQUENCE, statements)
+            statements.append(self._statement())
 
-    def _at(self, token: str) -> bool:
-        after = self.at + len(token)
-        return self.text.startswith(token, self.at) and (
-            token[0] in ENDS_WORD or self.text[after : after + 1] in ENDS_WORD
-        )
+    def _is_at(self, token: str) -> bool:
+        if not self.text.startswith(token, self.at):
+            return False
+        is_operator = token[0] in ENDS_WORD
+        return is_operator or self.peek(len(token) + 1).removeprefix(token) in ENDS_WORD
 
     def _keyword(self, token: str) -> bool:
-        return self._at(token) and self.take(token)
+        return self._is_at(token) and self.take(token)
 
     def _block(self, closer: str) -> Node:
         node = self.commands(closer)
         self.take(closer)
         return node
 
+    def _statement(self) -> Node:
+        node = self._chain()
+        if self.take("&"):
+            return Node(syntax.SUBSHELL, [node])
+        if not self.peek(2).startswith(_ENDS_OF_ARM):
+            self.take(";")
+        return node
+
     def _chain(self) -> Node:
-        node = Node(syntax.CHAIN, self._pipeline())
+        pipelines, operators = [self._pipeline()], []
         while (operator := self.peek(2)) in ("&&", "||"):
-            self.at += 2
+            self.take(operator)
             self.skip_blanks(newlines=True)
-            node.name += operator[0]
-            node.children.append(self._pipeline())
-        return node if node.name else node.children[0]
+            operators.append(operator)
+            pipelines.append(self._pipeline())
+        return Node(syntax.CHAIN, pipelines, operators=operators) if operators else pipelines[0]
 
     def _pipeline(self) -> Node:
         if self._keyword("!"):
             self.skip_blanks()
-            return Node(syntax.NOT, self._pipeline())
-        if self.peek(6) in ("time (", "time {"):
+            return Node(syntax.NOT, [self._pipeline()])
+        if self.text.startswith(("time (", "time {"), self.at):
             self.take("time ")
         commands = [self._command()]
         while self.peek(2) != "||" and (self.take("|&") or self.take("|")):
             self.skip_blanks(newlines=True)
             commands.append(self._command())
-        return Node(syntax.PIPELINE, *commands) if len(commands) > 1 else commands[0]
+        return Node(syntax.PIPELINE, commands) if len(commands) > 1 else commands[0]
 
     def _command(self) -> Node:
         compound = self._compound()
-        node = compound or Node(syntax.SIMPLE)
+        words, redirects = [], []
         while True:
             self.skip_blanks()
-            if self._redirect(node):
-                continue
-            if compound or not (word := self.word()):
+            if redirect := self._redirect():
+                redirects.append(redirect)
+            elif not compound and (word := self.word()):
+                words.append(word)
+            else:
                 break
-            node.words.append(word)
-        if not compound and len(node.words) == 1 and self.peek() == "(":
-            return self._function(node.words[0])
-        if not (compound or node.words or node.redirects) or self.peek() == "(":
-            raise Unparsable
-        return node
+        if self.peek() == "(" and len(words) == 1:
+            return self._function(words[0])
+        if self.peek() == "(" or not (compound or words or redirects):
+            raise Unreadable
+        return (
+            compound.replace(redirects=redirects) if compound else Node(syntax.SIMPLE, words=words, redirects=redirects)
+        )
 
-    def _redirect(self, node: Node) -> bool:
-        start = self.at
-        while self.peek().isdigit() and self.at < start + 3:
-            self.at += 1
-        descriptor = self.text[start : self.at]
-        if self.peek() not in "<>&" or self.peek(2) in ("<(", ">("):
-            operator = None
-        else:
-            operator = next((operator for operator in _REDIRECTIONS if self.take(operator)), None)
-        if not operator:
-            self.at = start
-            return False
-        node.redirects.append(Redirect(descriptor, operator, self._required_word()))
-        if operator in ("<<", "<<-"):
-            self.heredocs.append(node.redirects[-1])
-        return True
+    def _redirect(self) -> Redirect | None:
+        ahead = self.peek(6)
+        after_digits = ahead.lstrip("0123456789")
+        if not after_digits.startswith(_REDIRECTIONS) or after_digits.startswith(("<(", ">(")):
+            return None
+        descriptor = ahead.removesuffix(after_digits)
+        self.take(descriptor)
+        operator = next(operator for operator in _REDIRECTIONS if self.take(operator))
+        target = self._required_word()
+        if operator not in ("<<", "<<-"):
+            return Redirect(descriptor, operator, target)
+        redirect = Redirect(descriptor, operator, target, document=len(self.documents))
+        self.documents.append([])
+        self.awaited.append(redirect)
+        return redirect
 
     def _required_word(self) -> Word:
         self.skip_blanks()
         if word := self.word():
             return word
-        raise Unparsable
+        raise Unreadable
 
     def _compound(self) -> Node | None:
-        if any(map(self._at, _CLOSERS)):
-            raise Unparsable
+        if any(map(self._is_at, _CLOSERS)):
+            raise Unreadable
         if self.peek(2) == "((":
             start = self.at
-            if self.skip_balanced("(", ")").endswith(")"):
-                return Node(syntax.SIMPLE)
+            inside = self.skip_balanced("(", ")")
+            if inside.endswith(")"):
+                return Node(syntax.ARITHMETIC, name=inside)
+            # It is a subshell that starts with another.
             self.at = start
         if self.take("("):
-            return Node(syntax.SUBSHELL, self._block(")"))
+            return Node(syntax.SUBSHELL, [self._block(")")])
         if self._keyword("{"):
             return self._block("}")
         if self._keyword("[["):
@@ -120,7 +144,7 @@ class Parser(Scanner):
         if self._keyword("if"):
             return self._if()
         if self._keyword("while") or self._keyword("until"):
-            return Node(syntax.WHILE, self._block("do"), self._block("done"))
+            return Node(syntax.WHILE, [self._block("do"), self._block("done")])
         if self._keyword("for"):
             return self._for()
         if self._keyword("case"):
@@ -130,71 +154,73 @@ class Parser(Scanner):
         return None
 
     def _test(self) -> Node:
-        """Inside [[ ]], `>` and `(` are operators of the test."""
-        node = Node(syntax.CASE)
+        words: list[Word] = []
         while True:
             self.skip_blanks(newlines=True)
             if self._keyword("]]"):
-                return node
+                return Node(syntax.TEST, words=words)
             if not self.peek():
-                raise Unparsable
-            word = self.word()
-            node.words.append(word)
-            self.at += not word
+                raise Unreadable
+            if word := self.word():
+                words.append(word)
+            else:
+                # Here `>` and `(` are operators of the test.
+                self.at += 1
 
     def _if(self) -> Node:
-        node = Node(syntax.IF)
-        while not node.children or self._keyword("elif"):
-            node.children += [self._block("then"), self.commands("elif", "else", "fi")]
-        if self._keyword("else"):
-            node.children.append(self.commands("fi"))
-        self.take("fi")
-        return node
+        children = [self._block("then"), self.commands("elif", "else", "fi")]
+        if self._keyword("elif"):
+            children.append(self._if())
+        elif self._keyword("else"):
+            children.append(self._block("fi"))
+        else:
+            self.take("fi")
+        return Node(syntax.IF, children)
 
     def _for(self) -> Node:
         self.skip_blanks()
-        node = Node(syntax.FOR)
-        node.words = [[(VARIABLE, "@", True)]]
         if self.peek(2) == "((":
-            node.name = self.skip_balanced("(", ")").strip("( ").partition("=")[0].strip()
-            node.words = [[(VARIABLE, "?", True)]]
+            name = self.skip_balanced("(", ")").strip("( ").partition("=")[0].strip()
+            values = [[Part(LITERAL, UNKNOWN_WORD, quoted=True)]]
         else:
-            node.name = str(self._required_word()[0][1])
+            name = self._required_word()[0].text
+            values = [[Part(VARIABLE, "@", quoted=True)]]
         self.skip_blanks(newlines=True)
         if self._keyword("in"):
-            node.words = []
+            values = []
             self.skip_blanks()
             while word := self.word():
-                node.words.append(word)
+                values.append(word)
                 self.skip_blanks()
         self.take(";")
         self.skip_blanks(newlines=True)
         if not self._keyword("do"):
-            raise Unparsable
-        node.children.append(self._block("done"))
-        return node
+            raise Unreadable
+        return Node(syntax.FOR, [self._block("done")], name, values)
 
     def _case(self) -> Node:
-        node = Node(syntax.CASE)
-        node.words.append(self._required_word())
+        subject = self._required_word()
         self.skip_blanks(newlines=True)
         if not self._keyword("in"):
-            raise Unparsable
+            raise Unreadable
+        arms: list[Node] = []
         while True:
             self.skip_blanks(newlines=True)
             if self._keyword("esac"):
-                return node
+                return Node(syntax.CASE, arms, words=[subject])
             self.take("(")
             while not self.take(")"):
                 self._required_word()
                 self.skip_blanks()
                 self.take("|")
-            node.children.append(self.commands(";;", ";&", "esac"))
-            any(map(self.take, (";;&", ";;", ";&")))
+            arms.append(self.commands(*_ENDS_OF_ARM, "esac"))
+            for end in _ENDS_OF_ARM:
+                if self.take(end):
+                    break
 
     def _function(self, name: Word) -> Node:
         self.skip_blanks()
         if self.peek() == "(" and self.skip_balanced("(", ")").strip():
-            raise Unparsable
+            raise Unreadable
         self.skip_blanks(newlines=True)
-        return Node(syntax.FUNCTION, self._command(), name=str(name[0][1]))
+        return Node(syntax.FUNCTION, [self._command()], name[0].text)

@@ -4,180 +4,217 @@ from __future__ import annotations
 
 import re
 
-from rulecue.touches.shell.syntax import LITERAL, PROCESS, SUBSTITUTION, UNKNOWN, VARIABLE, Node, Redirect, Unparsable
+from rulecue.touches.programs import UNKNOWN, UNKNOWN_WORD, Budget, Unreadable
+from rulecue.touches.shell.syntax import ARRAY, LITERAL, PROCESS, SUBSTITUTION, VARIABLE, Node, Part, Redirect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.touches.shell.syntax import Part, Word
+    from rulecue.touches.shell.syntax import Word
 
 ENDS_WORD = " \t\n;&|<>()"
-# Bounds the work on any input, however long its here-documents and quoted texts are.
-MAX_STEPS = 200_000
 _SPECIAL = re.compile(r"""[ \t\n;&|<>()'"\\$`]""")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 
 
-def unescape(text: str) -> str:
-    """Backslash escapes, as in $'...' and printf."""
-    return re.sub(r"(?s)\\(.)", lambda found: _ESCAPES.get(found[1], UNKNOWN), text) if "\\" in text else text
+def _quoted_text(text: str) -> Part:
+    return Part(LITERAL, text, quoted=True)
 
 
 class Scanner:
-    def __init__(self, text: str, steps: list[int] | None = None) -> None:
+    def __init__(self, text: str, tokens: Budget, documents: list[Word]) -> None:
         self.text = text
         self.at = 0
-        # Shared with the scanners of nested texts.
-        self.steps = steps or [0]
-        self.heredocs: list[Redirect] = []
+        # Both are shared with the scanners of nested texts.
+        self.tokens = tokens
+        self.documents = documents
+        # The here-documents whose texts start on the next line.
+        self.awaited: list[Redirect] = []
 
     def commands(self, *closers: str) -> Node:
+        """A word can hold commands, which the parser reads."""
         raise NotImplementedError
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.at : self.at + length]
 
     def take(self, token: str) -> bool:
-        found = self.text.startswith(token, self.at)
-        self.at += len(token) * found
-        return found
-
-    def step(self) -> None:
-        self.steps[0] += 1
-        if self.steps[0] > MAX_STEPS:
-            raise Unparsable
+        if not self.text.startswith(token, self.at):
+            return False
+        self.at += len(token)
+        return True
 
     def skip_blanks(self, *, newlines: bool = False) -> None:
         while True:
-            self.step()
+            self.tokens.spend()
             char = self.peek()
             if char in (" ", "\t"):
                 self.at += 1
             elif char == "#":
-                self.at = self._line_end(self.at)
+                self.at = self._line_end()
             elif char == "\n" and newlines:
-                self.at += 1
-                self._read_heredocs()
+                self.end_line()
             elif not self.take("\\\n"):
                 return
 
-    def _line_end(self, start: int) -> int:
-        end = self.text.find("\n", start)
+    def end_line(self) -> None:
+        self.take("\n")
+        awaited, self.awaited = self.awaited, []
+        for redirect in awaited:
+            if redirect.document is not None:
+                self.documents[redirect.document] = self._document(redirect)
+
+    def _line_end(self) -> int:
+        end = self.text.find("\n", self.at)
         return len(self.text) if end < 0 else end
 
-    def _read_heredocs(self) -> None:
-        waiting, self.heredocs = self.heredocs, []
-        for redirect in waiting:
-            delimiter = "".join(("$" if kind == VARIABLE else "") + str(text) for kind, text, _ in redirect.target)
-            lines = []
-            while self.at < len(self.text):
-                end = self._line_end(self.at)
-                line = self.text[self.at : end]
-                line = line.lstrip("\t") if redirect.operator == "<<-" else line
-                self.at = min(end + 1, len(self.text))
-                if line == delimiter:
-                    break
-                lines.append(line + "\n")
-            quoted = any(part[2] for part in redirect.target)
-            redirect.target = [(LITERAL, "".join(lines), True)]
-            if not quoted:
-                try:
-                    redirect.target = type(self)("".join(lines), self.steps)._quoted("")
-                except Unparsable:
-                    # The shell opens the command's files before it finds fault with this text.
-                    pass
+    def _document(self, redirect: Redirect) -> Word:
+        delimiter = "".join(f"${part.text}" if part.kind == VARIABLE else part.text for part in redirect.target)
+        lines = []
+        while self.at < len(self.text):
+            line = self.text[self.at : self._line_end()]
+            self.at = min(self.at + len(line) + 1, len(self.text))
+            if redirect.operator == "<<-":
+                line = line.lstrip("\t")
+            if line == delimiter:
+                break
+            lines.append(line + "\n")
+        text = "".join(lines)
+        if any(part.quoted for part in redirect.target):
+            return [_quoted_text(text)]
+        try:
+            return self._nested_scanner(text)._interpolated(closer="")
+        except Unreadable:
+            # The shell opens the command's files before it finds fault with this text.
+            return [_quoted_text(text)]
+
+    def _nested_scanner(self, text: str) -> Scanner:
+        return type(self)(text, self.tokens, self.documents)
 
     def word(self) -> Word:
+        """Empty where no word starts."""
         parts: Word = []
         while True:
-            self.step()
+            self.tokens.spend()
             special = _SPECIAL.search(self.text, self.at)
             end = special.start() if special else len(self.text)
-            if end > self.at:
-                parts.append((LITERAL, self.text[self.at : end], False))
-            self.at = end
+            plain, self.at = self.text[self.at : end], end
+            if plain:
+                parts.append(Part(LITERAL, plain))
             if self.take("<(") or self.take(">("):
-                parts.append((PROCESS, self._nested(), True))
-            elif self.peek() == "(" and parts and str(parts[-1][1])[-1:] in ("=", "@", "!", "+", "*", "?"):
-                # An array, or an extended glob.
+                parts.append(Part(PROCESS, quoted=True, commands=self._commands_in_parentheses()))
+            elif plain.endswith("=") and self.take("("):
+                parts.append(self._array())
+            elif plain.endswith(("@", "!", "+", "*", "?")) and self.peek() == "(":
+                # An extended glob.
                 self.skip_balanced("(", ")")
-                parts.append((LITERAL, UNKNOWN, True))
+                parts.append(_quoted_text(UNKNOWN))
             elif self.peek() in ENDS_WORD:
                 return parts
-            elif self.take("'"):
-                parts.append((LITERAL, self._until("'", escapes=False), True))
-            elif self.take("$'"):
-                parts.append((LITERAL, unescape(self._until("'", escapes=True)), True))
-            elif self.take('"') or self.take('$"'):
-                parts += self._quoted('"')
-            elif self.peek() != "\\":
-                parts.append(self._expansion(quoted=False))
             elif not self.take("\\\n"):
-                parts.append((LITERAL, self.peek(2)[-1], True))
-                self.at = min(self.at + 2, len(self.text))
+                parts += self._quote_or_expansion()
 
-    def _until(self, close: str, *, escapes: bool) -> str:
+    def _quote_or_expansion(self) -> Word:
+        if self.take("'"):
+            return [_quoted_text(self._until("'", escapes=False))]
+        if self.take("$'"):
+            from rulecue.touches.programs.escapes import unescape
+
+            return [_quoted_text(unescape(self._until("'", escapes=True)))]
+        if self.take('"') or self.take('$"'):
+            return self._interpolated('"') or [_quoted_text("")]
+        if self.take("\\"):
+            escaped = self.peek()
+            self.at += len(escaped)
+            return [_quoted_text(escaped or "\\")]
+        return [self._expansion(quoted=False)]
+
+    def _array(self) -> Part:
+        items: list[Word] = []
+        while True:
+            self.skip_blanks(newlines=True)
+            if self.take(")"):
+                return Part(ARRAY, items=items)
+            items.append(self.word())
+            if not items[-1]:
+                raise Unreadable
+
+    def _until(self, closer: str, *, escapes: bool) -> str:
         start = self.at
-        while (end := self.text.find(close, self.at)) >= 0:
-            self.step()
+        while (end := self.text.find(closer, self.at)) >= 0:
+            self.tokens.spend()
             passed, self.at = self.text[self.at : end], end + 1
-            if not escapes or (len(passed) - len(passed.rstrip("\\"))) % 2 == 0:
+            backslashes = len(passed) - len(passed.rstrip("\\"))
+            if not escapes or backslashes % 2 == 0:
                 return self.text[start:end]
-        raise Unparsable
+        raise Unreadable
 
-    def _quoted(self, close: str) -> Word:
-        """The inside of double quotes or, with no `close`, of a here-document."""
+    def _interpolated(self, closer: str) -> Word:
+        """The inside of double quotes or, with no `closer`, of a here-document."""
         parts: Word = []
-        special = re.compile(r'["\\$`]')
+        special = re.compile(rf"[{closer}\\$`]")
         while found := special.search(self.text, self.at):
-            self.step()
-            parts.append((LITERAL, self.text[self.at : found.start()], True))
+            self.tokens.spend()
+            if found.start() > self.at:
+                parts.append(_quoted_text(self.text[self.at : found.start()]))
             self.at = found.start()
-            if found[0] in "$`":
-                parts.append(self._expansion(quoted=True))
-            elif close and self.take(close):
-                return parts
-            elif not self.take("\\\n"):
-                self.at += self.peek(2) in ("\\$", "\\`", "\\\\", "\\" + (close or "$"))
-                parts.append((LITERAL, self.peek(), True))
+            if found[0] == closer:
                 self.at += 1
-        if close:
-            raise Unparsable
-        return [*parts, (LITERAL, self.text[self.at :], True)]
+                return parts
+            if found[0] != "\\":
+                parts.append(self._expansion(quoted=True))
+            elif not self.take("\\\n"):
+                # A backslash stays, unless it is there to escape a special character.
+                if special.match(self.text, self.at + 1):
+                    self.at += 1
+                parts.append(_quoted_text(self.peek()))
+                self.at += 1
+        if closer:
+            raise Unreadable
+        return [*parts, _quoted_text(self.text[self.at :])]
 
     def _expansion(self, *, quoted: bool) -> Part:
         if self.take("`"):
-            inner = re.sub(r"\\([$`\\])", r"\1", self._until("`", escapes=True))
-            return SUBSTITUTION, type(self)(inner, self.steps).commands(), quoted
-        self.at += 1
+            return self._backquoted(quoted=quoted)
+        self.take("$")
         if self.peek(2) == "((":
             self.skip_balanced("(", ")")
-            return LITERAL, UNKNOWN, True
+            return _quoted_text(UNKNOWN_WORD)
         if self.take("("):
-            return SUBSTITUTION, self._nested(), quoted
+            return Part(SUBSTITUTION, quoted=quoted, commands=self._commands_in_parentheses())
         if self.peek() == "{":
-            return VARIABLE, self.skip_balanced("{", "}"), quoted
+            return Part(VARIABLE, self.skip_balanced("{", "}"), quoted)
         if name := re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]").match(self.text, self.at):
             self.at = name.end()
-            return VARIABLE, name[0], quoted
-        return LITERAL, "$", True
+            return Part(VARIABLE, name[0], quoted)
+        return _quoted_text("$")
 
-    def _nested(self) -> Node:
-        outer, self.heredocs = self.heredocs, []
+    def _backquoted(self, *, quoted: bool) -> Part:
+        code = re.sub(r"\\([$`\\])", r"\1", self._until("`", escapes=True))
+        try:
+            return Part(SUBSTITUTION, quoted=quoted, commands=self._nested_scanner(code).commands())
+        except Unreadable:
+            # bash reads this code only when it gets here, and goes on without it.
+            return _quoted_text(UNKNOWN)
+
+    def _commands_in_parentheses(self) -> Node:
+        outer, self.awaited = self.awaited, []
         node = self.commands(")")
-        self.heredocs = outer
+        self.awaited = outer
         if not self.take(")"):
-            raise Unparsable
+            raise Unreadable
         return node
 
     def skip_balanced(self, opener: str, closer: str) -> str:
         """Pass a bracketed text that is not evaluated, and return its inside."""
         start, depth = self.at, 0
         while char := self.peek():
-            self.step()
-            self.at += 1 + (char == "\\")
+            self.tokens.spend()
+            self.at += 2 if char == "\\" else 1
             if char in "'\"":
                 self._until(char, escapes=char == '"')
-            depth += (char == opener) - (char == closer)
-            if depth == 0:
-                return self.text[start + 1 : self.at - 1]
-        raise Unparsable
+            elif char == opener:
+                depth += 1
+            elif char == closer:
+                depth -= 1
+                if depth == 0:
+                    return self.text[start + 1 : self.at - 1]
+        raise Unreadable

@@ -2,49 +2,66 @@
 
 from __future__ import annotations
 
+from rulecue.core.records import Record
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import TypeAlias
 
-    # A kind, its text or its commands, and whether it is quoted.
-    Part: TypeAlias = tuple[str, "str | Node", bool]
-    Word: TypeAlias = list[Part]
+    Word: TypeAlias = "list[Part]"
 
-# Parts of a word.
-LITERAL, VARIABLE, SUBSTITUTION, PROCESS = "literal", "variable", "substitution", "process"
-# Stands for text that cannot be known without running the command. No path can hold it.
-UNKNOWN = "\0"
+# Kinds of part.
+LITERAL = "literal"
+VARIABLE = "variable"  # `text` is the name, or all that is inside ${ }
+SUBSTITUTION = "substitution"  # $(commands)
+PROCESS = "process"  # <(commands)
+ARRAY = "array"  # the (items) of an assignment
 
 # Kinds of node, and what their children are.
 SIMPLE = "simple"  # none
 SEQUENCE = "sequence"  # commands, in order
-CHAIN = "chain"  # pipelines; `name` has a "&" or "|" for each && or || between them
+CHAIN = "chain"  # pipelines, with `operators` between them
 NOT = "not"  # one pipeline
 PIPELINE = "pipeline"  # commands
 SUBSHELL = "subshell"  # one command
-IF = "if"  # condition, body, condition, body, and at last perhaps an else
+IF = "if"  # condition, body, and perhaps an else; an elif is an IF in the else
 CASE = "case"  # one body for each arm
+TEST = "test"  # none; the `words` inside [[ ]]
+ARITHMETIC = "arithmetic"  # none; `name` is the text inside (( ))
 FOR = "for"  # the body; `name` is the variable and `words` its values
 WHILE = "while"  # condition, body
 FUNCTION = "function"  # the body; `name` is the function's
 
 
-class Unparsable(Exception):
-    pass
+class Part(Record):
+    """A piece of a word."""
+
+    kind: str
+    text: str = ""
+    quoted: bool = False
+    commands: Node | None = None
+    items: Sequence[Word] = ()
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether `~`, braces and `=` can have their special meaning in it."""
+        return self.kind == LITERAL and not self.quoted
 
 
-class Redirect:
-    def __init__(self, descriptor: str, operator: str, target: Word) -> None:
-        self.descriptor = descriptor
-        self.operator = operator
-        # A here-document's text, once it has been read.
-        self.target = target
+class Redirect(Record):
+    descriptor: str
+    operator: str
+    # For a here-document, its delimiter.
+    target: Word
+    # For a here-document, the place of its text in the scanner's `documents`. The text only follows the line's end.
+    document: int | None = None
 
 
-class Node:
-    def __init__(self, kind: str, *children: Node, name: str = "") -> None:
-        self.kind = kind
-        self.children = list(children)
-        self.name = name
-        self.words: list[Word] = []
-        self.redirects: list[Redirect] = []
+class Node(Record):
+    kind: str
+    children: Sequence[Node] = ()
+    name: str = ""
+    words: Sequence[Word] = ()
+    redirects: Sequence[Redirect] = ()
+    operators: Sequence[str] = ()

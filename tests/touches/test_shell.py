@@ -1,40 +1,14 @@
-import json
-import os
-import random
-import subprocess
-from pathlib import Path
+"""Commands with their right answers. test_against_bash.py has those that real bash can judge."""
 
 import pytest
 
 from rulecue.touches import shell
-
-CASES = json.loads((Path(__file__).parent / "data/shell-commands.json").read_text())
-
-
-def fill(folder):
-    for name in CASES["files"]:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(f"old {name}\n")
-    return folder
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return fill(tmp_path / "work")
-
-
-def touched(command, folder):
-    touches = shell.find(command, str(folder))
-    inside = f"{folder}/"
-    return [
-        {path.removeprefix(inside) for path in paths if path.startswith(inside)}
-        for paths in (touches.writes, touches.reads)
-    ]
+from tests.touches.project import CASES
 
 
 @pytest.mark.parametrize("case", CASES["cases"], ids=lambda case: case["command"])
-def test_labelled_commands(case, folder):
-    writes, reads = touched(case["command"], folder)
+def test_labelled_commands(case, project):
+    writes, reads = project.writes(case["command"]), project.reads(case["command"])
     assert writes == set(case["writes"])
     assert reads >= set(case["reads"])
     assert not (reads | writes) & set(case["untouched"])
@@ -46,7 +20,7 @@ WRITES = {
     "if test -f x; then echo > src/a.py; elif y; then :; else rm src/b.py; fi": "src/a.py src/b.py",
     "true || echo > src/a.py; false && echo > src/b.py": "src/a.py src/b.py",
     "if x; then F=src/a.py; else F=src/b.py; fi; echo > $F": "",
-    "test -d x && cd src; echo > a.py": "",
+    "test -d x && cd src; echo > a.py": "src/a.py",
     "cd src || exit 1; echo > a.py": "src/a.py",
     "cd missing; echo > a.py": "a.py",
     "cd missing && echo > a.py": "",
@@ -56,7 +30,20 @@ WRITES = {
     "pushd src >/dev/null; touch n.py; popd; touch m.py": "src/n.py m.py",
     "cd src; cd deep; cd -; touch n.py": "src/n.py",
     'echo > "$(pwd)/src/a.py" 2> $PWD/src/b.py': "src/a.py src/b.py",
-    "echo > src/$(date +%s).py; echo > src/$NAME.py; echo > `mktemp`": "",
+    "echo > src/$(date +%s).py; echo > src/$NAME.py; echo > `mktemp`": "src/….py",
+    "cat > docs/$(date +%s)_add.md; touch web/${V}_x/up.sql docs/`date +%F`-$RANDOM": (
+        "docs/…_add.md web/…_x/up.sql docs/…-…"
+    ),
+    'cd docs && touch "$(date +%s).md" ${NEXT}_add.md': "docs/….md docs/…_add.md",
+    'd=web/$(date +%s)_init; mkdir -p "$d" && cd "$d" && echo > up.sql': "web/…_init/up.sql",
+    'cp "$SOURCE" docs/; mv docs/x.md "web/x_$$.md"': "docs/… docs/x.md web/x_….md",
+    'bash -c "touch docs/$(date +%s).md"; for ((i = 0; i < 3; i++)); do touch src/n$i.py; done': "docs/….md src/n….py",
+    'touch "$F" $DIR/a.py "$F.bak" "$(mktemp -d)/a.py" ~someone/a.py; cd "$D"; touch x_$V.py': "",
+    "for f in src/*.tmp; do mv $f ${f%.tmp}.py; done; cp src/*.tmp docs": "",
+    "i=0; while x; do touch src/n$i; i=$((i + 1)); done": "src/n0 src/n…",
+    'files=($(ls)); rm "${files[@]}" "${files[1]}" "${other[@]}"': "",
+    "make && cd src || echo failed; touch n.py": "src/n.py",
+    "npm ci && cd gen && ls\ntouch n.py": "gen/n.py",
     "F=src/a.py true; echo > $F": "",
     "F=src/a.py; read F; echo > $F": "",
     'export D=src; f=$D/a.py; mv "$f" "${f%.py}.txt"': "src/a.py src/a.txt",
@@ -101,8 +88,8 @@ WRITES = {
 
 
 @pytest.mark.parametrize("command", WRITES, ids=lambda command: repr(command[:70]))
-def test_writes(command, folder):
-    assert touched(command, folder)[0] == set(WRITES[command].split())
+def test_writes(command, project):
+    assert project.writes(command) == set(WRITES[command].split())
 
 
 READS = {
@@ -117,68 +104,29 @@ READS = {
 
 
 @pytest.mark.parametrize("command", READS, ids=lambda command: command[:70])
-def test_reads(command, folder):
-    assert touched(command, folder) == [set(), set(READS[command].split())]
+def test_reads(command, project):
+    assert project.reads(command) == set(READS[command].split())
+    assert not project.writes(command)
 
 
-class Commands:
-    """Generates commands in which every write runs, each on a file that no other part uses."""
-
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.unused = self.random.sample(CASES["files"], len(CASES["files"]))
-        self.serial = 0
-
-    def spell(self, path, cwd):
-        path = os.path.relpath(path, cwd)
-        forms = [f"'{path}'", f'"{path}"', "".join(f"\\{char}" if char in " []" else char for char in path)]
-        return self.random.choice([*forms, f"'{path[:2]}'\"{path[2:]}\"", f'"$PWD/{path}"', f'"$(echo "{path}")"'])
-
-    def new(self, cwd):
-        self.serial += 1
-        return self.spell(f"{self.random.choice(['src', 'docs', 'src/deep'])}/n {self.serial}.py", cwd)
-
-    def simple(self, cwd):
-        new = self.new(cwd)
-        choices = [
-            f"echo x > {new}",
-            f">>{new} printf x",
-            f"echo x | tee -a {new} {self.new(cwd)} >/dev/null",
-            f"env A=1 touch {new}{{a,b}}",
-            f"cat <<'E' > {new}\necho > decoy\nE\n:",
-            f'V={new}; echo x > "$V"',
-            f'for v in {new} {self.new(cwd)}; do echo x > "$v"; done',
-            "echo 'x > decoy' \"; rm decoy\" \\> decoy # > decoy\n:",
-        ]
-        if self.unused and self.random.random() < 0.5:
-            old = self.spell(self.unused.pop(), cwd)
-            choices = [f"sed -i -e s/old/new/ {old}", f"rm -f -- {old}", f"mv {old} {new}", f"cp {old} {new}"]
-            choices += [f"cat {old} | sort > {new}", f"grep -n old {old}", f"ls {old}", f"perl -pi -e s/old/new/ {old}"]
-        return self.random.choice(choices)
-
-    def command(self, cwd=".", depth=3):
-        if not depth:
-            return self.simple(cwd)
-        inner = self.command
-        folder = self.random.choice(["src", "docs", "src/deep"])
-        forms = [
-            lambda: f"{inner(cwd, depth - 1)}; {inner(cwd, depth - 1)}",
-            lambda: f"{{ {inner(cwd, depth - 1)}; }} && {{ {inner(cwd, depth - 1)}\n}}",
-            lambda: f"(cd {self.spell(folder, cwd)} || exit; {inner(folder, depth - 1)})",
-            lambda: f"if true; then {inner(cwd, depth - 1)}; fi",
-            lambda: f"x=$( {inner(cwd, depth - 1)})",
-            lambda: "bash -c '" + inner(cwd, depth - 1).replace("'", "'\\''") + "'",
-            lambda: self.simple(cwd),
-        ]
-        return self.random.choice(forms)()
+def test_output_that_is_thrown_away_is_no_write(project):
+    assert project.find("ls >/dev/null 2>/dev/stderr; ls > >(cat) 2>&-").writes == ()
 
 
-@pytest.mark.parametrize("seed", range(200))
-def test_generated_commands_write_what_bash_really_changes(seed, folder):
-    def contents():
-        return {(str(path.relative_to(folder)), path.read_bytes()) for path in folder.rglob("*") if path.is_file()}
+def test_a_command_past_a_limit_keeps_what_came_before(project):
+    found = project.find("touch src/n.py\nfor a in {1..999}; do for b in {1..999}; do :; done; done; touch late")
+    assert project.names(found.writes) == {"src/n.py"}
+    assert found.unexplained
 
-    command = Commands(seed).command()
-    before, predicted = contents(), touched(command, folder)[0]
-    subprocess.run(["bash", "-c", command], cwd=folder, check=True, capture_output=True)
-    assert predicted == {path for path, _ in before ^ contents()}, command
+
+@pytest.mark.parametrize(
+    ("command", "ended_in", "started_in"),
+    [
+        ("cd src && cd deep; ls", "src/deep", ""),
+        ("cd deep", "src/deep", "src"),
+        ("ls", "src", "src"),
+        ("(", "src", "src"),
+    ],
+)
+def test_the_start_folder_is_worked_out_from_the_last(command, ended_in, started_in, project):
+    assert shell.started_in(command, str(project.folder / ended_in)) == str(project.folder / started_in)

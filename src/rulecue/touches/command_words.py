@@ -1,0 +1,39 @@
+"""Whether a call runs a command that a rule names, such as `git commit`."""
+
+from __future__ import annotations
+
+from rulecue.touches.model import Touches
+from rulecue.touches.programs import table
+from rulecue.touches.programs.arguments import NAMES, Arguments, Program
+
+
+def starts_with(touches: Touches, words: str) -> bool:
+    """Options do not count as words: those in `words` may come anywhere in the command, and so may others."""
+    wanted = words.split()
+    return bool(wanted) and any(_matches(list(command), wanted) for command in touches.commands)
+
+
+def _matches(command: list[str], wanted: list[str]) -> bool:
+    name = _plain_name(command[0])
+    if name != _plain_name(wanted[0]):
+        return False
+    # The table tells an option's value from a subcommand. Its role would only stop the reading of options early.
+    known = table.look_up(name)
+    program = known.replace(role=NAMES, last="") if known else Program(NAMES)
+    given, asked = Arguments(program, command[1:]), Arguments(program, wanted[1:])
+    if given.has("--help") and not asked.has("--help"):
+        return False
+    if command[1 : len(wanted)] == wanted[1:]:
+        return True
+    # `cargo +nightly publish` names a toolchain first.
+    operands = [operand for operand in given.operands if not operand.startswith("+")]
+    has_options = all(
+        given.has(f"{option.name}={option.value}" if option.value else option.name) for option in asked.options
+    )
+    return has_options and operands[: len(asked.operands)] == asked.operands
+
+
+def _plain_name(word: str) -> str:
+    """PowerShell and Windows take any case, and `python3.12` is `python`."""
+    name = table.program_name(word).lower()
+    return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name
