@@ -37,6 +37,8 @@ class Call(Record):
     edits: tuple[Replacement, ...] = ()
     # Whether a read asked for a part of the file.
     ranged: bool = False
+    # Whether the tool is an MCP server's, after which no host loads rules of its own.
+    by_server: bool = False
 
 
 class Denial(Record):
@@ -57,11 +59,19 @@ class Event(Record):
     call: Call | None = None
     # Empty for the main agent.
     agent: str = ""
+    # The host's name for this kind of agent, where it gives one.
+    agent_type: str = ""
+    # False for an agent that has no tool to write with.
+    can_write: bool = True
+    # Changes with each prompt of the person, and never between a hold and its retry. Empty where there is no sign.
+    prompt: str = ""
     # Shared by the copies of one event that two registrations cause.
     call_id: str = ""
     # What the call showed the model, where the host says.
     output: str | None = None
     failed: bool = False
+    # Whether a script made the call. A script can retry at once, so its retries say nothing of what the model has read.
+    in_script: bool = False
     # False where the payload shows a release of the host from before the one that was tested.
     as_tested: bool = True
     # How much text can reach the model without a hold, as far as the host is concerned.
@@ -76,6 +86,8 @@ class Event(Record):
     denials: tuple[Denial, ...] = ()
     # At a boundary or reset: the calls whose results the host dropped from the context.
     dropped: tuple[str, ...] = ()
+    # The instruction files in the agent's system prompt, where the host shows it.
+    instructions: tuple[str, ...] | None = None
 
 
 class Answer(Record):
@@ -87,3 +99,5 @@ class Answer(Record):
     denial: str = ""
     # For the user alone.
     notice: str = ""
+    # Whether the notice tells of something wrong, and not only of a delivery.
+    is_warning: bool = False

@@ -9,7 +9,7 @@ from rulecue.core.events import Call, Denial, Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts import claude_style
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import identifier, string, tool_call
+from rulecue.hosts.payloads import conversation, identifier, server_call, string, tool_call
 from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
@@ -23,7 +23,11 @@ _TOOLS = {
     "MultiEdit": events.MULTI_EDIT,
     "Write": events.WRITE,
     "Bash": events.SHELL,
+    "PowerShell": events.POWERSHELL,
 }
+_READ_ONLY_AGENTS = ("Explore", "Plan")
+# Lowercase, as PowerShell takes any case.
+_FOLDER_CHANGES = ("cd ", "cd\t", "pushd ", "popd", "-location", "sl ", "chdir ")
 _CALL_EVENTS = {"PreToolUse": events.BEFORE, "PostToolUse": events.AFTER, "PostToolUseFailure": events.AFTER}
 
 
@@ -38,8 +42,19 @@ def read(payload: Json) -> Event | None:
     name, cwd = string(payload, "hook_event_name"), string(payload, "cwd") or os.getcwd()
     # `cwd` follows the agent's `cd`, even into another checkout.
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
-    conversation, agent = identifier(payload, "session_id"), identifier(payload, "agent_id")
-    event = Event(events.BOUNDARY, conversation, cwd, (started_in,), agent=agent)
+    agent, agent_type = identifier(payload, "agent_id"), string(payload, "agent_type")
+    event = Event(
+        events.BOUNDARY,
+        conversation(payload, "session_id"),
+        cwd,
+        (started_in,),
+        agent=agent,
+        agent_type=agent_type,
+        can_write=agent_type not in _READ_ONLY_AGENTS,
+        # A sub-agent in the background goes on while the person prompts its parent.
+        prompt="" if agent else identifier(payload, "prompt_id"),
+        as_tested="context_window" in payload,
+    )
     if name in _CALL_EVENTS:
         return _read_call(payload, name, event)
     if name == "PostToolBatch":
@@ -63,7 +78,11 @@ def _denials(calls: object) -> tuple[Denial, ...]:
 
 
 def _read_call(payload: Json, name: str, shared: Event) -> Event | None:
-    call = tool_call(_TOOLS, string(payload, "tool_name"), payload.get("tool_input"), "file_path", "notebook_path")
+    tool, arguments = string(payload, "tool_name"), payload.get("tool_input")
+    if tool.startswith("mcp__"):
+        call = server_call(tool, arguments, shared.started_in[0])
+    else:
+        call = tool_call(_TOOLS, tool, arguments, "file_path", "notebook_path")
     if not call:
         return None
     kind = _CALL_EVENTS[name]
@@ -73,12 +92,11 @@ def _read_call(payload: Json, name: str, shared: Event) -> Event | None:
         call_id=identifier(payload, "tool_use_id"),
         output=_output(payload.get("tool_response")),
         failed=name == "PostToolUseFailure",
-        as_tested="context_window" in payload,
         # From before a call, context would arrive no sooner than from after it.
         room=0 if kind == events.BEFORE else UNLIMITED,
     )
-    if call.kind == events.SHELL and any(word in call.target for word in ("cd ", "cd\t", "pushd ")):
-        return event.replace(cwd=_start_folder(event, call.target))
+    if call.kind in (events.SHELL, events.POWERSHELL) and any(word in call.target.lower() for word in _FOLDER_CHANGES):
+        return event.replace(cwd=_start_folder(event, call))
     return event
 
 
@@ -88,7 +106,7 @@ def _output(response: object) -> str | None:
     return string(response.get("file"), "content") or string(response, "stdout") or None
 
 
-def _start_folder(event: Event, command: str) -> str:
+def _start_folder(event: Event, call: Call) -> str:
     """After a shell call, `cwd` is where its `cd` led. Its paths start from where it began."""
     flags, name = Flags("claude", event.conversation), f"folder of {event.call_id}"
     if event.kind == events.BEFORE:
@@ -97,9 +115,11 @@ def _start_folder(event: Event, command: str) -> str:
     if folder := flags.get(name):
         flags.drop(name)
         return folder
+    if call.kind == events.POWERSHELL:
+        return event.cwd
     from rulecue.touches import shell
 
-    return shell.started_in(command, event.cwd)
+    return shell.started_in(call.target, event.cwd)
 
 
 HOST = Host(
@@ -112,6 +132,8 @@ HOST = Host(
     holds_by_default=False,
     speaks_at_boundary=True,
     room_beside_denial=10_000,
+    # The screen shows a denial's first ten lines.
+    hold_gap="\n" * 12,
     context_cap=10_000,
     hold_cap=50_000,
 )

@@ -7,39 +7,45 @@ import os
 from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import identifier, string, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, server_call, string, tool_call
+from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.core.events import Answer
+    from rulecue.core.events import Answer, Call
     from rulecue.hosts.host import Json
 
 _TOOLS = {
     **dict.fromkeys(("view", "Read"), events.READ),
     **dict.fromkeys(("edit", "Edit"), events.EDIT),
     **dict.fromkeys(("create", "Write"), events.WRITE),
-    **dict.fromkeys(("bash", "Bash"), events.SHELL),
+    "bash": events.SHELL,
+    "powershell": events.POWERSHELL,
+    # Claude's name stands for both.
+    "Bash": SYSTEM_SHELL,
     "apply_patch": events.PATCH,
 }
 # The host moves a huge result to a file, and the model then has only its start.
 _SURELY_SHOWN = 10_000
+_PROMPTS = "prompts"
 
 
 def read(payload: Json) -> Event | None:
     cwd = string(payload, "cwd") or os.getcwd()
     started_in = os.environ.get("COPILOT_PROJECT_DIR") or cwd
-    event = Event(events.RESET, identifier(payload, "sessionId", "session_id"), cwd, (started_in,))
+    session, agent_type = conversation(payload, "sessionId", "session_id"), string(payload, "agentType", "agent_type")
+    event = Event(events.RESET, session, cwd, (started_in,), agent_type=agent_type)
+    flags = Flags("copilot", session)
     tool = string(payload, "toolName", "tool_name")
     # The camelCase payloads do not name their event. Of those without a tool, only a compaction has a trigger.
     if not tool:
+        if session and "prompt" in payload:
+            flags.add(_PROMPTS)
         return event if "trigger" in payload else None
     if "error" in payload:
         return None
-    arguments = _arguments(payload.get("toolArgs", payload.get("tool_input")))
-    # Under Claude's names a patch is an Edit, whose arguments are the bare text.
-    if isinstance(arguments, str) and tool == "Edit":
-        tool = "apply_patch"
-    call = tool_call(_TOOLS, tool, arguments, "path", "file_path")
+    call = _call(tool, _arguments(payload.get("toolArgs", payload.get("tool_input"))), cwd)
+    event = event.replace(prompt=str(flags.total(_PROMPTS) or ""))
     timestamp = _milliseconds(payload.get("timestamp"))
     result = payload.get("toolResult", payload.get("tool_result"))
     if result is None:
@@ -47,6 +53,18 @@ def read(payload: Json) -> Event | None:
         return event.replace(kind=events.BEFORE, call=call, room=0, reply=timestamp)
     output = string(result, "textResultForLlm", "text_result_for_llm")[:_SURELY_SHOWN]
     return event.replace(kind=events.AFTER, call=call, call_id=timestamp, output=output)
+
+
+def _call(tool: str, arguments: object, cwd: str) -> Call | None:
+    if "-" in tool:
+        return server_call(tool, arguments, cwd)
+    # Under Claude's names a patch is an Edit, whose arguments are the bare text.
+    if tool == "Edit" and isinstance(arguments, str):
+        tool = "apply_patch"
+    elif tool in ("Edit", "str_replace_editor"):
+        action = string(arguments, "command")
+        tool = action if action in ("view", "create") else "edit"
+    return tool_call(_TOOLS, tool, arguments, "path", "file_path")
 
 
 def write(payload: Json, answer: Answer) -> Json:

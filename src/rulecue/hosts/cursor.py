@@ -8,7 +8,7 @@ from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import identifier, string, texts, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, server_call, string, texts, tool_call
 from rulecue.touches import absolute
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ _TOOLS = {
     **dict.fromkeys(("Edit", "StrReplace", "Delete"), events.EDIT),
     "Write": events.WRITE,
     "ApplyPatch": events.PATCH,
-    "Shell": events.SHELL,
+    "Shell": SYSTEM_SHELL,
 }
 _KINDS = {"pretooluse": events.BEFORE, "posttooluse": events.AFTER, "precompact": events.RESET}
 
@@ -34,12 +34,17 @@ def read(payload: Json) -> Event | None:
     # Write covers edits too.
     if tool == "Write" and string(arguments, "old_string"):
         tool = "Edit"
+    if tool.startswith("MCP:"):
+        call = server_call(tool, arguments, roots[0])
+    else:
+        call = tool_call(_TOOLS, tool, arguments, "file_path", "path", "target_file")
     return Event(
         kind,
-        identifier(payload, "conversation_id", "session_id"),
+        conversation(payload, "conversation_id", "session_id"),
         os.path.join(string(payload, "cwd") or roots[0], string(arguments, "working_directory", "cwd")),
         started_in=tuple(roots),
-        call=tool_call(_TOOLS, tool, arguments, "file_path", "path", "target_file"),
+        call=call,
+        prompt=identifier(payload, "generation_id"),
         call_id=identifier(payload, "tool_use_id"),
         room=UNLIMITED if kind == events.AFTER else 0,
     )

@@ -8,7 +8,7 @@ from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.hosts.gemini_timeline import Timeline
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import identifier, string, texts, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, server_call, string, texts, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _TOOLS = {
     "read_file": events.READ,
     "replace": events.EDIT,
     "write_file": events.WRITE,
-    "run_shell_command": events.SHELL,
+    "run_shell_command": SYSTEM_SHELL,
 }
 # A result and its context share this many bytes, and the context is what gets cut.
 _RESULT_BYTES = 64 << 10
@@ -29,22 +29,26 @@ _BYTES_PER_UNIT = 3
 
 def read(payload: Json) -> Event | None:
     name, cwd = string(payload, "hook_event_name"), string(payload, "cwd") or os.getcwd()
-    event = Event(events.RESET, identifier(payload, "session_id"), cwd, (cwd,))
+    event = Event(events.RESET, conversation(payload, "session_id"), cwd, (cwd,))
     if name == "SessionStart":
         return event if payload.get("source") == "clear" else event.replace(kind=events.START)
     if name == "PreCompress":
         # The automatic trigger fires before almost every request, whether or not anything is compressed.
         return event if payload.get("trigger") == "manual" else None
     if name == "BeforeModel" and event.conversation:
-        Timeline(event.conversation).note_request(_first_message(payload.get("llm_request")))
+        _note_request(Timeline(event.conversation), payload.get("llm_request"))
     if name in ("BeforeTool", "AfterTool"):
         return _read_call(payload, event.replace(kind=events.BEFORE if name == "BeforeTool" else events.AFTER))
     return None
 
 
-def _first_message(request: object) -> str:
+def _note_request(timeline: Timeline, request: object) -> None:
     messages = request.get("messages") if isinstance(request, dict) else None
-    return string(messages[0], "content") if isinstance(messages, list) and messages else ""
+    if not isinstance(messages, list):
+        messages = []
+    # Tool results are not listed, or have no text.
+    prompts = [message for message in messages if string(message, "role") == "user" and string(message, "content")]
+    timeline.note_request(string(messages[0], "content") if messages else "", len(prompts))
 
 
 def _read_call(payload: Json, shared: Event) -> Event:
@@ -52,7 +56,10 @@ def _read_call(payload: Json, shared: Event) -> Event:
     cwd = shared.cwd
     if tool == "run_shell_command":
         cwd = os.path.join(cwd, string(arguments, "dir_path", "directory"))
-    call = tool_call(_TOOLS, tool, arguments, "file_path", "absolute_path")
+    if tool.startswith("mcp_"):
+        call = server_call(tool, arguments, cwd)
+    else:
+        call = tool_call(_TOOLS, tool, arguments, "file_path", "absolute_path")
     event = shared.replace(cwd=cwd, call=call, call_id=identifier(payload, "timestamp"), room=0)
     timeline = Timeline(event.conversation)
     if tool == "invoke_agent":

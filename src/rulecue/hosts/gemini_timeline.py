@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # history, so from 192 KiB on, every further 64 KiB counts as a loss.
 _SAFE_KIB, _STEP_KIB, _MAX_KIB = 128, 64, 256
 _REQUESTS, _STARTED, _ENDED, _EVER = "requests", "agents started", "agents ended", "agents ever"
+_PROMPTS = "prompts"
 
 
 class Timeline:
@@ -26,7 +27,7 @@ class Timeline:
     def _has_several_sub_agents(self) -> bool:
         return self._flags.total(_STARTED) > 1
 
-    def note_request(self, first_message: str) -> None:
+    def note_request(self, first_message: str, prompts: int) -> None:
         """A request's first message tells agents apart, and changes when the history is compressed."""
         flags, opening = self._flags, short_hash(first_message)
         flags.add(_REQUESTS)
@@ -35,6 +36,8 @@ class Timeline:
             flags.drop(_STARTED)
             flags.drop(_ENDED)
         agent = self._agent()
+        if not agent and str(prompts or "") != flags.get(_PROMPTS):
+            flags.put(_PROMPTS, str(prompts or ""))
         if not self._has_several_sub_agents() and opening != flags.get(f"opening of {agent}"):
             flags.put(f"opening of {agent}", opening)
             flags.drop(f"KiB of {agent}")
@@ -59,4 +62,5 @@ class Timeline:
 
             touched = touches.find(event.call, event.cwd)
             agent += " or another, on " + short_hash(f"{list(touched.writes) or (list(touched.reads),)}")
-        return event.replace(agent=agent, reply=str(flags.total(_REQUESTS) or ""), epoch=epoch)
+        prompt = "" if agent else flags.get(_PROMPTS)
+        return event.replace(agent=agent, reply=str(flags.total(_REQUESTS) or ""), epoch=epoch, prompt=prompt)

@@ -23,6 +23,8 @@ class Host(Record):
     write: Callable[[Json, Answer], Json]
     # Names the host that really sent a payload, where other hosts run this one's hooks too.
     sender: Callable[[Json], str] | None = None
+    # For a host that takes a notice on a line of its own, ahead of the answer: that line's JSON.
+    notice_line: Callable[[str], Json] | None = None
     # Whether `hosts.native` has a module for it.
     has_native_rules: bool = False
     holds_by_default: bool = True
@@ -33,6 +35,8 @@ class Host(Record):
     writes_by_patch: bool = False
     # How much of a hold's text can go beside the denial, where the user does not have to see it.
     room_beside_denial: float = 0
+    # What goes between a denial's first line and its rules, to keep them out of the part that the screen shows.
+    hold_gap: str = "\n\n"
     # False if old text may vanish with no sign.
     keeps_context: bool = True
     # The UTF-16 units that surely arrive whole, as context and in a hold.

@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
-from rulecue.core.events import PATCH, READ, SHELL, Call
+import os
+
+from rulecue.core.events import PATCH, POWERSHELL, READ, SHELL, WRITE, Call, Replacement
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-_RANGE_KEYS = ("offset", "limit", "start_line", "end_line", "view_range")
+    from rulecue.hosts.host import Json
+
+# A shell tool that runs the system's own shell, which is PowerShell on Windows.
+SYSTEM_SHELL = "SystemShell"
+
+# How the hosts' tools spell their arguments.
+_RANGE_KEYS = ("offset", "limit", "start_line", "end_line", "view_range", "head", "tail")
+_CONTENT_KEYS = ("content", "contents", "file_text")
+_OLD_KEYS = ("old_string", "oldString", "old_str", "oldText")
+_NEW_KEYS = ("new_string", "newString", "new_str", "newText")
+_EVERYWHERE_KEYS = ("replace_all", "replaceAll", "allow_multiple")
+_CMDLET_VERBS = ("Get-", "Set-", "Add-", "New-", "Remove-", "Copy-", "Move-", "Rename-", "Select-")
 _MAX_ID = 500
 
 
@@ -26,6 +39,11 @@ def identifier(source: object, *keys: str) -> str:
     return string(source, *keys)[:_MAX_ID].encode("utf-8", "backslashreplace").decode()
 
 
+def conversation(payload: object, *keys: str) -> str:
+    """The host's name for the conversation, or else the one that a launcher gave it."""
+    return identifier(payload, *keys) or identifier({"id": os.environ.get("TRELLIS_CONTEXT_ID", "").strip()}, "id")
+
+
 def texts(value: object) -> list[str]:
     if isinstance(value, dict):
         value = list(value.values())
@@ -37,12 +55,48 @@ def texts(value: object) -> list[str]:
 def tool_call(tools: Mapping[str, str], name: str, arguments: object, *path_keys: str) -> Call | None:
     """A call from a tool's name and arguments. `tools` gives the kind of each tool that touches files."""
     kind = tools.get(name)
-    if kind in (SHELL, PATCH):
+    if kind in (SHELL, POWERSHELL, SYSTEM_SHELL, PATCH):
         text = arguments if isinstance(arguments, str) else string(arguments, "command", "patchText", "patch", "input")
+        if kind == SYSTEM_SHELL:
+            kind = _language(text)
         return Call(kind, text, change=text) if text else None
     if not kind or not isinstance(arguments, dict) or not (path := string(arguments, *path_keys)):
         return None
     if kind == READ:
         return Call(kind, path, ranged=any(arguments.get(key) for key in _RANGE_KEYS))
-    others = [value for key, value in arguments.items() if key not in path_keys]
-    return Call(kind, path, change="\n".join(texts(others)))
+    change = "\n".join(texts([value for key, value in arguments.items() if key not in path_keys]))
+    if kind == WRITE:
+        return Call(kind, path, change, content=_text(arguments, _CONTENT_KEYS))
+    return Call(kind, path, change, edits=_edits(arguments))
+
+
+def server_call(name: str, arguments: object, started_in: str) -> Call | None:
+    """A call of a tool that may be an MCP server's. Few events have one, so only those import the table."""
+    from rulecue.hosts import mcp_tools
+
+    return mcp_tools.read_call(name, arguments, started_in)
+
+
+def _language(command: str) -> str:
+    """No payload names the shell, and PowerShell can be chosen on other systems too."""
+    return POWERSHELL if os.name == "nt" or command.lstrip("( ").startswith(_CMDLET_VERBS) else SHELL
+
+
+def _text(arguments: Json, keys: tuple[str, ...]) -> str | None:
+    """Unlike `string`, this tells empty text from none."""
+    return next((arguments[key] for key in keys if isinstance(arguments.get(key), str)), None)
+
+
+def _edits(arguments: Json) -> tuple[Replacement, ...]:
+    """All of a call's replacements, or none if any of them cannot be read."""
+    listed = arguments.get("edits")
+    edits = []
+    for edit in listed if isinstance(listed, list) else [arguments]:
+        if not isinstance(edit, dict):
+            return ()
+        old, new = _text(edit, _OLD_KEYS), _text(edit, _NEW_KEYS)
+        if old is None or new is None:
+            return ()
+        is_counted = edit.get("expected_replacements", 1) != 1
+        edits.append(Replacement(old, new, everywhere=is_counted or any(edit.get(key) for key in _EVERYWHERE_KEYS)))
+    return tuple(edits)

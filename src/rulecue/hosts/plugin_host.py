@@ -10,7 +10,7 @@ import os
 from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.core.settings import UNLIMITED
-from rulecue.hosts.payloads import identifier, string, texts, tool_call
+from rulecue.hosts.payloads import conversation, identifier, string, texts, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +26,11 @@ def read(payload: Json, tools: Mapping[str, str], path_key: str) -> Event | None
         return None
     return Event(
         kind,
-        identifier(payload, "session"),
+        conversation(payload, "session"),
         cwd,
         started_in=(cwd,),
         call=tool_call(tools, string(payload, "tool"), payload.get("args"), path_key),
+        prompt=identifier(payload, "prompt"),
         call_id=identifier(payload, "call"),
         output=string(payload, "output") or None,
         failed=bool(payload.get("failed")),

@@ -8,10 +8,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Event
     from rulecue.rules.matches import Hit
+    from rulecue.rules.model import Rule
 
 
 class NativeRules:
     """A host that loads nothing."""
+
+    def files_in_context(self, event: Event) -> list[str]:
+        """The instruction files that the host has surely put, whole and as they are now, in this agent's context."""
+        return []
+
+    def is_own(self, rule: Rule) -> bool:
+        """Whether the host would load this copy of a mirrored rule anyway."""
+        return False
 
     def always_in_context(self, hit: Hit, event: Event) -> bool:
         """Whether the host puts this rule in every request, so that it never needs sending."""

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Event
     from rulecue.rules.matches import Hit
+    from rulecue.rules.model import Rule
 
 # The host's own rules arrive whole up to here.
 _NATIVE_CAP = 40_000
@@ -18,9 +19,19 @@ _OWN_MEMORY_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
 
 class ClaudeRules(NativeRules):
+    def is_own(self, rule: Rule) -> bool:
+        return rule.format == "claude"
+
     def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
         rule, call = hit.rule, event.call
-        if not call or event.failed or not rule.portable or rule.size > _NATIVE_CAP:
+        if (
+            not call
+            or call.by_server
+            or call.kind == events.POWERSHELL
+            or event.failed
+            or not rule.portable
+            or rule.size > _NATIVE_CAP
+        ):
             return False
         if hit.path.endswith(".ipynb") or os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
             return False

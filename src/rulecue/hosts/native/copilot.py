@@ -10,9 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Event
     from rulecue.rules.matches import Hit
+    from rulecue.rules.model import Rule
 
 
 class CopilotRules(NativeRules):
+    def is_own(self, rule: Rule) -> bool:
+        return rule.format in ("copilot", "claude") and not rule.prefix
+
     def always_in_context(self, hit: Hit, event: Event) -> bool:
         inlined = [pattern.written for pattern in hit.rule.patterns] == ["**"] and hit.rank == MATCH_ALL
         return inlined and hit.rule.format == "copilot" and hit.rule.portable
@@ -20,7 +24,7 @@ class CopilotRules(NativeRules):
     def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
         rule = hit.rule
         # The host appends a rule to the first view alone, and not again after a compaction.
-        if resets or not event.call or event.call.kind != events.READ or not rule.valid_yaml:
+        if resets or not event.call or event.call.by_server or event.call.kind != events.READ or not rule.valid_yaml:
             return False
         if rule.format == "agents":
             return True
