@@ -116,7 +116,9 @@ def _start_folder(event: Event, call: Call) -> str:
         flags.drop(name)
         return folder
     if call.kind == events.POWERSHELL:
-        return event.cwd
+        from rulecue.touches import powershell
+
+        return powershell.started_in(call.target, event.cwd)
     from rulecue.touches import shell
 
     return shell.started_in(call.target, event.cwd)

@@ -88,4 +88,6 @@ def write(payload: Json, answer: Answer) -> Json:
     return output
 
 
-HOST = Host("gemini", "Gemini CLI", read, write, keeps_context=False, context_cap=32_000, hold_cap=64_000)
+HOST = Host(
+    "gemini", "Gemini CLI", read, write, has_native_rules=True, keeps_context=False, context_cap=32_000, hold_cap=64_000
+)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.core import events, text
-from rulecue.hosts.native import NativeRules
+from rulecue.hosts.native import NativeRules, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,16 @@ _OWN_MEMORY_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
 
 class ClaudeRules(NativeRules):
+    def _starts_with(self, event: Event) -> list[str]:
+        if os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or (event.agent and event.agent_type != "general-purpose"):
+            return []
+        start = files.start_folder(event)
+        folders = files.down_to(start)
+        own = [file for folder in folders for name in _OWN_MEMORY_FILES for file in files.first_of(folder, [name])]
+        if not own and event.as_tested:
+            own = files.first_of(start, ["AGENTS.md"])
+        return files.as_loaded(files.with_imports(own, start, depth=4), "claude", event)
+
     def is_own(self, rule: Rule) -> bool:
         return rule.format == "claude"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rulecue.core import events
-from rulecue.hosts.native import NativeRules
+from rulecue.hosts.native import NativeRules, files
 from rulecue.rules.globs import MATCH_ALL
 
 TYPE_CHECKING = False
@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 
 
 class CopilotRules(NativeRules):
+    def _starts_with(self, event: Event) -> list[str]:
+        if event.agent_type:
+            return []
+        root = files.from_checkout_down_to(files.start_folder(event))[0]
+        names = ("AGENTS.md", ".github/copilot-instructions.md")
+        return files.as_loaded([f"{root}/{name}" for name in names], "copilot", event)
+
     def is_own(self, rule: Rule) -> bool:
         return rule.format in ("copilot", "claude") and not rule.prefix
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rulecue.hosts.native import NativeRules, is_at_or_above_start
+from rulecue.hosts.native import NativeRules, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,8 +11,10 @@ if TYPE_CHECKING:
 
 
 class OpenCodeRules(NativeRules):
-    def always_in_context(self, hit: Hit, event: Event) -> bool:
-        return is_at_or_above_start(hit, event)
+    def _starts_with(self, event: Event) -> list[str]:
+        folders = files.from_checkout_down_to(files.start_folder(event))
+        found = [file for folder in folders for file in files.first_of(folder, ["AGENTS.override.md", "AGENTS.md"])]
+        return [file for file in found if not file.endswith("override.md")]
 
     def may_append(self, hit: Hit) -> bool:
         return hit.rule.format == "agents"

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from rulecue.hosts.native import NativeRules, is_at_or_above_start
+from rulecue.hosts.native import NativeRules, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Event
-    from rulecue.rules.matches import Hit
+
+_NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
 
 
 class PiRules(NativeRules):
-    def always_in_context(self, hit: Hit, event: Event) -> bool:
-        return is_at_or_above_start(hit, event)
+    def _starts_with(self, event: Event) -> list[str]:
+        folders = files.down_to(files.start_folder(event))
+        found = [file for folder in folders for file in files.first_of(folder, _NAMES)]
+        # Pi 0 passes over an override, and Pi 1 takes it.
+        return files.as_loaded([file for file in found if not file.endswith(_NAMES[0])], "pi", event)
 
 
 NATIVE = PiRules()
