@@ -35,6 +35,8 @@ def test_the_warm_path_imports_little(repo):
     time.sleep(0.05)
     agent.boundary()
     agent.read("README.md")
+    # A body is parsed when it is first needed.
+    Agent(repo, session="earlier").read("src/a.ts")
     assert beyond(always, agent.payload("boundary")) == set()
     assert beyond(always, agent.payload("after", *agent.tool("read", "README.md"))) == set()
     assert beyond(always, agent.payload("after", *agent.tool("shell", "cd docs && cat a.md | wc"))) == set()

@@ -16,7 +16,7 @@ def test_copies_are_delivered_once_and_namesakes_are_not_copies(repo):
     repo.rule("api", "src/**", "Version every route.", folder=".clinerules")
     repo.rule("linked", "src/**", folder=".agents/rules")
     (repo.root / ".claude/rules/shared").symlink_to("../../.agents/rules")
-    assert governing(repo, "src/a") == [".agents/rules/linked.md", ".claude/rules/api.md", ".clinerules/api.md"]
+    assert governing(repo, "src/a") == [".agents/rules/linked.md", ".clinerules/api.md", ".cursor/rules/api.mdc"]
     agent = Agent(repo, "codex")
     assert agent.write("lib/a").held
     assert "Keep handlers" not in agent.write("src/a").text

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from importlib import resources
 from typing import Any
 
+from rulecue.core.settings import UNLIMITED
 from rulecue.core.text import count
 from rulecue.reports.terminal import say, say_json
 from rulecue.reports.workspace import Workspace
@@ -51,14 +52,14 @@ def _measure(workspace: Workspace) -> dict[str, Any]:
         size = sum(match.rule.size for match in matches)
         if not matches:
             state = NONE
-        elif size > workspace.library.settings(file).event_budget(holding=True):
+        elif size > workspace.library.settings(file).hold_budget(UNLIMITED):
             state = OVERLOADED
         else:
             state = CATCH_ALL if matches[0].best.rank == MATCH_ALL else GOVERNED
         files.append({"path": path, "state": state, "chars": size, "rules": [match.rule.path for match in matches]})
         rules.update((match.rule.path, match.rule) for match in matches)
     totals = Counter(file["state"] for file in files)
-    budget = workspace.settings.event_budget(holding=True)
+    budget = workspace.settings.hold_budget(UNLIMITED)
     return {
         "totals": {"files": len(files), **{state: totals[state] for state in STATES}},
         "hold_chars": budget if isinstance(budget, int) else None,

@@ -162,9 +162,9 @@ def _hooks(host: Setup, registration: Registration, root: str, *, installed: boo
 
 
 def _budgets(host: Host, config: Settings) -> Iterator[Check]:
-    budgets = [("max_total_chars", config.event_budget(holding=False), host.context_cap)]
+    budgets = [("max_total_chars", config.event_budget(), host.context_cap)]
     if config.holds(host.name, host.holds_by_default):
-        budgets.append(("max_hold_chars", config.event_budget(holding=True), host.hold_cap))
+        budgets.append(("max_hold_chars", config.hold_budget(host.hold_cap), host.hold_cap))
     for key, budget, cap in budgets:
         if budget > cap:
             yield Check(

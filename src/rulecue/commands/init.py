@@ -116,7 +116,7 @@ def _report_config(workspace: Workspace, section: Outcome) -> None:
 
 def _report_rules(workspace: Workspace) -> None:
     say()
-    if families := {rule.family[0] for rule in workspace.rules if rule.is_active}:
+    if families := {workspace.library.copies(rule)[0].content_id for rule in workspace.rules if rule.is_active}:
         say(f"{count(len(families), 'rule')} will be delivered by path. `rulecue check` reports any faults in them.")
         return
     say("No rule has path patterns yet. Save one as .trellis/spec/api.md:")

@@ -57,7 +57,9 @@ def run(arguments: Namespace) -> int:
 
 def _report(workspace: Workspace, conversation: Conversation | None) -> dict[str, Any]:
     events = conversation.events() if conversation else []
-    sizes = {rule.family[0]: rule.size for rule in reversed(workspace.rules) if rule.is_active}
+    sizes = {
+        workspace.library.copies(rule)[0].content_id: rule.size for rule in reversed(workspace.rules) if rule.is_active
+    }
     # Loading everything would be paid again by each agent, and after each reset.
     contexts = len({event["agent"] for event in events}) + sum(event["kind"] == "reset" for event in events)
     return {

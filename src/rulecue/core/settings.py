@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 CONFIG_PATH = ".trellis/config.yaml"
 SECTION = "spec_injection"
 UNLIMITED = float("inf")
+# `max_hold_chars: auto` is what the host can carry, up to this.
+AUTO, MOST_AUTO = "auto", 60_000
 
 
 class Settings(Record):
@@ -21,9 +23,15 @@ class Settings(Record):
     refresh_window_seconds: int = 2700
     tools: Sequence[str] = ("Read", "Edit", "Write", "MultiEdit")
     hold: bool | Sequence[str] | None = None
-    max_hold_chars: int | None = None
+    # A number, or AUTO.
+    max_hold_chars: int | str | None = None
     max_pages: int = 1
     sources: Sequence[str] | None = None
+    exclude: Sequence[str] = ()
+    checkouts: Sequence[str] = ()
+    always_on: bool = False
+    scan: bool = True
+    notify: bool = True
     # The keys that the user wrote.
     written: Sequence[str] = ()
 
@@ -36,10 +44,16 @@ class Settings(Record):
             return by_default
         return self.hold if isinstance(self.hold, bool) else host in self.hold
 
-    def event_budget(self, *, holding: bool) -> float:
-        if holding and self.max_hold_chars is not None:
-            return self.max_hold_chars or UNLIMITED
+    def event_budget(self) -> float:
         return self.max_total_chars or UNLIMITED
+
+    def hold_budget(self, host_cap: float) -> float:
+        """The budget of an event that holds, in a host that can carry `host_cap`."""
+        if self.max_hold_chars is None:
+            return self.event_budget()
+        if isinstance(self.max_hold_chars, str):
+            return int(min(host_cap, MOST_AUTO))
+        return self.max_hold_chars or UNLIMITED
 
     def rule_budget(self) -> float:
         return self.max_spec_chars or UNLIMITED

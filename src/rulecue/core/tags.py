@@ -9,15 +9,15 @@ from rulecue.core.text import one_line
 
 def as_text(text: str) -> str:
     """Disarm our own tags. Everything else goes out as written."""
-    return re.sub(r"(?i)<(?=\s*+/?\s*+spec-(?:context|ticket|index))", "&lt;", text) if "<" in text else text
+    return re.sub(r"(?i)<(?=\s*+/?\s*+spec-(?:context|ticket|index|finding))", "&lt;", text) if "<" in text else text
 
 
-def _attribute(value: str) -> str:
+def attribute(value: str) -> str:
     return one_line(value).replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def wrap(tag: str, file: str, spec: str, sha: str, inside: str) -> str:
-    return f'<{tag} file="{_attribute(file)}" spec="{_attribute(spec)}" sha256="{sha}">\n{inside}\n</{tag}>'
+    return f'<{tag} file="{attribute(file)}" spec="{attribute(spec)}" sha256="{sha}">\n{inside}\n</{tag}>'
 
 
 def inline(text: str) -> str:

@@ -5,6 +5,13 @@ from __future__ import annotations
 import os
 import stat
 
+# Python calls these unprintable, but people type them in names: the wide and no-break spaces, the soft hyphen, and the
+# joiners of Persian and of emoji.
+_HARMLESS = (
+    "\xa0\xad\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u202f\u205f\u3000\u200b\u200c\u200d"
+)
+
 
 class Unreadable(Exception):
     """A file cannot be read as text. The arguments are the cause and the fix."""
@@ -50,7 +57,7 @@ def one_line(text: str) -> str:
     """Spell out line breaks, terminal escapes and undecodable bytes, which any file name may hold."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return "".join(char if char.isprintable() or char in _HARMLESS else ascii(char)[1:-1] for char in text)
 
 
 def count(number: int, noun: str) -> str:

@@ -8,16 +8,11 @@ from rulecue.delivery.budget import Claim, allot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeAlias
-
     from rulecue.core.settings import Settings
     from rulecue.delivery.history import Receipt
-    from rulecue.rules.body import Body
+    from rulecue.delivery.request import Request
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
-
-    Load: TypeAlias = Callable[[Rule], Body | None]
 
 BODY, PAGE, TICKET, NAME = "body", "page", "ticket", "name"
 GAP = "\n\n"
@@ -65,19 +60,19 @@ def pages_left(rule: Rule, receipt: Receipt, config: Settings) -> float:
     if receipt.whole or receipt.body_hash != rule.body_hash:
         return 0
     # A rule that was cut only for what came with it is always finished: all of it is still one event's worth.
-    if rule.size <= min(config.rule_budget(), config.event_budget(holding=False)):
+    if rule.size <= min(config.rule_budget(), config.event_budget()):
         return 1
     left = config.max_pages - receipt.pages
     return left if left >= 0.5 else 0
 
 
 class Composer:
-    def __init__(self, config: Settings, load: Load, change: str, *, holding: bool) -> None:
-        self._config = config
-        self._load = load
-        self._change = change
+    def __init__(self, request: Request, *, holding: bool) -> None:
+        config = self._config = request.settings
+        self._load = request.load
+        self._change = request.change
         self._holding = holding
-        self._budget = int(min(config.event_budget(holding=holding), _NO_LIMIT))
+        self._budget = int(min(request.hold_budget if holding else config.event_budget(), _NO_LIMIT))
         self._limit = int(min(config.rule_budget(), _NO_LIMIT))
 
     def compose(self, due: Due, room: float) -> Composition:

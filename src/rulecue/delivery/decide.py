@@ -44,7 +44,7 @@ def decide(history: History, request: Request) -> Decision:
         entries.append({"kind": "early", **_files_and_rules(blocking)})
     composition = Composition()
     if request.room:
-        composer = Composer(request.settings, request.load, request.change, holding=False)
+        composer = Composer(request, holding=False)
         composition = composer.compose(due, request.room)
     sent = receipts.for_composition(history, request, composition)
     answer = Answer(context=GAP.join(_texts(composition)))
@@ -55,7 +55,7 @@ def _unseen_by_file(history: History, request: Request) -> ByFile:
     written = set(request.writes)
     unseen: ByFile = {}
     for match in request.matches if written else ():
-        if match.rule.size and history.rule_stage(match.rule) != SEEN:
+        if match.rule.size and history.rule_stage(match.rule, match.copies) != SEEN:
             for file in dict.fromkeys(hit.file for hit in match.hits if hit.file in written):
                 unseen.setdefault(file, []).append(match)
     return unseen
@@ -82,7 +82,7 @@ def _due(history: History, request: Request) -> Due:
     for match in request.matches:
         if not (match.rule.size or match.rule.oversized):
             continue
-        receipt = history.receipt(match.rule)
+        receipt = history.receipt(match.rule, match.copies)
         # After the clock has jumped back, the true age is unknown, and a ticket is the cheap side to err on.
         stale = receipt is not None and 0 < window <= abs(request.now - receipt.at)
         if receipt is None or (stale and (match.rule.oversized or not request.tickets)):
@@ -97,11 +97,11 @@ def _due(history: History, request: Request) -> Due:
 
 def _hold(history: History, request: Request, due: Due, blocking: ByFile) -> Decision | None:
     blockers = {match for matches in blocking.values() for match in matches}
-    budget = request.settings.event_budget(holding=True)
+    budget = request.hold_budget
     composition, line = Composition(), wording.HELD_AGAIN
     if blockers.intersection(due.owed):
         due.owed.sort(key=lambda match: match not in blockers)
-        composer = Composer(request.settings, request.load, request.change, holding=True)
+        composer = Composer(request, holding=True)
         composition = composer.compose(due, budget - units(wording.HELD + GAP))
         if any(item.match in blockers for item in composition.items):
             line = wording.HELD
@@ -121,10 +121,12 @@ def _hold(history: History, request: Request, due: Due, blocking: ByFile) -> Dec
             beside.append(text)
         else:
             within.append(text)
-            in_denial += [item.match.rule] if item else []
+            in_denial += [item.match] if item else []
     happened: list[changes.Change] = []
     if request.call_id and request.room_beside_denial and in_denial:
-        earlier = {history.receipt_key(rule) or rule.file: history.receipt(rule) for rule in in_denial}
+        earlier = {
+            history.receipt_key(m.rule, m.copies) or m.rule.file: history.receipt(m.rule, m.copies) for m in in_denial
+        }
         happened.append(changes.SentInDenial(request.call_id, earlier))
         composition.more = True
 

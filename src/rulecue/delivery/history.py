@@ -87,18 +87,19 @@ class History:
         self.context = context or ContextState()
         self.reply = reply or ReplyState()
 
-    def receipt_key(self, rule: Rule) -> str | None:
+    def receipt_key(self, rule: Rule, copies: Sequence[Rule]) -> str | None:
         """Where the receipt for this rule's present text is, under its own file or a copy's."""
         receipts = self.context.receipts
         if own := receipts.get(rule.file):
             return rule.file if own.file_hash == rule.file_hash else None
-        return next((file for file, receipt in receipts.items() if receipt.content_id in rule.family), None)
+        family = [copy.content_id for copy in copies]
+        return next((file for file, receipt in receipts.items() if receipt.content_id in family), None)
 
-    def receipt(self, rule: Rule) -> Receipt | None:
-        return self.context.receipts.get(self.receipt_key(rule) or "")
+    def receipt(self, rule: Rule, copies: Sequence[Rule]) -> Receipt | None:
+        return self.context.receipts.get(self.receipt_key(rule, copies) or "")
 
-    def rule_stage(self, rule: Rule) -> str:
-        if not (receipt := self.receipt(rule)):
+    def rule_stage(self, rule: Rule, copies: Sequence[Rule]) -> str:
+        if not (receipt := self.receipt(rule, copies)):
             return OWED
         return SEEN if receipt.seen else SENT
 

@@ -10,6 +10,8 @@ from rulecue.delivery.request import Decision
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from rulecue.delivery.compose import Composition
     from rulecue.delivery.history import History
     from rulecue.delivery.request import Entry, Request
@@ -19,9 +21,9 @@ if TYPE_CHECKING:
 NATIVE, READ_ITSELF = "native", "read"
 
 
-def for_given(history: History, request: Request, rule: Rule, how: str) -> Decision:
+def for_given(history: History, request: Request, rule: Rule, copies: Sequence[Rule], how: str) -> Decision:
     """A rule has reached the model without us."""
-    earlier = history.receipt(rule)
+    earlier = history.receipt(rule, copies)
     # A host loads a rule once, so it may still hold the text from before an edit.
     outdated = how == NATIVE and not earlier and rule.file in history.context.receipts
     if outdated or (earlier and earlier.whole):
@@ -51,7 +53,7 @@ def for_composition(history: History, request: Request, composition: Composition
 
 def _received(history: History, request: Request, item: Item) -> changes.Received:
     rule = item.match.rule
-    key, earlier = history.receipt_key(rule) or rule.file, history.receipt(rule)
+    key, earlier = history.receipt_key(rule, item.match.copies) or rule.file, history.receipt(rule, item.match.copies)
     if earlier and item.kind == TICKET:
         return changes.Received(key, earlier.replace(at=request.now))
     if earlier and item.follows:

@@ -36,6 +36,7 @@ class Request(Record):
     call_key: str
     files_key: str
     may_hold: bool
+    hold_budget: float
     # How much text reaches the model without a hold, and beside a denial.
     room: float
     room_beside_denial: float

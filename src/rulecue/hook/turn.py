@@ -62,7 +62,7 @@ def request(found: Lookup, now: float) -> Request:
     if event.kind == BEFORE and not found.writes:
         # The call is about to show these rules itself. If it does not, they come when it has run.
         showing = {rule.content_id for rule in found.read_rules}
-        matches = [match for match in matches if showing.isdisjoint(match.rule.family)]
+        matches = [match for match in matches if showing.isdisjoint(copy.content_id for copy in match.copies)]
     return Request(
         matches=matches,
         writes=found.writes,
@@ -74,6 +74,7 @@ def request(found: Lookup, now: float) -> Request:
         call_key=short_hash(f"{call.kind} {call.target} {call.change}") if call else "",
         files_key=short_hash("\0".join(sorted(found.writes))),
         may_hold=found.may_hold,
+        hold_budget=found.settings.hold_budget(host.hold_cap),
         room=event.room,
         room_beside_denial=host.room_beside_denial,
         tickets=host.keeps_context,
@@ -95,15 +96,16 @@ def take_given(history: History, found: Lookup, request: Request) -> Decision:
     event = found.event
     if event.kind == BEFORE:
         return Decision()
-    given = {rule.family[0]: (rule, receipts.READ_ITSELF) for rule in found.read_rules if _was_shown(rule, found)}
+    copies = found.library.copies
+    given = {copies(rule)[0].file: (rule, receipts.READ_ITSELF) for rule in found.read_rules if _was_shown(rule, found)}
     native = hosts.native_rules(found.host)
     for match in request.matches:
         for hit in match.hits:
             is_appended = native.may_append(hit) and _is_in_output(hit.rule, found)
             if is_appended or native.loads_natively(hit, event, history.agent.resets):
-                given.setdefault(hit.rule.family[0], (hit.rule, receipts.NATIVE))
+                given.setdefault(hit.copies[0].file, (hit.rule, receipts.NATIVE))
                 break
-    taken = [receipts.for_given(history, request, rule, how) for rule, how in given.values()]
+    taken = [receipts.for_given(history, request, rule, copies(rule), how) for rule, how in given.values()]
     return Decision(
         [change for each in taken for change in each.changes], [entry for each in taken for entry in each.entries]
     )
@@ -159,5 +161,5 @@ def _expects_boundary(flags: Flags, outcome: Decision) -> bool:
 
 def pointer(found: Lookup) -> Answer:
     """Without a history, a body would be repeated at every touch and a hold would never end."""
-    room = min(_POINTER_ROOM, found.settings.event_budget(holding=False), found.event.room)
+    room = min(_POINTER_ROOM, found.settings.event_budget(), found.event.room)
     return Answer(context=wording.index(found.matches, room))

@@ -14,9 +14,10 @@ from rulecue.reports import named_paths
 from rulecue.reports.file_tree import FileTree
 from rulecue.reports.terminal import Progress
 from rulecue.reports.workspace import Workspace
-from rulecue.rules.build import copies
+from rulecue.rules import copies
+from rulecue.rules.build import namesakes
 from rulecue.rules.model import Rule
-from rulecue.rules.parse import blocks, reader, sections
+from rulecue.rules.parse import reader
 from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, Document, normal_key
 from rulecue.rules.parse.scope import NO_PATTERNS
 from rulecue.system import git
@@ -40,7 +41,6 @@ def find(workspace: Workspace) -> list[Problem]:
         problems += _misspelt_keys(rule, document)
         if rule.is_active:
             problems += _idle_patterns(rule, rule.prefix, tree, workspace.root)
-            problems += _bad_directives(rule, document)
             problems += _size(rule, workspace)
         elif rule.format == "trellis" and rule.unscoped == NO_PATTERNS and not rule.problems:
             problems.append(_without_paths(rule, document, rule.prefix, tree))
@@ -102,32 +102,9 @@ def _idle_patterns(rule: Rule, prefix: str, tree: FileTree, root: str) -> Iterat
         yield Problem(WARNING, "no-match", rule.path, line, f"`{written}` matches no file", fix)
 
 
-def _bad_directives(rule: Rule, document: Document) -> Iterator[Problem]:
-    lines = document.body.split("\n")
-    may_follow = False
-    for block in blocks.scan(lines) if "rulecue" in document.body else ():
-        directive = sections.DIRECTIVE.fullmatch("\n".join(lines[block.start : block.end]))
-        try:
-            if directive and not may_follow:
-                raise sections.BadDirective("it is not directly under a heading")
-            if directive:
-                sections.read_directive(directive[1])
-        except sections.BadDirective as error:
-            fix = "write <!-- rulecue: first --> or <!-- rulecue: paths: src/** --> under a heading"
-            yield Problem(
-                WARNING,
-                "directive",
-                rule.path,
-                document.body_line + block.start,
-                f"this comment is not used: {error}",
-                fix,
-            )
-        may_follow = block.kind == blocks.HEADING or (may_follow and bool(directive))
-
-
 def _size(rule: Rule, workspace: Workspace) -> Iterator[Problem]:
     config = workspace.library.settings(rule.file)
-    room = min(config.rule_budget(), config.event_budget(holding=False) - _TAGS)
+    room = min(config.rule_budget(), config.event_budget() - _TAGS)
     if rule.size > room:
         message = f"at {rule.size:,} characters it is too long for one event, so the agent gets chosen sections"
         yield Problem(NOTE, "long", rule.path, 1, message, "split it, or mark a section with <!-- rulecue: first -->")
@@ -179,13 +156,17 @@ def _drift(rules: list[Rule], workspace: Workspace) -> Iterator[Problem]:
         body = workspace.body(rule)
         return [" ".join(copies.plain(line).split()) for line in (body.text if body else "").split("\n")]
 
-    for group in copies.namesakes(rules):
+    def wording_of(rule: Rule) -> copies.Wording:
+        return copies.wording_of("\n".join(lines_of(rule)))
+
+    for numbers in dict.fromkeys(map(tuple, namesakes.find(rules).values())):
+        group = [rules[number] for number in numbers]
         for at, copy in enumerate(group):
             earlier = [rule for rule in group[:at] if rule.format != copy.format]
-            first = next((rule for rule in earlier if rule.content_id in copy.family), None)
-            pairs = copies.word_pairs
+            family = [rule.file for rule in workspace.library.copies(copy)]
+            first = next((rule for rule in earlier if rule.file in family), None)
             related = first or next(
-                (rule for rule in earlier if copies.likeness(pairs(rule), pairs(copy)) > _RELATED), None
+                (rule for rule in earlier if copies.likeness(wording_of(rule), wording_of(copy)) > _RELATED), None
             )
             if not related or related.content_id == copy.content_id:
                 continue
@@ -194,7 +175,7 @@ def _drift(rules: list[Rule], workspace: Workspace) -> Iterator[Problem]:
                 continue
             changes = difflib.SequenceMatcher(None, theirs, ours).get_opcodes()
             line = next(j for tag, i, k, j, n in changes if tag != "equal" and any(theirs[i:k] + ours[j:n]))
-            outcome = "which is delivered in its place" if first else "so far that both are delivered"
+            outcome = "and only the fuller is delivered" if first else "so far that both are delivered"
             message = f"this copy has drifted from {related.path}, {outcome}"
             yield Problem(
                 WARNING, "drift", copy.path, copy.body_line + line, message, "make them agree, or link one to the other"

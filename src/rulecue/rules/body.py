@@ -4,7 +4,6 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, TypeAlias
 
     # Its heading as written, its title, its parent (-1 for none), its first and last line in the body (from 0), and
@@ -22,12 +21,9 @@ PLAIN, INSISTENT, RULE_LIKE, RULES, FIRST = range(5)
 
 
 class Body:
-    def __init__(self, text: str, split: Callable[[str], Layout], layout: Layout | None = None) -> None:
+    def __init__(self, text: str, layout: Layout) -> None:
         self.text = text
-        self._split = split
         self._layout = layout
 
     def layout(self) -> Layout:
-        if self._layout is None:
-            self._layout = self._split(self.text)
         return self._layout

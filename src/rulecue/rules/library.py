@@ -51,6 +51,8 @@ class Library:
         self._outside = _Scope([], self.defaults)
         self._scopes: dict[tuple[str, tuple[str, ...]], _Scope] = {}
         self._places: dict[str, list[Place]] = {}
+        self._bodies: dict[str, Body | None] = {}
+        self._copies: dict[str, Sequence[Rule]] = {}
 
     def places(self, file: str) -> list[Place]:
         if file not in self._places:
@@ -74,7 +76,7 @@ class Library:
 
         from rulecue.rules.build.indexing import build
 
-        index = build(root, prefix, inherited_sources, stored, self._pace, store=self._store)
+        index = build(root, prefix, inherited_sources, stored, self._pace)
         if self._store:
             indexes.save(index)
         return index
@@ -88,9 +90,27 @@ class Library:
 
     def body(self, rule: Rule) -> Body | None:
         """None if the rule's file has changed since the index was read. The next event will have the new one."""
-        from rulecue.rules.store import bodies
+        if rule.file not in self._bodies:
+            from rulecue.rules.store import bodies
 
-        return bodies.load(rule, keep=self._store)
+            self._bodies[rule.file] = bodies.load(rule, keep=self._store)
+        return self._bodies[rule.file]
+
+    def copies(self, rule: Rule) -> Sequence[Rule]:
+        """The rule and its copies in other formats, the fullest first."""
+        holders = [scope.indexes[-1] for scope in self._scopes.values() if rule.file in scope.indexes[-1].namesakes]
+        return self._copies_in(holders[0], rule) if holders else (rule,)
+
+    def _copies_in(self, index: Index, rule: Rule) -> Sequence[Rule]:
+        if rule.file not in index.namesakes:
+            return (rule,)
+        if rule.file not in self._copies:
+            from rulecue.rules.store import families
+
+            namesakes = [index.rule(number) for number in index.namesakes[rule.file]]
+            for family in families.load(namesakes, keep=self._store):
+                self._copies.update({each.file: family for each in family})
+        return self._copies[rule.file]
 
     def rule_at(self, file: str) -> Rule | None:
         """The rule that this file is, if it is one."""
@@ -122,21 +142,20 @@ class Library:
             for place in self.places(file):
                 for index in self._scope(place.root, place.scopes).indexes:
                     asked.setdefault(index, []).append((file, place))
-        return [hit for index, places in asked.items() for hit in _hits(index, places)]
+        return [hit for index, places in asked.items() for hit in self._hits(index, places)]
 
-
-def _hits(index: Index, places: list[tuple[str, Place]]) -> Iterator[Hit]:
-    paths = [fold(place.path[len(index.prefix) :]) for _, place in places]
-    names = [path.split("/") for path in paths]
-    may_be_rules = {at for at, (_, place) in enumerate(places) if place.path.lower().endswith(RULE_ENDINGS)}
-    for number, candidates in index.candidates(paths).items():
-        rule = index.rule(number)
-        for at in sorted(candidates):
-            found = best_match(rule.patterns, names[at])
-            file, place = places[at]
-            if found and not (at in may_be_rules and _is_own_file(rule, place)):
-                rank, pattern = found
-                yield Hit(rule, rank, pattern, file, place.path)
+    def _hits(self, index: Index, places: list[tuple[str, Place]]) -> Iterator[Hit]:
+        paths = [fold(place.path[len(index.prefix) :]) for _, place in places]
+        names = [path.split("/") for path in paths]
+        may_be_rules = {at for at, (_, place) in enumerate(places) if place.path.lower().endswith(RULE_ENDINGS)}
+        for number, candidates in index.candidates(paths).items():
+            rule = index.rule(number)
+            for at in sorted(candidates):
+                found = best_match(rule.patterns, names[at])
+                file, place = places[at]
+                if found and not (at in may_be_rules and _is_own_file(rule, place)):
+                    rank, pattern = found
+                    yield Hit(rule, self._copies_in(index, rule), rank, pattern, file, place.path)
 
 
 def _is_own_file(rule: Rule, place: Place) -> bool:

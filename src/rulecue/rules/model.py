@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from typing import TypeAlias
 
     from rulecue.core.problems import Problem
+    from rulecue.rules.directives import Directives
 
     # Matching reads these three by the thousand, so they stay bare tuples, which their readers unpack by name.
     # None is `**`. A string is a literal name, a tuple the literals around each `*`, a list one regular expression.
@@ -59,8 +60,8 @@ class Rule(Record):
     portable: bool = False
     valid_yaml: bool = False
     problems: Sequence[Problem] = ()
-    # The content ids of the near copies of this rule, and its own.
-    family: Sequence[str] = ()
+    # None for a rule that has none, which spares most events the import.
+    directives: Directives | None = None
 
     @property
     def is_active(self) -> bool:

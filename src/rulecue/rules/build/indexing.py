@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.rules import formats
-from rulecue.rules.build import copies, discovery
+from rulecue.rules.build import discovery, namesakes
 from rulecue.rules.model import Rule
 from rulecue.rules.parse import reader
 from rulecue.rules.parse.glob_compiler import literals
 from rulecue.rules.parse.scope import Source
-from rulecue.rules.store import bodies
 from rulecue.rules.store.index import Index, pack
 from rulecue.system import error_log
 from rulecue.system.stamps import UNSETTLED, settled_stamp
@@ -31,15 +30,12 @@ class _Entry:
     stamp: int
 
 
-def build(
-    root: str, prefix: str, inherited_sources: Sequence[str] | None, old: Index | None, pace: Pace, *, store: bool
-) -> Index:
+def build(root: str, prefix: str, inherited_sources: Sequence[str] | None, old: Index | None, pace: Pace) -> Index:
     settings, config = _read_settings(root, prefix)
     sources = inherited_sources if settings is None else settings.get("sources")
     listing = discovery.discover(root, prefix, formats.selected(sources))
-    entries = _read_rules(listing.sources, old, pace, store=store)
+    entries = _read_rules(listing.sources, old, pace)
     rules = [entry.rule for entry in entries]
-    families, compared, uncompared = copies.find_families(rules, old.compared if old else {}, pace)
     needles = _choose_needles(rules)
     others = config.watched | listing.watched
     problems = [*config.problems, *listing.problems, *(problem for rule in rules for problem in rule.problems)]
@@ -52,11 +48,10 @@ def build(
         entries=[entry.packed for entry in entries],
         needles=[needle for _, needle in needles],
         owners=[number for number, _ in needles],
-        families=families,
-        compared=compared,
+        namesakes=namesakes.find(rules),
         settings=settings,
         packed_problems=[problem.as_tuple() for problem in problems],
-        unread=len(listing.sources) - len(entries) + uncompared,
+        unread=len(listing.sources) - len(entries),
     )
 
 
@@ -82,7 +77,7 @@ def _read_settings(root: str, prefix: str) -> tuple[dict[str, Any] | None, disco
     return settings, listing
 
 
-def _read_rules(sources: list[Source], old: Index | None, pace: Pace, *, store: bool) -> list[_Entry]:
+def _read_rules(sources: list[Source], old: Index | None, pace: Pace) -> list[_Entry]:
     """Leaves out the changed files that there was no time for."""
     numbers = {file: number for number, file in enumerate(old.files())} if old else {}
     entries = []
@@ -95,22 +90,19 @@ def _read_rules(sources: list[Source], old: Index | None, pace: Pace, *, store: 
                 entries.append(_Entry(rule, old.entries[number], stamp))
                 continue
         if pace(done, len(sources)):
-            rule = _read(source, store=store)
+            rule = _read(source)
             entries.append(_Entry(rule, pack(rule), stamp))
     return entries
 
 
-def _read(source: Source, *, store: bool) -> Rule:
+def _read(source: Source) -> Rule:
     try:
-        rule, body = reader.read(source)
-        if store and rule.is_active:
-            bodies.store(rule, body)
+        return reader.read(source)
     except Exception as error:
         # A bug that one file provokes must not take the other rules with it.
         error_log.add(error)
         message = f"rulecue failed on this file ({type(error).__name__})"
         return reader.broken(source, "unreadable", 1, message, "please report it")
-    return rule
 
 
 def _choose_needles(rules: list[Rule]) -> list[tuple[int, str]]:

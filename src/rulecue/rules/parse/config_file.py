@@ -10,7 +10,7 @@ import yaml
 
 from rulecue.core import HOST_NAMES, text
 from rulecue.core.problems import ERROR, WARNING, Problem, likely
-from rulecue.core.settings import CONFIG_PATH, SECTION, Settings
+from rulecue.core.settings import AUTO, CONFIG_PATH, SECTION, Settings
 from rulecue.rules.formats import FORMATS
 
 MAX_BYTES = 1 << 20
@@ -146,6 +146,15 @@ def _number(least: int) -> Callable[[yaml.Node, str], int]:
     return read_number
 
 
+def _hold_chars(node: yaml.Node, folder: str) -> int | str:
+    if _scalar(node).lower() == AUTO:
+        return AUTO
+    try:
+        return _number(0)(node, folder)
+    except _BadValue as error:
+        raise _BadValue(f"`{AUTO}` or {error}") from None
+
+
 def _tools(node: yaml.Node, _folder: str) -> list[str]:
     known = {name.lower(): name for name in Settings.tools} | {"notebookedit": "Edit"}
     return _names(node, known, f"a list out of {', '.join(Settings.tools)}")
@@ -181,7 +190,9 @@ _READERS: dict[str, Callable[[yaml.Node, str], object]] = {
     "refresh_window_seconds": _number(0),
     "tools": _tools,
     "hold": _hold,
-    "max_hold_chars": _number(0),
+    "max_hold_chars": _hold_chars,
     "max_pages": _number(1),
     "sources": _sources,
+    "scan": _boolean,
+    "notify": _boolean,
 }

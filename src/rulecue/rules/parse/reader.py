@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import hashlib
 import os
 from dataclasses import dataclass
@@ -9,9 +10,10 @@ from dataclasses import dataclass
 from rulecue.core import text
 from rulecue.core.problems import ERROR, WARNING, Problem
 from rulecue.core.tags import as_text
+from rulecue.rules.directives import pack
 from rulecue.rules.formats import FORMATS
 from rulecue.rules.model import MAX_RULE_BYTES, Rule
-from rulecue.rules.parse import frontmatter, portability
+from rulecue.rules.parse import directives, frontmatter, portability
 from rulecue.rules.parse.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document
 from rulecue.rules.parse.scope import BROKEN, Source, read_scope
 
@@ -43,25 +45,32 @@ def hash_of(body: str) -> str:
     return hashlib.sha256(body.encode("utf-8", "surrogatepass")).hexdigest()[:24]
 
 
-def read(source: Source) -> tuple[Rule, str]:
-    """The rule, with its problems, and its body as it would be sent."""
+def _read_body(document: Document, path: str) -> directives.Reading:
+    """The body as it is sent: without directives, and with our own tags disarmed."""
+    reading = directives.read(document.body, document.body_line, path)
+    return dataclasses.replace(reading, body=as_text(reading.body))
+
+
+def read(source: Source) -> Rule:
+    """The rule, with its problems."""
     try:
         file = read_file(source.file, source.format.name)
         scope = read_scope(source, file.document)
     except text.Unreadable as error:
-        return broken(source, "unreadable", 1, *error.args), ""
+        return broken(source, "unreadable", 1, *error.args)
     except BadFrontmatter as error:
-        return broken(source, "frontmatter", *error.args), ""
+        return broken(source, "frontmatter", *error.args)
 
     oversized = len(file.data) > MAX_RULE_BYTES
-    body = "" if oversized else as_text(file.document.body)
-    problems = list(scope.problems)
+    reading = _read_body(Document("", 1) if oversized else file.document, source.path)
+    body = reading.body
+    problems = [*scope.problems, *reading.problems]
     if oversized and scope.patterns:
         message = "it is over 2 MiB, so the agent only gets its name"
         problems.append(Problem(WARNING, "oversized", source.path, 1, message, "split it"))
     portable, valid_yaml = portability.judge(source, scope, file.data, file.document)
     descriptions = [field.prose() for field in file.document.named("description")]
-    rule = Rule(
+    return Rule(
         source.file,
         source.path,
         source.format.name,
@@ -79,8 +88,8 @@ def read(source: Source) -> tuple[Rule, str]:
         portable=portable,
         valid_yaml=valid_yaml,
         problems=problems,
+        directives=reading.directives if any(pack(reading.directives)) else None,
     )
-    return rule, body
 
 
 def broken(source: Source, code: str, line: int, message: str, fix: str) -> Rule:
@@ -88,10 +97,10 @@ def broken(source: Source, code: str, line: int, message: str, fix: str) -> Rule
     return Rule(source.file, source.path, source.format.name, source.prefix, unscoped=BROKEN, problems=[problem])
 
 
-def read_again(rule: Rule) -> str | None:
+def read_again(rule: Rule) -> directives.Reading | None:
     """The body of a rule that was read before, or None if it is no longer the same."""
     try:
-        body = as_text(read_document(rule).body)
+        reading = _read_body(read_document(rule), rule.path)
     except (text.Unreadable, BadFrontmatter):
         return None
-    return body if hash_of(body) == rule.body_hash else None
+    return reading if hash_of(reading.body) == rule.body_hash else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,27 +10,20 @@ from typing import TYPE_CHECKING
 
 from rulecue.core.text import units
 from rulecue.rules.body import FIRST, PLAIN
-from rulecue.rules.formats import ANCHORED, COMMON
 from rulecue.rules.identifiers import identifiers
-from rulecue.rules.parse import blocks, pattern_lists, weights
+from rulecue.rules.parse import blocks, weights
 from rulecue.rules.parse.blocks import CODE, HEADING, ROW, TEXT, Block
-from rulecue.rules.parse.frontmatter import BadFrontmatter, Field
-from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 if TYPE_CHECKING:
     from rulecue.rules.body import Frame, Layout, Piece
     from rulecue.rules.model import Pattern
+    from rulecue.rules.parse.directives import Mark, Reading
 
 # A section up to this long stays whole. A longer one is cut into pieces of about PIECE characters.
 SHORT_SECTION, PIECE = 900, 300
 # A paragraph or a code block is cut between its lines only past this length.
 LONG_BLOCK = 2000
 _RARE_IN_SECTIONS = 2
-DIRECTIVE = re.compile(r"\s*<!--\s*rulecue\b\s*:?(.*?)-->\s*", re.IGNORECASE | re.DOTALL)
-
-
-class BadDirective(Exception):
-    """The argument is the cause."""
 
 
 @dataclass
@@ -45,27 +37,12 @@ class _Section:
     only: list[Pattern] = field(default_factory=list)
 
 
-def read_directive(words: str) -> list[Pattern] | None:
-    """The patterns of `paths: ...`, or None for `first`."""
-    if words.strip().lower() == "first":
-        return None
-    if not (paths := re.fullmatch(r"\s*paths\b\s*:?(.*)", words, re.IGNORECASE | re.DOTALL)):
-        raise BadDirective("it is neither `first` nor `paths: ...`")
-    try:
-        written = pattern_lists.read(Field("paths", [(1, " ".join(paths[1].split()))]))
-        patterns = [compile_pattern(each, 1, ANCHORED if "/" in each else COMMON) for _, each in written[:100]]
-    except (BadFrontmatter, BadPattern) as error:
-        raise BadDirective(error.args[-2]) from error
-    if not patterns:
-        raise BadDirective("it names no paths")
-    return patterns
-
-
-def split(body: str) -> Layout:
+def split(reading: Reading) -> Layout:
+    body = reading.body
     lines = body.split("\n")
     offsets = [0, *itertools.accumulate(len(line) + 1 for line in lines)]
     found = blocks.scan(lines)
-    sections = _sections(lines, found)
+    sections = _sections(lines, found, reading.marks)
     parents = {section.parent for section in sections}
     pieces: list[Piece] = []
     for number, section in enumerate(sections):
@@ -103,7 +80,7 @@ def _frames(found: list[Block], offsets: list[int]) -> list[Frame]:
     return frames
 
 
-def _sections(lines: list[str], found: list[Block]) -> list[_Section]:
+def _sections(lines: list[str], found: list[Block], marks: dict[int, Mark]) -> list[_Section]:
     sections = [_Section(None)]
     path: list[tuple[int, int]] = []
     for block in found:
@@ -114,7 +91,10 @@ def _sections(lines: list[str], found: list[Block]) -> list[_Section]:
             title = lines[block.start].strip().strip("#").strip()
             sections.append(_Section(block, path[-1][1] if path else -1, title=title))
             path.append((block.depth, len(sections) - 1))
-        elif sections[-1].content or not _apply_directive(sections[-1], "\n".join(lines[block.start : block.end])):
+            if mark := marks.get(block.start):
+                sections[-1].weight = FIRST if mark.first else PLAIN
+                sections[-1].only = list(mark.paths)
+        else:
             sections[-1].content.append(block)
         for _, number in path:
             sections[number].last_line = block.end - 1
@@ -128,21 +108,6 @@ def _sections(lines: list[str], found: list[Block]) -> list[_Section]:
             section.weight = max(section.weight, sections[section.parent].weight)
             section.only = section.only or sections[section.parent].only
     return sections
-
-
-def _apply_directive(section: _Section, text: str) -> bool:
-    if not section.heading or not (directive := DIRECTIVE.fullmatch(text)):
-        return False
-    try:
-        patterns = read_directive(directive[1])
-    except BadDirective:
-        # `rulecue check` reports it. The section is then judged like any other.
-        return False
-    if patterns is None:
-        section.weight = FIRST
-    else:
-        section.only = patterns
-    return True
 
 
 def _parts(content: list[Block], offsets: list[int]) -> Iterator[Block]:

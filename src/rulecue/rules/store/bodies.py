@@ -1,4 +1,4 @@
-"""Rule bodies and their sections, stored apart from the index so that an event loads only those it sends."""
+"""Rule bodies and their parts, kept apart from the index. Each is split when it is first needed."""
 
 from __future__ import annotations
 
@@ -7,34 +7,22 @@ from rulecue.system import cache, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.rules.body import Layout
     from rulecue.rules.model import Rule
-
-# A shorter rule goes whole under the usual budgets. It is split when a smaller budget asks for that.
-_SPLIT_FROM = 4000
-
-
-def _split(text: str) -> Layout:
-    from rulecue.rules.parse.sections import split
-
-    return split(text)
-
-
-def store(rule: Rule, text: str) -> Body:
-    body = Body(text, _split)
-    cache.save(state.folder(state.TEXTS, rule.body_hash), (text, body.layout() if rule.size > _SPLIT_FROM else None))
-    return body
 
 
 def load(rule: Rule, *, keep: bool = True) -> Body | None:
     """None if the rule's file has changed since the index was read."""
-    if stored := cache.load(state.folder(state.TEXTS, rule.body_hash)):
-        text, layout = stored
-        return Body(text, _split, layout)
+    # Line numbers and marks are not in the body's own hash.
+    path = state.folder(state.TEXTS, rule.body_hash + rule.file_hash)
+    if stored := cache.load(path):
+        return Body(*stored)
 
-    from rulecue.rules.parse import reader
+    from rulecue.rules.parse import reader, sections
 
-    text = reader.read_again(rule)
-    if text is None:
+    reading = reader.read_again(rule)
+    if reading is None:
         return None
-    return store(rule, text) if keep else Body(text, _split)
+    stored = (reading.body, sections.split(reading))
+    if keep:
+        cache.save(path, stored)
+    return Body(*stored)

@@ -34,9 +34,8 @@ class Index(Record):
     # Rule `owners[n]` can match only a path that holds `needles[n]`, or another of its needles.
     needles: list[str]
     owners: list[int]
-    families: dict[str, list[str]]
-    # Whether two bodies are near copies, by their hashes, so that an edit compares only the edited rule.
-    compared: dict[str, bool]
+    # For the file of each rule that shares its name with rules of other formats, the numbers of them all.
+    namesakes: dict[str, list[int]]
     # None without a section of its own.
     settings: dict[str, Any] | None
     packed_problems: list[tuple[Any, ...]]
@@ -55,7 +54,10 @@ class Index(Record):
         fields = marshal.loads(self.entries[number])
         fields["patterns"] = [Pattern(*packed) for packed in fields["patterns"]]
         fields["problems"] = [Problem(*packed) for packed in fields["problems"]]
-        fields["family"] = self.families.get(fields["content_id"]) or (fields["content_id"],)
+        if fields.get("directives"):
+            from rulecue.rules import directives
+
+            fields["directives"] = directives.unpack(fields["directives"])
         return Rule(**fields)
 
     def rules(self) -> list[Rule]:
@@ -92,8 +94,11 @@ def pack(rule: Rule) -> bytes:
     plain = rule.replace(
         patterns=[pattern.as_tuple() for pattern in rule.patterns],
         problems=[problem.as_tuple() for problem in rule.problems],
-        content_id=rule.content_id,
     )
+    if rule.directives:
+        from rulecue.rules import directives
+
+        plain = plain.replace(directives=directives.pack(rule.directives))
     return marshal.dumps(vars(plain))
 
 
