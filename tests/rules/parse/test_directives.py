@@ -5,7 +5,9 @@ import sys
 import pytest
 
 from rulecue.rules.directives import pack, unpack
-from rulecue.rules.parse.directives import read
+from rulecue.rules.formats import ANCHORED
+from rulecue.rules.parse.directives import checked_patterns, read
+from rulecue.rules.parse.glob_compiler import compile_pattern
 
 
 def reading(text):
@@ -217,3 +219,18 @@ def test_reading_compiles_no_expression():
         "assert read('No.\\n<!-- rulecue: forbid: a+ -->', 1, '').directives.checks; assert 'regex' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_index_is_told_of_every_file_that_a_check_may_apply_to():
+    def covered(text, own=(), is_everywhere=False):
+        patterns = checked_patterns(
+            reading(f"No.\n<!-- rulecue:\n{text}\n-->").directives, own, is_everywhere=is_everywhere
+        )
+        return [pattern.written for pattern in patterns]
+
+    own = [compile_pattern(each, 1, ANCHORED) for each in ("src/**", "!src/gen/**")]
+    assert covered("forbid: a\nforbid: b\nin: *.py", own) == ["src/**"]
+    assert covered("frozen: db/**, !db/seed.sql", own) == ["db/**"]
+    assert covered("forbid: a\nin: *.py", is_everywhere=True) == ["*.py"]
+    assert covered("forbid: a", is_everywhere=True) == ["**"]
+    assert covered("forbid: a") == []

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from rulecue.core.problems import Problem
 from rulecue.core.records import Record
 from rulecue.rules.directives import Check, Directives, Example
+from rulecue.rules.formats import ANCHORED
 from rulecue.rules.model import Pattern
 from rulecue.rules.parse.directives_comments import KEYS, NAME, OPENER, Comment, lift
 from rulecue.rules.parse.directives_entries import BadDirective, Entry, entries, in_working_order, unknown
 from rulecue.rules.parse.directives_places import Places
+from rulecue.rules.parse.glob_compiler import compile_pattern
 
 MAX_DIRECTIVES = 1000
 _MAX_PROBLEMS = 50
@@ -172,3 +174,18 @@ def _with(check: Check, entry: Entry) -> Check:
     if entry.key in ("bad", "good"):
         return check.replace(examples=(*check.examples, Example(entry.text(), entry.line, caught=entry.key == "bad")))
     raise unknown(entry)
+
+
+def checked_patterns(directives: Directives, own: Sequence[Pattern], *, is_everywhere: bool) -> tuple[Pattern, ...]:
+    """Patterns that cover every file which a rule's checks may apply to, for the index. They exclude nothing.
+
+    `own` are the rule's patterns. `is_everywhere` is for a rule that has none, and was not meant to have any.
+    """
+    patterns: list[Pattern] = []
+    for check in directives.checks:
+        patterns += check.frozen
+        if check.forbid and own:
+            patterns += own
+        elif check.forbid and is_everywhere:
+            patterns += check.within or [compile_pattern("**", check.line, ANCHORED)]
+    return tuple(pattern for pattern in dict.fromkeys(patterns) if not pattern.excludes)
