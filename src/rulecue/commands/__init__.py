@@ -16,6 +16,7 @@ from rulecue.system.git import GitError
 SUMMARIES = {
     "init": "register the hook with your coding agents",
     "uninstall": "undo init",
+    "scope": "propose `paths` for the Trellis specs that have none",
     "match": "list the rules that govern files",
     "check": "report what is wrong in the rules and the configuration",
     "explain": "say why each rule applies to a file, or does not",

@@ -1,0 +1,60 @@
+"""Divides a part between a front and a back layer, where one tree holds both."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache
+
+from rulecue.reports.scoping import sides
+from rulecue.reports.scoping.languages import COMPONENTS
+from rulecue.reports.scoping.parts import Part
+from rulecue.reports.scoping.paths import ancestors, below, is_within, join, suffix_of, vocabulary
+from rulecue.reports.scoping.sides import Side
+from rulecue.reports.scoping.votes import Votes
+
+_ENOUGH_VOTES = 2
+# With this share of the mentions of a folder, a layer governs it, though the other may as well.
+_SHARE = 0.3
+_TRUNK_SHARE = 0.7
+# Deeper down, one mention of a file would cut its folder out of its neighbours.
+_DEPTH = 2
+_FOR_ALL = vocabulary("lib libs utils types shared common config constants i18n services api data schemas")
+
+
+def files_of_side(part: Part, side: Side, ours: Votes, theirs: list[Votes]) -> list[str]:
+    """A file goes by its path, or else by which layer's specs name its folder, or else by the side of the part."""
+
+    sizes = Counter(folder for path in part.files for folder in ancestors(path))
+    # What holds most of the part, as `src/` does, is named by both layers and tells them apart nowhere.
+    trunk = max((folder for folder, size in sizes.items() if size > _TRUNK_SHARE * len(part.files)), key=len)
+
+    @cache
+    def is_ours_by_votes(folder: str) -> bool | None:
+        if is_within(trunk, folder) or len(folder.split("/")) > len(trunk.split("/")) + _DEPTH:
+            return None
+        for_us = ours.for_folder(folder)
+        for_all = for_us + sum(votes.for_folder(folder) for votes in theirs)
+        return for_us >= _SHARE * for_all if for_all >= _ENOUGH_VOTES else None
+
+    def is_ours(path: str) -> bool:
+        stated = sides.of_file(below(path, part.root))
+        if stated != Side.BOTH:
+            return stated == side
+        for folder in ancestors(path):
+            if is_within(folder, part.root) and (verdict := is_ours_by_votes(folder)) is not None:
+                return verdict
+        if part.side != Side.BOTH:
+            return side == part.side
+        if not is_within(path, trunk):
+            return True
+        return side_of_branch(below(path, trunk).partition("/")[0]) in (side, Side.BOTH)
+
+    @cache
+    def side_of_branch(name: str) -> Side:
+        """In a web app with a server, a folder with no component in it is the server's, unless all may use it."""
+        if name in _FOR_ALL or join(trunk, name) not in sizes:
+            return Side.BOTH
+        inside = (path for path in part.files if is_within(path, join(trunk, name)))
+        return Side.FRONT if any(suffix_of(path) in COMPONENTS for path in inside) else Side.BACK
+
+    return [path for path in part.files if is_ours(path)]

@@ -1,0 +1,59 @@
+"""Small questions about paths from the project's root, where the root itself is the empty path."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*[a-z]*|[^\W\x00-\x7f]+")
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def suffix_of(path: str) -> str:
+    stem, _, suffix = name_of(path).rpartition(".")
+    return suffix if stem else ""
+
+
+def join(folder: str, path: str) -> str:
+    return f"{folder}/{path}" if folder else path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def below(path: str, folder: str) -> str:
+    """The rest of a path that is within the folder."""
+    return path[len(folder) :].lstrip("/")
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders that hold a path, from the nearest to the root."""
+    while path:
+        path = parent(path)
+        yield path
+
+
+def folders_of(files: Iterable[str]) -> set[str]:
+    """Every folder that holds one of the files, but for the root."""
+    return {folder for nearest in set(map(parent, files)) for folder in (nearest, *ancestors(nearest))} - {""}
+
+
+def shown(folder: str) -> str:
+    return f"{folder or '.'}/"
+
+
+def words_of(name: str) -> list[str]:
+    """The lower-case words of a name in any style: `userProfile`, `user-profile`, `USER_PROFILE`."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())

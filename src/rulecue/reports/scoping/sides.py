@@ -1,0 +1,85 @@
+"""Tells the front of a product, which people see, from its back."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum
+
+from rulecue.reports.scoping.languages import COMPONENTS, DART, LOOKS, SWIFT, WEB, Language
+from rulecue.reports.scoping.paths import below, name_of, suffix_of, vocabulary, words_of
+
+
+class Side(Enum):
+    FRONT = "front"
+    BACK = "back"
+    # Source with pages and server code in one tree, as a Next.js app has; a layer whose name takes no side.
+    BOTH = "both"
+
+
+# Folders that hold one whole side, when they are at the top of a JavaScript package.
+HALVES = vocabulary("frontend client web renderer backend server electron preload")
+_FRONT_NAMES = vocabulary("frontend front fe web webapp webui ui gui client renderer mobile miniprogram h5 前端 客户端")
+_BACK_NAMES = vocabulary("backend back be server api main preload 后端 服务端")
+_FRONT_FOLDERS = vocabulary(
+    "frontend client renderer ui gui tui components widgets screens views hooks composables layouts styles theme "
+    "stores contexts viewmodels"
+)
+_BACK_FOLDERS = vocabulary(
+    "backend server db database prisma drizzle migrations repositories repository dao controllers functions convex "
+    "supabase"
+)
+_SERVER_FILE = re.compile(
+    r"(?:^|/)(?:app|pages|routes)/(?:\([^/]*\)/)?api/|^(?:api|worker|functions|convex)/|(?:^|/)server/|[.+]server\.\w+$"
+)
+_NATIVE_VIEWS = vocabulary("xaml axaml razor qml")
+# A server may have a few templates for mail, and a page or two.
+_SEEN_SHARE = 0.08
+_SEEN_FILES = 30
+
+
+def of_name(name: str) -> Side:
+    """The side that a layer's or a folder's name states. In `web-api` and `api-client` the last word decides."""
+    for word in reversed(words_of(name)):
+        if word in _FRONT_NAMES:
+            return Side.FRONT
+        if word in _BACK_NAMES:
+            return Side.BACK
+    return Side.BOTH
+
+
+def of_source(root: str, language: Language, files: list[str]) -> Side:
+    suffixes = Counter(map(suffix_of, files))
+
+    def has_many(wanted: Iterable[str]) -> bool:
+        return sum(suffixes[suffix] for suffix in wanted) >= min(_SEEN_FILES, _SEEN_SHARE * len(files))
+
+    named = of_name(name_of(root))
+    if language in (DART, SWIFT):
+        return Side.BACK if named == Side.BACK else Side.FRONT
+    if language != WEB:
+        return Side.FRONT if has_many(_NATIVE_VIEWS) else Side.BACK
+    if named == Side.BACK and not has_many(COMPONENTS):
+        # Pages that a server in another language renders are still its front.
+        is_static = all(re.search(r"/(?:static|templates|public|wwwroot|assets)/", path) for path in files)
+        return Side.FRONT if is_static else Side.BACK
+    is_static = all("/static/" in f"/{path}" for path in files)
+    if named != Side.FRONT and not has_many(COMPONENTS | LOOKS) and not is_static:
+        return Side.BACK
+    serves = any(_SERVER_FILE.search(below(path, root)) and suffix_of(path) not in COMPONENTS for path in files)
+    return Side.BOTH if serves else Side.FRONT
+
+
+def of_file(path: str) -> Side:
+    """The side that a file's own path states, from the root of its part."""
+    if suffix_of(path) in COMPONENTS | LOOKS | _NATIVE_VIEWS:
+        return Side.FRONT
+    if _SERVER_FILE.search(path):
+        return Side.BACK
+    for name in path.lower().split("/")[:-1]:
+        if name in _FRONT_FOLDERS:
+            return Side.FRONT
+        if name in _BACK_FOLDERS:
+            return Side.BACK
+    return Side.BOTH
