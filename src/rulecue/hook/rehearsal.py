@@ -40,21 +40,33 @@ class Step(Record):
 
 class _MemoryFlags(Flags):
     def __init__(self) -> None:
-        self._names: set[str] = set()
+        self._values: dict[str, str] = {}
 
     def has(self, name: str) -> bool:
-        return name in self._names
+        return name in self._values
+
+    def get(self, name: str) -> str:
+        return self._values.get(name, "")
+
+    def put(self, name: str, value: str) -> None:
+        self._values[name] = value
 
     def mark(self, name: str) -> bool:
-        is_new = name not in self._names
-        self._names.add(name)
+        is_new = name not in self._values
+        self._values.setdefault(name, "")
         return is_new
 
     def start(self, name: str) -> None:
         self.mark(name)
 
+    def add(self, name: str, amount: int = 1) -> None:
+        self.put(name, self.get(name) + "." * amount)
+
+    def total(self, name: str) -> int:
+        return len(self.get(name))
+
     def drop(self, name: str) -> None:
-        self._names.discard(name)
+        self._values.pop(name, None)
 
 
 class _MemoryLedger:

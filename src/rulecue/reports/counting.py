@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulecue.core.text import count
@@ -28,13 +29,10 @@ class RuleCount:
         return f"{count(self.rule_files, 'rule file')} ({', '.join(parts)})"
 
 
-def families(workspace: Workspace) -> list[list[Rule]]:
-    """The files of each rule that is delivered."""
-    found: dict[str, list[Rule]] = {}
-    for rule in workspace.rules:
-        if rule.is_active:
-            found.setdefault(rule.family[0], []).append(rule)
-    return list(found.values())
+def families(workspace: Workspace) -> list[Sequence[Rule]]:
+    """The files of each rule that is delivered, the fullest first."""
+    found = (workspace.library.copies(rule) for rule in workspace.rules if rule.is_active)
+    return list({copies[0].file: copies for copies in found}.values())
 
 
 def count_rules(workspace: Workspace) -> RuleCount:
