@@ -137,25 +137,34 @@ class Library:
         return merge(self.hits(files))
 
     def hits(self, files: Iterable[str]) -> list[Hit]:
+        return [hit for index, places in self._by_index(files).items() for hit in self._hits(index, places)]
+
+    def check_hits(self, files: Iterable[str]) -> list[Hit]:
+        """The rules that may have a check for these files, whether or not they govern them."""
+        asked = [(index, places) for index, places in self._by_index(files).items() if index.has_checks]
+        return [hit for index, places in asked for hit in self._hits(index, places, of_checks=True)]
+
+    def _by_index(self, files: Iterable[str]) -> dict[Index, list[tuple[str, Place]]]:
         asked: dict[Index, list[tuple[str, Place]]] = {}
         for file in files:
             for place in self.places(file):
                 for index in self._scope(place.root, place.scopes).indexes:
                     asked.setdefault(index, []).append((file, place))
-        return [hit for index, places in asked.items() for hit in self._hits(index, places)]
+        return asked
 
-    def _hits(self, index: Index, places: list[tuple[str, Place]]) -> Iterator[Hit]:
+    def _hits(self, index: Index, places: list[tuple[str, Place]], *, of_checks: bool = False) -> Iterator[Hit]:
         paths = [fold(place.path[len(index.prefix) :]) for _, place in places]
         names = [path.split("/") for path in paths]
         may_be_rules = {at for at, (_, place) in enumerate(places) if place.path.lower().endswith(RULE_ENDINGS)}
-        for number, candidates in index.candidates(paths).items():
+        for number, candidates in index.candidates(paths, of_checks=of_checks).items():
             rule = index.rule(number)
             for at in sorted(candidates):
-                found = best_match(rule.patterns, names[at])
+                found = best_match(rule.checked if of_checks else rule.patterns, names[at])
                 file, place = places[at]
                 if found and not (at in may_be_rules and _is_own_file(rule, place)):
                     rank, pattern = found
-                    yield Hit(rule, self._copies_in(index, rule), rank, pattern, file, place.path)
+                    copies = (rule,) if of_checks else self._copies_in(index, rule)
+                    yield Hit(rule, copies, rank, pattern, file, place.path)
 
 
 def _is_own_file(rule: Rule, place: Place) -> bool:

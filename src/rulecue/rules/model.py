@@ -62,11 +62,13 @@ class Rule(Record):
     problems: Sequence[Problem] = ()
     # None for a rule that has none, which spares most events the import.
     directives: Directives | None = None
+    # Patterns that cover every file which its checks may apply to.
+    checked: Sequence[Pattern] = ()
 
     @property
     def is_active(self) -> bool:
         """Whether anything can bring this rule to an agent."""
-        return bool(self.patterns)
+        return bool(self.patterns or (self.directives and self.directives.commands))
 
     @property
     def root(self) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.rules import formats
 from rulecue.rules.build import discovery, namesakes
-from rulecue.rules.model import Rule
+from rulecue.rules.model import Pattern, Rule
 from rulecue.rules.parse import reader
 from rulecue.rules.parse.glob_compiler import literals
 from rulecue.rules.parse.scope import Source
@@ -36,7 +36,8 @@ def build(root: str, prefix: str, inherited_sources: Sequence[str] | None, old: 
     listing = discovery.discover(root, prefix, formats.selected(sources))
     entries = _read_rules(listing.sources, old, pace)
     rules = [entry.rule for entry in entries]
-    needles = _choose_needles(rules)
+    needles = _choose_needles([rule.patterns for rule in rules])
+    check_needles = _choose_needles([rule.checked for rule in rules])
     others = config.watched | listing.watched
     problems = [*config.problems, *listing.problems, *(problem for rule in rules for problem in rule.problems)]
     return Index(
@@ -48,6 +49,9 @@ def build(root: str, prefix: str, inherited_sources: Sequence[str] | None, old: 
         entries=[entry.packed for entry in entries],
         needles=[needle for _, needle in needles],
         owners=[number for number, _ in needles],
+        check_needles=[needle for _, needle in check_needles],
+        check_owners=[number for number, _ in check_needles],
+        commanded=[number for number, rule in enumerate(rules) if rule.directives and rule.directives.commands],
         namesakes=namesakes.find(rules),
         settings=settings,
         packed_problems=[problem.as_tuple() for problem in problems],
@@ -105,11 +109,11 @@ def _read(source: Source) -> Rule:
         return reader.broken(source, "unreadable", 1, message, "please report it")
 
 
-def _choose_needles(rules: list[Rule]) -> list[tuple[int, str]]:
+def _choose_needles(patterns_by_rule: list[Sequence[Pattern]]) -> list[tuple[int, str]]:
     """Each glob's rarest literal with its rule's number, so that a path leads to few rules that then fail to match."""
     choices = []
-    for number, rule in enumerate(rules):
-        for pattern in rule.patterns:
+    for number, patterns in enumerate(patterns_by_rule):
+        for pattern in patterns:
             if not pattern.excludes:
                 choices += [(number, literals(segments)) for _, segments in pattern.globs]
     uses = Counter(literal for _, options in choices for literal in options)

@@ -70,6 +70,8 @@ def read(source: Source) -> Rule:
         problems.append(Problem(WARNING, "oversized", source.path, 1, message, "split it"))
     portable, valid_yaml = portability.judge(source, scope, file.data, file.document)
     descriptions = [field.prose() for field in file.document.named("description")]
+    # The checks of a rule whose patterns are only faulty must not spread to every file.
+    is_everywhere = not (scope.patterns or scope.problems)
     return Rule(
         source.file,
         source.path,
@@ -89,6 +91,7 @@ def read(source: Source) -> Rule:
         valid_yaml=valid_yaml,
         problems=problems,
         directives=reading.directives if any(pack(reading.directives)) else None,
+        checked=directives.checked_patterns(reading.directives, scope.patterns, is_everywhere=is_everywhere),
     )
 
 

@@ -34,6 +34,11 @@ class Index(Record):
     # Rule `owners[n]` can match only a path that holds `needles[n]`, or another of its needles.
     needles: list[str]
     owners: list[int]
+    # The same for the files that rules check.
+    check_needles: list[str]
+    check_owners: list[int]
+    # The numbers of the rules that name commands.
+    commanded: list[int]
     # For the file of each rule that shares its name with rules of other formats, the numbers of them all.
     namesakes: dict[str, list[int]]
     # None without a section of its own.
@@ -41,6 +46,10 @@ class Index(Record):
     packed_problems: list[tuple[Any, ...]]
     # How many rule files the deadline left unread.
     unread: int
+
+    @property
+    def has_checks(self) -> bool:
+        return bool(self.check_needles)
 
     def is_current(self, inherited_sources: Sequence[str] | None) -> bool:
         if self.inherited_sources != inherited_sources or self.unread:
@@ -58,6 +67,7 @@ class Index(Record):
             from rulecue.rules import directives
 
             fields["directives"] = directives.unpack(fields["directives"])
+            fields["checked"] = [Pattern(*packed) for packed in fields["checked"]]
         return Rule(**fields)
 
     def rules(self) -> list[Rule]:
@@ -70,17 +80,18 @@ class Index(Record):
     def problems(self) -> list[Problem]:
         return [Problem(*packed) for packed in self.packed_problems]
 
-    def candidates(self, paths: list[str]) -> dict[int, set[int]]:
+    def candidates(self, paths: list[str], *, of_checks: bool = False) -> dict[int, set[int]]:
         """For each rule that may match, the paths that it may match. One search of one text serves all the paths."""
         text = "".join([f"/{path}/\0" for path in paths])
-        present = [at for at, needle in enumerate(self.needles) if needle in text]
+        needles, owners = (self.check_needles, self.check_owners) if of_checks else (self.needles, self.owners)
+        present = [at for at, needle in enumerate(needles) if needle in text]
         path_ending_at, end = {}, -1
         for number, path in enumerate(paths):
             end += len(path) + 3
             path_ending_at[end] = number
         candidates: dict[int, set[int]] = {}
         for at in present:
-            needle, holders = self.needles[at], candidates.setdefault(self.owners[at], set())
+            needle, holders = needles[at], candidates.setdefault(owners[at], set())
             found = text.find(needle)
             while found >= 0:
                 end = text.find("\0", found)
@@ -98,7 +109,8 @@ def pack(rule: Rule) -> bytes:
     if rule.directives:
         from rulecue.rules import directives
 
-        plain = plain.replace(directives=directives.pack(rule.directives))
+        checked = [pattern.as_tuple() for pattern in rule.checked]
+        plain = plain.replace(directives=directives.pack(rule.directives), checked=checked)
     return marshal.dumps(vars(plain))
 
 
