@@ -72,6 +72,8 @@ class Event(Record):
     failed: bool = False
     # Whether a script made the call. A script can retry at once, so its retries say nothing of what the model has read.
     in_script: bool = False
+    # Whether only a script gets the answer. A hold is then not recorded: it is asked for again at the script's end.
+    is_trial: bool = False
     # False where the payload shows a release of the host from before the one that was tested.
     as_tested: bool = True
     # How much text can reach the model without a hold, as far as the host is concerned.
@@ -86,6 +88,8 @@ class Event(Record):
     denials: tuple[Denial, ...] = ()
     # At a boundary or reset: the calls whose results the host dropped from the context.
     dropped: tuple[str, ...] = ()
+    # Which generation of the host sent it, where they differ in what they load.
+    generation: int = 1
     # The instruction files in the agent's system prompt, where the host shows it.
     instructions: tuple[str, ...] | None = None
 

@@ -42,6 +42,8 @@ class Host(Record):
     # The UTF-16 units that surely arrive whole, as context and in a hold.
     context_cap: float = float("inf")
     hold_cap: float = float("inf")
+    # The UTF-8 bytes of context that arrive whole, where a host counts those.
+    context_bytes: float = float("inf")
     # The kinds of event whose answer can show the user a notice.
     tells_user_at: tuple[str, ...] = (BEFORE, AFTER, BOUNDARY, START)
     # What to print when there is nothing to say.

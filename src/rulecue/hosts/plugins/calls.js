@@ -1,0 +1,91 @@
+// What the plugins share above the bridge: which calls are forwarded, and what becomes of those that scripts make.
+
+const PROTOCOL = 2;
+const FILE_TOOLS = new Set(["read", "write", "edit", "patch", "apply_patch", "bash", "shell", "powershell"]);
+// A tool with one of these arguments may be an MCP server's file tool. rulecue has the table.
+const PATH_ARGUMENTS = ["path", "paths", "relative_path", "destination"];
+// Once a script's result has grown by this much, the rules for the rest of its reads wait for a later call.
+const SCRIPT_ROOM = 60_000;
+
+const touchesFiles = ({ tool, args }) =>
+  FILE_TOOLS.has(tool) || (tool.includes("_") && PATH_ARGUMENTS.some((name) => args?.[name]));
+
+const textOf = (parts) => parts.map((part) => part.text ?? "").join("\n");
+
+// Wraps a hook, so that an event of an unexpected shape cannot throw into the host.
+const guarded =
+  (hook) =>
+  async (...given) => {
+    try {
+      return await hook(...given);
+    } catch {}
+  };
+
+// `show(notice, isWarning)` tells the person. A call is { session, cwd, tool, call, args }, and has `script` if a
+// script made it: the id of the call that runs the script.
+function relay(host, show) {
+  const bridge = connect(host);
+  // By session: the person's latest prompt, and the instruction files that the host has loaded.
+  const sessions = new Map();
+  // By session and script: its calls that were held, and those that ran.
+  const scripts = new Map();
+  const keyOf = (session, script) => `${session} ${script}`;
+
+  async function send(event, message) {
+    const answer = await bridge.send({ event, protocol: PROTOCOL, ...sessions.get(message.session), ...message });
+    if (answer.notice) await guarded(show)(answer.notice, Boolean(answer.warning), message);
+    return answer;
+  }
+
+  function remember(outcome, call) {
+    const key = keyOf(call.session, call.script);
+    if (!scripts.has(key)) scripts.set(key, { held: new Map(), ran: new Map() });
+    scripts.get(key)[outcome].set(JSON.stringify([call.tool, call.args]), call);
+  }
+
+  return {
+    close: bridge.close,
+
+    note(session, facts) {
+      sessions.set(session, { ...sessions.get(session), ...facts });
+    },
+
+    // A boundary or a reset. A script that never came to a result has nothing recorded, so its rules are still owed.
+    mark(event, message) {
+      for (const key of scripts.keys()) {
+        if (event === "boundary" && key.startsWith(keyOf(message.session, ""))) scripts.delete(key);
+      }
+      return send(event, message);
+    },
+
+    // The text to deny the call with, if it is held. A script is told that much, and gets no rules.
+    async before(call) {
+      if (!touchesFiles(call)) return;
+      const { denial } = await send("before", { ...call, trial: Boolean(call.script) });
+      if (denial && call.script) remember("held", call);
+      return denial;
+    },
+
+    // The text to add to the call's result. A result that goes to a script is data, and is never changed.
+    async after(call) {
+      if (!touchesFiles(call)) return;
+      if (!call.script) return (await send("after", call)).context;
+      remember("ran", { ...call, output: "" });
+    },
+
+    // The text to add to a script's own result. Only now can its calls' rules reach the model, so only now are they
+    // asked for in earnest.
+    async afterScript(session, script) {
+      const calls = scripts.get(keyOf(session, script));
+      if (!calls) return;
+      scripts.delete(keyOf(session, script));
+      const texts = new Set();
+      for (const call of calls.held.values()) texts.add((await send("before", call)).denial);
+      const joined = () => [...texts].filter(Boolean).join("\n\n");
+      for (const call of calls.ran.values()) {
+        if (joined().length < SCRIPT_ROOM) texts.add((await send("after", call)).context);
+      }
+      return joined();
+    },
+  };
+}
