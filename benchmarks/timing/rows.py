@@ -1,0 +1,66 @@
+"""The rows of the benchmark, and what each may cost."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from benchmarks.timing import projects, scenarios
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    title: str
+    project: Callable[[Path], None]
+    scenario: Callable[[scenarios.Bench], scenarios.Samples]
+    # In starts of Python; with `above`, on top of that row's.
+    most_starts: float | None = None
+    above: str = ""
+    most_seconds: float | None = None
+    most_megabytes: float | None = None
+    # Whether the peer runs it too, and must be slower.
+    has_peer: bool = False
+    # A slow row takes part in only one round out of this many.
+    every: int = 1
+
+
+_50, _1000, _10000 = (partial(projects.specs, rules=rules) for rules in (50, 1000, 10_000))
+_1000_AUTO = partial(projects.specs, rules=1000, section=projects.LARGEST_SECTION)
+_PEER_50, _PEER_1000 = (partial(projects.cursor_rules, rules=rules) for rules in (50, 1000))
+
+ROWS = (
+    Row("boundary", "Boundary with nothing owed", _50, scenarios.boundary),
+    Row("ungoverned", "Ungoverned file, 50 rules", _50, scenarios.ungoverned, most_starts=1.7),
+    Row("shell", "Ungoverned shell command, 50 rules", _50, scenarios.ungoverned_command),
+    Row("silent", "Silent touch, 50 rules", _50, scenarios.silent_touch, most_starts=2.4),
+    Row("delivery", "Delivery, 50 rules", _50, scenarios.delivery, most_starts=2.4),
+    Row("conversations", "Delivery, 2,000 conversations stored", _50, scenarios.delivery_among_conversations),
+    Row("files", "Delivery, 50,000 files in the project", projects.many_files, scenarios.delivery),
+    Row("1000", "Delivery, 1,000 rules", _1000, scenarios.delivery, most_starts=2.6, most_megabytes=30),
+    Row("10000", "Delivery, 10,000 rules", _10000, scenarios.delivery, most_starts=3.5),
+    Row("patch", "500-file patch, 1,000 rules", _1000, scenarios.patch_of_500_files, most_starts=5, most_megabytes=30),
+    Row("patch-auto", "The same, with max_hold_chars: auto", _1000_AUTO, scenarios.patch_of_500_files),
+    Row("checks", "Edit under 20 checks", projects.checked, scenarios.checked_edit, most_starts=1, above="delivery"),
+    Row("script-before", "Before a script, 50,000 files", projects.many_files, scenarios.before_a_script, every=2),
+    Row(
+        "script-after",
+        "Look after a script, 50,000 files",
+        projects.many_files,
+        scenarios.after_a_script,
+        most_starts=5,
+        every=2,
+    ),
+    Row("plugin", "Delivery through a plugin's child", _50, scenarios.plugin_delivery),
+    Row("resident", "Delivery in the resident mode", _50, scenarios.resident_delivery, most_starts=0.5),
+    Row("cold-1000", "Cold delivery, 1,000 rules", _1000, scenarios.cold_delivery, most_megabytes=30, every=5),
+    Row("cold-10000", "Cold delivery, 10,000 rules", _10000, scenarios.cold_delivery, every=15),
+    Row("cold-long", "Cold hold, 2,000 rules of 20 KB", projects.long_specs, scenarios.cold_write, every=15),
+    Row("cold-wide", "Cold hold, 500 packages", projects.packages, scenarios.cold_sed, most_seconds=3, every=15),
+    Row("peer-warm-50", "Warm, 50 Cursor rules", _PEER_50, scenarios.delivery, has_peer=True, every=2),
+    Row("peer-warm-1000", "Warm, 1,000 Cursor rules", _PEER_1000, scenarios.delivery, has_peer=True, every=2),
+    Row("peer-cold-50", "Cold, 50 Cursor rules", _PEER_50, scenarios.cold_delivery, has_peer=True, every=2),
+    Row("peer-cold-1000", "Cold, 1,000 Cursor rules", _PEER_1000, scenarios.cold_delivery, has_peer=True, every=2),
+)
