@@ -14,7 +14,7 @@ LAUNCHER_PATH = ".trellis/scripts/get_context.py"
 def plugin(name: str) -> str:
     """One file, because each host loads every script in its folder as a plugin."""
     folder = resources.files("rulecue.hosts") / "plugins"
-    parts = [(folder / each).read_text(encoding="utf-8") for each in ("bridge.js", name)]
+    parts = [(folder / each).read_text(encoding="utf-8") for each in ("bridge.js", "calls.js", name)]
     return f"// {MARK}\n// It forwards events to the `rulecue` on PATH, and does nothing without one.\n" + "\n".join(
         parts
     )
