@@ -10,8 +10,8 @@ from collections import defaultdict
 from rulecue.core import text
 from rulecue.core.text import count, one_line
 from rulecue.install.changes import Plan
+from rulecue.reports.paths import shown
 from rulecue.reports.scoping import survey
-from rulecue.reports.scoping.paths import shown
 from rulecue.reports.scoping.survey import Edit, LayerSurvey, Survey
 from rulecue.reports.terminal import say, say_json
 from rulecue.reports.workspace import Workspace

@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from rulecue.reports.paths import ancestors, is_within, name_of, words_of
 from rulecue.reports.scoping import languages, sides
 from rulecue.reports.scoping.languages import WEB, Language
 from rulecue.reports.scoping.layers import Layer, named_like
 from rulecue.reports.scoping.parts import Part, Role
-from rulecue.reports.scoping.paths import ancestors, is_within, name_of, words_of
 from rulecue.reports.scoping.sides import Side
 from rulecue.reports.scoping.votes import Votes
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from rulecue.reports.paths import below, folders_of, is_within, join, vocabulary
 from rulecue.reports.scoping import covering, languages, parts
 from rulecue.reports.scoping.languages import SHELL
 from rulecue.reports.scoping.layers import Layer, named_like
-from rulecue.reports.scoping.paths import below, folders_of, is_within, join, vocabulary
 from rulecue.reports.scoping.specs import without_filler
 
 

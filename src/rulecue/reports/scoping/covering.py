@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from rulecue.reports.scoping.paths import ancestors, join, parent, suffix_of
+from rulecue.reports.paths import ancestors, join, parent, suffix_of
 
 # More patterns than this are not read by the person who has to approve them.
 FEW = 16

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from functools import cache
 
+from rulecue.reports.paths import ancestors, below, is_within, join, suffix_of, vocabulary
 from rulecue.reports.scoping import sides
 from rulecue.reports.scoping.languages import COMPONENTS
 from rulecue.reports.scoping.parts import Part
-from rulecue.reports.scoping.paths import ancestors, below, is_within, join, suffix_of, vocabulary
 from rulecue.reports.scoping.sides import Side
 from rulecue.reports.scoping.votes import Votes
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from rulecue.core.text import count
-from rulecue.reports.scoping.paths import below, is_within, name_of, parent, words_of
+from rulecue.reports.paths import below, is_within, name_of, parent, words_of
 from rulecue.reports.scoping.placing import Place
 from rulecue.reports.scoping.specs import Spec, feature_words
 

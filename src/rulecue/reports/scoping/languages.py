@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from rulecue.reports.scoping.paths import name_of, suffix_of, vocabulary
+from rulecue.reports.paths import name_of, suffix_of, vocabulary
 
 
 @dataclass(frozen=True)

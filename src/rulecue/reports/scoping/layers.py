@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from rulecue.reports.paths import folders_of, name_of, parent, shown, words_of
 from rulecue.reports.scoping import languages, parts, sides
-from rulecue.reports.scoping.paths import folders_of, name_of, parent, shown, words_of
 from rulecue.reports.scoping.sides import Side
 from rulecue.reports.scoping.specs import Spec
 

@@ -11,8 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rulecue.reports.paths import folders_of, is_within, join, name_of, parent
 from rulecue.reports.scoping import languages, parts
-from rulecue.reports.scoping.paths import folders_of, is_within, join, name_of, parent
 
 _URL = re.compile(r"\w{2,10}://\S+")
 _TOKEN = re.compile(r"[\w@~$.\[\]()<>{}*+/\\:-]{3,300}")

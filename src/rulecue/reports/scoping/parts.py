@@ -7,9 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum
 
-from rulecue.reports.scoping import languages, sides
-from rulecue.reports.scoping.languages import DART, LOOKS, SHELL, WEB, Language
-from rulecue.reports.scoping.paths import (
+from rulecue.reports.paths import (
     ancestors,
     below,
     folders_of,
@@ -20,6 +18,8 @@ from rulecue.reports.scoping.paths import (
     suffix_of,
     vocabulary,
 )
+from rulecue.reports.scoping import languages, sides
+from rulecue.reports.scoping.languages import DART, LOOKS, SHELL, WEB, Language
 from rulecue.reports.scoping.sides import Side
 
 _NOT_OURS = vocabulary(

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from rulecue.reports.paths import ancestors, folders_of, is_within, shown
 from rulecue.reports.scoping import dividing, parts
 from rulecue.reports.scoping.choosing import ENOUGH_VOTES, Choice, choose
 from rulecue.reports.scoping.layers import Layer, named_like
 from rulecue.reports.scoping.mentions import Finder
 from rulecue.reports.scoping.parts import Part
-from rulecue.reports.scoping.paths import ancestors, folders_of, is_within, shown
 from rulecue.reports.scoping.sides import Side
 from rulecue.reports.scoping.votes import Votes
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from rulecue.reports.paths import is_within, name_of, parent, shown, suffix_of, vocabulary
 from rulecue.reports.scoping import chores, covering, features, layers, parts, placing
 from rulecue.reports.scoping.languages import COMPONENTS, LOOKS
 from rulecue.reports.scoping.layers import Layer
-from rulecue.reports.scoping.paths import is_within, name_of, parent, shown, suffix_of, vocabulary
 from rulecue.reports.scoping.placing import Place
 from rulecue.reports.scoping.sides import Side
 from rulecue.reports.scoping.specs import Spec

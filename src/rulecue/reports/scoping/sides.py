@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 
+from rulecue.reports.paths import below, name_of, suffix_of, vocabulary, words_of
 from rulecue.reports.scoping.languages import COMPONENTS, DART, LOOKS, SWIFT, WEB, Language
-from rulecue.reports.scoping.paths import below, name_of, suffix_of, vocabulary, words_of
 
 
 class Side(Enum):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from rulecue.reports.paths import vocabulary, words_of
 from rulecue.reports.scoping import languages
 from rulecue.reports.scoping.languages import LOOKS
-from rulecue.reports.scoping.paths import vocabulary, words_of
 
 _INDEXES = vocabulary("index readme _index")
 _GUIDES = vocabulary("guides guide 指南")

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from rulecue.core import text
 from rulecue.core.settings import CONFIG_PATH
+from rulecue.reports.paths import below, is_within, join
 from rulecue.reports.scoping import editing, packages, proposals
-from rulecue.reports.scoping.paths import below, is_within, join
 from rulecue.reports.scoping.proposals import LayerProposal, Proposal
 from rulecue.reports.scoping.specs import Spec
 from rulecue.reports.workspace import Workspace

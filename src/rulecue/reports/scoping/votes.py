@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from rulecue.reports.paths import ancestors
 from rulecue.reports.scoping import languages
 from rulecue.reports.scoping.languages import Language
 from rulecue.reports.scoping.layers import Layer
 from rulecue.reports.scoping.mentions import Finder, Mention
 from rulecue.reports.scoping.parts import Part
-from rulecue.reports.scoping.paths import ancestors
 from rulecue.reports.scoping.specs import Spec
 
 # The index and the spec on the layout say where the layer is; the others also speak of its neighbours.

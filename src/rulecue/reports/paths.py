@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*[a-z]*|[^\W\x00-\x7f]+")
@@ -44,6 +45,13 @@ def ancestors(path: str) -> Iterator[str]:
 def folders_of(files: Iterable[str]) -> set[str]:
     """Every folder that holds one of the files, but for the root."""
     return {folder for nearest in set(map(parent, files)) for folder in (nearest, *ancestors(nearest))} - {""}
+
+
+def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    namesakes = defaultdict(list)
+    for path in paths:
+        namesakes[name_of(path)].append(path)
+    return dict(namesakes)
 
 
 def shown(folder: str) -> str:

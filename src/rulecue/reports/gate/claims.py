@@ -1,0 +1,159 @@
+"""Tells from the words around a path whether its rule says that it exists. English and Chinese are read."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+# Stands for each path and each piece of code in a context.
+MARK = "\ufffc"
+
+
+class Claim(IntEnum):
+    """From the firmest."""
+
+    EXISTS = 0
+    # It may be made up.
+    EXAMPLE = 1
+    # A program writes it, it is yet to be made, or the sentence is hard to read.
+    UNSURE = 2
+    # The rule forbids it, sets it against the right one, or tells its history.
+    DENIED = 3
+
+
+@dataclass(frozen=True)
+class Context:
+    heading: str = ""
+    # What leads into the path's list, or its column's title.
+    lead: str = ""
+    before: str = ""
+    after: str = ""
+
+
+def _words(english: str, others: str = "") -> re.Pattern[str]:
+    alternatives = rf"(?<![\w-])(?a:{english})(?![\w-])".replace(r"[\w-]", "[a-z0-9_-]")
+    return re.compile(f"{alternatives}|{others}" if others else alternatives, re.IGNORECASE)
+
+
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\betc)[.!?][*_)]*\s|[。！？]", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[;；|]| [—–-]{1,2} |—")
+_ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
+_NEGATION = _words(
+    r"not(?! only)|no|never|nor|neither|nothing|cannot|\w+n['’]t|avoid\w*|without|instead of|rather than|unlike|versus"
+    r"|vs|forbid\w*|prohibit\w*|disallow\w*|ban|banned|reject\w*|stop|(?:bad|wrong|incorrect|anti-pattern)(?=\W{0,3}:)",
+    r"不[要得能应可许准再在是用放建使存]|不允许|禁止|严禁|避免|而非|勿|别[再把在]|没有|无需|反例|错误[示做写]|❌|🚫|✗|✘",
+)
+# After a negation, these turn to what is right, or to an exception.
+_TURN = re.compile(
+    r"\b(?:but|except|outside|other than|unless|besides|beyond|because|since|see|per|(?:defined|declared|listed) in)\b"
+    r"|(?:[,:(→]|->|\bso\b)[\s*]*(?:(?:and|then|just|always|instead|only),? )*"
+    r"(?:use|prefer|put|keep|call|go|follow|import|read|edit|add|extend|reuse|they|it|that)\b"
+    r"|而[是应要]|除了?|参[见考]|详见|[，：,:]\s*(?:请|应|必须|统一|一律|改用|使用)|✅",
+    re.IGNORECASE,
+)
+# What is not to be edited or bypassed is there.
+_PRESUPPOSING = _words(
+    r"(?:hand-)?edit\w*|modif\w+|chang\w+|touch\w*|bypass\w*|skip\w*|forget|duplicat\w+", "修改|编辑|绕过"
+)
+_HISTORY = (
+    r"deleted?|removed?|retired|dropped|renamed|moved|migrated|replaced|superseded|deprecated|obsolete|gone|no longer"
+)
+_HISTORY_ANYWHERE = _words(
+    rf"{_HISTORY}|former(?:ly)?|previous(?:ly)?|used to|was|were|old|legacy|once|originally|historical\w*",
+    "删除|移除|废弃|弃用|曾经|原来|原先|以前|旧|迁移[到至]|重命名",
+)
+_HISTORY_BEFORE = _words(
+    r"deleted?|removed?|retired|dropped|deprecated|obsolete|former(?:ly)?|previous(?:ly)?|used to|old|legacy|was|were"
+    r"|(?:moved?|migrated?|renamed?|extracted|split|ported)(?: \w+){0,2} (?:from|out of)|moved|renamed?"
+    r"|replace[sd]?|supersede[sd]?|restor\w+|reintroduc\w+",
+    "删除|移除|废弃|曾经|原来|原先|以前|旧",
+)
+_ARRIVAL = re.compile(r"\b(?:to|into|by|with|now(?: \w+){0,2}|new)[\s*]*$|(?:[到至为]|现在.{0,4})\s*$", re.IGNORECASE)
+_DENIAL_AFTER = re.compile(
+    rf"\W{{0,4}}(?:(?:,|and|or|{MARK})\s*)*(?:[\w-]+\s+){{0,2}}?"
+    r"(?:(?:is|are|was|were|has|have|had|been|now|got|which|being)\s+)*\W{0,2}"
+    rf"(?:(?:{_HISTORY}|forbidden|banned|wrong|prohibited|unused|used to)\b"
+    r"|\w*\s*(?:not|n['’]t|never)\W+(?:yet |be |ever )*"
+    r"(?:exist|allowed|permitted|created|restored|used|added|re-?\w+ed|come back|return|a |the |where))"
+    r"|.{0,10}(?:已经?被?(?:删除|移除|废弃|弃用|迁移)|不存在|不再)",
+    re.IGNORECASE,
+)
+_WRITTEN = _words(
+    r"(?:re|auto-?)?generat\w+|(?:re)?creat\w+|writes|written|wrote|emit\w*|outputs?|produc(?:e[sd]?|ing)|populat\w+"
+    r"|(?:write|sav|log|record|dump|export|download|compil|cop|install|render|upload)\w* (?:\S+ ){0,5}?(?:in)?to"
+    r"|saved|saves|builds|built|cached?|caches|scaffold\w*|artifacts?|(?:git-?)?ignored|untracked|uncommitted"
+    r"|at runtime|temporary|log (?:file|path)s?|logs (?:go|are|land)",
+    "生成|创建|新建|新增|写入|写到|输出|产物|保存|导出|缓存|下载|运行时",
+)
+_TO_COME = _words(
+    r"planned|future|later|todo|proposed|will|would|optional(?:ly)?|yet|a new|new files?|add(?: an?| the)?(?=\W*$)"
+    r"|(?:if|when|unless|whether|where|once)\b.{0,60}?\b(?:exists?|present|available|missing|absent|needed|added)",
+    "计划|未来|后续|将来|可选|如果|若|存在时|如有",
+)
+_EXAMPLE = _words(
+    r"e\.g|for (?:example|instance)|such as|like|say|suppose|imagine|examples?(?=\W{0,3}(?::|$))|hypothetical"
+    r"|(?:good|base)(?=\W{0,3}:)|might|could|belongs?",
+    "例如|比如|示例|举例|形如|[，（(]如",
+)
+_BAD_TITLE = re.compile(
+    r"\W*(?:\w+ )?(?:forbidden|prohibited|banned|don['’]?ts?|do not|never|avoid|not|wrong|bad|incorrect|anti-?patterns?"
+    r"|mistakes|removed|deleted|retired|deprecated|legacy|old|before|was|from|instead of|history)"
+    r"(?: \w+){0,2}\W*$|.*(?:禁止|反模式|常见错误|错误[示做写]|已删除|废弃|旧|❌)",
+    re.IGNORECASE,
+)
+# A negation or a word of history reaches this many words.
+_NEGATION_REACH, _HISTORY_REACH = 12, 4
+
+
+def claim_of(context: Context) -> Claim:
+    before = _SENTENCE_END.split(context.before)[-1]
+    after = _SENTENCE_END.split(context.after)[0]
+    lead = _SENTENCE_END.split(context.lead)[-1].strip(" *_")
+    if not lead.endswith((":", "：")):
+        lead = context.lead if _BAD_TITLE.match(context.lead) and len(context.lead) < 40 else ""
+    clause = _CLAUSE_END.split(_ASIDE.sub("", before))[-1]
+    rest = _CLAUSE_END.split(after)[0]
+    # An item that is only a list of paths goes on with the sentence that leads into it.
+    is_bare = _length(before) <= _HISTORY_REACH and not _TURN.search(f",{clause.lstrip(' -*+')}")
+    if _DENIAL_AFTER.match(after) or _is_history(clause):
+        return Claim.DENIED
+    if is_bare and any(_BAD_TITLE.match(title) for title in (lead, context.heading)):
+        return Claim.UNSURE if _PRESUPPOSING.search(lead + context.heading) else Claim.DENIED
+    if negated := _negated(f"{lead} {clause}" if is_bare else clause):
+        return negated
+    near = f"{lead} {clause} {MARK} {rest}"
+    is_past = _HISTORY_ANYWHERE.search(near) and not _ARRIVAL.search(clause)
+    if is_past or _WRITTEN.search(near) or _TO_COME.search(near) or _TO_COME.search(clause):
+        return Claim.UNSURE
+    if _BAD_TITLE.match(context.heading) or (
+        is_bare and any(each.search(context.heading) for each in (_WRITTEN, _TO_COME))
+    ):
+        return Claim.UNSURE
+    if _EXAMPLE.search(f"{lead} {before}") or _EXAMPLE.search(context.heading):
+        return Claim.EXAMPLE
+    return Claim.EXISTS
+
+
+def _negated(clause: str) -> Claim | None:
+    negations = list(_NEGATION.finditer(clause))
+    if not negations:
+        return None
+    since = clause[negations[-1].end() :]
+    # In "instead of X, look in Y", the comma ends what is set aside.
+    is_closed = negations[-1][0].lower() in ("instead of", "rather than", "unlike", "without") and re.search(
+        r",\s*\w", since
+    )
+    if is_closed or _TURN.search(since.lstrip(" :：*")):
+        return None
+    return Claim.UNSURE if _PRESUPPOSING.search(since) or _length(since) > _NEGATION_REACH else Claim.DENIED
+
+
+def _is_history(clause: str) -> bool:
+    cues = list(_HISTORY_BEFORE.finditer(clause))
+    return bool(cues) and _length(clause[cues[-1].end() :]) <= _HISTORY_REACH and not _ARRIVAL.search(clause)
+
+
+def _length(text: str) -> int:
+    """In words, of which Chinese has about one to two characters."""
+    return len(re.findall(r"[A-Za-z]+|[\u4e00-\u9fff]{1,2}", text))
