@@ -32,7 +32,8 @@ class Context:
 
 
 def _words(english: str, others: str = "") -> re.Pattern[str]:
-    alternatives = rf"(?<![\w-])(?a:{english})(?![\w-])".replace(r"[\w-]", "[a-z0-9_-]")
+    """Whole English words, which may touch Chinese ones, and any of the others."""
+    alternatives = rf"(?<![a-z0-9_-])(?:{english})(?![a-z0-9_-])"
     return re.compile(f"{alternatives}|{others}" if others else alternatives, re.IGNORECASE)
 
 
@@ -41,20 +42,26 @@ _CLAUSE_END = re.compile(r"[;；|]| [—–-]{1,2} |—")
 _ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
 _NEGATION = _words(
     r"not(?! only)|no|never|nor|neither|nothing|cannot|\w+n['’]t|avoid\w*|without|instead of|rather than|unlike|versus"
-    r"|vs|forbid\w*|prohibit\w*|disallow\w*|ban|banned|reject\w*|stop|(?:bad|wrong|incorrect|anti-pattern)(?=\W{0,3}:)",
+    r"|vs|over(?=\W*$)|forbid\w*|prohibit\w*|disallow\w*|ban|banned|reject\w*|stop|(?:bad|wrong|incorrect|anti-pattern)(?=\W{0,3}:)",
     r"不[要得能应可许准再在是用放建使存]|不允许|禁止|严禁|避免|而非|勿|别[再把在]|没有|无需|反例|错误[示做写]|❌|🚫|✗|✘",
 )
 # After a negation, these turn to what is right, or to an exception.
 _TURN = re.compile(
     r"\b(?:but|except|outside|other than|unless|besides|beyond|because|since|see|per|(?:defined|declared|listed) in)\b"
-    r"|(?:[,:(→]|->|\bso\b)[\s*]*(?:(?:and|then|just|always|instead|only),? )*"
+    r"|(?:[,:(]|\bso\b)[\s*]*(?:(?:and|then|just|always|instead|only),? )*"
     r"(?:use|prefer|put|keep|call|go|follow|import|read|edit|add|extend|reuse|they|it|that)\b"
-    r"|而[是应要]|除了?|参[见考]|详见|[，：,:]\s*(?:请|应|必须|统一|一律|改用|使用)|✅",
+    r"|而[是应要]|除了?|参[见考]|详见|[，：,:]\s*(?:请|应|必须|统一|一律|改用|使用)|✅|→|->",
     re.IGNORECASE,
 )
+_SETTING_ASIDE = ("instead of", "rather than", "unlike", "without")
 # What is not to be edited or bypassed is there.
 _PRESUPPOSING = _words(
     r"(?:hand-)?edit\w*|modif\w+|chang\w+|touch\w*|bypass\w*|skip\w*|forget|duplicat\w+", "修改|编辑|绕过"
+)
+_LOCATING = re.compile(r"\b(?:lives?|is|are|located|found) (?:in|at|under)\s*$|位于\s*$", re.IGNORECASE)
+# Only source does these things, whatever else the sentence speaks of.
+_ACTING = re.compile(
+    r"\s+(?:owns|defines|declares|exports|implements|handles|generates|writes|creates|builds)\b|\s*负责"
 )
 _HISTORY = (
     r"deleted?|removed?|retired|dropped|renamed|moved|migrated|replaced|superseded|deprecated|obsolete|gone|no longer"
@@ -115,13 +122,16 @@ def claim_of(context: Context) -> Claim:
     clause = _CLAUSE_END.split(_ASIDE.sub("", before))[-1]
     rest = _CLAUSE_END.split(after)[0]
     # An item that is only a list of paths goes on with the sentence that leads into it.
-    is_bare = _length(before) <= _HISTORY_REACH and not _TURN.search(f",{clause.lstrip(' -*+')}")
+    is_short = _length(context.before.rpartition("|")[2]) <= _HISTORY_REACH
+    is_bare = is_short and not _TURN.search(f",{clause.lstrip(' -*+')}") and not _LOCATING.search(clause)
     if _DENIAL_AFTER.match(after) or _is_history(clause):
         return Claim.DENIED
     if is_bare and any(_BAD_TITLE.match(title) for title in (lead, context.heading)):
         return Claim.UNSURE if _PRESUPPOSING.search(lead + context.heading) else Claim.DENIED
     if negated := _negated(f"{lead} {clause}" if is_bare else clause):
         return negated
+    if _ACTING.match(after) and not _length(clause):
+        return Claim.EXISTS
     near = f"{lead} {clause} {MARK} {rest}"
     is_past = _HISTORY_ANYWHERE.search(near) and not _ARRIVAL.search(clause)
     if is_past or _WRITTEN.search(near) or _TO_COME.search(near) or _TO_COME.search(clause):
@@ -140,13 +150,12 @@ def _negated(clause: str) -> Claim | None:
     if not negations:
         return None
     since = clause[negations[-1].end() :]
+    has_comma = bool(re.search(r"[,，]\s*(?!or\b|nor\b|and \W|e\.g)\w", since))
     # In "instead of X, look in Y", the comma ends what is set aside.
-    is_closed = negations[-1][0].lower() in ("instead of", "rather than", "unlike", "without") and re.search(
-        r",\s*\w", since
-    )
-    if is_closed or _TURN.search(since.lstrip(" :：*")):
+    if _TURN.search(since.lstrip(" :：*")) or (has_comma and negations[-1][0].lower() in _SETTING_ASIDE):
         return None
-    return Claim.UNSURE if _PRESUPPOSING.search(since) or _length(since) > _NEGATION_REACH else Claim.DENIED
+    is_direct = not has_comma and _length(since) <= _NEGATION_REACH and not _PRESUPPOSING.search(since)
+    return Claim.DENIED if is_direct else Claim.UNSURE
 
 
 def _is_history(clause: str) -> bool:

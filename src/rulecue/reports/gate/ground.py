@@ -24,12 +24,16 @@ class Ground:
     def ignored(self, paths: list[str]) -> set[str]:
         """Build output and local settings are absent from a fresh checkout, and rightly named all the same."""
         # Git refuses the whole list for one path that leads through a link or into a submodule.
-        asked = [path for path in dict.fromkeys(paths) if not self._leaves_checkout(path)]
+        inside = [path for path in dict.fromkeys(paths) if not self._leaves_checkout(path)]
+        if not inside or not git_folders(self._root):
+            return set()
         try:
-            return git.ignored(self._root, asked) if asked and git_folders(self._root) else set()
+            # A pattern such as `dist/` fits only what git is told is a folder.
+            found = git.ignored(self._root, [path + end for path in inside for end in ("", "/")])
+            return {path.rstrip("/") for path in found}
         except git.GitError:
             return set()
 
     def _leaves_checkout(self, path: str) -> bool:
-        folders = (os.path.join(self._root, folder) for folder in ancestors(path) if folder)
+        folders = (os.path.join(self._root, folder) for folder in (path, *ancestors(path)) if folder)
         return any(os.path.islink(folder) or os.path.lexists(os.path.join(folder, ".git")) for folder in folders)

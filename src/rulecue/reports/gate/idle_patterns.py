@@ -20,6 +20,7 @@ from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 # Each suggestion searches the tree, and a generated rule may have thousands of patterns.
 _MOST_MENDED = 50
+_FOR_FILES_TO_COME = "<!-- rulecue: ignore: orphaned, no-match -->"
 
 
 def find(rules: list[Rule], ground: Ground) -> Iterator[Problem]:
@@ -45,7 +46,7 @@ def find(rules: list[Rule], ground: Ground) -> Iterator[Problem]:
 
 def _orphaned(rule: Rule, idle: list[Pattern]) -> Problem:
     if all(pattern in idle or pattern.excludes for pattern in rule.patterns):
-        fix = "mend its patterns or remove it; for files to come, open it with <!-- rulecue: ignore: orphaned, no-match -->"
+        fix = f"mend its patterns or remove it; if its files are yet to come, start its text with {_FOR_FILES_TO_COME}"
     else:
         fix = "what its patterns match is excluded again, or is the rule's own file, so widen them"
     line = min(pattern.line for pattern in rule.patterns)
@@ -73,7 +74,7 @@ def _samples(pattern: Pattern, rule: Rule) -> list[str]:
     """Paths that the pattern would match, to ask git whether it ignores such files."""
     alternatives = _alternatives(pattern)[:_MOST_MENDED]
     filled = [re.sub(r"\*+|\?", "x", each.replace("**/", "").removesuffix("*")) for each in alternatives]
-    return [rule.prefix + path for each in filled if each for path in (each.rstrip("/"), each.rstrip("/") + "/")]
+    return [rule.prefix + each.rstrip("/") for each in filled if each.strip("/")]
 
 
 class _Judge:

@@ -52,11 +52,6 @@ class _Absent:
     def tail(self) -> str:
         return re.sub(r"^(?:\.{0,2}/)+", "", self.named.path).rstrip("/")
 
-    def problem(self, fix: str) -> Problem:
-        return Problem(
-            WARNING, "missing-path", self.rule.path, self.named.line, f"`{self.named.path}` does not exist", fix
-        )
-
     def rewritten(self, place: str, path: str) -> str:
         """Another path, in the way that the author wrote this one."""
         base = self.places[place]
@@ -65,23 +60,33 @@ class _Absent:
         return f"{written}/" if self.named.path.endswith("/") else written
 
 
+@dataclass(frozen=True)
+class _Suspect:
+    absent: _Absent
+    fix: str
+    has_moved: bool = False
+
+
 def find(documents: dict[Rule, Document], ground: Ground) -> Iterator[Problem]:
-    absent = [each for rule, document in documents.items() for each in _absent(rule, document, ground)]
-    # A folder is ignored by a pattern such as `dist/` only when git is told that it is one.
-    ignored = ground.ignored([f"{place}{end}" for each in absent for place in each.places for end in ("", "/")])
+    suspects = []
     unknown = []
-    for each in absent:
-        fates = {place: fate for place in each.places if (fate := ground.past.fate(place))}
+    for absent in (each for rule, document in documents.items() for each in _absent(rule, document, ground)):
+        fates = {place: fate for place in absent.places if (fate := ground.past.fate(place))}
         place = next(iter(fates), None)
-        # A move leaves ignored files behind, and with them the old folder.
-        has_moved = place is not None and fates[place].now is not None
-        if not has_moved and any(ground.is_on_disk(path) or {path, f"{path}/"} & ignored for path in each.places):
-            continue
         if place is None:
-            unknown.append(each)
-        elif _is_stale(each, fates[place], ground):
-            yield each.problem(_fix_from_history(each, place, fates[place]))
-    yield from _without_history([each for each in unknown if _is_firm(each, ground)], ground)
+            unknown.append(absent)
+        elif _is_stale(absent, fates[place], ground):
+            fix = _fix_from_history(absent, place, fates[place])
+            suspects.append(_Suspect(absent, fix, has_moved=fates[place].now is not None))
+    suspects += _without_history([each for each in unknown if _is_firm(each, ground)], ground)
+
+    ignored = ground.ignored([place for each in suspects if not each.has_moved for place in each.absent.places])
+    for each in suspects:
+        # A move leaves ignored files behind, and with them the old folder.
+        if each.has_moved or not any(place in ignored or ground.is_on_disk(place) for place in each.absent.places):
+            named = each.absent.named
+            message = f"`{named.path}` does not exist"
+            yield Problem(WARNING, "missing-path", each.absent.rule.path, named.line, message, each.fix)
 
 
 def _absent(rule: Rule, document: Document, ground: Ground) -> Iterator[_Absent]:
@@ -122,13 +127,10 @@ def _is_stale(absent: _Absent, fate: Fate, ground: Ground) -> bool:
     def is_older_than_the_change() -> bool:
         return ground.past.was_named_before(fate.change, absent.rule.path, absent.named.path)
 
-    if ground.tree.has_anywhere(absent.tail):
-        # It may be written from some package's folder, unless that is just where it has gone since.
-        is_there = fate.now is not None and f"/{fate.now}".endswith(f"/{absent.tail}")
-        is_specific = "/" in absent.tail and fate.now is not None
-        return (is_specific or (fate.now is not None and not is_there)) and is_older_than_the_change()
-    if absent.claim == Claim.UNSURE:
-        return fate.now is not None and is_older_than_the_change()
+    # What is found under some package's folder may be written from there, unless the rule has not heard of the move.
+    if absent.claim == Claim.UNSURE or ground.tree.has_anywhere(absent.tail):
+        is_lone_and_there = "/" not in absent.tail and name_of(fate.now or "") == absent.tail
+        return fate.now is not None and not is_lone_and_there and is_older_than_the_change()
     # A lone name, such as `setup.py`, may stand for any file of its kind.
     return "/" in absent.named.path or absent.named.form == Form.LINK or is_older_than_the_change()
 
@@ -146,7 +148,7 @@ def _is_firm(absent: _Absent, ground: Ground) -> bool:
     return absent.claim == Claim.EXISTS and not is_guide and not ground.tree.has_anywhere(absent.tail)
 
 
-def _without_history(firm: list[_Absent], ground: Ground) -> Iterator[Problem]:
+def _without_history(firm: list[_Absent], ground: Ground) -> Iterator[_Suspect]:
     """For paths that git knows nothing of: they are misspelt, or the clone is shallow."""
     deep = {place for each in firm if each.tail.count("/") > 1 for place in each.places}
     twins = {place: twin for place in deep if (twin := ground.tree.twin(place))}
@@ -156,7 +158,7 @@ def _without_history(firm: list[_Absent], ground: Ground) -> Iterator[Problem]:
         for place in each.places:
             if place in moved or _is_the_projects(each, place, ground):
                 nearest = twins[place] if place in moved else ground.tree.nearest(place) or twins.get(place)
-                yield each.problem(f"the nearest is `{each.rewritten(place, nearest)}`" if nearest else _REPLACE_IT)
+                yield _Suspect(each, f"the nearest is `{each.rewritten(place, nearest)}`" if nearest else _REPLACE_IT)
                 break
 
 

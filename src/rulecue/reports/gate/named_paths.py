@@ -92,7 +92,7 @@ def _in_prose(passage: str, first_line: int, above: Context, block: Block) -> It
             lead = above.lead
             if block.kind == blocks.ROW:
                 before = before.rpartition("\n")[2]
-                lead = _column(block.opener, before)
+                lead = _column(block.opener, masked[masked.rfind("\n", 0, at) + 1 : at])
             yield Named(line, path, form, Context(above.heading, lead, before, after))
 
 

@@ -171,7 +171,9 @@ class Past:
 def _shared_ending(one: str, other: str) -> int:
     """How many of their last names two paths have in common."""
     pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
-    return next((at for at, (ours, theirs) in enumerate(pairs) if ours != theirs), min(one.count("/"), other.count("/")) + 1)
+    return next(
+        (at for at, (ours, theirs) in enumerate(pairs) if ours != theirs), min(one.count("/"), other.count("/")) + 1
+    )
 
 
 def the_move(old: str, new: str) -> str:
