@@ -46,11 +46,15 @@ def test_check_warns_and_suggests(repo):
     repo.rule("twin", "src/**", LONG[:900] + "\nUse spaces.", folder=".clinerules")
     found = findings(repo)
     assert {each[0] for each in found} == {"warning"}
-    assert [(code, line, fix) for _, code, _, line, fix in found if code != "directive"] == [
-        ("drift", 5 + LONG[:900].count("\n"), "make them agree, or link one to the other"),
+    assert [(code, line, fix) for _, code, _, line, fix in found if code not in ("directive", "orphaned")] == [
+        (
+            "drift",
+            5 + LONG[:900].count("\n"),
+            "give both the same text below the frontmatter, and leave each its own frontmatter",
+        ),
         ("unknown-key", 2, "did you mean `max_pages`?"),
         ("unknown-key", 2, "did you mean `description`?"),
-        ("no-match", 4, "the nearest folder is `src/api/`"),
+        ("no-match", 4, "the nearest folder is `src/api/`, so write `src/api/**`"),
         ("no-match", 5, "it names a folder, so write `src/db/`"),
         ("no-match", 6, "for any depth, write `**/*.ts`"),
         ("missing-path", 8, "the nearest is `src/db/pool.ts`"),
@@ -64,12 +68,12 @@ def test_check_notes_specs_without_paths_and_long_rules(repo):
     repo.rule("long", "src/**", LONG)
     (_, first, _, _, proposal), (_, second, *_) = findings(repo)
     assert (first, second) == ("no-paths", "long")
-    assert "paths: [src/db/pool.ts, src/api/**]" in proposal
+    assert "`rulecue scope --write` adds `paths: " in proposal
     repo.run("check", "--strict")
 
 
 def test_github_annotations_keep_a_file_name_as_text(repo):
-    repo.rule("a,b\n::error::x", "100%/**")
+    repo.rule("a,b\n::error::x", ["100%/**", "src/**"])
     lines = repo.run("check", "--github").stdout.splitlines()
     assert lines[0].startswith(
         "::warning file=.trellis/spec/a%2Cb%0A%3A%3Aerror%3A%3Ax.md,line=2,title=rulecue no-match::`100%25/**`"

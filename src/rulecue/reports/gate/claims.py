@@ -136,9 +136,9 @@ def claim_of(context: Context) -> Claim:
     is_past = _HISTORY_ANYWHERE.search(near) and not _ARRIVAL.search(clause)
     if is_past or _WRITTEN.search(near) or _TO_COME.search(near) or _TO_COME.search(clause):
         return Claim.UNSURE
-    if _BAD_TITLE.match(context.heading) or (
-        is_bare and any(each.search(context.heading) for each in (_WRITTEN, _TO_COME))
-    ):
+    if _BAD_TITLE.match(context.heading) and not _LOCATING.search(clause):
+        return Claim.UNSURE
+    if is_bare and (_WRITTEN.search(context.heading) or _TO_COME.search(context.heading)):
         return Claim.UNSURE
     if _EXAMPLE.search(f"{lead} {before}") or _EXAMPLE.search(context.heading):
         return Claim.EXAMPLE
