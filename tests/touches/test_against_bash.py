@@ -60,7 +60,20 @@ SPELT_OUT = [
     "[ -d missing ] && cd missing; echo x > a.py",
     "ls && F=src/a.py; echo x > $F",
     "f() { ls && cd src; }; f; echo x > a.py",
+    "builtin cd src; command cd deep; time cd ..; echo x > a.py",
+    "if [ -d src ]; then cd src; fi; if [[ ! -f a.py ]]; then F=n; else F=b.py; fi; echo x > $F",
+    # Variables, loops and patterns.
+    'printf -v f src/%03d.py 4; n=foo; touch $f "${UNSET_NAME:-m}" ${n^} "$(realpath src)/k"',
+    "export F=src/a.py; bash -c 'echo x > $F'; G=n sh -c 'echo y > $G'",
+    "for i in $(seq 2 3); do touch n$((i * 2 - 1)); done; for f in $(ls src/?.py); { rm $f; }",
+    'while IFS=: read -r f t; do echo "$t" > "$f"; done <<E\nsrc/a.py:1:2\nn:\nE',
+    "shopt -s globstar nullglob; rm src/**/*.py; for f in *.none; do touch n; done",
+    'T=$(mktemp); echo new > "$T"; mv "$T" src/a.py; cp --parents src/b.py docs',
+    "echo 'echo x > $1' > ../s; chmod +x ../s; ../s n; echo 'cd src' > ../t; . ../t; touch m",
     # Arrays.
+    'a=(src/a.py src/b.py); for ((i = 0; i < ${#a[@]}; i++)); do echo $i > "${a[$i]}"; done',
+    "a=(x y z); unset 'a[0]'; a+=(w); touch ${a[@]} src/${a[${#a[@]}-1]} docs/${a[$((1 + 1))]}",
+    'IFS=, read -ra a <<< "src/a.py,src/my file.py"; read b c <<< "n m"; rm "${a[@]}"; touch $b $c',
     'files=(src/a.py "src/my file.py"\n  # comment\n  docs/*.md); rm "${files[@]}"',
     'a=(x y); a+=(z); a[3]=w; for f in "${a[@]}"; do echo "$f" > "src/$f.py"; done',
     'declare -a a=(x y z); i=1; touch $a "src/${a[0]}" docs/${a[i]} web/${a[$i]} ${a[-1]}',
@@ -89,6 +102,10 @@ SPELT_OUT = [
     "git apply -R -p0 <<'E'\n--- src/a.py\n+++ src/a.py\n@@ -1 +1 @@\n-older\n+old src/a.py\nE",
     f"git apply --directory=src <<'E'\n--- a/a.py\n+++ b/a.py\n{HUNK}\nE",
     f"patch -p0 <<'E'\n--- src/a.py\t2024-01-01\n+++ src/a.py.new\t2024-01-01\n{HUNK}\nE",
+    f"T=$(mktemp); cat > $T <<'E'\n{DIFF}\nE\ngit apply $T; rm $T",
+    f"T=$(mktemp -d); echo '{DIFF}' > $T/p; patch -V none -p1 < $T/p; rm -r $T",
+    f"read -r -d '' D <<'E'\n{DIFF}\nE\necho \"$D\" | git apply --stat --apply /dev/stdin",
+    f"cd src && git apply <(echo '{DIFF}')",
     "cat > ../s.sh <<'E'\necho x > \"$1\"\nE\nbash ../s.sh src/a.py",
 ]
 
@@ -142,6 +159,36 @@ def test_git_restores_whole_folders(command, project):
     assert all(write.rearranges and not write.is_known for write in described.values())
 
 
+@pytest.mark.parametrize(
+    ("earlier", "command"),
+    [
+        ("rm -r src/deep", "git restore src/deep"),
+        ("rm docs/x.md", "cd src && git restore '../docs/*.md'"),
+        ("git rm -rq docs", "git checkout HEAD -- docs/"),
+        ("git rm -rq docs", "git restore --source=HEAD docs"),
+        ("touch src/untracked.py", "git rm -q 'src/*.py'"),
+        ("touch docs/untracked.md; echo x > docs/x.md", "git restore docs"),
+    ],
+)
+def test_git_takes_a_folder_or_a_pattern_for_the_files_that_it_tracks(earlier, command, project):
+    project.commit()
+    project.bash(earlier)
+    assert run_and_compare(command, project)
+
+
+def test_what_git_removed_is_still_found_after_the_call(project):
+    project.commit()
+    project.bash("git rm -q 'docs/*.md'")
+    assert project.writes("git rm 'docs/*.md'") == {"docs/x.md"}
+
+
+def test_of_a_large_folder_that_is_restored_the_changed_files_count_first(project):
+    project.bash("touch docs/{1..600}.md")
+    project.commit()
+    project.write("src/b.py", "edited\n")
+    assert "src/b.py" in project.writes("git restore .")
+
+
 @pytest.mark.parametrize("packs", ["true", "git pack-refs --all"])
 def test_a_branch_with_the_name_of_a_folder_is_a_branch(packs, project):
     project.commit()
@@ -149,9 +196,11 @@ def test_a_branch_with_the_name_of_a_folder_is_a_branch(packs, project):
     assert not run_and_compare("git checkout docs", project)
 
 
-def test_a_diff_that_is_on_disk_is_read(project):
+@pytest.mark.parametrize("command", ["git apply fix.txt", "patch -p1 < fix.txt", "cat fix.patch | git apply"])
+def test_a_diff_that_is_on_disk_is_read(command, project):
     project.write("fix.patch", DIFF + "\n")
-    assert run_and_compare("git apply fix.patch", project)["src/a.py"].added == "new\n--- more\n"
+    project.write("fix.txt", DIFF + "\n")
+    assert run_and_compare(command, project)["src/a.py"].added == "new\n--- more\n"
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -18,7 +19,7 @@ GONE, UNKNOWN = "(deleted)", "(unknown)"
 # Each command, and what it makes of each file that it changes.
 WRITES = {
     r"Set-Content src\a.py x; Add-Content .\src\b.py y,z": {"src/a.py": "x\n", "src/b.py": B + "y\nz\n"},
-    "SET-CONTENT -v x -pat n -enc utf8 -non; ac -Value:y -LP m": {"n": "x", "m": "y\n"},
+    "SET-CONTENT -v x -pat n -enc utf8 -non; Add-Content -Value:y -LP m": {"n": "x", "m": "y\n"},
     "Set-Content -Path n, m `\n  x -ErrorAction Stop <# > k #> # > j": {"n": "x\n", "m": "x\n"},
     "'a', 'b' | Set-Content n\r\n'c' | Out-File n -Append; 'd' | Out-File -FilePath m utf8": {
         "n": "a\nb\nc\n",
@@ -33,7 +34,7 @@ WRITES = {
     "$t = gc src/a.py -Raw; $t = $t.Replace('old', 'x'); Set-Content src/a.py $t": {"src/a.py": UNKNOWN},
     "'x' > n; Get-Content n | Add-Content src/a.py": {"n": "x\n", "src/a.py": A + "x\n"},
     "Set-Content -LiteralPath 'web/app/[id]/page.tsx' x": {"web/app/[id]/page.tsx": "x\n"},
-    "Set-Content 'web/app/`[id`]/page.tsx' x": {"web/app/[id]/page.tsx": "x\n"},
+    "'x' | Out-File 'web/app/`[id`]/page.tsx'": {"web/app/[id]/page.tsx": "x\n"},
     "Remove-Item 'web/app/[id]/page.tsx'; del src/*.tmp": {},
     "Add-Content src/?.py x": {"src/a.py": A + "x\n", "src/b.py": B + "x\n"},
     "New-Item n; ni -Path src -Name m -Value x -ItemType File; ni gen/k -Force": {"n": "", "src/m": "x", "gen/k": ""},
@@ -95,7 +96,23 @@ WRITES = {
     },
     r"gci src/a.* | Rename-Item -NewName { $_.Name -replace '\.py$', '.txt' }": {"src/a.py": GONE, "src/a.txt": A},
     "foreach ($f in gci docs -File) { Set-Content $f.FullName $f.BaseName }": {"docs/x.md": "x\n"},
+    "gci src/a.* | Sort-Object Name | % FullName | del; gci docs | select -exp FullName | del": {
+        "src/a.py": GONE,
+        "docs/x.md": GONE,
+    },
+    "$a, $b = 'n,m' -split ','; ni $a; ni (Join-Path src deep .. $b); 'k j'.Split(' ') | % { ni $_ }": dict.fromkeys(
+        ["n", "src/m", "k", "j"], ""
+    ),
+    "@{ n = 'x' }.GetEnumerator() | % { $_.Value > $_.Key }; ni ([pscustomobject]@{ p = 'm' }).p": {
+        "n": "x\n",
+        "m": "",
+    },
+    "$t = New-TemporaryFile; 'x' > $t; Microsoft.PowerShell.Management\\Move-Item $t n": {"n": "x\n"},
     # Statements.
+    "function F([switch]$Q, $P) { ni $P }; f -Q n; :a foreach ($i in 1) { icm { param($p) ni $p } -Args m; break a }": {
+        "n": "",
+        "m": "",
+    },
     "if (-not (Test-Path n)) { ni n }\nelse { 'there' }": {"n": ""},
     "try { ni n } catch [IO.IOException] { throw } finally { ni m }": {"n": "", "m": ""},
     "switch ('a') { 'a' { ni n } default { 1 } }; do { ni m } while (1 -gt 2)": {"n": "", "m": ""},
@@ -109,6 +126,11 @@ WRITES = {
     "ni n; cat < src/a.py": {},
     "Write-Host 'Remove-Item src/a.py > n'; $b = { ni m }; 2 -gt 1": {},
     # .NET and programs.
+    "using namespace System.IO; [File]::WriteAllText((Convert-Path src/a.py), 'x'); (gi src/b.py).Delete()": {
+        "src/a.py": "x",
+        "src/b.py": GONE,
+    },
+    "[IO.Directory]::Delete([IO.Path]::GetFullPath('docs'), $true)": {"docs/x.md": GONE},
     """[IO.File]::WriteAllText("$PWD/n", "a`n", [Text.UTF8Encoding]::new($false))""": {"n": "a\n"},
     "cd src; [System.IO.File]::AppendAllText('src/a.py', 'x')": {"src/a.py": A + "x"},
     "sed -i 's/old/new/' src/a.py; git mv src/b.py n": {"src/a.py": UNKNOWN, "src/b.py": GONE, "n": B},
@@ -131,6 +153,8 @@ def test_writes(command, project):
 
 
 def pwsh(code, folder):
+    if not shutil.which("pwsh"):
+        pytest.skip("pwsh is not on PATH")
     environment = os.environ | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     command = ["pwsh", "-NoProfile", "-NonInteractive", "-Command", code]
     return subprocess.run(command, cwd=folder, env=environment, input=b"", capture_output=True, timeout=120).stdout
@@ -181,8 +205,8 @@ def test_apply_patch_takes_a_here_string(form, project):
     ("command", "files"),
     [
         (
-            r"sc src\a.py x; git.exe rm src\b.py; & 'C:\Tools\sed.exe' -i s/a/b/ docs\x.md",
-            "src/a.py src/b.py docs/x.md",
+            r"sc src\a.py x; ac n x; git.exe rm src\b.py; & 'C:\Tools\sed.exe' -i s/a/b/ docs\x.md",
+            "src/a.py n src/b.py docs/x.md",
         ),
         (r"npx.cmd prettier --write .\src\a.py; 'x' | tee -a n; 'x' > NUL", "src/a.py n"),
         (r'ni "docs\$(Get-Date -Format yyyyMMdd)_add.md"; ni "$env:TEMP\n"; ni $unset', "docs/…_add.md"),

@@ -37,7 +37,7 @@ WRITES = {
     'cd docs && touch "$(date +%s).md" ${NEXT}_add.md': "docs/….md docs/…_add.md",
     'd=web/$(date +%s)_init; mkdir -p "$d" && cd "$d" && echo > up.sql': "web/…_init/up.sql",
     'cp "$SOURCE" docs/; mv docs/x.md "web/x_$$.md"': "docs/… docs/x.md web/x_….md",
-    'bash -c "touch docs/$(date +%s).md"; for ((i = 0; i < 3; i++)); do touch src/n$i.py; done': "docs/….md src/n….py",
+    'bash -c "touch docs/$(date +%s).md"; for ((i = 0; i < N; i++)); do touch src/n$i.py; done': "docs/….md src/n….py",
     'touch "$F" $DIR/a.py "$F.bak" "$(mktemp -d)/a.py" ~someone/a.py; cd "$D"; touch x_$V.py': "",
     "for f in src/*.tmp; do mv $f ${f%.tmp}.py; done; cp src/*.tmp docs": "",
     "i=0; while x; do touch src/n$i; i=$((i + 1)); done": "src/n0 src/n…",
@@ -81,6 +81,10 @@ WRITES = {
     "npx prettier --write src/a.py; prettier --check src/b.py; uv run ruff format docs/x.md": "src/a.py docs/x.md",
     "echo > src/a.py; echo 'unclosed": "",
     "echo > src/a.py; fi": "",
+    'cd $TMPDIR; touch a.py; cd "$(mktemp -d)"; touch b.py': "",
+    "patch -p1 <<E\n*** a/src/a.py\n--- b/src/a.py\n***************\n*** 1 ****\n! old\nE": "src/a.py",
+    "uniq src/a.py docs/x.md; flock x.lock sed -i s/a/b/ src/b.py": "docs/x.md src/b.py",
+    "if [ -d missing ]; then touch n; cd docs; else touch m; fi; touch k": "n m k",
     "exit; echo > src/a.py": "",
     "touch {a\0c,d}": "",
     "$(" * 5000: "",
@@ -111,6 +115,11 @@ def test_reads(command, project):
 
 def test_output_that_is_thrown_away_is_no_write(project):
     assert project.find("ls >/dev/null 2>/dev/stderr; ls > >(cat) 2>&-").writes == ()
+
+
+def test_a_temporary_file_is_no_write_and_needs_no_look(project):
+    found = project.find('T=$(mktemp); ls > "$T"; ls > $TMPDIR/$X.log; cat "$T" <(ls); rm "$T"')
+    assert (found.reads, found.writes, found.unexplained) == ((), (), False)
 
 
 def test_a_command_past_a_limit_keeps_what_came_before(project):

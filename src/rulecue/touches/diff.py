@@ -1,4 +1,4 @@
-"""Reads a unified diff, as `git apply` and `patch` take it."""
+"""Reads a unified diff, as `git apply` and `patch` take it. Of a context diff, it reads only the files' names."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ class FileDiff(Record):
     # Only git's headers can say that a file is renamed or copied. Their paths start at the repository's root.
     is_from_git: bool = False
     is_copy: bool = False
+    is_context_diff: bool = False
 
     def reversed(self) -> FileDiff:
         return self.replace(old=self.new, new=self.old, hunks=reverse(self.hunks))
@@ -38,7 +39,12 @@ def parse(diff: str, strip: int | None) -> list[FileDiff]:
             in_git_headers = False
         if sections:
             sections[-1].append(line)
-    return [_file_diff(section, strip) for section in sections]
+    return [_file_diff(section, strip) for section in sections] or _context_diffs("\n".join(lines), strip)
+
+
+def _context_diffs(diff: str, strip: int | None) -> list[FileDiff]:
+    headers = re.findall(r"(?m)^\*\*\* ([^\t\n]+)(?:\t.*)?\n--- ([^\t\n]+)(?:\t.*)?\n\*{15}", diff)
+    return [FileDiff(_stripped(old, strip), _stripped(new, strip), "", is_context_diff=True) for old, new in headers]
 
 
 def reverse(hunks: str) -> str:

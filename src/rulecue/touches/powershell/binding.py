@@ -24,6 +24,8 @@ class Signature(Record):
     positional: str = ""
     # Those that a cmdlet has only for files. PowerShell tries them last.
     for_files: str = ""
+    # The one that takes any values that are left.
+    remaining: str = ""
 
 
 class Argument(Record):
@@ -77,7 +79,9 @@ def bind(signature: Signature, arguments: list[Argument]) -> dict[str, Value] | 
     taken = {*values, "Path"} if "LiteralPath" in values else set(values)
     free = [name for name in signature.positional.split() if name not in taken]
     if len(unnamed) > len(free):
-        return None
+        if not signature.remaining:
+            return None
+        values[signature.remaining] = unnamed[len(free) :]
     return values | dict(zip(free, unnamed, strict=False))
 
 

@@ -55,6 +55,8 @@ CMDLETS = {
         effects.export,
         Signature(f"{_PATH} InputObject= Encoding= Delimiter= Append Force NoTypeInformation|NTI", "Path Delimiter"),
     ),
+    "export-clixml": Cmdlet(effects.export, Signature(f"{_PATH} InputObject= Encoding= Depth= Force", "Path")),
+    "new-temporaryfile": Cmdlet(effects.new_temporary_file, Signature("")),
     "new-item": Cmdlet(effects.new_item, Signature(f"{_NEW_ITEM} ItemType|Type=", "Path")),
     "mkdir": Cmdlet(effects.make_folder, Signature(_NEW_ITEM, "Path")),
     "remove-item": Cmdlet(effects.remove_item, Signature(f"{_ITEMS} Recurse", "Path")),
@@ -65,6 +67,7 @@ CMDLETS = {
     "rename-item": Cmdlet(effects.rename_item, Signature(f"{_PATH} NewName= Force PassThru", "Path NewName")),
     "get-item": Cmdlet(effects.get_item, Signature(_ITEMS, "Path")),
     "resolve-path": Cmdlet(effects.get_item, Signature(_PATH, "Path")),
+    "convert-path": Cmdlet(effects.get_item, Signature(_PATH, "Path")),
     "get-childitem": Cmdlet(
         effects.get_child_item,
         Signature(
@@ -76,7 +79,9 @@ CMDLETS = {
     "get-location": Cmdlet(effects.get_location, Signature("")),
     "join-path": Cmdlet(
         effects.join_path,
-        Signature("Path|PSPath= ChildPath= AdditionalChildPath= Resolve", "Path ChildPath AdditionalChildPath"),
+        Signature(
+            "Path|PSPath= ChildPath= AdditionalChildPath= Resolve", "Path ChildPath", remaining="AdditionalChildPath"
+        ),
     ),
     "split-path": Cmdlet(effects.split_path, Signature(f"{_PATH} Parent Leaf", "Path")),
     "out-null": Cmdlet(effects.nothing, Signature("InputObject=")),
@@ -102,6 +107,7 @@ _ALIASES = {
     "rename-item": "rni ren",
     "get-item": "gi",
     "resolve-path": "rvpa",
+    "convert-path": "cvpa",
     "get-childitem": "gci ls dir",
     "get-location": "gl pwd",
     "set-location": "sl cd chdir",
@@ -111,6 +117,7 @@ _ALIASES = {
     "foreach-object": "% foreach",
     "where-object": "? where",
     "select-object": "select",
+    "sort-object": "sort",
     "measure-object": "measure",
     "group-object": "group",
     "format-table": "ft",
@@ -118,6 +125,7 @@ _ALIASES = {
     "get-command": "gcm",
     "get-member": "gm",
     "invoke-expression": "iex",
+    "invoke-command": "icm",
 }
 FULL_NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from rulecue.touches.model import ALTER
-from rulecue.touches.powershell import cmdlets, paths, syntax
+from rulecue.touches.powershell import cmdlets, operators, paths, syntax
 from rulecue.touches.powershell.binding import Argument, Bound, Signature, bind
 from rulecue.touches.powershell.evaluator import Evaluator
 from rulecue.touches.powershell.syntax import Node
-from rulecue.touches.powershell.values import as_lines, as_list, as_one, as_text, items, parameters_of
+from rulecue.touches.powershell.values import Item, Listing, as_lines, as_list, as_one, as_text, items, parameters_of
 from rulecue.touches.programs import NO_MATCH, UNKNOWN, UNKNOWN_WORD, Command
 from rulecue.touches.programs.disk import locate
 from rulecue.touches.programs.printing import printed
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from rulecue.touches.powershell.values import Value
 
 _FOR_EACH = Signature("Process= Begin= End= Parallel= ThrottleLimit=", "Process")
-_READS_ONLY = ("get-", "select-", "import-", "join-", "split-", "resolve-", "out-null", "out-string")
+_INVOKE = Signature("ScriptBlock= ArgumentList|Args=", "ScriptBlock")
+_EXPAND = Signature("ExpandProperty=")
+_READS_ONLY = ("convert-", "get-", "select-", "import-", "join-", "split-", "resolve-", "out-null", "out-string")
 
 
 class CommandWalker(Evaluator):
@@ -58,6 +60,9 @@ class CommandWalker(Evaluator):
             self.functions[written.lower()] = body
             return output
         name = cmdlets.FULL_NAMES.get(written.lower(), written.lower())
+        if name.startswith("microsoft.powershell."):
+            # Its module comes before it.
+            name = name.rpartition("\\")[2]
         cmdlet_output = self._cmdlet(name, arguments, piped)
         if cmdlet_output is None:
             return self._program(written, arguments, piped)
@@ -80,8 +85,9 @@ class CommandWalker(Evaluator):
         outer = self.state.variables
         declared = parameters_of(body)
         entries = declared.children if declared else ()
-        names = [entry.text for entry in entries]
-        values = bind(Signature(" ".join(f"{name}=" for name in names), " ".join(names)), arguments)
+        names = [entry.text for entry in entries if entry.kind == syntax.ENTRY]
+        flags = [entry.text for entry in entries if entry.kind == syntax.FLAG]
+        values = bind(Signature(" ".join([*(f"{name}=" for name in names), *flags]), " ".join(names)), arguments)
         self.assign("args", [argument.value for argument in arguments if argument.value is not None])
         for entry in entries:
             if values is None:
@@ -104,6 +110,15 @@ class CommandWalker(Evaluator):
             return [each for value in plain for each in as_list(value)] + piped
         if name == "invoke-expression":
             return self.script(as_lines(plain + piped))
+        if name == "invoke-command" and (given := bind(_INVOKE, arguments)):
+            body = given.get("ScriptBlock")
+            passed = [Argument(value=value) for value in as_list(given.get("ArgumentList", []))]
+            return self._call(body, passed) if isinstance(body, Node) else None
+        if name == "sort-object" and piped and all(isinstance(value, (Item, Listing)) for value in piped):
+            # The order of files is of no account.
+            return piped
+        if name == "select-object" and "ExpandProperty" in (given := bind(_EXPAND, arguments) or {}):
+            return _members(piped, given["ExpandProperty"])
         if name == "foreach-object" and (blocks := bind(_FOR_EACH, arguments)):
             return self._for_each(blocks, piped)
         if name in ("invoke-webrequest", "invoke-restmethod", "iwr", "irm"):
@@ -140,8 +155,7 @@ class CommandWalker(Evaluator):
                 for item in [UNKNOWN] if parameter in ("Begin", "End") else items(piped):
                     output += self.for_item(body, item)
             elif body is not None:
-                # The name of a member.
-                output.append(UNKNOWN)
+                output += _members(piped, body)
         return output
 
     def _download(self, arguments: list[Argument]) -> None:
@@ -180,6 +194,11 @@ class CommandWalker(Evaluator):
         output = printed(command, self.disk)
         self.runner.run(command)
         return [*output.splitlines()]
+
+
+def _members(piped: list[Value], name: Value) -> list[Value]:
+    """Looked up only when they are used, as the items of a listing are."""
+    return [Listing(lambda: as_list(operators.member(piped, as_text(name).lower())))]
 
 
 def _words(argument: Argument) -> list[str]:

@@ -101,6 +101,10 @@ def new_item(call: Bound, disk: Disk) -> list[Value]:
     return _items(names, call.cwd)
 
 
+def new_temporary_file(call: Bound, disk: Disk) -> list[Value]:
+    return _items([disk.scratch_file("")], call.cwd)
+
+
 def make_folder(call: Bound, disk: Disk) -> list[Value]:
     names = _new_names(call)
     for name in names:
@@ -167,7 +171,8 @@ def get_location(call: Bound, disk: Disk) -> list[Value]:
 
 
 def join_path(call: Bound, disk: Disk) -> list[Value]:
-    below = [call.text(name) for name in ("ChildPath", "AdditionalChildPath") if name in call.values]
+    given = [call.values.get(name, []) for name in ("ChildPath", "AdditionalChildPath")]
+    below = [as_text(each) for value in given for each in as_list(value)]
     return ["/".join([as_text(folder), *below]) for folder in as_list(call.values.get("Path", call.piped))]
 
 

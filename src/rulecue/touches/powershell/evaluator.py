@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from rulecue.touches.powershell import dotnet, operators, syntax
 from rulecue.touches.powershell.syntax import Node
-from rulecue.touches.powershell.values import State, as_list, as_one, as_text
-from rulecue.touches.programs import UNKNOWN, UNKNOWN_WORD
+from rulecue.touches.powershell.values import Item, State, as_list, as_one, as_text
+from rulecue.touches.programs import UNKNOWN, UNKNOWN_WORD, files
 from rulecue.touches.programs.runner import Runner
 
 TYPE_CHECKING = False
@@ -86,7 +86,7 @@ class Evaluator:
             return as_text(value)
         if operator in (",", "string[]", "array"):
             return as_list(value)
-        return value if operator == "ordered" else UNKNOWN
+        return value if operator in ("ordered", "pscustomobject", "hashtable") else UNKNOWN
 
     def _method(self, node: Node) -> Value:
         owner_node, *argument_nodes = node.children
@@ -94,7 +94,9 @@ class Evaluator:
         arguments = [self.value(argument) for argument in argument_nodes]
         if owner_node.kind == syntax.TYPE:
             return dotnet.call(owner_node.text, node.text, arguments, self.started_in, self.disk)
-        if dotnet.may_write(node.text) and node.text != "startswith":
+        if isinstance(owner, Item) and node.text == "delete":
+            files.remove(owner.path, self.state.cwd, self.disk, recursive=arguments == [True])
+        elif dotnet.may_write(node.text) and node.text != "startswith":
             self.disk.unexplained = True
         for argument in arguments:
             # As in $files.ForEach({ ... }).

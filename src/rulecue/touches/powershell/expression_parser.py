@@ -58,8 +58,8 @@ class ExpressionParser(Scanner):
         node = self._value()
         while True:
             self.tokens.spend()
-            if member := self.match(r"(?:\.|::)[a-z_]\w*"):
-                name = member.lstrip(".:").lower()
+            if member := self.match(r"(?:\.(?:\n\s*)?|::)[a-z_]\w*"):
+                name = member.lstrip(".:").strip().lower()
                 if self.take("("):
                     node = Node(syntax.METHOD, [node, *self._arguments()], name)
                 elif self.peek() == "{":

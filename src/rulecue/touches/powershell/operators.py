@@ -21,6 +21,8 @@ def binary(operator: str, left: Value, right: Value) -> Value:
         return _add(left, right)
     if operator == "-join":
         return _joined(as_text(right), left)
+    if operator == "-split" and re.fullmatch(r"[ ,;:/\n]", as_text(right)):
+        return _split(left, as_text(right))
     if operator == "-f":
         return _formatted(as_text(left), as_list(right))
     if operator in ("-replace", "-ireplace", "-creplace"):
@@ -37,6 +39,12 @@ def _add(left: Value, right: Value) -> Value:
     if isinstance(left, int):
         return left + right if isinstance(right, int) else UNKNOWN_WORD
     return as_text(left) + as_text(right)
+
+
+def _split(value: Value, separator: str) -> Value:
+    if not isinstance(value, str) or UNKNOWN in value or value.count(separator) >= MAX_ELEMENTS:
+        return UNKNOWN
+    return [*value.split(separator)]
 
 
 def _joined(separator: str, values: Value) -> str:
@@ -92,6 +100,7 @@ def _of_item(path: str, name: str) -> Value:
     members: dict[str, Value] = {
         "fullname": path,
         "path": path,
+        "providerpath": path,
         "name": file,
         "basename": stem,
         "extension": extension,
@@ -106,11 +115,15 @@ def method(owner: Value, name: str, arguments: list[Value]) -> Value:
     text = as_text(owner)
     if name == "tostring":
         return UNKNOWN_WORD if arguments else text
+    if isinstance(owner, dict) and name == "getenumerator":
+        return [{"key": key, "name": key, "value": value} for key, value in owner.items()]
     if not isinstance(owner, str) or not is_known([owner, *arguments]):
         return UNKNOWN
     match name, [as_text(argument) for argument in arguments]:
         case "replace", [old, new] if old and text.count(old) * len(new) <= _MAX_TEXT:
             return text.replace(old, new)
+        case "split", [separator] if len(separator) == 1:
+            return _split(text, separator)
         case "trim", []:
             return text.strip()
         case "trimstart", []:

@@ -26,7 +26,10 @@ class Parser(PipelineParser):
                 found.append(self.statement())
 
     def statement(self) -> Node:
-        self.match(r"\[CmdletBinding\([^)]*\)\]\s*")
+        # An attribute, or the label of a loop.
+        self.match(r"\[CmdletBinding\([^)]*\)\]\s*|:\w+\s+")
+        if self.match(r"using\s+namespace\s+[\w.]+"):
+            return Node(syntax.SEQUENCE)
         keyword = self.match(_KEYWORD).lower()
         match keyword:
             case "":
@@ -54,6 +57,8 @@ class Parser(PipelineParser):
             case "begin" | "process" | "end":
                 return self._body()
         self.skip_blanks()
+        if keyword in ("break", "continue"):
+            self.match(r"\w+[ \t]*")
         return Node(syntax.LEAVE, [] if self.peek() in "\n;)}" else [self.chain()], keyword)
 
     def _head(self) -> Node:
@@ -126,12 +131,14 @@ class Parser(PipelineParser):
     def _parameters(self) -> Node:
         self.expect("(")
         entries: list[Node] = []
+        kind = syntax.ENTRY
         while True:
             self.skip_blanks(newlines=True)
             if self.take(")"):
                 return Node(syntax.PARAMETERS, entries)
             if variable := self.variable():
                 default = [self.expression(commas=False)] if self.match(r"\s*=\s*") else []
-                entries.append(Node(syntax.ENTRY, default, variable.text))
-            elif not self.take(","):
-                self.bracketed()
+                entries.append(Node(kind, default, variable.text))
+                kind = syntax.ENTRY
+            elif not self.take(",") and self.bracketed().lower() == "switch":
+                kind = syntax.FLAG

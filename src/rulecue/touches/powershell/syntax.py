@@ -41,7 +41,8 @@ LOOP = "loop"  # the parts of a for, while or do
 SWITCH = "switch"  # the subject, and a body for each arm
 TRY = "try"  # the body, and the handlers; `finally` follows in a SEQUENCE
 FUNCTION = "function"  # the body; `text` is its name
-PARAMETERS = "parameters"  # an ENTRY for each name of param( ), with any default
+PARAMETERS = "parameters"  # an ENTRY for each name of param( ), with any default, or a FLAG
+FLAG = "flag"  # none; `text` is the name of a [switch] parameter
 LEAVE = "leave"  # what it returns, if anything; `text` is exit, return, throw, break or continue
 
 

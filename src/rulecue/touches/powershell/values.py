@@ -6,7 +6,7 @@ import os
 
 from rulecue.core.records import Record
 from rulecue.touches.powershell.syntax import PARAMETERS, Node
-from rulecue.touches.programs import UNKNOWN
+from rulecue.touches.programs import SCRATCH, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,8 @@ class State(Record):
     def get(self, name: str) -> Value:
         if name in self.variables:
             return self.variables[name]
+        if name in ("env:temp", "env:tmp", "env:tmpdir"):
+            return f"/{SCRATCH}"
         automatic: dict[str, Value] = {"true": True, "false": False, "null": [], "pwd": Item(self.cwd)}
         return os.path.expanduser("~") if name == "home" else automatic.get(name, UNKNOWN)
 

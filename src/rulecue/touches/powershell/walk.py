@@ -150,10 +150,18 @@ class Walker(CommandWalker):
             target = target.children[0]
         if target.kind != syntax.VARIABLE:
             self._forget(target)
+            if target.kind == syntax.LIST and isinstance(value, list) and len(value) == len(target.children):
+                self._assign_each(target.children, value)
         elif node.text == "=":
             self.assign(target.text, value)
         else:
             self.assign(target.text, operators.binary(node.text.removesuffix("="), self.state.get(target.text), value))
+
+    def _assign_each(self, targets: Sequence[Node], values: list[Value]) -> None:
+        """$a, $b = 1, 2"""
+        for target, value in zip(targets, values, strict=True):
+            if target.kind == syntax.VARIABLE:
+                self.assign(target.text, value)
 
     def _forget(self, target: Node) -> None:
         """For an assignment to an element, to a member, or to several variables at once."""

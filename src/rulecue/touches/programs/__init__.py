@@ -5,13 +5,25 @@ from __future__ import annotations
 from rulecue.core.records import Record
 from rulecue.touches.model import UNKNOWN, UNKNOWN_PART
 
-__all__ = ["NO_MATCH", "UNKNOWN", "UNKNOWN_OUTPUT", "UNKNOWN_WORD", "Budget", "Command", "Script", "Unreadable"]
+__all__ = [
+    "NO_MATCH",
+    "SCRATCH",
+    "UNKNOWN",
+    "UNKNOWN_OUTPUT",
+    "UNKNOWN_WORD",
+    "Budget",
+    "Command",
+    "Script",
+    "Unreadable",
+]
 
 # Unknown, but no path of its own: a date, a number. A name that starts with it is in the current folder.
 UNKNOWN_WORD = UNKNOWN_PART + UNKNOWN
 UNKNOWN_OUTPUT = UNKNOWN + "\n"
 # Ends a pattern that the shell passed on because no file matched it. Unicode sets this character aside for such use.
 NO_MATCH = "\uffff"
+# In the made-up path of a temporary file, whose real name is unknown but belongs to no project.
+SCRATCH = "\ufffe"
 
 
 class Unreadable(Exception):
@@ -36,6 +48,8 @@ class Command(Record):
     words: list[str]
     cwd: str
     stdin: str = UNKNOWN
+    # bash's variables, for a shell that the command starts. Whoever uses one there means it to be exported.
+    variables: dict[str, dict[str, str]] | None = None
 
 
 class Script(Record):
@@ -47,3 +61,4 @@ class Script(Record):
     cwd: str
     arguments: tuple[str, ...] = (UNKNOWN,)
     stdin: str = UNKNOWN
+    variables: dict[str, dict[str, str]] | None = None

@@ -65,6 +65,10 @@ class Program(Record):
     unnamed: str = ""
     # Options under which the operands are neither shown nor changed.
     idle: str = ""
+    # Options that undo those of `idle`.
+    anyway: str = ""
+    # Whether a second operand names its output.
+    writes_second: bool = False
     # Options under which a folder stands for the files in it.
     recursive: str = ""
     # Options that name the folder to copy or move into.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.touches.model import APPEND, COPY, PUT, UNKNOWN_PART, Change, absolute
-from rulecue.touches.programs import NO_MATCH, UNKNOWN, UNKNOWN_WORD, Budget
+from rulecue.touches.programs import NO_MATCH, SCRATCH, UNKNOWN, UNKNOWN_WORD, Budget
 
 MAX_CHANGES = 50_000
 # The most text that is kept of one file, to be read back by a later part of the command.
@@ -48,7 +48,9 @@ class Disk:
         self.branch_depth = 0
         # Walks of folders share one limit, so that a loop cannot multiply it.
         self.folders_walked = 0
+        self.times_git_asked = 0
         self._made_folders: set[str] = set()
+        self._scratch_paths = 0
         self._budget = Budget(MAX_CHANGES)
 
     def make_folder(self, path: str | None) -> None:
@@ -56,11 +58,20 @@ class Disk:
             self._made_folders.add(path)
             path = os.path.dirname(path)
 
+    def new_scratch_path(self) -> str:
+        self._scratch_paths += 1
+        return os.path.abspath(f"/{SCRATCH}{self._scratch_paths}").replace(os.sep, "/")
+
+    def scratch_file(self, text: str) -> str:
+        name = self.new_scratch_path()
+        self.write(PUT, name, "", text)
+        return name
+
     def is_folder(self, path: str | None) -> bool:
         return path is not None and (path in self._made_folders or os.path.isdir(path))
 
     def may_be_folder(self, path: str) -> bool:
-        return self.unexplained or self.rearranged or self.is_folder(path)
+        return self.unexplained or self.rearranged or SCRATCH in path or self.is_folder(path)
 
     def is_file(self, path: str | None) -> bool:
         return path is not None and (path in self.written or os.path.isfile(path))
@@ -75,10 +86,10 @@ class Disk:
         if name in ("", "-") or name.endswith("/") or name.startswith(_DEVICES) or NO_MATCH in name:
             return
         path = locate(name, cwd)
-        if not path or UNKNOWN_PART in path:
+        if not path or (UNKNOWN_PART in path and SCRATCH not in path):
             self.unexplained = True
         if path and not self.is_folder(path):
-            self.add(Change(action, path, text.replace(NO_MATCH, ""), source))
+            self.add(Change(action, path, text.replace(NO_MATCH, "").replace(SCRATCH, UNKNOWN), source))
 
     def add(self, change: Change) -> None:
         self._budget.spend()
@@ -93,16 +104,18 @@ class Disk:
         self.written[change.file] = text if len(text) <= MAX_TEXT else UNKNOWN
         self.changes.append(change.replace(may_not_run=self.branch_depth > 0))
 
-    def text_of(self, name: str, cwd: str) -> str:
+    def text_of(self, name: str, cwd: str, *, expects_diff: bool = False) -> str:
         """A file's text if this command wrote it. A saved diff is read too, since it names the files that change."""
         path = locate(name, cwd)
         if path in self.written:
             return self.written[path]
-        if not path or not path.endswith((".diff", ".patch")) or not os.path.isfile(path):
+        is_called_diff = name.endswith((".diff", ".patch"))
+        if not path or not (is_called_diff or expects_diff) or not os.path.isfile(path):
             return UNKNOWN
         try:
             with open(path, encoding="utf-8", errors="replace", newline="") as file:
                 text = file.read(MAX_TEXT + 1)
         except OSError:
             return UNKNOWN
-        return text if len(text) <= MAX_TEXT else UNKNOWN
+        is_diff = is_called_diff or text.startswith(("@@ ", "diff ", "--- ", "*** ", "From ", "Index: "))
+        return text if is_diff and len(text) <= MAX_TEXT else UNKNOWN

@@ -41,7 +41,9 @@ def _transfer(call: Invocation, disk: Disk) -> None:
     is_into = bool(folders) or target.endswith("/") or disk.is_folder(locate(target, call.cwd))
     for source in sources:
         new_name = target
-        if is_into and not call.arguments.has("-T --no-target-directory"):
+        if call.arguments.has("--parents"):
+            new_name = f"{target}/{source}"
+        elif is_into and not call.arguments.has("-T --no-target-directory"):
             new_name = name_inside(target, source)
         if call.program.role == roles.MOVES:
             move(source, new_name, call.cwd, disk)

@@ -12,7 +12,10 @@ from rulecue.touches.programs.disk import Disk, looks_like_file
 _MAX_ALTERNATIVES = 50
 _MAX_PATTERN = 1024
 # The others take a pattern that reaches them for a file's name.
-_EXPAND_PATTERNS = ("prettier", "eslint", "stylelint", "standard", "markdownlint", "dprint", "deno", "taplo", "ktlint")
+_EXPAND_PATTERNS = (
+    *("prettier", "eslint", "stylelint", "standard", "markdownlint", "oxfmt", "dprint", "deno", "taplo"),
+    *("ktlint", "rubocop", "mix", "swiftformat"),
+)
 
 
 def run(call: Invocation, disk: Disk) -> None:

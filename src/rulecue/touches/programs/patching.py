@@ -34,7 +34,7 @@ def _apply_patch(text: str, cwd: str, disk: Disk) -> None:
 
 
 def _input(name: str, call: Invocation, disk: Disk) -> str:
-    return call.stdin if name == "-" else disk.text_of(name, call.cwd)
+    return call.stdin if name in ("-", "/dev/stdin") else disk.text_of(name, call.cwd, expects_diff=True)
 
 
 def _file_diffs(text: str, call: Invocation, disk: Disk, strip: int | None) -> list[FileDiff]:
@@ -49,10 +49,19 @@ def _file_diffs(text: str, call: Invocation, disk: Disk, strip: int | None) -> l
 
 def _git_apply(text: str, call: Invocation, disk: Disk) -> None:
     for each in _file_diffs(text, call, disk, strip=1):
-        folder = find_root(call.cwd) if each.is_from_git and UNKNOWN not in call.cwd else call.cwd
+        folder = _start_of_paths(each, call.cwd)
         for below in call.arguments.values("--directory"):
             folder = locate(below, folder) or UNKNOWN
         _apply(each, folder, disk)
+
+
+def _start_of_paths(each: FileDiff, cwd: str) -> str:
+    """git starts at the root for its own diffs, and for any path that leads from there into the current folder."""
+    if UNKNOWN in cwd:
+        return cwd
+    root = find_root(cwd)
+    from_root = os.path.normpath(os.path.join(root, each.new or each.old))
+    return root if each.is_from_git or from_root.startswith(os.path.join(os.path.realpath(cwd), "")) else cwd
 
 
 def _patch(call: Invocation, disk: Disk) -> None:
@@ -89,4 +98,4 @@ def _apply(each: FileDiff, cwd: str, disk: Disk) -> None:
         # A diff of `a.py.orig` and `a.py`, or of `a.py` and `a.py.new`, is for `a.py`.
         existing = [side for side in (each.new, each.old) if os.path.isfile(locate(side, cwd) or "")]
         name = min(existing or [each.new, each.old], key=len)
-    disk.write(APPLY_DIFF, name, cwd, each.hunks)
+    disk.write(ALTER if each.is_context_diff else APPLY_DIFF, name, cwd, each.hunks)

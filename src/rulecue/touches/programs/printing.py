@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from rulecue.touches.model import absolute
 from rulecue.touches.programs import UNKNOWN, UNKNOWN_OUTPUT, UNKNOWN_WORD, Command
 from rulecue.touches.programs.disk import Disk
 
@@ -32,11 +33,39 @@ def printed(command: Command, disk: Disk) -> str:
         path, *suffix = arguments
         folder, file = os.path.split(path.rstrip("/"))
         return f"{folder or '.'}\n" if name == "dirname" else file.removesuffix("".join(suffix)) + "\n"
+    if name == "mktemp":
+        return _temporary_path(arguments, disk) + "\n"
+    if name == "realpath" or command.words[:2] == ["readlink", "-f"]:
+        return _real_path(arguments if name == "realpath" else arguments[1:], command.cwd) + "\n"
+    if name == "ls" and arguments and all(disk.is_file(absolute(file, command.cwd)) for file in arguments):
+        return "".join(file + "\n" for file in sorted(arguments))
+    if name == "seq" and (numbers := _counted(arguments)):
+        return "".join(f"{number}\n" for number in numbers)
     if command.words == ["git", "rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
         from rulecue.system.checkouts import find_root
 
         return find_root(command.cwd) + "\n"
     return UNKNOWN_WORD + "\n" if name in _PRINT_A_WORD else UNKNOWN_OUTPUT
+
+
+def _temporary_path(arguments: list[str], disk: Disk) -> str:
+    if "-d" not in arguments and "--directory" not in arguments:
+        return disk.scratch_file("")
+    name = disk.new_scratch_path()
+    disk.make_folder(absolute(name, ""))
+    return name
+
+
+def _real_path(arguments: list[str], cwd: str) -> str:
+    path = absolute(arguments[0], cwd) if len(arguments) == 1 else None
+    return os.path.realpath(path) if path else UNKNOWN
+
+
+def _counted(arguments: list[str]) -> range | None:
+    """seq [FIRST] LAST"""
+    if len(arguments) not in (1, 2) or not all(word.isdecimal() and len(word) < 4 for word in arguments):
+        return None
+    return range(int(arguments[0]) if len(arguments) == 2 else 1, int(arguments[-1]) + 1)
 
 
 def _echo(arguments: list[str]) -> str:
@@ -47,7 +76,7 @@ def _echo(arguments: list[str]) -> str:
     if "e" in flags:
         from rulecue.touches.programs.escapes import unescape
 
-        text = unescape(text, quotes="")
+        text = unescape(text, quotes="", is_echoed=True)
     return text if "n" in flags else text + "\n"
 
 

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import os
 
+from rulecue.core.events import SHELL
 from rulecue.touches.model import ALTER, APPEND, PUT, Touches
-from rulecue.touches.programs import UNKNOWN, Budget, Command, Script, Unreadable, table
+from rulecue.touches.programs import SCRATCH, UNKNOWN, Budget, Command, Script, Unreadable, table
 from rulecue.touches.programs import arguments as roles
 from rulecue.touches.programs.arguments import Arguments, Invocation, Program
 from rulecue.touches.programs.disk import Disk, locate
@@ -47,8 +48,8 @@ class Runner:
     def touches(self) -> Touches:
         disk = self.disk
         return Touches(
-            reads=tuple(disk.reads),
-            writes=tuple(disk.written),
+            reads=tuple(path for path in disk.reads if SCRATCH not in path),
+            writes=tuple(path for path in disk.written if SCRATCH not in path),
             changes=tuple(disk.changes),
             commands=tuple(dict.fromkeys(self.commands)),
             unexplained=disk.unexplained,
@@ -68,7 +69,7 @@ class Runner:
         self.steps.spend()
         self.commands.append(tuple(command.words))
         first, *rest = command.words
-        if rest in (["--help"], ["--version"]):
+        if rest in (["--help"], ["--version"]) or self._runs_saved_script(command):
             return
         name = table.program_name(first)
         program = table.look_up(name)
@@ -76,6 +77,16 @@ class Runner:
             self.disk.unexplained = True
         if program:
             self._invoke(name, program, command.replace(words=rest))
+
+    def _runs_saved_script(self, command: Command) -> bool:
+        """Follows a shell script that an earlier part of the command line wrote."""
+        first, *rest = command.words
+        code = self.disk.written.get(locate(first, command.cwd) or "", UNKNOWN) if "/" in first else UNKNOWN
+        opening = code.partition("\n")[0]
+        if code == UNKNOWN or (opening.startswith("#!") and not opening.endswith(("/sh", " sh", "bash"))):
+            return False
+        self.run_script(Script(SHELL, code, command.cwd, tuple(rest), command.stdin, command.variables))
+        return True
 
     def _invoke(self, name: str, program: Program, given: Command) -> None:
         """`given` has the words after `name`."""
@@ -88,13 +99,13 @@ class Runner:
             cwd = locate(folder, cwd) or UNKNOWN
         for output in arguments.values(program.output):
             disk.write(ALTER, output, cwd)
-        if arguments.has(f"--help --version {program.idle}"):
+        if arguments.has(f"--help --version {program.idle}") and not arguments.has(program.anyway):
             return
         operands = arguments.operands
         if program.role in _HAS_SUBCOMMANDS and operands:
             longer_name = f"{name} {operands[0]}"
             if subcommand := table.look_up(longer_name):
-                self._invoke(longer_name, subcommand, Command(operands[1:], cwd, given.stdin))
+                self._invoke(longer_name, subcommand, given.replace(words=operands[1:], cwd=cwd))
                 return
         if program.in_place:
             # BSD sed takes an empty backup suffix as a word of its own.
@@ -103,18 +114,18 @@ class Runner:
             operands = operands[program.skip :]
         call = Invocation(name, program, arguments, operands, cwd, given.stdin)
         if program.role in _STARTS_OTHERS:
-            self._start_others(call, given.words)
+            self._start_others(call, given)
         else:
             _touch_files(call, disk)
 
-    def _start_others(self, call: Invocation, words: list[str]) -> None:
+    def _start_others(self, call: Invocation, given: Command) -> None:
         from rulecue.touches.programs import wrappers
 
-        for started in wrappers.started_by(call, words, self.disk):
+        for started in wrappers.started_by(call, given.words, self.disk):
             if isinstance(started, Script):
-                self.run_script(started)
+                self.run_script(started.replace(variables=given.variables))
             else:
-                self.run(started)
+                self.run(started.replace(variables=given.variables))
 
 
 def _is_project_script(word: str) -> bool:
@@ -158,8 +169,8 @@ def _touch_files(call: Invocation, disk: Disk) -> None:
 
 def _read_or_edit(call: Invocation, disk: Disk) -> None:
     in_place = call.arguments.has(call.program.in_place)
-    for operand in call.operands:
-        if in_place:
+    for position, operand in enumerate(call.operands):
+        if in_place or (position == 1 and call.program.writes_second):
             disk.write(ALTER, operand, call.cwd)
         elif call.program.role == roles.READS:
             disk.read(operand, call.cwd)

@@ -43,7 +43,7 @@ _ROWS = {
     "echo, printf, test, [, true, false, :, sleep, wait, seq, expr, bc, yes, tr, date, uuidgen, mktemp, printenv, id, "
     "whoami, hostname, uname, nproc, uptime, free, ps, pgrep, lsof, kill, pkill, jobs, dirs, clear, tput, man, "
     "md5sum, sha1sum, sha256sum, sha512sum, shasum, cksum, base64, chmod, chown, chgrp, rmdir, "
-    "set, shopt, alias, unalias, umask, ulimit": Program(NAMES),
+    "cd, set, shopt, alias, unalias, umask, ulimit": Program(NAMES),
     "tree": Program(NAMES, "-L -I -P", output="-o"),
     "fd, fdfind": Program(NAMES, "-e -t -d -E", unnamed="-x -X --exec --exec-batch"),
     "find": Program(FINDS, last=OPERAND, has_one_dash=True),
@@ -54,10 +54,11 @@ _ROWS = {
     "bat, batcat": Program(READS, "-l -r -H --language --line-range --style"),
     "cut, paste": Program(READS, "-b -c -d -f"),
     "od, hexdump": Program(READS, "-A -j -N -n -t -s"),
-    "xxd": Program(READS, "-c -g -l -s", unnamed="-r"),
+    "xxd": Program(READS, "-c -g -l -s", writes_second=True),
     "fold, expand": Program(READS, "-w -t"),
     "sort": Program(READS, "-k -t -S -T", output="-o --output"),
-    "uniq, comm": Program(READS, "-f -s -w"),
+    "uniq": Program(READS, "-f -s -w", writes_second=True),
+    "comm": Program(READS),
     "diff": Program(READS, "-U -C -x -I --label", idle="-q --brief"),
     "grep, egrep, fgrep": Program(
         READS, f"{_SEARCH} -d --include --exclude --exclude-dir", skip=1, script=_SCRIPT, idle=f"{_NO_LINES} -L"
@@ -79,7 +80,8 @@ _ROWS = {
     "tee, sponge": Program(TEES),
     "touch": Program(TOUCHES, "-d -r -t --date --reference"),
     "truncate": Program(NAMES, "-s -r --size --reference", in_place=ALWAYS),
-    "ed": Program(NAMES, "-p", in_place=ALWAYS),
+    "ed, ex": Program(NAMES, "-p -c", in_place=ALWAYS),
+    "sd": Program(NAMES, "-f -n --flags --max-replacements", skip=2, in_place=ALWAYS, idle="-p --preview"),
     "dd": Program(CONVERTS),
     "rm, unlink, shred, trash": Program(REMOVES, recursive="-r -R --recursive"),
     "cp": Program(COPIES, "-S", recursive="-r -R -a --recursive --archive", into=_TARGET),
@@ -92,7 +94,7 @@ _ROWS = {
     "apply_patch, applypatch": Program(PATCHES),
     "patch": Program(
         APPLIES_DIFF,
-        "-p -i -r -F -B -z -o --strip --input --output --fuzz --reject-file",
+        "-p -i -r -F -B -D -V -Y -g -z -o --strip --input --output --fuzz --reject-file --prefix --suffix",
         idle="--dry-run",
         chdir="-d --directory",
     ),
@@ -102,7 +104,8 @@ _ROWS = {
     "command, builtin, exec, nohup, time, setsid, busybox": Program(WRAPS, "-a -f -o", last=OPERAND, idle="-v -V"),
     "nice, ionice, stdbuf": Program(WRAPS, "-n -c -i -o -e", last=OPERAND),
     "timeout": Program(WRAPS, "-k -s --signal --kill-after", last=OPERAND, skip=1),
-    "xargs": Program(FEEDS, "-I -n -P -L -s -d -E -a", last=OPERAND),
+    "flock": Program(WRAPS, "-w -E --timeout", last=OPERAND, skip=1),
+    "xargs": Program(FEEDS, "-I -n -P -L -s -d -E -a --max-args --max-procs", last=OPERAND),
     "sh, bash, zsh, dash, ksh": Program(RUNS_SHELL, "-o -O --rcfile", last=OPERAND, idle="-n"),
     "pwsh, powershell": Program(RUNS_POWERSHELL, last=OPERAND, has_one_dash=True),
     "python, pypy, py": Program(RUNS_SCRIPT, "-W -X -m", last=f"{OPERAND} -m -c", script="-c", idle="-V"),
@@ -125,7 +128,10 @@ _ROWS = {
     "git restore": Program(RESTORES, "-s --source"),
     "git checkout, git switch": Program(CHECKS_OUT, "-b -B -c -C --create --orphan"),
     "git apply": Program(
-        APPLIES_DIFF, "-p -C --directory --whitespace", idle="--check --stat --numstat --summary --cached"
+        APPLIES_DIFF,
+        "-p -C --directory --whitespace --include --exclude",
+        idle="--check --stat --numstat --summary --cached",
+        anyway="--apply",
     ),
     "git stash, git merge, git rebase, git pull, git reset, git revert, git cherry-pick, git am, git bisect, "
     "git clean, git clone, git worktree, git submodule, git sparse-checkout": Program(REARRANGES),

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import re
 from fnmatch import fnmatchcase
 
 from rulecue.touches.programs import UNKNOWN, UNKNOWN_WORD
+from rulecue.touches.shell import arithmetic
 from rulecue.touches.shell.scope import Scope
 
-_FORM = re.compile(r"(?P<prefix>[!#]?)(?P<name>\w+|[@*$])(?:\[(?P<subscript>[^]]+)\])?(?P<operation>.*)", re.DOTALL)
-_OPERATION = re.compile(r"(%%?|##?|:?[-=?]|/[/#%]?|\^\^|,,)(.*)", re.DOTALL)
+_FORM = re.compile(
+    r"(?P<prefix>[!#]?)(?P<name>\w+|[@*$])(?:\[(?P<subscript>(?:\[@\]|[^]])+)\])?(?P<operation>.*)", re.DOTALL
+)
+_OPERATION = re.compile(r"(%%?|##?|:?[-=?]|/[/#%]?|\^\^?|,,?)(.*)", re.DOTALL)
+_DEFAULTS = (":-", ":=", "-", "=")
 # Longer values are not trimmed, which takes time by the square of their length.
 _MAX_VALUE = 1024
 
@@ -26,11 +31,13 @@ def values(expression: str, scope: Scope) -> list[str]:
         selected = list(elements.values())
     elif subscript:
         selected = [_element(elements, key_of(subscript, scope))]
+    elif operation.startswith(_DEFAULTS) and _seems_unset(name, scope):
+        return [_operate("", ":" + operation.removeprefix(":"), scope)]
     else:
         selected = [scope.get(name)]
 
     if form["prefix"] == "#":
-        return [UNKNOWN_WORD]
+        return [arithmetic.count(name, scope) if subscript in ("@", "*") else UNKNOWN_WORD]
     if form["prefix"] == "!":
         return list(elements) if subscript == "@" and UNKNOWN not in selected else [UNKNOWN]
     is_list = (subscript or name) in ("@", "*")
@@ -41,10 +48,15 @@ def values(expression: str, scope: Scope) -> list[str]:
     return [" ".join(selected)] if (subscript or name) == "*" else selected
 
 
+def _seems_unset(name: str, scope: Scope) -> bool:
+    """The hook's environment is much the same as the shell's."""
+    return name.isidentifier() and name not in scope.variables and name not in os.environ and scope.get(name) == UNKNOWN
+
+
 def key_of(subscript: str, scope: Scope) -> str:
     """`files[i]` takes a number from the variable, and `files[key]` is a key where there is none."""
-    if subscript.isidentifier() and scope.get(subscript).isdecimal():
-        return scope.get(subscript)
+    if (number := arithmetic.value(subscript, scope)) is not None:
+        return str(number)
     key = _with_variables(subscript.strip("\"'"), scope)
     return UNKNOWN if set(key) & set("$`+*") else key
 
@@ -83,6 +95,8 @@ def _operate(value: str, operation: str, scope: Scope) -> str:
         return UNKNOWN
     if operator in ("^^", ",,"):
         return value.upper() if operator == "^^" else value.lower()
+    if operator in ("^", ","):
+        return (value[:1].upper() if operator == "^" else value[:1].lower()) + value[1:]
     if operator.startswith("/"):
         return _replace(value, operator, operand)
     return _trim(value, operator, operand)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from rulecue.touches.programs import UNKNOWN_WORD, Unreadable
+from rulecue.touches.programs import Unreadable
 from rulecue.touches.shell import syntax
 from rulecue.touches.shell.scanner import ENDS_WORD, Scanner
-from rulecue.touches.shell.syntax import LITERAL, VARIABLE, Node, Part, Redirect
+from rulecue.touches.shell.syntax import VARIABLE, Node, Part, Redirect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Parser(Scanner):
         if self._keyword("!"):
             self.skip_blanks()
             return Node(syntax.NOT, [self._pipeline()])
-        if self.text.startswith(("time (", "time {"), self.at):
+        if self.text.startswith(("time (", "time {", "time for ", "time while "), self.at):
             self.take("time ")
         commands = [self._command()]
         while self.peek(2) != "||" and (self.take("|&") or self.take("|")):
@@ -145,7 +145,7 @@ class Parser(Scanner):
             return self._if()
         if self._keyword("while") or self._keyword("until"):
             return Node(syntax.WHILE, [self._block("do"), self._block("done")])
-        if self._keyword("for"):
+        if self._keyword("for") or self._keyword("select"):
             return self._for()
         if self._keyword("case"):
             return self._case()
@@ -180,11 +180,10 @@ class Parser(Scanner):
     def _for(self) -> Node:
         self.skip_blanks()
         if self.peek(2) == "((":
-            name = self.skip_balanced("(", ")").strip("( ").partition("=")[0].strip()
-            values = [[Part(LITERAL, UNKNOWN_WORD, quoted=True)]]
-        else:
-            name = self._required_word()[0].text
-            values = [[Part(VARIABLE, "@", quoted=True)]]
+            head = self.skip_balanced("(", ")").removeprefix("(").removesuffix(")")
+            return Node(syntax.COUNT, [self._loop_body()], head)
+        name = self._required_word()[0].text
+        values = [[Part(VARIABLE, "@", quoted=True)]]
         self.skip_blanks(newlines=True)
         if self._keyword("in"):
             values = []
@@ -192,11 +191,17 @@ class Parser(Scanner):
             while word := self.word():
                 values.append(word)
                 self.skip_blanks()
+        return Node(syntax.FOR, [self._loop_body()], name, values)
+
+    def _loop_body(self) -> Node:
+        self.skip_blanks()
         self.take(";")
         self.skip_blanks(newlines=True)
+        if self._keyword("{"):
+            return self._block("}")
         if not self._keyword("do"):
             raise Unreadable
-        return Node(syntax.FOR, [self._block("done")], name, values)
+        return self._block("done")
 
     def _case(self) -> Node:
         subject = self._required_word()

@@ -7,7 +7,10 @@ import itertools
 import os
 import re
 
+from rulecue.touches.model import absolute
 from rulecue.touches.programs import NO_MATCH, UNKNOWN
+from rulecue.touches.programs.disk import Disk
+from rulecue.touches.shell.scope import Scope
 from rulecue.touches.shell.syntax import LITERAL, Part
 
 TYPE_CHECKING = False
@@ -39,19 +42,41 @@ def _with_parts_restored(text: str, original: Word) -> Word:
     return word
 
 
-def expand_glob(field: Word, cwd: str) -> list[str]:
+def expand_glob(field: Word, scope: Scope, disk: Disk) -> list[str]:
+    cwd = scope.cwd
     text = "".join(part.text for part in field)
     if UNKNOWN in text or len(text) > _MAX_PATTERN:
         return [text]
     if UNKNOWN in cwd and not os.path.isabs(text):
         return [UNKNOWN]
     pattern = "".join(glob.escape(part.text) if part.quoted else part.text.replace("[^", "[!") for part in field)
-    try:
-        found = sorted(itertools.islice(glob.iglob(pattern, root_dir=None if UNKNOWN in cwd else cwd), MAX_RESULTS))
-    except (ValueError, re.error):
-        found = []
-    if found:
-        return found
+    found = (
+        _at_any_depth(pattern, cwd, disk) if "globstar" in scope.options and "**" in text else _matches(pattern, cwd)
+    )
+    if found or "nullglob" in scope.options:
+        return sorted(found)
     # The shell passes the pattern on. It names a file only if it has just brackets, as a route folder does.
     has_wildcard = any("*" in part.text or "?" in part.text for part in field if not part.quoted)
     return [text + NO_MATCH if has_wildcard else text]
+
+
+def _matches(pattern: str, cwd: str) -> list[str]:
+    try:
+        return list(itertools.islice(glob.iglob(pattern, root_dir=None if UNKNOWN in cwd else cwd), MAX_RESULTS))
+    except (ValueError, re.error):
+        return []
+
+
+def _at_any_depth(pattern: str, cwd: str, disk: Disk) -> list[str]:
+    """Files only, and by a walk that has a limit."""
+    from rulecue.touches.programs import trees
+
+    start, rest = trees.split_pattern(pattern)
+    folder = absolute(start, cwd)
+    if not folder:
+        return []
+
+    def is_wanted(file: str) -> bool:
+        return "/." not in f"/{file}" and trees.matches_glob(rest.split("/"), file.split("/"))
+
+    return [file if start == "." else start + file for file in trees.files_below(folder, disk, is_wanted)]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from rulecue.touches.programs import UNKNOWN, UNKNOWN_WORD, Budget, Unreadable
-from rulecue.touches.shell.syntax import ARRAY, LITERAL, PROCESS, SUBSTITUTION, VARIABLE, Node, Part, Redirect
+from rulecue.touches.programs import UNKNOWN, Budget, Unreadable
+from rulecue.touches.shell.syntax import ARRAY, LITERAL, PROCESS, SUBSTITUTION, SUM, VARIABLE, Node, Part, Redirect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,6 +106,7 @@ class Scanner:
             elif plain.endswith(("@", "!", "+", "*", "?")) and self.peek() == "(":
                 # An extended glob.
                 self.skip_balanced("(", ")")
+                parts[-1] = Part(LITERAL, plain[:-1])
                 parts.append(_quoted_text(UNKNOWN))
             elif self.peek() in ENDS_WORD:
                 return parts
@@ -176,8 +177,7 @@ class Scanner:
             return self._backquoted(quoted=quoted)
         self.take("$")
         if self.peek(2) == "((":
-            self.skip_balanced("(", ")")
-            return _quoted_text(UNKNOWN_WORD)
+            return Part(SUM, self.skip_balanced("(", ")").removeprefix("(").removesuffix(")"), quoted=True)
         if self.take("("):
             return Part(SUBSTITUTION, quoted=quoted, commands=self._commands_in_parentheses())
         if self.peek() == "{":

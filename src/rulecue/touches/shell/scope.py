@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.core.records import Record
-from rulecue.touches.programs import UNKNOWN, UNKNOWN_WORD
+from rulecue.touches.programs import SCRATCH, UNKNOWN, UNKNOWN_WORD
 from rulecue.touches.programs.disk import Disk, locate
 
 _MAX_VALUE = 1 << 20
@@ -21,6 +21,8 @@ class Scope(Record):
     arguments: tuple[str, ...] = (UNKNOWN,)
     # The folders that `popd` returns to.
     pushed: tuple[str, ...] = ()
+    # What `shopt -s` has turned on.
+    options: frozenset[str] = frozenset()
 
     def get(self, name: str) -> str:
         if name.isdecimal():
@@ -31,6 +33,8 @@ class Scope(Record):
             return self.cwd
         if name == "HOME":
             return os.path.expanduser("~")
+        if name == "TMPDIR":
+            return f"/{SCRATCH}"
         return UNKNOWN_WORD if name in _NUMBERS else UNKNOWN
 
     def _argument(self, number: str) -> str:
@@ -71,10 +75,12 @@ def merge(*scopes: Scope | None) -> Scope | None:
             merged = Scope(
                 cwd=scope.cwd if scope.cwd == merged.cwd else UNKNOWN,
                 variables={
-                    name: value for name, value in merged.variables.items() if scope.variables.get(name) == value
+                    name: value if scope.variables.get(name) == merged.variables.get(name) else {"0": UNKNOWN}
+                    for name, value in (merged.variables | scope.variables).items()
                 },
                 arguments=scope.arguments if scope.arguments == merged.arguments else (UNKNOWN,),
                 pushed=scope.pushed if scope.pushed == merged.pushed else (),
+                options=scope.options | merged.options,
             )
     return merged
 

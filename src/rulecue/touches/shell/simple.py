@@ -17,7 +17,11 @@ if TYPE_CHECKING:
     from rulecue.touches.shell.syntax import Word
 
 _DECLARES = ("export", "local", "declare", "readonly", "typeset")
-_SETS_VARIABLES = ("read", "unset", "mapfile", "readarray", "getopts", "let", "shift")
+_SETS_VARIABLES = ("read", "unset", "mapfile", "readarray", "getopts", "let", "shift", "shopt")
+# These run the command after them in the shell itself, so that `cd` still works.
+_PREFIXES = ("builtin", "command", "time")
+# A virtual environment's script, which writes nothing.
+_ONLY_SETS_UP = ("/bin/activate", "/Scripts/activate")
 _SUCCEEDS = ("true", ":", "echo", "printf", "mkdir", "pwd")
 
 
@@ -25,13 +29,15 @@ class SimpleWalker:
     def __init__(self, runner: Runner, stdin: str = UNKNOWN) -> None:
         self.runner = runner
         self.disk = runner.disk
-        self.expander = Expander(self.capture, runner.characters)
+        self.expander = Expander(self.capture, runner.characters, runner.disk)
         self.functions: dict[str, Node] = {}
         # The texts of the here-documents, as the parser reads them.
         self.documents: list[Word] = []
         self.stdin = stdin
         # What the commands walked so far have printed.
         self.stdout: list[str] = []
+        # The words of the last simple command or [[ ]].
+        self.last_words: list[str] = []
 
     def script(self, code: str, scope: Scope) -> Outcome:
         """Commands that hold other commands are left to the subclass."""
@@ -58,7 +64,9 @@ class SimpleWalker:
                 output_file, self.stdout = file, []
         outcome = self.walk_bare(node, scope)
         if output_file:
-            self.disk.write(APPEND, output_file, scope.cwd, "".join(self.stdout))
+            # After a bare `exec`, the file takes all that follows.
+            text = UNKNOWN_OUTPUT if self.last_words == ["exec"] else "".join(self.stdout)
+            self.disk.write(APPEND, output_file, scope.cwd, text)
         self.stdin, self.stdout = outer_stdin, outer_stdout
         return outcome
 
@@ -73,7 +81,7 @@ class SimpleWalker:
         else:
             name = self._file_name(redirect, scope)
             self.disk.read(name, scope.cwd)
-            text = self.disk.text_of(name, scope.cwd)
+            text = self.disk.text_of(name, scope.cwd, expects_diff=True)
         if redirect.descriptor in ("", "0"):
             self.stdin = text
 
@@ -106,7 +114,11 @@ class SimpleWalker:
         if not rest:
             # It fails if a substitution does, and the variable is set all the same.
             return Outcome(assigned, assigned)
-        command = self.expander.words(rest, scope)
+        self.last_words = command = self.expander.words(rest, scope)
+        while len(command) > 1 and command[0] in _PREFIXES and not command[1].startswith("-"):
+            self.runner.commands.append(tuple(command))
+            self.runner.steps.spend(len(command))
+            command = command[1:]
         if not command:
             return Outcome(scope, scope)
         if command[0] in self.functions:
@@ -114,7 +126,7 @@ class SimpleWalker:
         if outcome := self._builtin(command, scope, assigned):
             self.runner.commands.append(tuple(command))
             return outcome
-        return self._program(Command(command, scope.cwd, self.stdin), scope)
+        return self._program(Command(command, scope.cwd, self.stdin, assigned.variables), scope)
 
     def _assigned(self, word: Word, scope: Scope) -> Scope | None:
         if not any("=" in part.text for part in word):
@@ -140,17 +152,31 @@ class SimpleWalker:
         if name in ("exit", "return", "break", "continue"):
             return Outcome(None, None)
         if name == "eval":
-            try:
-                return self.script(" ".join(arguments), scope)
-            except Unreadable:
-                self.disk.unexplained = True
-                return Outcome(scope, scope)
+            return self._evaluate(" ".join(arguments), scope)
+        if name in ("source", ".") and arguments:
+            return self._source(arguments[0], scope)
         if name in _SETS_VARIABLES or command[:2] == ["printf", "-v"] or (name == "set" and "--" in arguments):
             from rulecue.touches.shell import variables
 
             after = variables.after_builtin(command, environment, self.stdin)
+            # In `IFS=, read`, the separator is that command's alone.
+            kept = {name: value for name, value in after.variables.items() if name != "IFS"}
+            after = after.replace(variables=scope.variables | kept)
             return Outcome(after, after)
         return None
+
+    def _evaluate(self, code: str, scope: Scope) -> Outcome:
+        try:
+            return self.script(code, scope)
+        except Unreadable:
+            self.disk.unexplained = True
+            return Outcome(scope, scope)
+
+    def _source(self, name: str, scope: Scope) -> Outcome:
+        if name.endswith(_ONLY_SETS_UP):
+            return Outcome(scope, None)
+        onward = self._evaluate(self.disk.text_of(name, scope.cwd), scope).onward or scope
+        return Outcome(onward, onward)
 
     def _program(self, command: Command, scope: Scope) -> Outcome:
         output = printed(command, self.disk)

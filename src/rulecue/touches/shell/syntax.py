@@ -17,6 +17,7 @@ VARIABLE = "variable"  # `text` is the name, or all that is inside ${ }
 SUBSTITUTION = "substitution"  # $(commands)
 PROCESS = "process"  # <(commands)
 ARRAY = "array"  # the (items) of an assignment
+SUM = "sum"  # `text` is what is inside $(( ))
 
 # Kinds of node, and what their children are.
 SIMPLE = "simple"  # none
@@ -30,6 +31,7 @@ CASE = "case"  # one body for each arm
 TEST = "test"  # none; the `words` inside [[ ]]
 ARITHMETIC = "arithmetic"  # none; `name` is the text inside (( ))
 FOR = "for"  # the body; `name` is the variable and `words` its values
+COUNT = "count"  # the body; `name` is the text inside the (( )) of a for
 WHILE = "while"  # condition, body
 FUNCTION = "function"  # the body; `name` is the function's
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from rulecue.touches.programs import UNKNOWN, UNKNOWN_WORD
+from rulecue.touches.programs import UNKNOWN, escapes
 from rulecue.touches.programs.arguments import NAMES, Arguments, Program
 from rulecue.touches.shell import parameters
 from rulecue.touches.shell.scope import Scope
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rulecue.touches.shell.syntax import Word
 
 _TARGET = re.compile(r"(?P<name>[A-Za-z_]\w*)?(?:\[(?P<subscript>[^]]+)\])?(?P<appends>\+?)=")
+_BLANKS = " \t\n"
 _READ = Program(NAMES, "-d -n -N -p -t -u")
 _MAPFILE = Program(NAMES, "-d -n -O -s -u")
 
@@ -57,6 +58,7 @@ def assign(word: Word, scope: Scope, expander: Expander) -> Scope | None:
 
 def _with_items(kept: dict[str, str], array: Part, scope: Scope, expander: Expander) -> dict[str, str]:
     elements = dict(kept)
+    following = max((int(key) + 1 for key in kept if key.isdecimal() and len(key) < 10), default=0)
     for item in array.items:
         keyed = _split_assignment(item)
         if keyed and item[0].text.startswith("["):
@@ -64,7 +66,8 @@ def _with_items(kept: dict[str, str], array: Part, scope: Scope, expander: Expan
             elements[parameters.key_of(target["subscript"], scope)] = expander.text(value, scope)
             continue
         for text in expander.words([item], scope):
-            elements[str(len(elements))] = text
+            elements[str(following)] = text
+            following += 1
     return elements
 
 
@@ -82,35 +85,52 @@ def after_builtin(command: list[str], scope: Scope, stdin: str) -> Scope:
         return scope.with_elements((arguments.operands or ["MAPFILE"])[0], _numbered(lines))
     if name == "read":
         return _read(Arguments(_READ, words), scope, stdin)
-    # unset, getopts, let and printf -v
+    if name == "shopt":
+        options = scope.options | set(words) if "-s" in words else scope.options - set(words)
+        return scope.replace(options=options if "-s" in words or "-u" in words else scope.options)
+    match command:
+        case ["printf", "-v", variable, template, *values]:
+            return scope.assigned(variable, escapes.printf(template, values))
+    # unset, getopts and let
     for word in words:
-        if variable := re.match(r"[A-Za-z_]\w*", word):
-            scope = scope.assigned(variable[0], UNKNOWN)
+        if form := re.match(r"(?P<name>[A-Za-z_]\w*)(?:\[(?P<subscript>[^]]+)\])?", word):
+            scope = _without(form, scope) if name == "unset" else scope.assigned(form["name"], UNKNOWN)
     return scope
 
 
+def _without(form: re.Match[str], scope: Scope) -> Scope:
+    elements = scope.variables.get(form["name"], {})
+    key = parameters.key_of(form["subscript"], scope) if form["subscript"] else UNKNOWN
+    if key not in elements or UNKNOWN in elements.values():
+        return scope.assigned(form["name"], UNKNOWN)
+    return scope.with_elements(form["name"], {each: value for each, value in elements.items() if each != key})
+
+
 def _read(arguments: Arguments, scope: Scope, stdin: str) -> Scope:
-    """Only an input of one line is followed, since nothing here keeps count of the lines that were taken."""
-    line = stdin.removesuffix("\n")
+    """Only an input that is read whole is followed, since nothing here keeps count of the lines that were taken."""
     names = arguments.operands or ["REPLY"]
-    has_own_separators = scope.variables.get("IFS", {}).get("0")
-    if set(line) & {"\n", UNKNOWN} or has_own_separators or arguments.has(_READ.valued):
+    reads_all = arguments.values("-d") == [""]
+    line = stdin if reads_all else stdin.removesuffix("\n")
+    separators = scope.variables.get("IFS", {"0": _BLANKS}).get("0", "")
+    if UNKNOWN in line + separators or (not reads_all and ("\n" in line or arguments.has("-d -n -N -u"))):
         values = [UNKNOWN for _ in names]
     elif arguments.has("-a"):
-        return scope.with_elements(names[0], _numbered(line.split()))
+        return scope.with_elements(names[0], _numbered(_fields(line, separators, most=0)))
     else:
-        values = line.strip().split(maxsplit=len(names) - 1)
+        values = _fields(line, separators, most=len(names))
     for position, name in enumerate(names):
         scope = scope.assigned(name, values[position] if position < len(values) else "")
     return scope
 
 
-def after_arithmetic(expression: str, scope: Scope) -> Scope:
-    """Numbers are not worked out."""
-    for name in re.findall(r"[A-Za-z_]\w*", expression):
-        if name in scope.variables:
-            scope = scope.assigned(name, UNKNOWN_WORD)
-    return scope
+def _fields(line: str, separators: str, most: int) -> list[str]:
+    """The last of `most` fields takes the rest of the line. With 0 there is no limit."""
+    line = line.strip("".join(char for char in separators if char in _BLANKS))
+    if not separators or most == 1:
+        return [line]
+    # A run of blanks is one separator.
+    pattern = f"[{re.escape(separators)}]" + ("" if separators.strip(_BLANKS) else "+")
+    return re.split(pattern, line, maxsplit=max(most - 1, 0)) if line else []
 
 
 def _numbered(values: list[str]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rulecue.touches.model import absolute
 from rulecue.touches.programs import UNKNOWN, UNKNOWN_OUTPUT, UNKNOWN_WORD
 from rulecue.touches.shell import syntax
 from rulecue.touches.shell.parser import Parser
@@ -42,13 +43,18 @@ class Walker(SimpleWalker):
             case syntax.FUNCTION:
                 self.functions[node.name] = node.children[0]
             case syntax.TEST:
-                self.expander.words(node.words, scope)
+                self.last_words = ["test", *self.expander.words(node.words, scope)]
             case syntax.ARITHMETIC:
-                from rulecue.touches.shell import variables
+                from rulecue.touches.shell import arithmetic
 
-                scope = variables.after_arithmetic(node.name, scope)
+                scope = arithmetic.forget(node.name, scope)
             case syntax.FOR:
-                scope = self._for(node, scope)
+                scope = self._for(node.name, self.expander.words(node.words, scope), node.children[0], scope)
+            case syntax.COUNT:
+                from rulecue.touches.shell import arithmetic
+
+                name = node.name.partition("=")[0].strip()
+                scope = self._for(name, arithmetic.loop_values(node.name, scope), node.children[0], scope)
             case syntax.WHILE:
                 scope = self._while(node, scope)
             case syntax.IF:
@@ -102,20 +108,34 @@ class Walker(SimpleWalker):
     def _if(self, node: Node, scope: Scope) -> Outcome:
         condition, body, *otherwise = node.children
         tested = self.walk(condition, scope)
+        holds = self._holds(condition, scope)
         after_body = self._branch(body, tested.succeeded).onward if tested.succeeded else None
         after_else = tested.failed
         if otherwise:
             end = self._branch(otherwise[0], tested.failed or scope).onward
             after_else = end if tested.failed else None
+        # The writes of both branches count. What follows is written for the one that is taken, if that is known.
         after = merge(after_body, after_else)
+        if holds is not None:
+            after = (after_body if holds else after_else) or after
         return Outcome(after, after)
 
-    def _for(self, node: Node, scope: Scope) -> Scope:
-        values = self.expander.words(node.words, scope)
+    def _holds(self, condition: Node, scope: Scope) -> bool | None:
+        """Whether a condition that was just walked is true. Known only for a lone test of a file, as `[ -d src ]`."""
+        if [command.kind for command in condition.children] not in ([syntax.SIMPLE], [syntax.TEST]):
+            return None
+        match [word for word in self.last_words if word not in ("!", "]")]:
+            case ["test" | "[", "-d" | "-f" | "-e" as kind, name] if path := absolute(name, scope.cwd):
+                exists = (kind != "-f" and self.disk.is_folder(path)) or (kind != "-d" and self.disk.is_file(path))
+                if exists or not self.disk.unexplained:
+                    return exists != ("!" in self.last_words)
+        return None
+
+    def _for(self, name: str, values: list[str], body: Node, scope: Scope) -> Scope:
         if len(values) > MAX_TURNS:
             self.disk.unexplained = True
         for value in values[:MAX_TURNS]:
-            scope = self.walk(node.children[0], scope.assigned(node.name, value)).onward or scope
+            scope = self.walk(body, scope.assigned(name, value)).onward or scope
         return scope
 
     def _while(self, node: Node, scope: Scope) -> Scope:

@@ -6,8 +6,9 @@ import re
 
 from rulecue.core.records import Record
 from rulecue.touches.programs import UNKNOWN, Budget, Unreadable
+from rulecue.touches.programs.disk import Disk
 from rulecue.touches.shell.scope import Scope
-from rulecue.touches.shell.syntax import ARRAY, LITERAL, PROCESS, VARIABLE, Node, Part
+from rulecue.touches.shell.syntax import ARRAY, LITERAL, PROCESS, SUM, VARIABLE, Node, Part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ class Expander(Record):
     # Walks the commands of a substitution, and returns what they print.
     capture: Callable[[Node, Scope], str]
     characters: Budget
+    disk: Disk
 
     def text(self, word: Word, scope: Scope) -> str:
         """One text, with no splitting or globbing: an assignment's value, a here-document."""
@@ -32,7 +34,7 @@ class Expander(Record):
         for word in words:
             for alternative in _braces(word):
                 for field in self._split(_with_home(alternative), scope):
-                    expanded += _file_names(field, scope.cwd)
+                    expanded += _file_names(field, scope, self.disk)
                 if len(expanded) > MAX_WORDS + len(words):
                     raise Unreadable
         return expanded
@@ -55,11 +57,15 @@ class Expander(Record):
         """Several for "$@" and an array, and else one."""
         if part.commands:
             printed = self.capture(part.commands, scope)
-            values = [UNKNOWN if part.kind == PROCESS else printed.rstrip("\n")]
+            values = [self.disk.scratch_file(printed) if part.kind == PROCESS else printed.rstrip("\n")]
         elif part.kind == ARRAY:
             values = [UNKNOWN]
         elif part.kind == LITERAL:
             values = [part.text]
+        elif part.kind == SUM:
+            from rulecue.touches.shell import arithmetic
+
+            values = [arithmetic.text(part.text, scope)]
         elif part.text.isidentifier():
             values = [scope.get(part.text)]
         else:
@@ -91,10 +97,10 @@ def _braces(word: Word) -> list[Word]:
     return patterns.expand_braces(word)
 
 
-def _file_names(field: Word, cwd: str) -> list[str]:
+def _file_names(field: Word, scope: Scope, disk: Disk) -> list[str]:
     bare = _bare_text(field)
     if "*" not in bare and "?" not in bare and not ("[" in bare and "]" in bare):
         return ["".join(part.text for part in field)]
     from rulecue.touches.shell import patterns
 
-    return patterns.expand_glob(field, cwd)
+    return patterns.expand_glob(field, scope, disk)
