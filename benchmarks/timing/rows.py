@@ -51,6 +51,7 @@ ROWS = (
         projects.many_files,
         scenarios.after_a_script,
         most_starts=5,
+        above="delivery",
         every=2,
     ),
     Row("plugin", "Delivery through a plugin's child", _50, scenarios.plugin_delivery),

@@ -30,7 +30,7 @@ def test_the_warm_path_imports_little(repo):
             if not name.startswith("rulecue")
         }
 
-    agent, always = Agent(repo), "__future__, encodings.utf_8_sig, json, re, zlib"
+    agent, always = Agent(repo), "__future__, _json, gc, json, re, zlib"
     repo.config(hold=True)
     time.sleep(0.05)
     agent.boundary()

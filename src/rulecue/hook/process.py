@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import _thread
-import json
+import gc
 import os
 import sys
 
 from rulecue import hosts
-from rulecue.core import HOST_NAMES
-from rulecue.hook import pipeline
+from rulecue.core import HOST_NAMES, quick_json
+from rulecue.hook import pipeline, served
 from rulecue.hook.storage import Storage
 from rulecue.hosts.payloads import string
 from rulecue.system import debug
@@ -17,6 +17,7 @@ from rulecue.system import debug
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Answer
+    from rulecue.hosts.host import Host
 
 DEADLINE_SECONDS = 5
 MAX_PAYLOAD_BYTES = 64 << 20
@@ -27,15 +28,24 @@ class PayloadTooLarge(Exception):
 
 
 def main(arguments: list[str]) -> None:
-    """`rulecue hook HOST` answers one event. With `--lines` it answers a line of JSON at a time, for the plugins."""
+    """`rulecue hook HOST` answers one event.
+
+    With `--lines` it answers a line of JSON at a time, for the plugins. With `--resident` it is an MCP server, whose
+    child is started with `--worker`.
+    """
     if not arguments or arguments[0] not in HOST_NAMES:
         os.write(2, f"rulecue hook: name a host: {', '.join(HOST_NAMES)}\n".encode())
     elif "--lines" in arguments:
-        _serve(arguments[0])
+        _answer_lines(hosts.get(arguments[0]))
+    elif "--resident" in arguments or "--worker" in arguments:
+        _be_resident(arguments[0], as_worker="--worker" in arguments)
     else:
+        # The process ends too soon for garbage to matter.
+        gc.disable()
         debug.begin(arguments[0])
-        _start_deadline(hosts.get(arguments[0]).silence)
-        _answer(arguments[0], sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1), always=False)
+        host = hosts.get(arguments[0])
+        _start_deadline(host.silence)
+        _answer(host, sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1), in_lines=False)
 
 
 def off_switches() -> list[str]:
@@ -44,13 +54,26 @@ def off_switches() -> list[str]:
     return [f"{name}={value}" for name, value in switches if os.environ.get(name) == value]
 
 
-def _serve(name: str) -> None:
+def _be_resident(name: str, *, as_worker: bool) -> None:
+    from rulecue.hosts import resident
+
+    if name not in resident.HOST_NAMES:
+        os.write(2, f"rulecue hook: the resident mode is for {' and '.join(resident.HOST_NAMES)}\n".encode())
+    elif as_worker:
+        _answer_lines(resident.limited(hosts.get(name)))
+    else:
+        from rulecue.hook.resident import server
+
+        server.serve(name)
+
+
+def _answer_lines(host: Host) -> None:
     while line := sys.stdin.buffer.readline(MAX_PAYLOAD_BYTES + 1):
         finished = _start_deadline("")
         rest = line
         while rest and not rest.endswith(b"\n"):
             rest = sys.stdin.buffer.readline(1 << 20)
-        _answer(name, line, always=True)
+        _answer(host, line, in_lines=True)
         finished.release()
 
 
@@ -99,15 +122,15 @@ def _event_name(payload: object) -> str:
     return name[:40] if name.isalpha() else ""
 
 
-def _answer(name: str, data: bytes, *, always: bool) -> None:
+def _answer(host: Host, data: bytes, *, in_lines: bool) -> None:
+    """In lines, every event gets exactly one line for an answer."""
     _Output.started = False
-    debug.begin(name)
-    host = hosts.get(name)
+    debug.begin(host.name)
     try:
         if len(data) > MAX_PAYLOAD_BYTES:
             os.write(2, b"rulecue: this event is over 64 MiB, so no rules were looked up for it\n")
             raise PayloadTooLarge
-        payload = json.loads(data.decode("utf-8-sig", "surrogateescape"))
+        payload = quick_json.loads(data.decode("utf-8", "surrogateescape").removeprefix("\ufeff"))
         if host.sender:
             host = hosts.get(host.sender(payload))
         debug.begin(host.name, _event_name(payload))
@@ -115,12 +138,16 @@ def _answer(name: str, data: bytes, *, always: bool) -> None:
         def send(answer: Answer) -> None:
             output = debug.step("output", host.write(payload, answer))
             # ASCII only: hosts decode their hooks' output in chunks, and in whatever the locale says.
-            _Output.write(json.dumps(output) if output or always else host.silence)
+            text = quick_json.dumps(output) if output or in_lines else host.silence
+            if answer.notice and host.notice_line and not in_lines:
+                text = f"{quick_json.dumps(host.notice_line(answer.notice))}\n{text or '{}'}"
+            _Output.write(text)
 
-        if not off_switches() and (event := debug.step("event", host.read(payload))):
+        stands_aside = off_switches() or (not in_lines and served.is_taken(host.name, payload))
+        if not stands_aside and (event := debug.step("event", host.read(payload))):
             debug.begin(host.name, _event_name(payload) or event.kind)
             pipeline.handle(host, event, Storage(), send)
     except Exception as error:
         Storage().report_failure(error)
     if not _Output.started:
-        _Output.write("{}" if always else host.silence)
+        _Output.write("{}" if in_lines else host.silence)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from rulecue.system import state
-from rulecue.system.flags import Flags
+from rulecue.system.flags import REPOSITORY, Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,8 +32,13 @@ class Storage:
 
     def open_ledger(self, flags: Flags, host: str, event: Event, root: str) -> Ledger:
         from rulecue.hook.ledger import Conversation, DiskLedger
+        from rulecue.system.checkouts import git_folders
 
-        return DiskLedger(flags, Conversation(host, event.conversation, root), event.agent)
+        ledger = DiskLedger(flags, Conversation(host, event.conversation, root), event.agent)
+        if ledger.is_new and (folders := git_folders(root)) and folders.own != folders.shared:
+            # The worktree may be gone by the time that `stats` asks whose conversation this was.
+            flags.put(REPOSITORY, folders.shared)
+        return ledger
 
     def discard_ledger(self, flags: Flags) -> None:
         from rulecue.hook import ledger

@@ -1,10 +1,12 @@
-"""Knows which event is being answered, and with RULECUE_DEBUG=1 prints its steps to stderr."""
+"""Knows which event is being answered, and with RULECUE_DEBUG=1 prints its steps to stderr and to debug.log."""
 
 from __future__ import annotations
 
 import os
 import sys
 import time
+
+from rulecue.system import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 _MAX_SHOWN = 2000
+_MAX_LOG_BYTES = 4 << 20
 _is_on = os.environ.get("RULECUE_DEBUG") == "1"
 _event = "command"
 _last_step_at = time.perf_counter()
@@ -32,7 +35,7 @@ def step(name: str, result: Result) -> Result:
     global _last_step_at
     if _is_on:
         milliseconds = (time.perf_counter() - _last_step_at) * 1000
-        print(f"rulecue {_event}: {name} ({milliseconds:.1f} ms): {ascii(result)[:_MAX_SHOWN]}", file=sys.stderr)
+        _show(f"rulecue {_event}: {name} ({milliseconds:.1f} ms): {ascii(result)[:_MAX_SHOWN]}\n")
         _last_step_at = time.perf_counter()
     return result
 
@@ -41,4 +44,10 @@ def show_error(error: BaseException) -> None:
     if _is_on:
         import traceback
 
-        traceback.print_exception(error)
+        _show("".join(traceback.format_exception(error)))
+
+
+def _show(text: str) -> None:
+    """Hosts and the registered hook lines drop stderr, hence the file."""
+    sys.stderr.write(text)
+    state.append("debug.log", text, limit=_MAX_LOG_BYTES)

@@ -8,12 +8,13 @@ import time
 from rulecue import __version__
 from rulecue.system import debug, state
 
+_NAME = "errors.log"
 _MAX_BYTES = 64 << 10
 _MAX_FRAMES = 12
 
 
 def path() -> str:
-    return state.folder("errors.log")
+    return state.folder(_NAME)
 
 
 def add(error: BaseException) -> None:
@@ -22,13 +23,7 @@ def add(error: BaseException) -> None:
     when = time.strftime("%Y-%m-%d %H:%M:%S")
     where = " > ".join(_frames(error)[-_MAX_FRAMES:])
     line = f"{when} rulecue {__version__} {debug.current_event()}: {_cause(error)} at {where}\n"
-    try:
-        with open(path(), "a", encoding="utf-8", errors="replace", opener=state.open_private) as file:
-            if file.tell() > _MAX_BYTES:
-                file.truncate(0)
-            file.write(line)
-    except OSError:
-        pass
+    state.append(_NAME, line, limit=_MAX_BYTES)
 
 
 def _cause(error: BaseException) -> str:

@@ -8,6 +8,8 @@ from rulecue.system import state
 
 # A boundary came after a reply; one came with a prompt; a hold waited in vain for one after a reply.
 MARKS_REPLIES, MARKS_PROMPTS, MISSED_REPLY = "marks replies", "marks prompts", "missed a reply"
+# For a conversation in a linked worktree: the git folder that it shares with the main checkout.
+REPOSITORY = "repository"
 
 
 def pending(agent: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 
 from rulecue.system import state
@@ -34,7 +33,7 @@ def _prune(cutoff: float, deadline: float) -> bool:
                 continue
             if kind != state.CONVERSATIONS:
                 _remove_ours(entry)
-            elif re.fullmatch(_OUR_FOLDER, entry.name):
+            elif _is_named(entry, _OUR_FOLDER):
                 _remove_conversation(entry.path, cutoff)
             if time.monotonic() > deadline:
                 return False
@@ -48,8 +47,15 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return list(entries)
 
 
+def _is_named(entry: os.DirEntry[str], expression: str) -> bool:
+    # Every new conversation comes to this module, and few find anything old.
+    import re
+
+    return bool(re.fullmatch(expression, entry.name))
+
+
 def _remove_ours(entry: os.DirEntry[str]) -> None:
-    if entry.is_file(follow_symlinks=False) and re.fullmatch(_OUR_FILE, entry.name):
+    if entry.is_file(follow_symlinks=False) and _is_named(entry, _OUR_FILE):
         state.remove(entry.path)
 
 

@@ -62,6 +62,17 @@ def write(path: str, data: bytes) -> None:
         raise
 
 
+def append(log: str, text: str, *, limit: int) -> None:
+    """Add to a log if that is possible. One that has grown past `limit` bytes starts afresh."""
+    try:
+        with open(folder(log), "a", encoding="utf-8", errors="replace", opener=open_private) as file:
+            if file.tell() > limit:
+                file.truncate(0)
+            file.write(text)
+    except OSError:
+        pass
+
+
 def why_unwritable() -> str | None:
     probe = folder(f"probe-{os.getpid()}")
     try:
