@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import hashlib
 import os
 from dataclasses import dataclass
@@ -48,7 +47,7 @@ def hash_of(body: str) -> str:
 def _read_body(document: Document, path: str) -> directives.Reading:
     """The body as it is sent: without directives, and with our own tags disarmed."""
     reading = directives.read(document.body, document.body_line, path)
-    return dataclasses.replace(reading, body=as_text(reading.body))
+    return reading.replace(body=as_text(reading.body))
 
 
 def read(source: Source) -> Rule:
