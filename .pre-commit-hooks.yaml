@@ -6,3 +6,12 @@
   pass_filenames: false
   # Moving any file can leave a pattern or a named path behind.
   always_run: true
+- id: rulecue-diff
+  name: rulecue check --diff
+  description: Run the checks in the project's rules on the staged changes.
+  entry: rulecue check --diff --staged
+  language: python
+  pass_filenames: false
+  # A commit that only deletes a frozen file has no files to pass.
+  always_run: true
+  stages: [pre-commit]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 
 from rulecue.reports import pull
 from rulecue.reports.terminal import say, say_json, say_text
 from rulecue.reports.workspace import Workspace
-from rulecue.system import git
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -61,14 +61,7 @@ def _print_names(workspace: Workspace, files: list[str], *, headed: bool) -> Non
 
 def _changed(root: str, revision: str) -> list[str]:
     """Both names of a renamed file count. Files that git does not track yet count unless two commits are compared."""
-    if not revision and not git.run(root, "rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)):
-        return git.files(root)
-    revision, names = revision or "HEAD", []
-    if ".." not in revision:
-        # What the other branch has gained since the two parted is not this one's change.
-        fork = git.run(root, "merge-base", "--end-of-options", revision, "HEAD", ok=(0, 1))
-        revision = fork.decode().strip() or revision
-        names += git.names(git.run(root, "ls-files", "-z", "--others", "--exclude-standard"))
-    options = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--end-of-options")
-    names += git.names(git.run(root, "diff", *options, revision, "--"))
-    return sorted(set(names))
+    from rulecue.checks import differences
+
+    files = {each.file(path) for each in differences.since(root, revision) for path in each.changed}
+    return sorted(os.path.relpath(file, root).replace(os.sep, "/") for file in files)
