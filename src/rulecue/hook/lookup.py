@@ -2,86 +2,201 @@
 
 from __future__ import annotations
 
+import os
+
 from rulecue import hosts, touches
-from rulecue.core.events import BEFORE, READ
+from rulecue.core.events import BEFORE, EDIT, READ
 from rulecue.core.records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
 
+    from rulecue.checks.model import Verdict
     from rulecue.core.events import Answer, Event
+    from rulecue.core.problems import Problem
     from rulecue.core.settings import Settings
     from rulecue.hosts.host import Host
     from rulecue.rules.library import Library
-    from rulecue.rules.matches import Match
+    from rulecue.rules.matches import Hit, Match
     from rulecue.rules.model import Rule
     from rulecue.system.flags import Flags
     from rulecue.touches import Touches
 
+# Starts the name of the file that stands for a command. See `command_rules`.
+COMMAND_MARK = "<command> "
 _MAX_TOLD = 5
 _MAX_PROBLEMS = 200
+# Agents run these all the time, and rules hardly ever name them.
+_LOOKING = ("ls", "cat", "head", "tail", "wc", "grep", "rg", "find", "sed", "nl", "sort", "pwd", "cd", "echo")
+_LOOKING_WITH_GIT = (("git", "status"), ("git", "diff"), ("git", "log"), ("git", "show"))
 
 
 class Lookup(Record):
     host: Host
     event: Event
+    touched: Touches
     library: Library
     # Whether the hook is on for any of the touched files.
     is_on: bool
-    # The touched files that the settings count as triggers.
+    # The touched files that the settings count as triggers. The writes include those that stand for commands.
     reads: list[str]
     writes: list[str]
     matches: list[Match]
     # The rule files that the call reads.
     read_rules: list[Rule]
+    # What went wrong in running the rules' expressions.
+    problems: Sequence[Problem] = ()
+    verdict: Verdict | None = None
+    # Those of the writes that were found only after a script had made them.
+    changed: Sequence[str] = ()
 
     @property
     def settings(self) -> Settings:
-        return self.library.settings(self.matches[0].best.file) if self.matches else self.library.defaults
+        files = [match.best.file for match in self.matches[:1]] or self.writes
+        return self.library.settings(files[0]) if files else self.library.defaults
+
+    @property
+    def holdable(self) -> list[str]:
+        """The writes whose own settings let them be held."""
+        if self.event.kind != BEFORE:
+            return []
+        host, settings = self.host, self.library.settings
+        return [file for file in self.writes if settings(file).holds(host.name, host.holds_by_default)]
 
     @property
     def may_hold(self) -> bool:
-        if self.event.kind != BEFORE or not self.writes:
-            return False
-        return self.settings.holds(self.host.name, self.host.holds_by_default)
+        return bool(self.holdable)
 
     @property
     def has_work(self) -> bool:
         if self.event.kind == BEFORE and not self.event.room and not self.may_hold:
             return False
-        return bool(self.matches or self.read_rules)
+        return bool(self.matches or self.read_rules or self.verdict)
+
+    @property
+    def has_checks(self) -> bool:
+        return any(index.has_checks for file in self.writes for index in self.library.indexes(file))
+
+    @property
+    def script_root(self) -> str:
+        """The checkout to look through for what the call has written. Empty if there is no call for a look."""
+        if not self.touched.unexplained:
+            return ""
+        # A script that runs elsewhere may still write in the project.
+        for inside in (os.path.join(self.event.cwd, "_"), os.path.join(self.library.project.roots[0], "_")):
+            if places := self.library.places(inside):
+                return places[0].root if self.is_scanned(inside) else ""
+        return ""
+
+    def is_scanned(self, file: str) -> bool:
+        settings = self.library.settings(file)
+        return settings.enabled and settings.scan and EDIT in settings.tools
+
+    def with_changed_files(self, files: list[str]) -> Lookup:
+        problems = list(self.problems)
+        hits = _conditions_met(self.library.hits(files), None, self.touched, problems)
+        known = [hit for match in self.matches for hit in match.hits]
+        matches = _merged(self.host, self.event, [*known, *hits])
+        return self.replace(writes=[*self.writes, *files], changed=files, matches=matches, problems=problems)
 
 
 def find_touches(event: Event) -> Touches:
     return touches.find(event.call, event.cwd) if event.call else touches.Touches()
 
 
-def look_up(host: Host, event: Event, touched: Touches, library: Library) -> Lookup:
+def may_concern_rules(event: Event, touched: Touches, flags: Flags) -> bool:
+    """Whether the index has to be read."""
+    if touched.writes or touched.unexplained or (touched.reads and event.room):
+        return True
+    if not touched.commands:
+        return False
+    only_looks = all(words[0] in _LOOKING or words[:2] in _LOOKING_WITH_GIT for words in touched.commands)
+    # Any other command is about to run, and its rule may be new since the last event.
+    may_go_by_flag = only_looks or event.kind != BEFORE
+    return not (may_go_by_flag and flags.has(_no_commands(event)))
+
+
+def _no_commands(event: Event) -> str:
+    """The flag that says that, as of the last event, no rule names a command."""
+    return f"no commands in {event.cwd}"
+
+
+def look_up(host: Host, event: Event, touched: Touches, library: Library, flags: Flags) -> Lookup:
     def triggering(files: Iterable[str], tool: str) -> list[str]:
         return [file for file in files if library.settings(file).enabled and tool in library.settings(file).tools]
 
     reads, writes = triggering(touched.reads, READ), triggering(touched.writes, touched.write_tool)
     rule_files = [library.rule_at(file) for file in touched.reads if library.settings(file).enabled]
+    problems: list[Problem] = []
+    hits = _conditions_met(library.hits(dict.fromkeys([*writes, *reads])), event, touched, problems)
+    of_commands = _command_hits(event, touched, library, flags, problems)
+    concerned = [*touched.reads, *touched.writes]
+    if touched.unexplained or of_commands:
+        concerned.append(os.path.join(event.cwd, "_"))
     return Lookup(
         host,
         event,
+        touched,
         library,
-        is_on=any(library.settings(file).enabled for file in (*touched.reads, *touched.writes)),
+        is_on=any(library.settings(file).enabled for file in concerned),
         reads=reads,
-        writes=writes,
-        matches=find_matches(host, event, library, [*writes, *reads]),
+        writes=[*writes, *dict.fromkeys(hit.file for hit in of_commands)],
+        matches=_merged(host, event, [*hits, *of_commands]),
         read_rules=[rule for rule in rule_files if rule and rule.is_active],
+        problems=problems,
     )
 
 
 def find_matches(host: Host, event: Event, library: Library, files: list[str]) -> list[Match]:
-    """The rules that govern these files, less those that the host puts in every request."""
-    matches = library.match(dict.fromkeys(files))
-    if not matches:
+    """For files of earlier events."""
+    stand_ins = [file for file in files if os.path.basename(file).startswith(COMMAND_MARK)]
+    hits = library.hits(dict.fromkeys(file for file in files if file not in stand_ins))
+    hits = _conditions_met(hits, None, touches.Touches(), [])
+    if stand_ins:
+        from rulecue.hook import command_rules
+
+        hits += command_rules.hits_of_stand_ins(library, stand_ins)
+    return _merged(host, event, hits)
+
+
+def _merged(host: Host, event: Event, hits: list[Hit]) -> list[Match]:
+    """Less the rules that the host puts in every request."""
+    if not hits:
         return []
+
+    from rulecue.rules.matches import merge
+
     native = hosts.native_rules(host)
-    return [match for match in matches if not any(native.always_in_context(hit, event) for hit in match.hits)]
+    return [match for match in merge(hits) if not any(native.always_in_context(hit, event) for hit in match.hits)]
+
+
+def _conditions_met(hits: list[Hit], event: Event | None, touched: Touches, problems: list[Problem]) -> list[Hit]:
+    """Without an event, `when` goes by what is on disk."""
+    if not any(hit.rule.directives and hit.rule.directives.when for hit in hits):
+        return hits
+
+    from rulecue.checks import conditions
+
+    return conditions.met(hits, event, touched, problems)
+
+
+def _command_hits(event: Event, touched: Touches, library: Library, flags: Flags, problems: list[Problem]) -> list[Hit]:
+    if not event.call:
+        return []
+    moves = [words[-1] for words in touched.commands if words[0] in ("cd", "pushd") and len(words) > 1]
+    folders = [folder for name in (".", *moves) if (folder := touches.absolute(name, event.cwd))]
+    if not any(index.commanded for folder in folders for index in library.indexes(os.path.join(folder, "_"))):
+        if touched.commands:
+            flags.mark(_no_commands(event))
+        return []
+    flags.drop(_no_commands(event))
+    if not touched.commands:
+        return []
+
+    from rulecue.hook import command_rules
+
+    return command_rules.hits_of_call(library, folders, touched, event.call.target, problems)
 
 
 def adding_problems(send: Callable[[Answer], None], found: Lookup, flags: Flags) -> Callable[[Answer], None]:
@@ -89,13 +204,15 @@ def adding_problems(send: Callable[[Answer], None], found: Lookup, flags: Flags)
 
     def tell(answer: Answer) -> None:
         can_tell = found.is_on and found.event.conversation and found.event.kind in found.host.tells_user_at
-        problems = found.library.problems()[:_MAX_PROBLEMS] if can_tell else []
+        problems = [*found.problems, *found.library.problems()][:_MAX_PROBLEMS] if can_tell else []
         untold = [text for text in dict.fromkeys(map(str, problems)) if flags.mark(f"told {text}")]
         lines = [f"rulecue: {text}" for text in untold[:_MAX_TOLD]]
         if len(untold) > _MAX_TOLD:
             lines.append(f"rulecue: and {len(untold) - _MAX_TOLD} more; `rulecue check` lists them")
+        if lines:
+            answer = answer.replace(notice="\n".join([answer.notice, *lines]).strip(), is_warning=True)
         try:
-            send(answer.replace(notice="\n".join([answer.notice, *lines]).strip()))
+            send(answer)
         except OSError:
             for text in untold:
                 flags.drop(f"told {text}")

@@ -33,9 +33,13 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
     from rulecue.hook import lookup
 
     touches = step("touches", lookup.find_touches(event))
-    if not (touches.writes or (touches.reads and event.room) or is_awaited):
+    if not (is_awaited or lookup.may_concern_rules(event, touches, flags)):
         return None
-    found = step("lookup", lookup.look_up(host, event, touches, storage.library(event)))
+    found = step("lookup", lookup.look_up(host, event, touches, storage.library(event), flags))
+    if touches.unexplained or found.has_checks:
+        from rulecue.hook import inspection
+
+        found = step("checks", inspection.inspect(found, storage, flags))
     tell = lookup.adding_problems(send, found, flags)
     if not (found.has_work or is_awaited):
         return tell(Answer())

@@ -9,9 +9,13 @@ from rulecue.system.flags import REPOSITORY, Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.core.events import Event
+    from collections.abc import Container
+
+    from rulecue.core.events import Call, Event
     from rulecue.hook.ledger import Ledger
     from rulecue.rules.library import Library
+    from rulecue.touches import Touches
+    from rulecue.touches.writes import Write
 
 # Indexing stops here and goes on at the next event, which leaves time to store its work and to answer.
 INDEXING_SECONDS = 2.5
@@ -44,6 +48,18 @@ class Storage:
         from rulecue.hook import ledger
 
         ledger.discard(flags.folder)
+
+    def writes(self, call: Call, cwd: str, touched: Touches, files: Container[str]) -> list[Write]:
+        """What a call will do to the text of these files."""
+        from rulecue.touches import writes
+
+        return writes.describe(call, cwd, touched, files)
+
+    def committed(self, files: list[str]) -> dict[str, bytes]:
+        """Those of the files that are in HEAD, with their bytes there."""
+        from rulecue.checks import revisions
+
+        return revisions.in_head(files)
 
     def report_failure(self, error: BaseException) -> None:
         from rulecue.system import error_log
