@@ -1,0 +1,96 @@
+"""Sorts a project's files by the rules that they have."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rulecue import hosts
+from rulecue.core import HOST_NAMES
+from rulecue.core.settings import Settings
+from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
+from rulecue.hosts.host import Host
+from rulecue.reports.fates import CUT, NAMED, fates
+from rulecue.reports.registered import registered_hosts
+from rulecue.reports.workspace import Workspace
+from rulecue.rules.globs import MATCH_ALL
+from rulecue.rules.matches import Match
+from rulecue.rules.model import Rule
+
+STATES = GOVERNED, OVERLOADED, CATCH_ALL, NONE = "governed", "overloaded", "catch_all", "none"
+# The question is what a hold would carry, even in a project that has holds turned off.
+HOLDING = {"enabled": True, "hold": True, "tools": Settings().tools}
+
+
+@dataclass(frozen=True, eq=False)
+class Load:
+    """The rules of a file. Files with the same rules and settings share one."""
+
+    state: str
+    rules: Sequence[Rule]
+    # Those that a new agent's held write would get only in part, and only by name.
+    cut: Sequence[Rule]
+    named: Sequence[Rule]
+    hold_chars: int | None
+
+    @property
+    def chars(self) -> int:
+        return sum(rule.size for rule in self.rules)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    # By the file's path.
+    loads: dict[str, Load]
+    hold_chars: int | None
+
+    @property
+    def rules(self) -> list[Rule]:
+        found = {rule.path: rule for load in set(self.loads.values()) for rule in load.rules}
+        return [found[path] for path in sorted(found)]
+
+
+def measure(workspace: Workspace) -> Coverage:
+    """The workspace must have the settings in HOLDING."""
+    host = _tightest_host(workspace.root)
+    files = [workspace.absolute(path) for path in workspace.files]
+    shared: dict[object, Load] = {}
+    loads = {}
+    for path, file, matches in zip(workspace.files, files, workspace.matches_of_each(files), strict=True):
+        rules = tuple((match.rule, match.best.rank == MATCH_ALL) for match in matches)
+        key = (rules, workspace.library.settings(file))
+        if key not in shared:
+            shared[key] = _load(workspace, host, file, matches)
+        loads[path] = shared[key]
+    return Coverage(loads, _hold_chars(workspace.settings, host))
+
+
+def _tightest_host(root: str) -> Host:
+    if registered := registered_hosts(root):
+        return min(registered, key=lambda host: host.hold_cap)
+    return ANY_HOST.replace(hold_cap=min(hosts.get(name).hold_cap for name in HOST_NAMES))
+
+
+def _hold_chars(settings: Settings, host: Host) -> int | None:
+    budget = settings.hold_budget(host.hold_cap)
+    return budget if isinstance(budget, int) else None
+
+
+def _load(workspace: Workspace, host: Host, file: str, matches: list[Match]) -> Load:
+    """Sizes alone cannot tell what fits: a long rule is cut below the budget, and repeated text is left out."""
+    agent = Rehearsal(workspace.library, host)
+    agent.write(file)
+    agent.boundary()
+    outcomes = fates(matches, agent.log)
+    cut = [fate.match.rule for fate in outcomes if fate.outcome == CUT]
+    named = [fate.match.rule for fate in outcomes if fate.outcome == NAMED]
+    if not matches:
+        state = NONE
+    elif cut or named:
+        state = OVERLOADED
+    elif all(match.best.rank == MATCH_ALL for match in matches):
+        state = CATCH_ALL
+    else:
+        state = GOVERNED
+    hold_chars = _hold_chars(workspace.library.settings(file), host)
+    return Load(state, [match.rule for match in matches], cut, named, hold_chars)
