@@ -28,3 +28,13 @@ def test_log_is_the_timeline_of_the_latest_conversation_of_this_project(repo):
     assert [each["id"] for each in repo.json("log", "--list")] == ["later", "earlier"]
     repo.run("log", "unknown", status=1)
     assert repo.json("log", "--list", cwd=repo.home) == []
+
+
+def test_an_id_must_fit_one_conversation(repo):
+    for host, session in (("codex", "abc"), ("codex", "abcd"), ("codex", "same"), ("claude", "same")):
+        Agent(repo, host, session=session).write("src/api/users.ts")
+    assert "ab fits 2 conversations: abcd (codex), abc (codex)" in repo.run("log", "ab", status=1).stderr
+    assert repo.json("log", "abc")["id"] == "abc"
+    assert len(repo.json("log", "ab", "--list")) == 2
+    assert "add --host" in repo.run("log", "same", status=1).stderr
+    assert repo.json("log", "same", "--host", "codex")["host"] == "codex"

@@ -27,3 +27,18 @@ def test_preview_shows_no_hold_that_the_hook_would_not_make(repo):
     repo.rule("only", "only/**")
     assert repo.json("preview", "only/a.ts", "--host", "codex")["pages"] == []
     assert "RULE-only" in repo.json("preview", "only/a.ts")["pages"][0]["context"]
+
+
+def test_preview_opens_with_what_becomes_of_each_rule(repo):
+    repo.config(max_total_chars=3000, max_spec_chars=2000)
+    repo.rule("long", "src/**", LONG)
+    report = repo.json("preview", "src/api/users.ts", "--host", "pi")
+    outcomes = [(rule["path"], rule["outcome"]) for rule in report["rules"]]
+    assert outcomes == [(".trellis/spec/api.md", "whole"), (".trellis/spec/long.md", "cut")]
+    lines = repo.run("preview", "src/api/users.ts", "--host", "pi").stdout.split("\n")
+    assert lines[0] == f"src/api/users.ts, written in Pi: 2 rules, {report['chars']:,} characters in 1 page, held once"
+    assert [line.split()[0] for line in lines[2:4]] == ["whole", "cut"]
+
+
+def test_preview_sends_a_folder_to_explain(repo):
+    assert "rulecue explain" in repo.run("preview", "src", status=1).stderr

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
+from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.text import count
 from rulecue.reports.conversations import Conversation, of_project
-from rulecue.reports.terminal import say, say_json
+from rulecue.reports.counting import families
+from rulecue.reports.logged_findings import FIXED, KEPT, Entry, describe_finding, findings_in_words, with_outcomes
+from rulecue.reports.terminal import clock, say, say_heading, say_json
 from rulecue.reports.workspace import Workspace
 
 _STYLES = {
@@ -20,6 +22,10 @@ _STYLES = {
     "dropped": "magenta",
     "body": "green",
     "page": "green",
+    "scope": "green",
+    "finding": "yellow",
+    FIXED: "green",
+    KEPT: "red",
 }
 
 
@@ -27,24 +33,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("conversation", nargs="?", metavar="ID", help="a conversation's id, or its start")
     parser.add_argument("--list", action="store_true", help="list the project's conversations")
+    parser.add_argument("--host", choices=HOST_NAMES, help="only this host's conversations")
 
 
 def run(arguments: Namespace) -> int:
     workspace = Workspace()
-    found = (each for each in of_project(workspace) if each.id.startswith(arguments.conversation or ""))
+    start = arguments.conversation or ""
+    found = (
+        each for each in of_project(workspace) if each.id.startswith(start) and arguments.host in (None, each.host)
+    )
     if arguments.list:
-        listed = list(found)
-        if arguments.json:
-            say_json([{"id": each.id, "host": each.host, "updated": each.updated} for each in listed])
-        for each in [] if arguments.json else listed:
-            say(f"{_clock(each.updated, '%Y-%m-%d %H:%M')}  {each.host:<8}  {each.id}")
+        _list(list(found), as_json=arguments.json)
         return 0
 
-    conversation = next(found, None)
-    if not conversation and arguments.conversation:
-        raise UserError(
-            f"this project has no conversation {arguments.conversation}; `rulecue log --list` names those it has"
-        )
+    conversation = _the_one(list(found), start) if start else next(found, None)
     report = _report(workspace, conversation)
     if arguments.json:
         say_json(report)
@@ -55,11 +57,29 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _list(conversations: list[Conversation], *, as_json: bool) -> None:
+    if as_json:
+        say_json([{"id": each.id, "host": each.host, "updated": each.updated} for each in conversations])
+        return
+    for each in conversations:
+        say(f"{clock(each.updated)}  {each.host:<8}  {each.id}")
+
+
+def _the_one(found: list[Conversation], start: str) -> Conversation:
+    # A whole id wins, or one that is the start of another could never be asked for.
+    fitting = [each for each in found if each.id == start] or found
+    if not fitting:
+        raise UserError(f"this project has no conversation {start}; `rulecue log --list` names those it has")
+    if len(fitting) > 1:
+        names = _some([f"{each.id} ({each.host})" for each in fitting])
+        fix = "add --host" if fitting[0].id == start else "give more of the id"
+        raise UserError(f"{start} fits {len(fitting):,} conversations: {names}; {fix}")
+    return fitting[0]
+
+
 def _report(workspace: Workspace, conversation: Conversation | None) -> dict[str, Any]:
-    events = conversation.events() if conversation else []
-    sizes = {
-        workspace.library.copies(rule)[0].content_id: rule.size for rule in reversed(workspace.rules) if rule.is_active
-    }
+    events = with_outcomes(conversation.events()) if conversation else []
+    all_rules = sum(copies[0].size for copies in families(workspace))
     # Loading everything would be paid again by each agent, and after each reset.
     contexts = len({event["agent"] for event in events}) + sum(event["kind"] == "reset" for event in events)
     return {
@@ -67,49 +87,56 @@ def _report(workspace: Workspace, conversation: Conversation | None) -> dict[str
         "host": conversation and conversation.host,
         "events": events,
         "chars": sum(event.get("chars", 0) for event in events),
-        "chars_if_all_loaded": sum(sizes.values()) * contexts,
+        "chars_if_all_loaded": all_rules * contexts,
     }
-
-
-def _clock(at: float, form: str) -> str:
-    return time.strftime(form, time.localtime(at))
 
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
-def _describe(event: dict[str, Any]) -> str:
+def _describe(event: Entry) -> str:
     kind = event["kind"]
-    if kind in ("body", "page", "ticket"):
-        return f"{event['rule']} for {event['file']} ({count(event['chars'], 'character')})"
-    if kind == "hold":
-        return f"{_some(event['files'])}, for {_some(event['rules'])}"
-    if kind == "early":
-        return f"{_some(event['files'])} was written before the model had {_some(event['rules'])}"
-    if kind == "index":
-        return f"named, and still owed: {_some(event['rules'])}"
-    if kind == "dropped":
-        return f"the host dropped {count(event['count'], 'rule')} from the context"
-    if kind in ("native", "read"):
-        return f"{event['rule']} was {'loaded by the host' if kind == 'native' else 'read by the agent'} itself"
-    return "the context was cleared, compacted or rewound"
+    match kind:
+        case "body" | "page" | "ticket":
+            return f"{event['rule']} for {event['file']} ({count(event['chars'], 'character')})"
+        case "scope":
+            return f"{event['rule']}, whose text the agent had, was said to govern {event['file']} too"
+        case "hold":
+            return f"{_some(event['files'])}, for {_some(event['rules'])}"
+        case "early":
+            how = "changed while a command ran," if event.get("script") else "was written"
+            return f"{_some(event['files'])} {how} before the model had {_some(event['rules'])}"
+        case "index":
+            return f"named, and still owed: {_some(event['rules'])}"
+        case "dropped":
+            return f"the host dropped {count(event['count'], 'rule')} from the context"
+        case "native" | "read":
+            return f"{event['rule']} was {'loaded by the host' if kind == 'native' else 'read by the agent'} itself"
+        case "finding":
+            return f"{describe_finding(event)} ({event['outcome'].replace('_', ' ')})"
+        case "fixed" | "kept":
+            verb = "no longer breaks" if kind == FIXED else "still breaks"
+            return f"{event['file']} {verb} {event['rule']}:{event['rule_line']}"
+        case "reset":
+            return "the context was cleared, compacted or rewound"
+    # A later release may log kinds that this one does not know.
+    return str(event.get("rule", ""))
 
 
 def _print(report: dict[str, Any]) -> None:
     events = report["events"]
-    say(
-        (f"{report['host']} conversation {report['id']}", "bold"),
-        _clock(events[0]["at"], ", %Y-%m-%d") if events else "",
-    )
+    day = clock(events[0]["at"], ", %Y-%m-%d") if events else ""
+    say((f"{report['host']} conversation {report['id']}", "bold"), day)
     for agent in dict.fromkeys(event["agent"] for event in events):
-        say()
-        say((f"agent {agent}" if agent else "main agent", "bold"))
+        say_heading(f"agent {agent}" if agent else "main agent")
         for event in (event for event in events if event["agent"] == agent):
-            kind = (f"{event['kind']:<8}", _STYLES.get(event["kind"], ""))
-            say((_clock(event["at"], "  %H:%M:%S  "), "dim"), kind, _describe(event))
+            kind = (f"{event['kind']:<7} ", _STYLES.get(event["kind"], ""))
+            say((clock(event["at"], "  %H:%M:%S  "), "dim"), kind, _describe(event))
     kinds = Counter(event["kind"] for event in events)
     say()
     say(f"{report['chars']:,} characters sent; loading every rule would take {report['chars_if_all_loaded']:,}.")
     early = f"{count(kinds['early'], 'governed write')} ran before the model had the rules."
     say(f"{count(kinds['hold'], 'hold')}. ", (early, "bold red" if kinds["early"] else ""))
+    if kinds["finding"]:
+        say(findings_in_words(Counter(event["outcome"] for event in events if event["kind"] == "finding")) + ".")

@@ -2,59 +2,113 @@
 
 from __future__ import annotations
 
-import sys
+import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import Any
 
-from rulecue import hosts
 from rulecue.core import HOST_NAMES
+from rulecue.core.errors import UserError
 from rulecue.core.events import Answer
 from rulecue.core.text import count, units
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
-from rulecue.reports.terminal import say, say_json, say_text
-from rulecue.reports.workspace import Workspace
+from rulecue.hosts.host import Host
+from rulecue.reports.fates import BY_HOST, CUT, NAMED, NOT_SENT, WHOLE, fates
+from rulecue.reports.logged_findings import describe_finding, finding_as_json
+from rulecue.reports.registered import named_or_usual
+from rulecue.reports.terminal import say, say_json, say_table, say_text
+from rulecue.reports.workspace import Workspace, warn_if_turned_off
+from rulecue.touches.writes.drafts import Drafts
+
+_OUTCOMES = {WHOLE: "whole", CUT: "cut", NAMED: "only named", BY_HOST: "by the host", NOT_SENT: "not sent"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--host", choices=HOST_NAMES, help="show a write in this host, in place of a read")
+    parser.add_argument("--text", help="show a write that adds this text to the file, to try checks and `when`")
 
 
 def run(arguments: Namespace) -> int:
     # Like pull mode, it works where the hook is turned off.
     workspace = Workspace(store=False, overrides={"enabled": True})
     file = workspace.resolve(arguments.file)
-    answers = list(_answers(workspace, file, arguments.host))
+    if os.path.isdir(file):
+        raise UserError(f"{arguments.file} is a folder; name a file in it, or ask `rulecue explain` about the folder")
+    is_write = arguments.host or arguments.text is not None
+    host = named_or_usual(arguments.host, workspace.root) if is_write else None
+    report = _report(workspace, file, host, arguments.text)
     if arguments.json:
-        pages = [
-            {"held": bool(answer.denial), "chars": units(answer.denial + answer.context)}
-            | {"denial": answer.denial, "context": answer.context}
-            for answer in answers
-        ]
-        say_json({"file": workspace.shown(file), "host": arguments.host, "pages": pages})
-        return 0
-    for number, answer in enumerate(answers, 1):
-        size = count(units(answer.denial + answer.context), "character")
-        held = ", the write is held" if answer.denial else ""
-        say((f"── page {number} of {len(answers)}: {size}{held} ──", "bold cyan"))
-        say_text("\n\n".join(filter(None, (answer.denial, answer.context))))
-    if not answers:
-        say(f"An agent gets nothing for {workspace.shown(file)}. `rulecue explain` says why.")
-    if not Workspace(store=False).library.settings(file).enabled:
-        print("rulecue: `enabled` is false, so the hook sends none of this", file=sys.stderr)
+        say_json(report)
+    elif report["pages"]:
+        _print_summary(report, host)
+        _print_pages(report["pages"])
+    else:
+        say(f"An agent gets nothing for {report['file']}. `rulecue explain` says why.")
+    warn_if_turned_off(file)
     return 0
 
 
-def _answers(workspace: Workspace, file: str, host_name: str | None) -> Iterator[Answer]:
+def _report(workspace: Workspace, file: str, host: Host | None, text: str | None) -> dict[str, Any]:
+    agent = Rehearsal(workspace.library, host or ANY_HOST)
+    content = None if text is None else _with_lines(file, text)
+    answers = _until_silent(agent, lambda: agent.write(file, text or "", content) if host else agent.read(file))
+    pages = [
+        {"held": bool(each.denial), "chars": units(each.denial + each.context)}
+        | {"denial": each.denial, "context": each.context}
+        for each in answers
+    ]
+    findings = {entry["id"]: entry for entry in agent.log if entry["kind"] == "finding"}
+    return {
+        "file": workspace.shown(file),
+        "host": host and host.name,
+        "chars": sum(units(each.denial + each.context) for each in answers),
+        "held": any(each.denial for each in answers),
+        "rules": [
+            {"path": fate.match.rule.path, "outcome": fate.outcome, "chars": fate.match.rule.size, "sent": fate.chars}
+            for fate in fates(workspace.library.match([file]), agent.log)
+        ],
+        "findings": [finding_as_json(entry) for entry in findings.values()],
+        "pages": pages,
+    }
+
+
+def _with_lines(file: str, text: str) -> str:
+    present = Drafts().on_disk(file) or ""
+    if present and not present.endswith("\n"):
+        present += "\n"
+    return f"{present}{text}\n"
+
+
+def _until_silent(agent: Rehearsal, touch: Callable[[], list[Answer]]) -> list[Answer]:
     """A new agent touches the file until nothing more comes."""
-    agent = Rehearsal(workspace.library, hosts.get(host_name) if host_name else ANY_HOST)
-    touch = agent.write if host_name else agent.read
-    last = None
-    while answers := touch(file) + agent.boundary():
-        texts = [(answer.denial, answer.context) for answer in answers]
+    answers: list[Answer] = []
+    seen = set()
+    while latest := touch() + agent.boundary():
+        texts = tuple((answer.denial, answer.context) for answer in latest)
         # An index that nothing ever makes room for would repeat without end.
-        if texts == last:
-            return
-        yield from answers
-        last = texts
+        if texts in seen:
+            break
+        seen.add(texts)
+        answers += latest
+    return answers
+
+
+def _print_summary(report: dict[str, Any], host: Host | None) -> None:
+    action = f"written in {host.title}" if host else "read"
+    sizes = f"{count(report['chars'], 'character')} in {count(len(report['pages']), 'page')}"
+    held = ", held once" if report["held"] else ", not held" if host else ""
+    say((report["file"], "bold"), f", {action}: {count(len(report['rules']), 'rule')}, {sizes}{held}")
+    if rows := [(_OUTCOMES[rule["outcome"]], rule["sent"], rule["chars"], rule["path"]) for rule in report["rules"]]:
+        say_table(("arrives", "sent", "length", "rule"), rows)
+    for finding in report["findings"]:
+        say((f"  {describe_finding(finding)}", "yellow"))
+    say()
+
+
+def _print_pages(pages: list[dict[str, Any]]) -> None:
+    for number, page in enumerate(pages, 1):
+        held = ", the write is held" if page["held"] else ""
+        say((f"── page {number} of {len(pages)}: {count(page['chars'], 'character')}{held} ──", "bold cyan"))
+        say_text("\n\n".join(filter(None, (page["denial"], page["context"]))))

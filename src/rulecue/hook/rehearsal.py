@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from rulecue.checks.source import as_text
 from rulecue.core import events
 from rulecue.core.events import Answer, Call, Event
 from rulecue.core.records import Record
@@ -17,6 +18,8 @@ from rulecue.hook.storage import Storage
 from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
 from rulecue.system.flags import Flags
+from rulecue.touches import Touches
+from rulecue.touches.writes import Write
 
 if TYPE_CHECKING:
     from rulecue.delivery.request import Entry
@@ -36,6 +39,18 @@ class Step(Record):
     def text(self) -> str:
         """All that the model gets."""
         return "\n\n".join(text for text in (self.answer.denial, self.answer.context) if text)
+
+
+class Versions(Record):
+    """A file as it is committed and as a write leaves it, where the disk does not show that. None is no file."""
+
+    before: bytes | None
+    after: bytes | None
+    is_committed: bool
+
+    def as_write(self, file: str) -> Write:
+        before, after = as_text(self.before or b""), as_text(self.after or b"")
+        return Write(file, before, after, is_known=after is not None, deletes=self.after is None)
 
 
 class _MemoryFlags(Flags):
@@ -93,8 +108,9 @@ class _MemoryLedger:
 
 
 class _MemoryStorage(Storage):
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, versions: Mapping[str, Versions]) -> None:
         self._library = library
+        self._versions = versions
         self._flags = _MemoryFlags()
         self.ledger = _MemoryLedger()
         self.clock = 0.0
@@ -111,6 +127,16 @@ class _MemoryStorage(Storage):
     def open_ledger(self, flags: Flags, host: str, event: Event, root: str) -> _MemoryLedger:
         return self.ledger
 
+    def writes(self, call: Call, cwd: str, touched: Touches, files: Container[str]) -> list[Write]:
+        if versions := self._versions.get(call.target):
+            return [versions.as_write(call.target)] if call.target in files else []
+        return super().writes(call, cwd, touched, files)
+
+    def committed(self, files: list[str]) -> dict[str, bytes]:
+        known = {file: self._versions[file] for file in files if file in self._versions}
+        on_disk = super().committed([file for file in files if file not in known])
+        return on_disk | {file: versions.before or b"" for file, versions in known.items() if versions.is_committed}
+
     def report_failure(self, error: BaseException) -> None:
         """No host is waiting here, so a bug need not be swallowed."""
         raise error
@@ -122,10 +148,10 @@ class _MemoryStorage(Storage):
 class Rehearsal:
     """One new agent. Each method sends the events that the host would, and returns the answers that have text."""
 
-    def __init__(self, library: Library, host: Host = ANY_HOST) -> None:
+    def __init__(self, library: Library, host: Host = ANY_HOST, versions: Mapping[str, Versions] | None = None) -> None:
         self._host = host
         self._root = library.project.roots[0]
-        self._storage = _MemoryStorage(library)
+        self._storage = _MemoryStorage(library, versions or {})
         self._calls = itertools.count(1)
         self.steps: list[Step] = []
         self.boundary()
@@ -140,9 +166,9 @@ class Rehearsal:
     def read(self, file: str) -> list[Answer]:
         return self._send(events.AFTER, Call(events.READ, file), str(next(self._calls)), UNLIMITED)
 
-    def write(self, file: str, change: str = "") -> list[Answer]:
+    def write(self, file: str, change: str = "", content: str | None = None) -> list[Answer]:
         is_edit = self._host.writes_by_patch or os.path.lexists(file)
-        return self.call(Call(events.EDIT if is_edit else events.WRITE, file, change))
+        return self.call(Call(events.EDIT if is_edit else events.WRITE, file, change, content))
 
     def call(self, call: Call) -> list[Answer]:
         call_id = str(next(self._calls))

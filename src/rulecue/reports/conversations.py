@@ -14,6 +14,8 @@ from typing import Any
 from rulecue.hook.ledger import WAIT_SECONDS
 from rulecue.reports.workspace import Workspace
 from rulecue.system import state
+from rulecue.system.checkouts import git_folders
+from rulecue.system.flags import REPOSITORY, Flags
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,20 @@ def of_project(workspace: Workspace) -> Iterator[Conversation]:
     ledgers = Path(state.folder(state.CONVERSATIONS)).glob(f"*/{state.LEDGER}")
     for updated, ledger in sorted(((path.stat().st_mtime, path) for path in ledgers), reverse=True):
         for host, identifier, stored_root in _query(ledger, "SELECT host, id, root FROM conversation LIMIT 1"):
-            root = os.fsdecode(stored_root)
-            places = workspace.library.places(os.path.join(root, "any"))
-            if places and places[0].root == root:
+            if _is_ours(workspace, os.fsdecode(stored_root), Flags(host, identifier)):
                 yield Conversation(identifier, host, updated, ledger)
+
+
+def _is_ours(workspace: Workspace, root: str, flags: Flags) -> bool:
+    """Whether a conversation was started in this checkout or another of its repository, even one that is gone."""
+    places = workspace.library.places(os.path.join(root, "any"))
+    if places and places[0].root == root:
+        return True
+    if repository := flags.get(REPOSITORY):
+        folders = git_folders(workspace.root)
+        return folders is not None and folders.shared == repository
+    # An earlier release noted no repository. Hosts make most of their worktrees inside the project.
+    return bool(places) and not os.path.lexists(root)
 
 
 def _query(ledger: Path, statement: str) -> list[Any]:

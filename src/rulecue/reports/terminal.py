@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import time
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,38 @@ def say(*parts: str | tuple[str, str]) -> None:
 def say_text(text: str) -> None:
     """Print a rule's text: exactly in a pipe, and without its control characters in a terminal."""
     print("\n".join(one_line(line.expandtabs()) for line in text.split("\n")) if sys.stdout.isatty() else text)
+
+
+def say_heading(text: str) -> None:
+    say()
+    say((text, "bold"))
+
+
+def say_table(headings: Sequence[str], rows: Sequence[Sequence[float | str]]) -> None:
+    """Numbers go to the right of their column. Put paths last, where a long one moves nothing else."""
+    cells = [[_cell(value) for value in row] for row in (headings, *rows)]
+    for at in range(len(headings) - 1):
+        width = max(len(row[at]) for row in cells)
+        is_numeric = any(not isinstance(row[at], str) for row in rows)
+        for row in cells:
+            row[at] = row[at].rjust(width) if is_numeric else row[at].ljust(width)
+    for number, row in enumerate(cells):
+        say(("  " + "  ".join(row).rstrip(), "" if number else "dim"))
+
+
+def _cell(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:,.1f}".removesuffix(".0")
+
+
+def say_some(lines: Sequence[str], most: int) -> None:
+    for line in lines[:most]:
+        say("  ", line)
+    if len(lines) > most:
+        say((f"  and {len(lines) - most:,} more; --json has them all", "dim"))
+
+
+def clock(at: float, form: str = "%Y-%m-%d %H:%M") -> str:
+    return time.strftime(form, time.localtime(at))
 
 
 def say_json(value: object) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
@@ -61,8 +62,20 @@ class Workspace:
     def body(self, rule: Rule) -> Body | None:
         return self.library.body(rule)
 
+    @cached_property
+    def governed(self) -> dict[str, list[str]]:
+        """For each rule's file, the paths that its own patterns govern. A rule that governs none is absent."""
+        governed: dict[str, list[str]] = {}
+        for path, hits in zip(self.files, self.hits_of_each([*map(self.absolute, self.files)]), strict=True):
+            for rule_file in {hit.rule.file for hit in hits}:
+                governed.setdefault(rule_file, []).append(path)
+        return governed
+
     def matches_of_each(self, files: list[str]) -> Iterator[list[Match]]:
         """What each of many files would get if it were touched alone, in their order."""
+        return map(merge, self.hits_of_each(files))
+
+    def hits_of_each(self, files: list[str]) -> Iterator[list[Hit]]:
         progress = Progress("Matching files")
         for start in range(0, len(files), _BATCH):
             progress(start, len(files))
@@ -70,8 +83,14 @@ class Workspace:
             hits: dict[str, list[Hit]] = {file: [] for file in batch}
             for hit in self.library.hits(hits):
                 hits[hit.file].append(hit)
-            yield from (merge(hits[file]) for file in batch)
+            yield from (hits[file] for file in batch)
         progress.clear()
+
+
+def warn_if_turned_off(file: str) -> None:
+    """For the commands that rehearse with the hook turned on, whatever the settings say."""
+    if not Workspace(store=False).library.settings(file).enabled:
+        print("rulecue: `enabled` is false, so the hook sends none of this", file=sys.stderr)
 
 
 def _missing_parts(path: str) -> int:

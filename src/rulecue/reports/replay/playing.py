@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rulecue.core import events
 from rulecue.core.events import Call
-from rulecue.hook.rehearsal import Rehearsal, Step
+from rulecue.hook.rehearsal import Rehearsal, Step, Versions
 from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
 
-ADDED, MODIFIED, DELETED = "A", "M", "D"
+ADDED, MODIFIED, DELETED, MOVED = "A", "M", "D", "R"
 # What the agent does in one reply.
 READ, WRITE, RETRY = "read", "write", "retry"
 
@@ -21,13 +23,21 @@ READ, WRITE, RETRY = "read", "write", "retry"
 class Change:
     """What a commit did to one file."""
 
-    # As git has it. Whatever is not ADDED or DELETED is an edit.
+    # As git has it. Whatever is not ADDED, DELETED or MOVED (here, from elsewhere) is an edit.
     status: str
     # From the root, with forward slashes.
     path: str
-    # The lines put in and taken out, where they are known.
-    added: str = ""
-    removed: str = ""
+    # The file's contents, where they are known.
+    versions: Versions | None = None
+
+    @cached_property
+    def text(self) -> str:
+        """The lines taken out and put in, which is what an agent's edit would spell out."""
+        if not self.versions:
+            return ""
+        write = self.versions.as_write(self.path)
+        old, new = Counter((write.before or "").split("\n")), Counter((write.after or "").split("\n"))
+        return "" if write.deletes else "\n".join([*(old - new), *(new - old)])
 
 
 @dataclass(frozen=True)
@@ -52,10 +62,11 @@ class Reply:
 class Agent:
     """Makes each call in a reply of its own."""
 
-    def __init__(self, library: Library, host: Host) -> None:
-        self._rehearsal = Rehearsal(library, host)
+    def __init__(self, library: Library, host: Host, changes: Sequence[Change]) -> None:
         self._host = host
         self._root = library.project.roots[0]
+        versions = {self._file(change): change.versions for change in changes if change.versions}
+        self._rehearsal = Rehearsal(library, host, versions)
         self.replies: list[Reply] = []
 
     def read(self, change: Change) -> None:
@@ -66,8 +77,7 @@ class Agent:
     def write(self, change: Change) -> None:
         """A held write is made again, once, after the boundary."""
         is_new = change.status == ADDED and not self._host.writes_by_patch
-        text = "\n".join(lines for lines in (change.removed, change.added) if lines)
-        call = Call(events.WRITE if is_new else events.EDIT, self._file(change), text)
+        call = Call(events.WRITE if is_new else events.EDIT, self._file(change), change.text)
         for action in (WRITE, RETRY):
             start = len(self._rehearsal.steps)
             self._rehearsal.call(call)
@@ -87,10 +97,15 @@ Script = Callable[[Agent, Sequence[Change]], None]
 
 
 def read_then_edit(agent: Agent, changes: Sequence[Change]) -> None:
-    """Each file is read and then edited. One that is added or deleted is not read first."""
+    """Each file is read and then edited. One that is added, deleted or moved is not read first."""
     for change in changes:
-        if change.status not in (ADDED, DELETED):
+        if change.status not in (ADDED, DELETED, MOVED):
             agent.read(change)
+        agent.write(change)
+
+
+def edit_unread(agent: Agent, changes: Sequence[Change]) -> None:
+    for change in changes:
         agent.write(change)
 
 
@@ -102,7 +117,7 @@ def write_unread(agent: Agent, changes: Sequence[Change]) -> None:
 
 
 def play(library: Library, host: Host, changes: Sequence[Change], script: Script = read_then_edit) -> list[Reply]:
-    """The rules, the settings and the files are today's, whenever the commit was made."""
-    agent = Agent(library, host)
+    """The rules and the settings are today's, whenever the commit was made."""
+    agent = Agent(library, host, changes)
     script(agent, changes)
     return agent.replies

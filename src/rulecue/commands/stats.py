@@ -1,0 +1,94 @@
+"""`rulecue stats`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from typing import Any
+
+from rulecue.core.text import count
+from rulecue.reports.conversations import of_project
+from rulecue.reports.counting import families, is_orphaned
+from rulecue.reports.logged_findings import OUTCOMES, findings_in_words
+from rulecue.reports.tally import Cost, Tally, say_spread
+from rulecue.reports.terminal import clock, say, say_heading, say_json, say_some, say_table
+from rulecue.reports.workspace import Workspace
+
+_MOST_NAMED = 20
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(arguments: Namespace) -> int:
+    report = _report(Workspace())
+    if arguments.json:
+        say_json(report)
+    elif report["conversations"]:
+        _print(report)
+    else:
+        say("No agent has touched a governed file of this project yet. If one should have, run `rulecue doctor`.")
+        say("`rulecue replay` says what the rules would have cost over the latest commits.")
+    return 0
+
+
+def _report(workspace: Workspace) -> dict[str, Any]:
+    tally = Tally(workspace)
+    hosts: Counter[str] = Counter()
+    starts = []
+    for conversation in of_project(workspace):
+        if log := conversation.events():
+            tally.add(Cost.of(conversation.id, log), log)
+            hosts[conversation.host] += 1
+            starts.append(log[0]["at"])
+    present = {rule.path for rule in workspace.rules}
+    silent = [copies for copies in families(workspace) if copies[0].path not in tally.rules]
+    orphaned = [copies for copies in silent if is_orphaned(workspace, copies)]
+    return {
+        "conversations": hosts.total(),
+        "hosts": dict(hosts.most_common()),
+        "since": min(starts, default=None),
+        **tally.spread(),
+        "rules": [
+            {
+                **rule.as_json(),
+                "findings": {outcome: rule.findings[outcome] for outcome in OUTCOMES},
+                "last_fired": rule.last_fired,
+                "exists": rule.path in present,
+            }
+            for rule in tally.dearest()
+        ],
+        "never_fired": sorted(copies[0].path for copies in silent if copies not in orphaned),
+        "match_nothing": sorted(copies[0].path for copies in orphaned),
+    }
+
+
+def _print(report: dict[str, Any]) -> None:
+    hosts = ", ".join(f"{number:,} in {host}" for host, number in report["hosts"].items())
+    say((count(report["conversations"], "conversation"), "bold"), f" since {clock(report['since'])}: {hosts}")
+    say_heading("Cost of a conversation")
+    say_spread(report)
+
+    say_heading("Rules that fired, the dearest first")
+    rows = [
+        (
+            *(rule[key] for key in ("deliveries", "chars", "holds", "early_writes", "loaded_otherwise")),
+            clock(rule["last_fired"]),
+            rule["path"] + ("" if rule["exists"] else " (not in this checkout)"),
+        )
+        for rule in report["rules"]
+    ]
+    say_table(("deliveries", "characters", "holds", "early", "loaded otherwise", "last fired", "rule"), rows)
+
+    if checking := [rule for rule in report["rules"] if any(rule["findings"].values())]:
+        say_heading("Findings of checks")
+        for rule in checking:
+            say(f"  {rule['path']}: {findings_in_words(Counter(rule['findings']))}")
+    if report["never_fired"]:
+        say_heading(f"{count(len(report['never_fired']), 'rule')} never fired")
+        say_some(report["never_fired"], _MOST_NAMED)
+    if report["match_nothing"]:
+        say_heading(f"{count(len(report['match_nothing']), 'rule')} could not fire, for want of a matching file")
+        say_some(report["match_nothing"], _MOST_NAMED)
+        say(("  `rulecue check` says what is wrong with the patterns.", "dim"))

@@ -1,0 +1,103 @@
+"""Plays commits, and sums what the rules would have cost."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from rulecue.core.text import units
+from rulecue.hosts.host import Host
+from rulecue.reports.counting import families, is_orphaned
+from rulecue.reports.logged_findings import Entry, finding_as_json
+from rulecue.reports.replay.commits import Commit
+from rulecue.reports.replay.playing import DELETED, Reply, Script, play
+from rulecue.reports.tally import Cost, Tally
+from rulecue.reports.terminal import Progress
+from rulecue.reports.workspace import Workspace
+
+# A commit of more files is an import, a reformat or a generator's work, and no model of a conversation.
+MOST_FILES = 100
+
+
+def summarise(workspace: Workspace, host: Host, commits: Sequence[Commit], script: Script) -> dict[str, Any]:
+    played = [commit for commit in commits if len(commit.files) <= MOST_FILES]
+    tally = Tally(workspace)
+    conversations, findings = [], []
+    # Rules that govern an edited file. Not all are logged: the host may have one in every request.
+    used: set[str] = set()
+    ungoverned: Counter[str] = Counter()
+    progress = Progress("Replaying commits")
+    for done, commit in enumerate(played):
+        progress(done, len(played))
+        files = [workspace.absolute(file.path) for file in commit.files]
+        hits = workspace.library.hits(files)
+        used.update(hit.rule.path for hit in hits if not (hit.rule.directives and hit.rule.directives.when))
+        governed = {hit.path for hit in hits}
+        ungoverned.update(file.path for file in commit.files if file.status != DELETED and file.path not in governed)
+
+        checked = {hit.path for hit in workspace.library.check_hits(files)}
+        replies = play(workspace.library, host, commit.changes(workspace.root, governed | checked), script)
+        log = [entry for reply in replies for step in reply.steps for entry in step.entries]
+        if governed or log:
+            cost = _cost(commit, replies, log)
+            tally.add(cost, log)
+            conversations.append(_conversation(commit, cost))
+            findings += [{"commit": commit.hash, **finding_as_json(each)} for each in log if each["kind"] == "finding"]
+
+    used.update(tally.rules)
+    unused = [copies for copies in families(workspace) if used.isdisjoint(rule.path for rule in copies)]
+    orphaned = [copies for copies in unused if is_orphaned(workspace, copies)]
+    return {
+        "host": host.name,
+        "commits": len(commits),
+        "too_large": len(commits) - len(played),
+        "conversations": conversations,
+        **tally.spread(),
+        "rules": [rule.as_json() | {"findings": rule.findings.total()} for rule in tally.dearest()],
+        "never_used": sorted(copies[0].path for copies in unused if copies not in orphaned),
+        "match_nothing": sorted(copies[0].path for copies in orphaned),
+        "findings": findings,
+        "folders_with_no_rule": _folders_with_no_rule(workspace, ungoverned),
+    }
+
+
+def _cost(commit: Commit, replies: Sequence[Reply], log: Sequence[Entry]) -> Cost:
+    """The characters are those of the text itself, of which the log leaves out the blank lines between blocks."""
+    chars = sum(units(step.answer.denial + step.answer.context) for reply in replies for step in reply.steps)
+    logged = Cost.of(commit.hash, log)
+    return Cost(commit.hash, chars, logged.holds, logged.early_writes)
+
+
+def _conversation(commit: Commit, cost: Cost) -> dict[str, Any]:
+    return {
+        "commit": commit.hash,
+        "subject": commit.subject,
+        "files": len(commit.files),
+        "chars": cost.chars,
+        "holds": cost.holds,
+        "early_writes": cost.early_writes,
+    }
+
+
+def _folders_with_no_rule(workspace: Workspace, edits: Counter[str]) -> list[dict[str, Any]]:
+    """An edit counts for the outermost folder that has no rule at all, or else for the file's own."""
+    # A file that is gone needs no rule, and neither does a rule.
+    wanted = set(workspace.files) - {rule.path for rule in workspace.rules}
+    paths = [path for path in edits if path in wanted]
+    if not paths:
+        return []
+    with_rules = {""}
+    for folder in {posixpath.dirname(path) for governed in workspace.governed.values() for path in governed}:
+        while folder not in with_rules:
+            with_rules.add(folder)
+            folder = posixpath.dirname(folder)
+    by_folder: dict[str, list[int]] = {}
+    for path in paths:
+        folder = posixpath.dirname(path)
+        while posixpath.dirname(folder) not in with_rules:
+            folder = posixpath.dirname(folder)
+        by_folder.setdefault(folder, []).append(edits[path])
+    ranked = sorted(by_folder.items(), key=lambda item: (-sum(item[1]), item[0]))
+    return [{"path": f"{folder or '.'}/", "edits": sum(counts), "files": len(counts)} for folder, counts in ranked]
