@@ -4,6 +4,9 @@ import codecs
 
 import pytest
 
+from rulecue.reports.scoping.survey import specs_to_scope
+from rulecue.reports.workspace import Workspace
+
 SPEC = ".trellis/spec/backend/error-handling.md"
 KEY = 'paths:\n  - "server/**/*.go"\n'
 BODY = "# Errors\n\nWrap each with its cause, 错误 too.\n"
@@ -163,6 +166,17 @@ def test_a_sub_projects_patterns_start_at_its_own_folder(repo):
     repo.run("scope", "--write")
 
     assert repo.matches("tools/bot/app/main.py") == ["tools/bot/.trellis/spec/backend/logging.md"]
+
+
+def test_other_commands_are_told_of_the_specs_that_scope_would_change(repo, monkeypatch):
+    monkeypatch.chdir(repo.root)
+    monkeypatch.setenv("HOME", str(repo.home))
+    repo.write(".trellis/spec/backend/index.md", "# Index")
+    repo.write(".trellis/spec/backend/off.md", "---\npaths: []\n---\nText.")
+
+    assert [rule.path for rule in specs_to_scope(Workspace())] == [SPEC]
+    repo.run("scope", "--write")
+    assert specs_to_scope(Workspace()) == []
 
 
 def test_a_project_without_specs_is_told_so(repo):

@@ -210,6 +210,69 @@ LAYOUTS = {
         {"backend": ("C#: `OrderService`.", "src/Shop.{Api/Program,Core/OrderService}.cs"), "frontend": (TEMPLATE, "")},
         "Shop.sln src/Shop.Api/Shop.Api.csproj src/Shop.Core/Shop.Core.csproj samples/Demo/{Demo.csproj,A.cs}",
     ),
+    "an interface in one folder of a program": (
+        {
+            "backend": (TEMPLATE, "src/{worker/{index,routes/users},services/mail}.ts"),
+            "frontend": (TEMPLATE, "src/react-app/{App.tsx,lib/api.ts}"),
+        },
+        "package.json",
+    ),
+    "a server in src, with its database beside it": (
+        {"backend": ("Drizzle.", "src/{server/users,db/schema}.ts"), "frontend": ("React.", "src/routes/{a,b}.tsx")},
+        "package.json",
+    ),
+    "serverless functions beside src": (
+        {"backend": (TEMPLATE, "api/{a,b}.ts"), "frontend": (TEMPLATE, "src/{App.tsx,services/users.ts}")},
+        "package.json",
+    ),
+    "services of which the specs show one": (
+        {
+            "backend": (
+                "As in `services/user/src/a.ts`, `services/user/src/db/`.",
+                "services/{user,pay}/src/{a,db/b}.ts",
+            )
+        },
+        "package.json services/{user,pay}/package.json",
+    ),
+    "android modules": (
+        {
+            "backend": ("Room, in `core/data/`.", "core/data/src/main/{A,B}.kt"),
+            "frontend": ("Compose, in `app/src/main/ui/`.", "app/src/main/{Main,ui/Home}.kt"),
+        },
+        "settings.gradle {app,core/data}/build.gradle app/src/main/AndroidManifest.xml",
+    ),
+    "features that are all cut alike": (
+        {
+            "backend": ("Dart: `lib/features/cart/data/`.", "lib/features/{cart,search}/data/a.dart"),
+            "frontend": ("Flutter: `lib/features/cart/pages/`.", "lib/features/{cart,search}/pages/a.dart"),
+        },
+        "pubspec.yaml",
+    ),
+    "a game without components": (
+        {"backend": (TEMPLATE, ""), "frontend": ("Phaser.", "src/s{1..20}.ts")},
+        "package.json index.html",
+    ),
+    "a site without a build": ({"backend": (TEMPLATE, ""), "frontend": ("Plain.", "js/{a,b}.js")}, "index.html"),
+    "pages written by hand in public": (
+        {"backend": (TEMPLATE, "server.js routes/a.js"), "frontend": (TEMPLATE, "public/js/{a,b}.js")},
+        "package.json public/index.html public/libs/jquery.js",
+    ),
+    "a server whose only components are mails": (
+        {"backend": ("NestJS.", "src/{main.ts,emails/Welcome.tsx}"), "frontend": (TEMPLATE, "")},
+        "package.json",
+    ),
+    "python with a package called tools": (
+        {"backend": ("Python.", "{agent,tools}/{__init__,a}.py")},
+        "pyproject.toml refs/other/{setup,a}.py",
+    ),
+    "layers named in part like folders": (
+        {"admin": (TEMPLATE, "admin-web/src/App.vue"), "node-agent": ("Rust.", "agent/src/main.rs")},
+        "admin-web/package.json agent/Cargo.toml shop/{package.json,App.vue}",
+    ),
+    "a package's only layer": (
+        {"utils/frontend": (TEMPLATE, "packages/utils/src/a.ts")},
+        "packages/{utils,web}/package.json packages/web/App.tsx",
+    ),
     "laravel": (
         {
             "backend": ("Laravel.", "{app/Models/User,routes/web}.php"),
@@ -238,6 +301,12 @@ def test_the_configurations_packages_outweigh_a_folder_of_the_same_name():
     found = governed(files, specs, {"@acme/shop": "modules/store"})
 
     assert list(found.values()) == [{"modules/store/a.go"}, {"modules/store/web/App.vue"}]
+
+
+def test_the_names_of_a_layers_specs_show_its_side():
+    specs = dict.fromkeys(expand("storefront/{component-guidelines,state-management}.md"), TEMPLATE)
+    found = governed("svc/{go.mod,a.go} site/{package.json,App.vue}", specs)
+    assert list(found.values()) == [{"site/App.vue"}] * 2
 
 
 def test_tests_sql_and_styles_are_governed_only_by_the_specs_about_them():

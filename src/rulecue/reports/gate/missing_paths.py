@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rulecue.core.problems import WARNING, Problem
 from rulecue.reports.gate.claims import Claim, claim_of
@@ -44,13 +45,24 @@ class _Absent:
 
     rule: Rule
     named: Named
-    claim: Claim
     # From the project's root, each with the folder that the author would have started from.
     places: dict[str, str]
 
     @property
     def tail(self) -> str:
         return re.sub(r"^(?:\.{0,2}/)+", "", self.named.path).rstrip("/")
+
+    @cached_property
+    def claim(self) -> Claim:
+        """Reading the sentence is the dear part, so it is left until the path has proved suspect."""
+        named = self.named
+        if named.form == Form.LINK:
+            claim = Claim.EXISTS
+        elif named.form == Form.PART or _MADE_BY_A_PROGRAM.search(named.path):
+            claim = max(claim_of(named.context), Claim.UNSURE)
+        else:
+            claim = claim_of(named.context)
+        return max(claim, Claim.EXAMPLE) if _PLACEHOLDER.search(named.path) else claim
 
     def rewritten(self, place: str, path: str) -> str:
         """Another path, in the way that the author wrote this one."""
@@ -100,8 +112,8 @@ def _absent(rule: Rule, document: Document, ground: Ground) -> Iterator[_Absent]
             place = posixpath.normpath(posixpath.join(base, named.path.lstrip("/")))
             if place.split("/")[0] != "..":
                 places.setdefault("" if place == "." else place, base)
-        if places and not any(map(ground.tree.has, places)) and (claim := _claim(named)) != Claim.DENIED:
-            yield _in_its_package(_Absent(rule, named, claim, places), ground)
+        if places and not any(map(ground.tree.has, places)):
+            yield _in_its_package(_Absent(rule, named, places), ground)
 
 
 def _in_its_package(absent: _Absent, ground: Ground) -> _Absent:
@@ -112,21 +124,14 @@ def _in_its_package(absent: _Absent, ground: Ground) -> _Absent:
     return replace(absent, places={gone[0]: gone[0].removesuffix(absent.tail).rstrip("/")} | absent.places)
 
 
-def _claim(named: Named) -> Claim:
-    if named.form == Form.LINK:
-        return Claim.EXAMPLE if _PLACEHOLDER.search(named.path) else Claim.EXISTS
-    claim = claim_of(named.context)
-    if named.form == Form.PART or _MADE_BY_A_PROGRAM.search(named.path):
-        return max(claim, Claim.UNSURE)
-    return max(claim, Claim.EXAMPLE) if _PLACEHOLDER.search(named.path) else claim
-
-
 def _is_stale(absent: _Absent, fate: Fate, ground: Ground) -> bool:
     """For a path that git once tracked."""
 
     def is_older_than_the_change() -> bool:
         return ground.past.was_named_before(fate.change, absent.rule.path, absent.named.path)
 
+    if absent.claim == Claim.DENIED:
+        return False
     # What is found under some package's folder may be written from there, unless the rule has not heard of the move.
     if absent.claim == Claim.UNSURE or ground.tree.has_anywhere(absent.tail):
         is_lone_and_there = "/" not in absent.tail and name_of(fate.now or "") == absent.tail
@@ -145,7 +150,8 @@ def _fix_from_history(absent: _Absent, place: str, fate: Fate) -> str:
 def _is_firm(absent: _Absent, ground: Ground) -> bool:
     # Trellis's own guides come with paths of other projects.
     is_guide = not absent.rule.is_active and Spec(absent.rule.path, "").is_guide
-    return absent.claim == Claim.EXISTS and not is_guide and not ground.tree.has_anywhere(absent.tail)
+    may_be_a_path = absent.named.form == Form.LINK or (absent.named.form == Form.PATH and "/" in absent.tail)
+    return may_be_a_path and not is_guide and not ground.tree.has_anywhere(absent.tail) and absent.claim == Claim.EXISTS
 
 
 def _without_history(firm: list[_Absent], ground: Ground) -> Iterator[_Suspect]:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from rulecue.reports.paths import ancestors, is_within, name_of, words_of
+from rulecue.reports.paths import ancestors, is_within, name_of, parent, words_of
 from rulecue.reports.scoping import languages, sides
 from rulecue.reports.scoping.languages import WEB, Language
 from rulecue.reports.scoping.layers import Layer, named_like
@@ -36,13 +36,20 @@ class Choice:
     margin: list[Part]
 
 
-def choose(layer: Layer, parts: list[Part], votes: Votes, *, is_alone: bool) -> Choice:
-    """`is_alone` says that no other layer could be about these parts."""
+def choose(layer: Layer, parts: list[Part], votes: Votes, rivals: list[Layer]) -> Choice:
+    """`rivals` are the other layers that could be about these parts."""
+    is_alone = all(other.is_unfilled for other in rivals)
     fitting = _of_its_side(layer, parts, votes, is_alone=is_alone)
+    if not fitting and not rivals and layer.top:
+        # A package's only layer is about the package, whatever it is called.
+        fitting = parts
     eligible = [part for part in fitting if part.role == Role.MAIN or _is_much_named(part, fitting, votes)]
     if not eligible and not layer.is_unfilled and (is_alone or layer.side == Side.BACK):
         # A project that is only scripts.
         eligible = [part for part in fitting if part.role == Role.SUPPORT and (is_alone or votes.for_parts([part]))]
+    if not eligible and layer.side == Side.FRONT:
+        # Where there is no other front, `public/` is written by hand and not built.
+        eligible = [part for part in fitting if name_of(part.root) == "public" and part.side == Side.FRONT]
     if not eligible:
         return Choice([], [])
     namesakes = _namesakes(layer, eligible)
@@ -65,7 +72,8 @@ def _of_its_side(layer: Layer, parts: list[Part], votes: Votes, *, is_alone: boo
     # app's storage, to a library. Then the specs name next to nothing on the side that the layer is called.
     main = [part for part in fitting if part.role == Role.MAIN]
     elsewhere = [part for part in parts if part not in fitting]
-    is_bent = votes.for_parts(elsewhere) >= ENOUGH_VOTES and votes.for_parts(main) < 0.15 * votes.for_parts(parts)
+    needed = ENOUGH_VOTES if main else ENOUGH_VOTES / 2
+    is_bent = votes.for_parts(elsewhere) >= needed and votes.for_parts(main) < 0.15 * votes.for_parts(parts)
     if is_bent and (main or not _disclaims(layer)):
         return parts
     return parts if is_alone and not main and not _disclaims(layer) else fitting
@@ -97,7 +105,8 @@ def _languages(layer: Layer, parts: list[Part], namesakes: list[Part], votes: Vo
     in_name = {
         language for word in words_of(layer.name) if (language := languages.called(word)) in present and language
     }
-    if in_name:
+    # In `node-agent` and `go-live`, the specs show that the word means something else.
+    if in_name and (any(votes.spoken[each] for each in in_name) or not any(votes.spoken[each] for each in present)):
         return in_name
 
     named = {each: votes.for_parts(part for part in parts if part.language == each) for each in present}
@@ -126,7 +135,19 @@ def _roots(parts: list[Part], namesakes: list[Part], votes: Votes) -> list[Part]
     needed = max(1.0, most * (3 * _SECOND_PART if namesakes else _SECOND_PART))
     named = [part for part in parts if part in namesakes or votes.for_parts([part]) >= min(needed, most)]
     families = {(part.family, part.language) for part in named if part not in namesakes}
-    return [part for part in parts if part in named or (part.family, part.language) in families]
+    # Specs show a service or two by way of example.
+    shelves = Counter(_shelf(part) for part in named if part not in namesakes)
+    alike = {shelf for shelf, number in shelves.items() if shelf and (number > 1 or name_of(shelf) == "services")}
+    return [
+        part for part in parts if part in named or (part.family, part.language) in families or _shelf(part) in alike
+    ]
+
+
+def _shelf(part: Part) -> str:
+    """The folder in which a package without an interface stands among its kind. Apps have little in common."""
+    return (
+        parent(part.root) if part.side == Side.BACK and name_of(parent(part.root)) in ("services", "packages") else ""
+    )
 
 
 def _is_margin(part: Part, chosen: list[Part], fitting: list[Part], votes: Votes, size: int) -> bool:

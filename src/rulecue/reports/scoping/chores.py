@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from rulecue.reports.paths import below, folders_of, is_within, join, vocabulary
+from rulecue.reports.paths import below, folders_of, is_within, join, vocabulary, words_of
 from rulecue.reports.scoping import covering, languages, parts
 from rulecue.reports.scoping.languages import SHELL
 from rulecue.reports.scoping.layers import Layer, named_like
@@ -42,6 +42,7 @@ _TESTS = Chore(
         r".*(Tests?\.(?:cs|swift))$": r"**/*\1",
     },
 )
+_END_TO_END = Chore("end-to-end tests", _TESTS.names, {r"(?:.*/)?(e2e|cypress|playwright)/": r"**/\1/**"})
 _DOCUMENTS = Chore(
     "documents",
     vocabulary("doc docs documentation 文档"),
@@ -56,8 +57,13 @@ def of_layer(layer: Layer, files: list[str]) -> Chore | None:
     words = set(without_filler(layer.name))
     if words <= _ALSO_SOURCE:
         source = (path for path in files if languages.of_file(path) not in (None, SHELL) and parts.is_ours(path))
-        if named_like(layer.name, list(folders_of(source))):
+        in_source = folders_of(source)
+        at_top = {folder for folder in folders_of(files) if "/" not in folder} - in_source
+        has_own_folder = any(words <= set(words_of(folder)) for folder in at_top)
+        if named_like(layer.name, list(in_source)) and not has_own_folder:
             return None
+    if words & {"e2e", "end"} and words <= _END_TO_END.names and patterns(_END_TO_END, files, layer.top):
+        return _END_TO_END
     for chore in (_DELIVERY, _TESTS, _DOCUMENTS):
         if words and words <= chore.names:
             return _PACKAGE_OF_DOCUMENTS if chore is _DOCUMENTS and layer.top else chore

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 
-from rulecue.reports.paths import ancestors, below, is_within, join, suffix_of, vocabulary
+from rulecue.reports.paths import ancestors, below, is_within, join, name_of, parent, suffix_of, vocabulary
 from rulecue.reports.scoping import sides
 from rulecue.reports.scoping.languages import COMPONENTS
 from rulecue.reports.scoping.parts import Part
@@ -24,17 +24,32 @@ _FOR_ALL = vocabulary("lib libs utils types shared common config constants i18n 
 def files_of_side(part: Part, side: Side, ours: Votes, theirs: list[Votes]) -> list[str]:
     """A file goes by its path, or else by which layer's specs name its folder, or else by the side of the part."""
 
+    enclave = sides.enclave(part.root, part.files)
+    # One of an app's modules, such as its storage, may be wholly one layer's.
+    has_interface = any(sides.of_file(below(path, part.root)) == Side.FRONT for path in part.files)
+    claims = [votes.for_parts([part]) for votes in (ours, *theirs)]
+    if not has_interface and sum(claims) >= _ENOUGH_VOTES and max(claims) == sum(claims):
+        return list(part.files) if ours.for_parts([part]) else []
+
     sizes = Counter(folder for path in part.files for folder in ancestors(path))
     # What holds most of the part, as `src/` does, is named by both layers and tells them apart nowhere.
     trunk = max((folder for folder, size in sizes.items() if size > _TRUNK_SHARE * len(part.files)), key=len)
+
+    cousins = defaultdict(list)
+    for folder in sizes:
+        cousins[parent(parent(folder)), name_of(folder)].append(folder)
 
     @cache
     def is_ours_by_votes(folder: str) -> bool | None:
         if is_within(trunk, folder) or len(folder.split("/")) > len(trunk.split("/")) + _DEPTH:
             return None
-        for_us = ours.for_folder(folder)
-        for_all = for_us + sum(votes.for_folder(folder) for votes in theirs)
-        return for_us >= _SHARE * for_all if for_all >= _ENOUGH_VOTES else None
+        # What the specs show in `features/cart/data/` holds for `features/search/data/` too.
+        for folders in ([folder], cousins[parent(parent(folder)), name_of(folder)]):
+            for_us = sum(map(ours.for_folder, folders))
+            for_all = for_us + sum(votes.for_folder(each) for votes in theirs for each in folders)
+            if for_all >= _ENOUGH_VOTES:
+                return for_us >= _SHARE * for_all
+        return None
 
     def is_ours(path: str) -> bool:
         stated = sides.of_file(below(path, part.root))
@@ -43,6 +58,8 @@ def files_of_side(part: Part, side: Side, ours: Votes, theirs: list[Votes]) -> l
         for folder in ancestors(path):
             if is_within(folder, part.root) and (verdict := is_ours_by_votes(folder)) is not None:
                 return verdict
+        if enclave is not None:
+            return is_within(path, enclave) == (side == Side.FRONT)
         if part.side != Side.BOTH:
             return side == part.side
         if not is_within(path, trunk):

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
-from rulecue.reports.paths import folders_of, name_of, parent, shown, words_of
+from rulecue.reports.paths import folders_of, name_of, parent, shown, vocabulary, words_of
 from rulecue.reports.scoping import languages, parts, sides
 from rulecue.reports.scoping.sides import Side
 from rulecue.reports.scoping.specs import Spec
+
+_FOR_ALL_CODE = vocabulary("shared common general global conventions standards engineering 通用 公共")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +27,17 @@ class Layer:
     top: str
     top_evidence: str | None
 
-    @property
+    @cached_property
     def side(self) -> Side:
-        return sides.of_name(self.name)
+        named = sides.of_name(self.name)
+        if named != Side.BOTH or self.is_for_all_code:
+            return named
+        return sides.of_subjects([spec.stem for spec in self.specs])
+
+    @property
+    def is_for_all_code(self) -> bool:
+        """Going by its name, though `shared` may also be a folder's."""
+        return self.name.lower() in _FOR_ALL_CODE
 
     @property
     def is_one_spec(self) -> bool:
@@ -93,6 +104,16 @@ def named_like(name: str, folders: list[str]) -> list[str]:
     wanted = _spelling(name)
     found = [folder for folder in folders if _spelling(name_of(folder)) == wanted]
     return sorted(found, key=lambda folder: folder.count("/"))
+
+
+def named_in_part(name: str, folders: list[str]) -> list[str]:
+    """The folders whose names have this one's words and more, or only its last: `admin-web` for `admin`."""
+    ours = words_of(name)
+
+    def fits(theirs: list[str]) -> bool:
+        return bool(ours and theirs) and (set(ours) < set(theirs) or ours[-len(theirs) :] == theirs)
+
+    return [folder for folder in folders if fits(words_of(name_of(folder)))]
 
 
 def _package_folder(package: str, built: list[str], folders: list[str]) -> str | None:

@@ -23,18 +23,27 @@ from rulecue.reports.scoping.languages import DART, LOOKS, SHELL, WEB, Language
 from rulecue.reports.scoping.sides import Side
 
 _NOT_OURS = vocabulary(
-    "node_modules vendor vendors third_party thirdparty third-party 3rdparty site-packages dist Pods"
+    "node_modules vendor vendors third_party thirdparty third-party 3rdparty site-packages dist pods carthage "
+    "managed_components bower_components uni_modules miniprogram_npm oh_modules wailsjs"
 )
 _SUPPORT = vocabulary("test tests __tests__ spec e2e integration_test cypress benches benchmarks scripts script tools")
 _ASIDE = vocabulary("doc docs documentation docs-site example examples sample samples fixtures testdata playground")
 # Deeper down, these are as likely to name a service or a package.
 _ASIDE_AT_TOP = vocabulary(
-    "website demo demos reference references archive legacy prototype prototypes public build deploy skills"
+    "website demo demos reference references archive legacy prototype prototypes public build deploy skills ref refs "
+    "upstream extern deps tmp temp backup old"
 )
+# With an `__init__.py`, these are part of the product.
+_ALSO_PACKAGES = vocabulary("tools skills build deploy public")
 # Folders that hold projects, and are none themselves.
 _CONTAINERS = vocabulary("apps packages services modules libs crates plugins projects")
 # What Flutter and React Native generate to start an app on each platform.
 _RUNNERS = vocabulary("android ios macos linux windows web ohos")
+_SERVERLESS = vocabulary("api functions worker convex supabase")
+# Where frameworks keep code that was bought or downloaded.
+_BROUGHT_IN = re.compile(
+    r"(?:^|/)(?:Assets/Plugins/|(?:static|wwwroot|public)/(?:\w+/)?(?:libs?|plugins)/|addons/.*\.gd$)"
+)
 _PAGE = re.compile(r"\.html\b|/views/")
 _TOOLING = re.compile(r"\.(?:config|conf|min)\.\w+$|(?:^|/)\.|(?:^|/)(?:next|vite)-env\.d\.ts$")
 
@@ -64,8 +73,9 @@ def is_tooling(path: str) -> bool:
 
 def is_ours(path: str) -> bool:
     """Whether the team writes it. Hidden folders at the top are tools' own, Trellis's scripts among them."""
-    folders = path.split("/")[:-1]
-    return not (folders and path.startswith(".")) and _NOT_OURS.isdisjoint(folders)
+    folders = path.lower().split("/")[:-1]
+    is_hidden = bool(folders) and path.startswith(".")
+    return not is_hidden and _NOT_OURS.isdisjoint(folders) and not _BROUGHT_IN.search(path)
 
 
 def find(files: list[str], top: str) -> list[Part]:
@@ -84,6 +94,8 @@ class _Layout:
     def __init__(self, files: list[str], top: str) -> None:
         self._top = top
         self._folders = folders_of(files)
+        self._python_packages = {parent(path) for path in files if name_of(path) == "__init__.py"}
+        self._is_site = join(top, "index.html") in files
         self._android = [parent(path) for path in files if name_of(path) == "AndroidManifest.xml"]
         self._manifests: dict[tuple[str, Language], str] = {}
         for path in files:
@@ -103,20 +115,26 @@ class _Layout:
         first = join(root, names[0])
         if root == self._top and names[0] in _CONTAINERS and len(names) > 1 and language == WEB:
             return join(first, names[1])
-        if root == self._top and names[0].lower() in _SUPPORT | _ASIDE | _ASIDE_AT_TOP:
+        is_imported = names[0] in _ALSO_PACKAGES and first in self._python_packages
+        if root == self._top and names[0].lower() in _SUPPORT | _ASIDE | _ASIDE_AT_TOP and not is_imported:
             return first
         if language == WEB and (half := self._half(root, names)):
             return half
-        if built_in:
+        if built_in or (language == WEB and self._is_site):
             return root
         return join(first, names[1]) if names[0] in _CONTAINERS and len(names) > 1 else first
 
     def _half(self, root: str, names: list[str]) -> str | None:
         """One package.json often serves a client and a server, each in a folder that says which it is."""
+        if names[0] in _SERVERLESS and join(root, "src") in self._folders:
+            return join(root, names[0])
         if names[0] == "src" and len(names) > 1:
             root, names = join(root, "src"), names[1:]
+            # Without a folder for the client, the rest of `src/` serves both sides.
+            if names[0] == "server" and not any(join(root, name) in self._folders for name in sides.FRONT_HALVES):
+                return None
         is_electron = join(root, "renderer") in self._folders or join(root, "preload") in self._folders
-        if names[0] in sides.HALVES or (names[0] == "main" and is_electron):
+        if names[0] in sides.FRONT_HALVES | sides.BACK_HALVES or (names[0] == "main" and is_electron):
             return join(root, names[0])
         return None
 
@@ -132,7 +150,11 @@ class _Layout:
         else:
             family = parent(root)
         is_android = "java" in language.suffixes and any(is_within(folder, family) for folder in self._android)
-        side = Side.FRONT if is_android else sides.of_source(root, language, files)
+        side = (
+            Side.FRONT
+            if is_android and name_of(root) not in sides.BACK_HALVES
+            else sides.of_source(root, language, files)
+        )
         # A code generator's templates, or a stylesheet for a report, are no interface.
         is_scrap = all(suffix_of(path) in LOOKS for path in files) and not any(map(_PAGE.search, files))
         role = Role.ASIDE if is_scrap else self._role(root, language)
@@ -140,6 +162,8 @@ class _Layout:
 
     def _role(self, root: str, language: Language) -> Role:
         names = below(root, self._top).lower().split("/")
+        if len(names) == 1 and names[0] in _ALSO_PACKAGES and root in self._python_packages:
+            return Role.MAIN
         if _ASIDE.intersection(names) or names[0] in _ASIDE_AT_TOP or self._is_runner(root, language):
             return Role.ASIDE
         if _SUPPORT.intersection(names) or language == SHELL:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from rulecue.reports.paths import ancestors, folders_of, is_within, shown
-from rulecue.reports.scoping import dividing, parts
+from rulecue.reports.scoping import dividing, parts, sides
 from rulecue.reports.scoping.choosing import ENOUGH_VOTES, Choice, choose
-from rulecue.reports.scoping.layers import Layer, named_like
+from rulecue.reports.scoping.layers import Layer, named_in_part, named_like
 from rulecue.reports.scoping.mentions import Finder
 from rulecue.reports.scoping.parts import Part
 from rulecue.reports.scoping.sides import Side
@@ -66,10 +66,9 @@ def place_all(layers: list[Layer], files: list[str]) -> list[Place]:
         rivals = [other for other in layers if other is not layer and _are_rivals(layer, other)]
         folder = _own_folder(layer, parts_in(layer.top), votes)
         if folder is None:
-            is_alone = all(other.is_unfilled for other in rivals)
-            choice = choose(layer, parts_in(layer.top), votes, is_alone=is_alone)
+            choice = choose(layer, parts_in(layer.top), votes, rivals)
         else:
-            choice = choose(layer, parts_in(folder), Votes(layer, finder, parts_in(folder)), is_alone=True)
+            choice = choose(layer, parts_in(folder), Votes(layer, finder, parts_in(folder)), rivals=[])
         drafts.append(_Draft(layer, votes, folder, choice))
     return [_settle(draft, [other for other in drafts if other is not draft]) for draft in drafts]
 
@@ -85,10 +84,12 @@ def _own_folder(layer: Layer, all_parts: list[Part], votes: Votes) -> str | None
     folders = sorted(folders_of(path for part in all_parts for path in part.files))
     roots = {folder for part in all_parts for folder in (part.root, *ancestors(part.root))}
     namesakes = [folder for folder in named_like(layer.name, folders) if is_within(folder, layer.top)]
+    if not namesakes and not layer.is_one_spec:
+        alike = named_in_part(layer.name, sorted(folder for folder in roots if is_within(folder, layer.top)))
+        namesakes = alike if len(alike) == 1 else []
     for folder in sorted(namesakes, key=votes.for_folder, reverse=True):
         if votes.total < ENOUGH_VOTES:
-            # `shared` is as often "for all code" as it is the name of a folder.
-            if folder in roots or (layer.side == Side.BOTH and layer.name.lower() not in ("shared", "common")):
+            if folder in roots or (sides.of_name(layer.name) == Side.BOTH and not layer.is_for_all_code):
                 return folder
         elif votes.for_folder(folder) >= (0.3 if folder in roots else 0.6) * votes.total:
             return folder
@@ -125,7 +126,9 @@ def _settle(draft: _Draft, others: list[_Draft]) -> Place:
         margin=sorted(path for part in margin for path in part.files),
         margin_roots=sorted({part.root for part in margin}),
         evidence=evidence,
-        is_guess=not _is_definite(draft) and not votes.count_in(chosen) and not _speaks_of(draft, chosen),
+        is_guess=not (
+            _is_definite(draft) or layer.is_for_all_code or votes.count_in(chosen) or _speaks_of(draft, chosen)
+        ),
     )
 
 
@@ -171,12 +174,13 @@ def _evidence(draft: _Draft, chosen: list[Part]) -> list[str]:
         return []
     evidence = [layer.top_evidence] if layer.top_evidence else []
     holders = sorted({folder for part in chosen for folder in (part.root, *ancestors(part.root))})
-    if namesakes := named_like(layer.name, holders):
+    means = "its specs' names mean" if sides.of_name(layer.name) == Side.BOTH else "its name means"
+    if namesakes := [draft.folder] if draft.folder else named_like(layer.name, holders):
         evidence.append(f"the layer is named like {shown(namesakes[0])}")
     elif layer.side == Side.FRONT and any(part.side != Side.BACK for part in chosen):
-        evidence.append("its name means the front, and this source has pages or components")
+        evidence.append(f"{means} the front, and this source has pages or components")
     elif layer.side == Side.BACK and any(part.side != Side.FRONT for part in chosen):
-        evidence.append("its name means the back, and this source is not an interface")
+        evidence.append(f"{means} the back, and this source is not an interface")
     named = votes.count_in(chosen) if draft.folder is None else votes.count_under(draft.folder)
     if named:
         evidence.append(f"{named:,} of the {votes.count:,} files and folders that its specs name are here")

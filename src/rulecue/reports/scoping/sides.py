@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum
 
-from rulecue.reports.paths import below, name_of, suffix_of, vocabulary, words_of
+from rulecue.reports.paths import below, is_within, join, name_of, parent, suffix_of, vocabulary, words_of
 from rulecue.reports.scoping.languages import COMPONENTS, DART, LOOKS, SWIFT, WEB, Language
 
 
@@ -19,13 +20,15 @@ class Side(Enum):
 
 
 # Folders that hold one whole side, when they are at the top of a JavaScript package.
-HALVES = vocabulary("frontend client web renderer backend server electron preload")
+FRONT_HALVES = vocabulary("frontend client web renderer")
+BACK_HALVES = vocabulary("backend server electron preload")
 _FRONT_NAMES = vocabulary("frontend front fe web webapp webui ui gui client renderer mobile miniprogram h5 前端 客户端")
 _BACK_NAMES = vocabulary("backend back be server api main preload 后端 服务端")
-_FRONT_FOLDERS = vocabulary(
-    "frontend client renderer ui gui tui components widgets screens views hooks composables layouts styles theme "
-    "stores contexts viewmodels"
-)
+_FRONT_SUBJECTS = vocabulary("component components hook hooks state styling widgets")
+_BACK_SUBJECTS = vocabulary("database logging migrations transactions")
+_FRONT_FOLDERS = vocabulary("frontend ui gui tui components widgets screens views theme viewmodels")
+# In other languages, these are as often a server's.
+_FRONT_FOLDERS_OF_THE_WEB = vocabulary("client renderer hooks composables layouts styles stores contexts")
 _BACK_FOLDERS = vocabulary(
     "backend server db database prisma drizzle migrations repositories repository dao controllers functions convex "
     "supabase"
@@ -33,6 +36,8 @@ _BACK_FOLDERS = vocabulary(
 _SERVER_FILE = re.compile(
     r"(?:^|/)(?:app|pages|routes)/(?:\([^/]*\)/)?api/|^(?:api|worker|functions|convex)/|(?:^|/)server/|[.+]server\.\w+$"
 )
+_INTERFACES = vocabulary("react vue tui spa dashboard admin console panel popup webview")
+_MAIL = re.compile(r"(?:^|/)(?:e?mails?|mailers?)/")
 _NATIVE_VIEWS = vocabulary("xaml axaml razor qml")
 # A server may have a few templates for mail, and a page or two.
 _SEEN_SHARE = 0.08
@@ -49,8 +54,17 @@ def of_name(name: str) -> Side:
     return Side.BOTH
 
 
+def of_subjects(stems: list[str]) -> Side:
+    """The side that the names of a layer's specs show."""
+    words = {word for stem in stems for word in words_of(stem)}
+    front, back = (len(words & subjects) for subjects in (_FRONT_SUBJECTS, _BACK_SUBJECTS))
+    if front > 1 and not back:
+        return Side.FRONT
+    return Side.BACK if back > 1 and not front else Side.BOTH
+
+
 def of_source(root: str, language: Language, files: list[str]) -> Side:
-    suffixes = Counter(map(suffix_of, files))
+    suffixes = Counter(suffix_of(path) for path in files if not _MAIL.search(path))
 
     def has_many(wanted: Iterable[str]) -> bool:
         return sum(suffixes[suffix] for suffix in wanted) >= min(_SEEN_FILES, _SEEN_SHARE * len(files))
@@ -65,10 +79,26 @@ def of_source(root: str, language: Language, files: list[str]) -> Side:
         is_static = all(re.search(r"/(?:static|templates|public|wwwroot|assets)/", path) for path in files)
         return Side.FRONT if is_static else Side.BACK
     is_static = all("/static/" in f"/{path}" for path in files)
-    if named != Side.FRONT and not has_many(COMPONENTS | LOOKS) and not is_static:
+    is_page = is_static or not {join(root, "index.html"), join(root, "src/index.html")}.isdisjoint(files)
+    if named != Side.FRONT and not has_many(COMPONENTS | LOOKS) and not is_page:
         return Side.BACK
+    if named != Side.FRONT and enclave(root, files):
+        return Side.BOTH
     serves = any(_SERVER_FILE.search(below(path, root)) and suffix_of(path) not in COMPONENTS for path in files)
     return Side.BOTH if serves else Side.FRONT
+
+
+def enclave(root: str, files: Sequence[str]) -> str | None:
+    """The one folder that holds a program's whole interface, as `src/ui/` beside `src/engine/`."""
+    folders = [parent(path) for path in files if suffix_of(path) in COMPONENTS and not _MAIL.search(path)]
+    if not folders:
+        return None
+    start = join(root, "src") if all(is_within(folder, join(root, "src")) for folder in folders) else root
+    name = below(posixpath.commonpath(folders), start).partition("/")[0]
+    if of_name(name) != Side.FRONT and _INTERFACES.isdisjoint(words_of(name)):
+        return None
+    outside = [path for path in files if not is_within(path, join(start, name)) and of_file(path) != Side.FRONT]
+    return join(start, name) if len(outside) * 4 >= len(files) else None
 
 
 def of_file(path: str) -> Side:
@@ -78,7 +108,7 @@ def of_file(path: str) -> Side:
     if _SERVER_FILE.search(path):
         return Side.BACK
     for name in path.lower().split("/")[:-1]:
-        if name in _FRONT_FOLDERS:
+        if name in _FRONT_FOLDERS or (name in _FRONT_FOLDERS_OF_THE_WEB and suffix_of(path) in WEB.suffixes):
             return Side.FRONT
         if name in _BACK_FOLDERS:
             return Side.BACK

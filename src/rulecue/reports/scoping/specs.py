@@ -27,7 +27,9 @@ _GENERAL = vocabulary(
     "controller controllers handler handlers repository repositories query queries command commands model models "
     "modeling domain entity entities dto schema schemas migration migrations validators form forms store stores page "
     "pages view views import imports event events cache caching transaction transactions translations setup tooling "
-    "utils with application infrastructure integration integrations ipc middleware"
+    "utils with application infrastructure integration integrations ipc middleware telemetry metrics tracing id ids "
+    "typed strongly external internal time timestamp timestamps pagination serialization retry retries constants "
+    "environment env helpers utilities shared client server interface interfaces request requests response responses"
 )
 _GENERAL_CHINESE = re.compile(
     "目录|结构|架构|数据库|错误|异常|日志|质量|组件|状态管理|类型|测试|命名|编码|代码|样式|安全|性能|开发规范"
