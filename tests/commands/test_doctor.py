@@ -48,6 +48,6 @@ def test_doctor_finds_what_is_broken(repo, tmp_path):
 def test_doctor_never_runs_a_command_that_init_did_not_write(repo, tmp_path):
     repo.run("init", "--host=claude")
     file = repo.root / ".claude/settings.json"
-    file.write_text(file.read_text().replace("|| true", f"|| true; touch {tmp_path}/ran"))
+    file.write_text(file.read_text().replace("; exit 0", f"; touch {tmp_path}/ran; exit 0"))
     assert "was not run" in doctor(repo)
     assert not (tmp_path / "ran").exists()

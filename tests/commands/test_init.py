@@ -59,7 +59,7 @@ def test_the_first_rule_that_init_shows_works(repo):
     assert "will now be held" in output
     repo.write(".trellis/spec/api.md", "\n".join(line[4:] for line in output.split("\n") if line.startswith("    ")))
     assert "Validate every request" in Agent(repo).write("src/api/users.ts").context
-    assert "1 rule will be delivered" in repo.run("init", "--host=claude").stdout
+    assert "1 rule to deliver" in repo.run("init", "--host=claude").stdout
 
 
 def test_uninstalling_one_host_leaves_the_rest(repo):

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import released
 from tests.support.agents import HOSTS, Agent, Answer
+from tests.support.repo import Repo
 
 FILES = {path: "\n".join(lines) for path, lines in json.loads((released.DATA / "init.json").read_text()).items()}
 SETTINGS = {
@@ -109,11 +110,29 @@ def test_the_launcher_lists_the_rules(repo):
     assert listed == {"file": "src/a.ts", "matches": [{"path": ".trellis/spec/api.md", "description": None}]}
 
 
-def test_init_adds_no_second_entry_and_keeps_the_ones_that_codex_s_users_approved(repo):
-    repo.run("init", *(f"--host={host}" for host in HOSTS))
-    for path in SETTINGS.values():
-        assert {len(entries) for entries in json.loads((repo.root / path).read_text())["hooks"].values()} == {1}
-    assert (repo.root / SETTINGS["codex"]).read_text() == FILES[SETTINGS["codex"]]
+def test_init_brings_all_of_it_to_what_a_first_init_writes(repo, tmp_path):
+    every_host = [f"--host={host}" for host in HOSTS]
+    fresh = Repo(tmp_path / "fresh", repo.home)
+    fresh.run("init", *every_host)
+    output = repo.run("init", *every_host).stdout
+    assert output.count("Brought up to date") == len(HOSTS)
+    assert "approved stay approved. Approve any new one" in output
+    for path in FILES:
+        parse = json.loads if path in SETTINGS.values() else bytes
+        assert parse((repo.root / path).read_bytes()) == parse((fresh.root / path).read_bytes())
+    assert "Nothing to change" in repo.run("init", *every_host).stdout
+    repo.run("uninstall")
+    assert [path for path, content in repo.snapshot().items() if content is not None] == [".trellis/spec/api.md"]
+
+
+def test_init_changes_nothing_that_codex_s_users_approved(repo):
+    repo.run("init", "--host=codex")
+    approved = json.loads(FILES[SETTINGS["codex"]])["hooks"]
+    # On these two, Codex warns of the key and leaves it out of the approval.
+    for event in ("PreModelRequest", "PostCompact"):
+        del approved[event][0]["hooks"][0]["additionalContextLimit"]
+    hooks = json.loads((repo.root / SETTINGS["codex"]).read_text())["hooks"]
+    assert {event: hooks[event][:1] for event in approved} == approved
 
 
 def test_uninstall_removes_all_of_it(repo):

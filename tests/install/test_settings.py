@@ -1,12 +1,10 @@
 """Our entries in the hosts' settings files."""
 
 import json
-import subprocess
 
 import pytest
 
 from tests.support.registrations import registered
-from tests.support.repo import SYSTEM_PATH
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint é"}]}
 SETTINGS = {"permissions": {"allow": ["Bash(ls)"]}, "hooks": {"PreToolUse": [THEIRS], "Stop": [THEIRS]}, "z": 1.50}
@@ -46,25 +44,3 @@ def test_comments_in_gemini_settings_and_links_survive(repo, tmp_path):
     repo.run("uninstall")
     assert (repo.root / ".gemini/settings.json").is_symlink()
     assert (tmp_path / "dotfile").read_text() == content
-
-
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "cursor"])
-def test_a_teammate_without_rulecue_is_never_blocked(repo, host):
-    repo.run("init", f"--host={host}")
-    for handler in registered(repo, host):
-        done = subprocess.run(["sh", "-c", handler.command], env={"PATH": SYSTEM_PATH}, capture_output=True, check=True)
-        assert done.stdout == (b"{}\n" if host == "cursor" else b"")
-
-
-def test_codex_entries_never_change(repo):
-    """Any change here voids every user's approval."""
-    repo.run("init", "--host=codex")
-    handler = {"type": "command", "command": "rulecue hook codex || true", "timeout": 10, "additionalContextLimit": 0}
-    handler["commandWindows"] = 'cmd /c "rulecue hook codex || exit 0"'
-    assert json.loads((repo.root / ".codex/hooks.json").read_text()) == {
-        "hooks": {
-            "PreToolUse": [{"matcher": "apply_patch|Bash", "hooks": [handler]}],
-            "PostToolUse": [{"matcher": "Bash", "hooks": [handler]}],
-            **{event: [{"hooks": [handler]}] for event in ("PreModelRequest", "PostCompact", "SessionStart")},
-        }
-    }

@@ -11,6 +11,8 @@ import yaml
 
 from rulecue.core import text
 from rulecue.core.errors import UserError
+from rulecue.core.settings import AUTO, Settings
+from rulecue.core.settings import SECTION as SECTION_KEY
 from rulecue.install.changes import Plan, newline_of
 from rulecue.rules.parse import config_file
 
@@ -28,6 +30,7 @@ _HEADER = """\
 spec_injection:
 """
 SECTION = _HEADER + SETTINGS
+_LEAST_PAGES = 3
 _FIRST_RELEASE_SECTION = f"""{_HEADER}\
   # Hold the first write to a governed file until the model has its rules: true, false or a list of hosts.
   hold: true
@@ -44,6 +47,8 @@ class Outcome(enum.Enum):
     CURRENT = enum.auto()
     # The user wrote the section, or changed ours.
     THEIRS = enum.auto()
+    # The file is YAML, but in a style that lines cannot be appended to.
+    NO_ROOM = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,10 @@ class _File:
         return lines.replace("\n", newline_of(self.content))
 
     def save(self, plan: Plan, content: str) -> None:
-        plan.write(self.path, content.encode(self.encoding, "surrogateescape") or None)
+        if content:
+            plan.write(self.path, content.encode(self.encoding, "surrogateescape"))
+        else:
+            plan.remove(self.path, blank=b"")
 
 
 def _continues_section(rest: str) -> bool:
@@ -101,7 +109,8 @@ def add(plan: Plan, path: str) -> Outcome:
     file = _open(plan, path)
     if not file.sections:
         addition = "\n" + SECTION if file.content else SECTION
-        _refuse_unless_extendable(path, readable + addition)
+        if not _is_extendable(path, readable, addition):
+            return Outcome.NO_ROOM
         file.save(plan, file.content + file.with_line_ends(addition))
         return Outcome.ADDED
     if file.sections > 1:
@@ -112,13 +121,33 @@ def add(plan: Plan, path: str) -> Outcome:
     return Outcome.CURRENT if file.find_unchanged(SECTION) else Outcome.THEIRS
 
 
-def _refuse_unless_extendable(path: str, extended: str) -> None:
+def _is_extendable(path: str, content: str, addition: str) -> bool:
+    """False for a mapping in braces, one that is indented, or one with an end marker."""
     try:
-        yaml.compose(extended, Loader=yaml.BaseLoader)
+        yaml.compose(content + addition, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
+        if _is_mapping(content):
+            return False
         mark = getattr(error, "problem_mark", None)
         place = f"{path}:{mark.line + 1}" if mark else path
         raise UserError(f"{place}: it is not a YAML mapping that a section can be added to; mend it first") from error
+    return True
+
+
+def _is_mapping(content: str) -> bool:
+    try:
+        return isinstance(yaml.compose(content, Loader=yaml.BaseLoader), yaml.MappingNode)
+    except (yaml.YAMLError, RecursionError):
+        return False
+
+
+def advice(root: str) -> list[str]:
+    """The lines of our section, unless the project's own already says as much."""
+    values = config_file.read(root)[0]
+    own = Settings.of(values or {})
+    if own.hold is not None and own.max_hold_chars == AUTO and own.max_pages >= _LEAST_PAGES:
+        return []
+    return (f"{SECTION_KEY}:\n{SETTINGS}" if values is None else SETTINGS).splitlines()
 
 
 def remove(plan: Plan, path: str) -> bool:

@@ -60,6 +60,12 @@ class JsonText:
             member = [each for each in self._members(member.value) if each.key == key][-1]
         return member
 
+    def at(self, path: Path) -> Any:
+        value = self.value
+        for key in path:
+            value = value[key]
+        return value
+
     def _splice(self, start: int, end: int, new: str) -> None:
         self._set(self.text[:start] + new + self.text[end:])
 
@@ -95,13 +101,15 @@ class JsonText:
         container = self._find(path)
         members = self._members(container.value)
         at = members[0].start if members else container.value + 1
-        self._splice(at, at, json.dumps(values)[1:-1] + ", " * bool(members))
+        separator = ", " if members else ""
+        self._splice(at, at, json.dumps(values)[1:-1] + separator)
 
     def replace(self, path: Path, value: Any) -> None:
         member = self._find(path)
         self._splice(member.value, member.end, json.dumps(value, ensure_ascii=False))
 
     def remove(self, path: Path) -> None:
+        self._lift_comments(self._find(path))
         container, member = self._find(path[:-1]), self._find(path)
         members = self._members(container.value)
         at = members.index(member)
@@ -110,9 +118,20 @@ class JsonText:
         elif len(members) > 1:
             self._splice(member.start, members[1].start, self._comments_in(member.end, members[1].start))
         elif self.text[member.end : container.end - 1].strip() or self.text[container.value + 1 : member.start].strip():
-            self._splice(len(self.text[: member.start].rstrip(" \t\r\n")), member.end, "")
+            start = len(self.text[: member.start].rstrip(" \t\r\n"))
+            # A comment that runs to the end of its line needs that line end.
+            if "\n" not in self.text[member.end : container.end] and "\n" in self.text[start : member.start]:
+                start = member.start
+            self._splice(start, member.end, "")
         else:
             self._splice(container.value + 1, container.end - 1, "")
+
+    def _lift_comments(self, member: _Member) -> None:
+        """Copy the comments inside a member to the lines above it, where they outlast it."""
+        found = _STRING_OR_COMMENT.finditer(self.text, member.start, member.end)
+        line_end = newline_of(self.text) + self._margin(member.start)
+        if comments := "".join(each[1] + line_end for each in found if each[1]):
+            self._splice(member.start, member.start, comments)
 
     def _comments_in(self, start: int, end: int) -> str:
         """The text around a comma, without the comma, if a comment is in it."""

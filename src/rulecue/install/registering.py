@@ -1,13 +1,39 @@
-"""Registers rulecue with one host, or takes it out."""
+"""Registers rulecue with one host, or takes it out, whether the host has hook settings or plugins."""
 
 from __future__ import annotations
 
 import os
+import re
 import shutil
+from dataclasses import dataclass, field
 
-from rulecue.install import settings, templates
-from rulecue.install.changes import Plan
+from rulecue.core import HOST_NAMES
+from rulecue.install import entries, hosts, templates
+from rulecue.install.changes import Plan, identity
 from rulecue.install.hosts.setup import Registration, Setup
+from rulecue.install.templates import State
+
+_HOOK_IN_TOML = re.compile(rb"(?m)^\s*[^#\s][^#\n]*\brulecue(\.exe)?[\\\"']* hook ")
+
+
+@dataclass(frozen=True)
+class Registered:
+    """What `register` did."""
+
+    # The files that now hold the registration.
+    files: list[str]
+    # What was brought up to date in an earlier one, in words.
+    updates: list[str] = field(default_factory=list)
+    # Plugins that were not, since the user has changed them.
+    changed_plugins: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """Something of ours that `uninstall` must leave to the user."""
+
+    file: str
+    reason: str
 
 
 def is_installed(host: Setup) -> bool:
@@ -19,21 +45,39 @@ def has_signs(host: Setup, root: str | None) -> bool:
     return in_project or is_installed(host) or os.path.isdir(host.user_folder())
 
 
-def register(plan: Plan, registration: Registration) -> None:
+def registered_files(plan: Plan, host: Setup, registration: Registration) -> list[str]:
     if registration.plugin:
-        templates.put(plan, registration.path, templates.plugin(registration.plugin))
-    else:
-        settings.register(plan, registration)
+        return [path for path in registration.files if templates.is_ours(plan, path)]
+    return list(dict.fromkeys(each.file for each in entries.find(plan, host, registration)))
 
 
-def unregister(plan: Plan, registration: Registration) -> None:
+def register(plan: Plan, host: Setup, root: str | None) -> Registered:
+    registration = host.registration(root)
+    if not registration.plugin:
+        updates = entries.register(plan, host, registration)
+        return Registered(registered_files(plan, host, registration), updates)
+    files = registered_files(plan, host, registration) or [registration.path]
+    states = {path: templates.put(plan, path, templates.plugin(registration.plugin)) for path in files}
+    updates = ["today's plugin"] if State.OUTDATED in states.values() else []
+    return Registered(files, updates, [path for path in files if states[path] is State.CHANGED])
+
+
+def unregister(plan: Plan, host: Setup, root: str | None) -> list[Leftover]:
+    registration = host.registration(root)
     if registration.plugin:
-        templates.remove(plan, registration.path)
-    else:
-        settings.unregister(plan, registration)
+        current = templates.plugin(registration.plugin)
+        kept = [path for path in registration.files if not templates.remove(plan, path, current)]
+        return [Leftover(path, "has changes of your own, so it stays, and still runs; delete it") for path in kept]
+    # A line for another host is ours here too, unless that host has it here because its file is linked to this one.
+    sharers = _sharers(plan, host, root)
+    stuck = entries.unregister(plan, registration, set(HOST_NAMES) - sharers)
+    if plan.has(registration.unedited) and _HOOK_IN_TOML.search(plan.read(registration.unedited) or b""):
+        stuck.append(registration.unedited)
+    return [Leftover(path, "runs `rulecue hook` in a way of your own, which stays; take it out") for path in stuck]
 
 
-def is_registered(plan: Plan, registration: Registration) -> bool:
-    if registration.plugin:
-        return templates.is_ours(plan, registration.path)
-    return settings.is_registered(plan, registration)
+def _sharers(plan: Plan, host: Setup, root: str | None) -> set[str]:
+    """The other hosts whose settings are the same file. The plan learns of their links by reading them."""
+    own = identity(host.registration(root).path)
+    paths = {name: hosts.get(name).registration(root).path for name in HOST_NAMES if name != host.name}
+    return {name for name, path in paths.items() if identity(path) == own and plan.has(path)}

@@ -1,39 +1,65 @@
-"""Adds rulecue's entries to a host's hook settings, and takes them out."""
+"""A host's hook settings: the handlers in them, and how one is taken out."""
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from rulecue.core.errors import UserError
 from rulecue.install.changes import Plan
-from rulecue.install.hosts.setup import Registration
+from rulecue.install.hosts.setup import Json
 from rulecue.install.json_text import JsonText, Path
 
-_OURS = re.compile(r"rulecue hook \w+(?: \|\| .*)?")
+# The keys under which hosts keep a handler's line, for one system or another.
+LINE_KEYS = ("command", "bash", "powershell", "commandWindows")
 
 
 @dataclass(frozen=True)
 class Handler:
     """One command in a settings file."""
 
-    path: Path
-    fields: dict[str, Any]
+    event: str
+    # Its entry's place in the event's list, and its own place in that entry if the entry is a group.
+    entry_at: int
+    at: int | None
+    entry: Json
+    fields: Json
 
     @property
-    def command(self) -> str:
-        return str(self.fields.get("command") or self.fields.get("bash") or "")
+    def entry_path(self) -> Path:
+        return "hooks", self.event, self.entry_at
 
     @property
-    def is_ours(self) -> bool:
-        return bool(_OURS.fullmatch(self.command))
+    def path(self) -> Path:
+        return self.entry_path if self.at is None else (*self.entry_path, "hooks", self.at)
 
     @property
     def position(self) -> tuple[str, int, int]:
-        return str(self.path[1]), int(self.path[2]), int(self.path[4]) if len(self.path) > 3 else 0
+        return self.event, self.entry_at, self.at or 0
+
+    @property
+    def matcher(self) -> str:
+        return str(self.entry.get("matcher") or "")
+
+    @property
+    def is_alone(self) -> bool:
+        return self.at is None or len(self.entry["hooks"]) == 1
+
+    @property
+    def arguments(self) -> list[Any] | None:
+        """With these, the command is a program that runs without a shell."""
+        arguments = self.fields.get("args")
+        return arguments if isinstance(arguments, list) else None
+
+    @property
+    def lines(self) -> dict[str, str]:
+        return {key: line for key in LINE_KEYS if isinstance(line := self.fields.get(key), str)}
+
+    @property
+    def command(self) -> str:
+        return next(iter(self.lines.values()), "")
 
 
 def load(plan: Plan, path: str, *, comments: bool = False) -> JsonText:
@@ -51,65 +77,47 @@ def load(plan: Plan, path: str, *, comments: bool = False) -> JsonText:
 def handlers(document: JsonText) -> Iterator[Handler]:
     """Hosts list handlers under each event, either directly or in groups that share a matcher."""
     for event, entries in document.value.get("hooks", {}).items():
-        for at, entry in enumerate(entries if isinstance(entries, list) else ()):
+        for entry_at, entry in enumerate(entries if isinstance(entries, list) else ()):
             if isinstance(entry, dict) and isinstance(entry.get("hooks"), list):
-                grouped = enumerate(entry["hooks"])
-                yield from (
-                    Handler(("hooks", event, at, "hooks", n), one) for n, one in grouped if isinstance(one, dict)
-                )
+                for at, fields in enumerate(entry["hooks"]):
+                    if isinstance(fields, dict):
+                        yield Handler(event, entry_at, at, entry, fields)
             elif isinstance(entry, dict):
-                yield Handler(("hooks", event, at), entry)
+                yield Handler(event, entry_at, None, entry, entry)
 
 
-def missing_events(document: JsonText, registration: Registration) -> list[str]:
-    registered = {handler.path[1] for handler in handlers(document) if handler.is_ours}
-    return [event for event in registration.hooks if event not in registered]
+def append_entry(document: JsonText, path: str, event: str, entry: Json) -> None:
+    """New entries go last, since Codex knows the ones that were approved by their place."""
+    if "hooks" not in document.value:
+        document.append((), {event: [entry]}, "hooks")
+    elif event not in document.value["hooks"]:
+        document.append(("hooks",), [entry], event)
+    elif isinstance(document.value["hooks"][event], list):
+        document.append(("hooks", event), entry)
+    else:
+        raise UserError(f'{path}: "hooks" has no list under "{event}"; mend it and run this again')
 
 
-def register(plan: Plan, registration: Registration) -> None:
-    """An entry of ours that the user has tuned stays as it is. New ones go last, which keeps others' approvals."""
-    hooks = {event: [entry] for event, entry in registration.hooks.items()}
-    required: dict[str, Any] = {**registration.header, "hooks": hooks}
-    if plan.read(registration.path) is None:
-        plan.write(registration.path, json.dumps(required, indent=2) + "\n")
-    document = load(plan, registration.path, comments=registration.allows_comments)
-    for key, value in required.items():
-        if key not in document.value:
-            document.append((), value, key)
-    for event in missing_events(document, registration):
-        if event not in document.value["hooks"]:
-            document.append(("hooks",), hooks[event], event)
-        elif isinstance(document.value["hooks"][event], list):
-            document.append(("hooks", event), registration.hooks[event])
-        else:
-            raise UserError(f'{registration.path}: "hooks" has no list under "{event}"; mend it and run this again')
-    plan.write(registration.path, document.text)
-
-
-def is_registered(plan: Plan, registration: Registration) -> bool:
-    return b"rulecue hook" in (plan.read(registration.path) or b"")
-
-
-def unregister(plan: Plan, registration: Registration) -> None:
-    if not is_registered(plan, registration):
-        return
-    document = load(plan, registration.path, comments=registration.allows_comments)
-    was_empty = document.was_empty(())
-    for handler in reversed([handler for handler in handlers(document) if handler.is_ours]):
+def remove_handlers(document: JsonText, doomed: Sequence[Handler]) -> None:
+    """`doomed` is in the order of the file. Going from the last keeps the places of the others."""
+    for handler in reversed(doomed):
         path = handler.path
         # A group is its handlers, whatever matcher it has.
-        if len(path) == 5 and len(_at(document, path[:-1])) == 1:
-            path = path[:-2]
+        if handler.at is not None and len(document.at(path[:-1])) == 1:
+            path = handler.entry_path
         # What the entry was alone in goes too, unless the user had it, empty, before.
-        while len(path) > 1 and len(_at(document, path[:-1])) == 1 and not document.was_empty(path[:-1]):
+        while len(path) > 1 and len(document.at(path[:-1])) == 1 and not document.was_empty(path[:-1]):
             path = path[:-1]
         document.remove(path)
-    only_ours = document.value.keys() <= registration.header.keys() and not re.search(r"/[/*]", document.text)
-    plan.write(registration.path, None if only_ours and not was_empty else document.text)
 
 
-def _at(document: JsonText, path: Path) -> Any:
-    value = document.value
-    for key in path:
-        value = value[key]
-    return value
+def save_what_is_left(plan: Plan, path: str, document: JsonText, header: Json, *, was_empty: bool) -> None:
+    """Save a file that handlers were removed from, or remove it if `init` made it and nothing else is in it."""
+    if "hooks" not in document.value:
+        for key, value in header.items():
+            if document.value.get(key) == value:
+                document.remove((key,))
+    if document.value or was_empty or re.search(r"/[/*]", document.text):
+        plan.write(path, document.text)
+    else:
+        plan.remove(path, blank=b"{}\n")

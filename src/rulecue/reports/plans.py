@@ -9,18 +9,24 @@ from rulecue.reports.terminal import say, say_text
 
 
 def shown(path: str, top: str) -> str:
-    return os.path.relpath(path, top) if path.startswith(os.path.join(top, "")) else path
+    """From `top`, or else from the home folder."""
+    home = os.path.expanduser("~")
+    if top != home and path.startswith(os.path.join(top, "")):
+        return os.path.relpath(path, top).replace(os.sep, "/")
+    if path.startswith(os.path.join(home, "")):
+        return "~/" + os.path.relpath(path, home).replace(os.sep, "/")
+    return path
 
 
 def carry_out(plan: Plan, top: str, *, dry_run: bool) -> None:
-    if not dry_run:
+    if dry_run:
+        plan.refuse_read_only()
+    else:
         plan.apply(keep=top)
-    prefix = "~/" * (top == os.path.expanduser("~"))
-    if not prefix and top != os.path.realpath(os.getcwd()):
+    if top not in (os.path.expanduser("~"), os.path.realpath(os.getcwd())):
         say(f"In {top}, the project's root:")
     for change in plan.changes():
         name = shown(change.path, top)
-        name = name if os.path.isabs(name) else prefix + name
         if dry_run:
             say_text(change.diff(name))
         else:

@@ -1,4 +1,4 @@
-"""Sends one event through a host's registered command, in a scratch project with state of its own."""
+"""Sends one of a host's events through the hook, in a scratch project with state of its own."""
 
 from __future__ import annotations
 
@@ -13,8 +13,11 @@ from rulecue.install.hosts.setup import TIMEOUT, Setup
 _WORDS = "A rule for the round trip."
 
 
-def failure(host: Setup, command: str) -> str | None:
-    """What went wrong, if the rule did not come back. `command` must be rulecue's own text, never a project's."""
+def failure(host: Setup, program: str, *options: str) -> str | None:
+    """What went wrong, if the rule did not come back. `program` must be rulecue itself, never a project's text.
+
+    It runs without the registered line around it, which would hide its errors.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / "project"
         (root / ".git").mkdir(parents=True)
@@ -22,12 +25,12 @@ def failure(host: Setup, command: str) -> str | None:
         (root / ".trellis/spec/probe.md").write_text(f"---\npaths: probe.txt\n---\n{_WORDS}\n", encoding="utf-8")
         (root / "probe.txt").touch()
         environment = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
-        environment["TRELLIS_SPEC_STATE_DIR"] = scratch
+        # The person's own settings are judged apart, and could leave the probe out.
+        environment["TRELLIS_SPEC_STATE_DIR"] = environment["XDG_CONFIG_HOME"] = scratch
         payload = json.dumps(host.sample(str(root / "probe.txt"), str(root), "doctor")) + "\n"
         try:
             done = subprocess.run(
-                command,
-                shell=True,
+                [program, "hook", host.name, *options],
                 input=payload.encode(),
                 capture_output=True,
                 cwd=root,
@@ -37,6 +40,8 @@ def failure(host: Setup, command: str) -> str | None:
             )
         except subprocess.TimeoutExpired:
             return f"no answer in {TIMEOUT} s"
+        except OSError as error:
+            return f"{program} cannot be run: {error.strerror}"
     if _WORDS.encode() in done.stdout:
         return None
     return done.stderr.decode(errors="replace").strip().split("\n")[-1] or "no rule came back"

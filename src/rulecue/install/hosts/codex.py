@@ -5,11 +5,16 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import tomllib
+from collections.abc import Iterator
 
 from rulecue.hosts.codex import HOST
-from rulecue.hosts.payloads import string
-from rulecue.install.hosts.setup import TIMEOUT, Json, Registration, Setup, command, group, home
+from rulecue.install import lines
+from rulecue.install.hosts import preferences
+from rulecue.install.hosts.claude import mcp_entries
+from rulecue.install.hosts.setup import TIMEOUT, Entry, Json, Obstacle, Registration, Setup, home
+from rulecue.install.settings import Handler
+
+_LIMIT = "additionalContextLimit"
 
 
 class CodexSetup(Setup):
@@ -20,6 +25,8 @@ class CodexSetup(Setup):
         'Start it here and approve twice: trust the folder, then accept the hooks at "Hooks need review" (or in '
         "/hooks). Until then it skips them without a word.",
     )
+    how_to_trust = next_steps[0]
+    holding_event, main_writers = "PreToolUse", ("apply_patch",)
     asks_approval = reads_main_checkout = True
 
     def sample(self, file: str, cwd: str, conversation: str) -> Json:
@@ -30,38 +37,61 @@ class CodexSetup(Setup):
         return os.environ.get("CODEX_HOME") or home(".codex")
 
     def registration(self, root: str | None) -> Registration:
-        # Any change to these entries voids every user's approval of them.
-        handler = {
+        folder = os.path.join(root, ".codex") if root else self.user_folder()
+        return Registration(os.path.join(folder, "hooks.json"), unedited=os.path.join(folder, "config.toml"))
+
+    def entries(self) -> list[Entry]:
+        # Any change to a line, a matcher, a timeout or the order voids every user's approval, so news is appended.
+        # Codex has a line for each system and never shows what a hook prints to stderr, so these two do.
+        plain = {
             "type": "command",
-            "command": command(self.name),
-            "commandWindows": f'cmd /c "rulecue hook {self.name} || exit 0"',
+            "command": lines.for_sh(self.name),
+            "commandWindows": lines.for_cmd(self.name),
             "timeout": TIMEOUT,
-            "additionalContextLimit": 0,
         }
-        hooks = {
-            "PreToolUse": group(handler, "apply_patch|Bash"),
-            "PostToolUse": group(handler, "Bash"),
-            **dict.fromkeys(("PreModelRequest", "PostCompact", "SessionStart"), group(handler)),
-        }
-        return Registration(
-            os.path.join(os.path.join(root, ".codex") if root else self.user_folder(), "hooks.json"), hooks
-        )
+        handler = {**plain, _LIMIT: 0}
+        return [
+            Entry("PreToolUse", handler, "apply_patch|Bash", ("apply_patch", "Bash")),
+            Entry("PostToolUse", handler, "Bash", ("Bash",)),
+            # These two carry no context. Codex warns of a limit on them, and leaves it out of their approval.
+            Entry("PreModelRequest", plain, unwanted_keys=(_LIMIT,)),
+            Entry("PostCompact", plain, unwanted_keys=(_LIMIT,)),
+            Entry("SessionStart", handler),
+            *mcp_entries(handler),
+        ]
+
+    def selects(self, matcher: str, tool: str) -> bool:
+        names = (tool, "Edit", "Write") if tool == "apply_patch" else (tool,)
+        return any(Setup.selects(self, matcher, name) for name in names)
+
+    def _config(self) -> str:
+        return os.path.join(self.user_folder(), "config.toml")
+
+    def _approval(self, registration: Registration, position: tuple[str, int, int]) -> object:
+        name, entry, handler = position
+        event = re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
+        return preferences.read(self._config(), "hooks", "state", f"{registration.path}:{event}:{entry}:{handler}")
+
+    def switched_off(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+        files = [self.registration(root).unedited, self._config()]
+        for key in ("hooks", "codex_hooks"):
+            feature = preferences.first(files, "features", key)
+            if feature.value is False:
+                yield Obstacle(f"`features.{key}` is false in {feature.file}", "remove it")
+        if strangers := sorted(preferences.table(registration.path).keys() - {"hooks", "description"}):
+            yield Obstacle(f'Codex loads no file that has the key "{strangers[0]}"', "remove that key")
+        for handler in handlers:
+            if preferences.below(self._approval(registration, handler.position), "enabled") is False:
+                yield Obstacle(f"the {handler.event} hook is disabled in {self._config()}", "turn it on in /hooks")
 
     def unapproved(self, registration: Registration, root: str, keys: list[tuple[str, int, int]]) -> str | None:
-        try:
-            with open(os.path.join(self.user_folder(), "config.toml"), "rb") as file:
-                config = tomllib.load(file)
-        except (OSError, ValueError):
-            config = {}
-        is_project = not registration.path.startswith(os.path.join(self.user_folder(), ""))
-        if is_project and string(config.get("projects", {}).get(root), "trust_level") != "trusted":
+        projects = preferences.table(self._config(), "projects")
+        trusted = [path for path, each in projects.items() if preferences.below(each, "trust_level") == "trusted"]
+        if not self.is_users(registration) and os.path.normcase(root) not in map(os.path.normcase, trusted):
             return "the folder is not trusted"
-        approvals = config.get("hooks", {}).get("state", {})
-        for name, entry, handler in keys:
-            event = re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
-            approval = approvals.get(f"{registration.path}:{event}:{entry}:{handler}")
-            if not string(approval, "trusted_hash") or approval.get("enabled") is False:
-                return f"the {name} hook is not approved"
+        for position in keys:
+            if not preferences.below(self._approval(registration, position), "trusted_hash"):
+                return f"the {position[0]} hook is not approved"
         return None
 
 

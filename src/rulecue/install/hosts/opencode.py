@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterator
 
 from rulecue.hosts.opencode import HOST
-from rulecue.install.hosts.setup import Json, Registration, Setup, home
+from rulecue.install.hosts import setup
+from rulecue.install.hosts.setup import Json, Obstacle, PluginFault, Registration, Setup, home
+from rulecue.install.settings import Handler
 
 
 class OpenCodeSetup(Setup):
     host = HOST
-    programs = ("opencode",)
+    programs = ("opencode", "opencode2")
     signs = (".opencode", "opencode.json", "opencode.jsonc")
 
     def user_folder(self) -> str:
@@ -18,7 +22,18 @@ class OpenCodeSetup(Setup):
 
     def registration(self, root: str | None) -> Registration:
         folder = os.path.join(root, ".opencode") if root else self.user_folder()
-        return Registration(os.path.join(folder, "plugins", "rulecue.js"), plugin="opencode.js")
+        elsewhere = setup.files_in(folder, "plugins/*.[jt]s", "plugin/*.[jt]s")
+        return Registration(os.path.join(folder, "plugins", "rulecue.js"), elsewhere, plugin="opencode.js")
+
+    def switched_off(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+        yield from setup.switched_off_by("OPENCODE_PURE")
+        if not self.is_users(registration):
+            yield from setup.switched_off_by("OPENCODE_DISABLE_PROJECT_CONFIG")
+
+    def plugin_fault(self, plugin: str) -> PluginFault | None:
+        if not re.search(r"\bsetup\b", plugin):
+            return PluginFault((2,), "OpenCode 2 does not load it, and so gets no rules", still_loads=False)
+        return None
 
     def sample(self, file: str, cwd: str, conversation: str) -> Json:
         return {"event": "after", "session": conversation, "cwd": cwd, "tool": "read", "args": {"filePath": file}}

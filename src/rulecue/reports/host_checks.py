@@ -1,0 +1,220 @@
+"""What `doctor` finds out about one host: whether it will run the hook, and whether writes will be held."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rulecue.core.problems import ERROR, NOTE, WARNING
+from rulecue.core.settings import CONFIG_PATH, Settings
+from rulecue.hook.process import off_switches
+from rulecue.install import entries, lines, registering, templates, trellis
+from rulecue.install.changes import Plan
+from rulecue.install.hosts.setup import Registration, Setup
+from rulecue.install.settings import Handler
+from rulecue.install.templates import State
+from rulecue.install.trellis import Guard
+from rulecue.install.versions import Installed
+from rulecue.reports import round_trip
+from rulecue.reports.plans import shown
+from rulecue.system import state
+from rulecue.system.checkouts import git_folders
+
+OK = "ok"
+
+
+@dataclass(frozen=True)
+class Result:
+    level: str
+    message: str
+    fix: str = ""
+    # Whether the hook will not run at all. That need not be an error where the host is not installed.
+    stops_hook: bool = False
+
+
+def _broken(message: str, fix: str) -> Result:
+    return Result(ERROR, message, fix, stops_hook=True)
+
+
+def loaded_root(host: Setup, root: str) -> str:
+    """The checkout whose registration the host loads when it is started in `root`."""
+    folders = git_folders(root) if host.reads_main_checkout else None
+    if folders and folders.own != folders.shared and os.path.basename(folders.shared) == ".git":
+        return os.path.dirname(folders.shared)
+    return root
+
+
+class Examination:
+    """Of one host, in the project at `root`."""
+
+    def __init__(self, host: Setup, root: str, settings: Settings, installed: Sequence[Installed]) -> None:
+        self._host, self._settings, self._installed = host, settings, installed
+        self._here, self._root = root, loaded_root(host, root)
+        self._plan = Plan()
+        # The project's registration and the user's, by their root, where there is one.
+        scopes = {host.registration(scope).path: scope for scope in (self._root, None)}.values()
+        self._scopes = [
+            scope for scope in scopes if registering.registered_files(self._plan, host, host.registration(scope))
+        ]
+
+    @property
+    def is_registered(self) -> bool:
+        return bool(self._scopes)
+
+    def results(self) -> Iterator[Result]:
+        if not self.is_registered:
+            yield self._unregistered()
+            return
+        yield Result(NOTE, self._presence())
+        runs = False
+        for scope in self._scopes:
+            results = list(self._registration(scope))
+            runs = runs or not any(result.stops_hook for result in results)
+            yield from results
+        yield from self._trellis()
+        yield from self._budgets()
+        yield self._holding(runs=runs)
+
+    def _presence(self) -> str:
+        if not self._installed:
+            return f"{self._host.title} is not installed here"
+        labels = [each.label or f"(`{each.program} --version` gave none)" for each in self._installed]
+        return f"{self._host.title} {' and '.join(dict.fromkeys(labels))} is installed"
+
+    def _unregistered(self) -> Result:
+        if not self._installed:
+            return Result(NOTE, "not installed, and not registered")
+        return Result(WARNING, f"{self._presence()}, but not registered", self._init(self._root))
+
+    def _init(self, scope: str | None) -> str:
+        command = f"run `rulecue init --host {self._host.name}"
+        if scope is None:
+            return f"{command} --user`"
+        return f"{command}`" if scope == self._here else f"{command}` in the main checkout, {scope}"
+
+    def _in(self, file: str, result: Result) -> Result:
+        message = f"{shown(file, self._here)}: {result.message}"
+        return Result(result.level, message, result.fix, result.stops_hook)
+
+    def _handlers(self, scope: str | None) -> list[Handler]:
+        registration = self._host.registration(scope)
+        if registration.plugin:
+            return []
+        return [each.handler for each in entries.find(self._plan, self._host, registration)]
+
+    def _registration(self, scope: str | None) -> Iterator[Result]:
+        registration, handlers = self._host.registration(scope), self._handlers(scope)
+        files = registering.registered_files(self._plan, self._host, registration)
+        results = list(self._plugin(files[0], scope) if registration.plugin else self._entries(handlers, scope))
+        for obstacle in self._host.switched_off(registration, self._root, handlers):
+            results.append(_broken(f"{obstacle.cause}, so the hooks do not run", obstacle.fix))
+        results += self._trust(registration, handlers)
+        results += self._round_trip(registration, handlers, is_flawless=not results)
+        for result in results:
+            yield self._in(files[0], result)
+
+    def _plugin(self, file: str, scope: str | None) -> Iterator[Result]:
+        found = templates.state(self._plan, file, templates.plugin(self._host.registration(scope).plugin))
+        if found is State.CURRENT:
+            return
+        message, fix = "it is outdated", self._init(scope)
+        if found is State.CHANGED:
+            message, fix = "it was changed by hand, so `init` does not keep it up to date", f"delete it, and {fix}"
+        fault = self._host.plugin_fault(templates.read(self._plan, file))
+        if fault and not fault.still_loads and any(each.version >= fault.from_version for each in self._installed):
+            yield _broken(f"{message}: {fault.effect}", fix)
+        else:
+            yield Result(WARNING, f"{message}: {fault.effect}" if fault else message, fix)
+
+    def _entries(self, own: list[Handler], scope: str | None) -> Iterator[Result]:
+        host = self._host
+        # The host runs the project's hooks and the user's, so one can make up for the other.
+        everyone = [handler for each in self._scopes for handler in self._handlers(each)]
+        missing = [
+            each.event for each in host.entries() if not (each.is_addition or entries.serving(host, each, everyone))
+        ]
+        if missing:
+            yield Result(ERROR, f"no hook for {', '.join(missing)}", self._init(scope), host.holding_event in missing)
+        elif updates := entries.register(Plan(), host, host.registration(scope)):
+            yield Result(WARNING, f"it is outdated, and lacks {'; '.join(updates)}", self._init(scope))
+        for gap in entries.gaps(host, everyone):
+            if any(handler.event == gap.event for handler in own):
+                level = ERROR if gap.lets_writes_through else WARNING
+                yield Result(
+                    level, str(gap), f"widen it, or delete the entry and {self._init(scope)}", gap.lets_writes_through
+                )
+        for handler in own:
+            if handler.fields.get("async") and handler.event == host.holding_event:
+                yield _broken(f"the {handler.event} hook is `async`, so no write waits for it", "remove that key")
+            if handler.fields.get("if"):
+                yield Result(WARNING, f"`if` keeps some calls from the {handler.event} hook", "remove that key")
+
+    def _trust(self, registration: Registration, handlers: list[Handler]) -> Iterator[Result]:
+        host = self._host
+        if self._installed and all(each.version and each.version < host.needs_trust_from for each in self._installed):
+            return
+        if cause := host.unapproved(registration, self._root, [handler.position for handler in handlers]):
+            level = ERROR if self._installed else NOTE
+            yield Result(level, f"{cause}, so the hooks are skipped", host.how_to_trust, stops_hook=True)
+
+    def _round_trip(
+        self, registration: Registration, handlers: list[Handler], *, is_flawless: bool
+    ) -> Iterator[Result]:
+        program = shutil.which(lines.PROGRAM)
+        launchers = {entries.launcher(self._host, handler) for handler in handlers}
+        paths = {path for launcher in launchers if (path := lines.full_path(launcher))}
+        if gone := sorted(path for path in paths if not shutil.which(path)):
+            yield _broken(f"it starts {gone[0]}, which is not there", "write `rulecue` in its place")
+        elif not program or not os.path.isabs(program):
+            if not paths:
+                yield _broken("the round trip failed: `rulecue` is not on PATH", "")
+        elif not all(_is_program(launcher, program) for launcher in launchers):
+            yield Result(WARNING, "its command is not the one that `init` writes, so it was not run")
+        elif cause := round_trip.failure(self._host, program, *(["--lines"] if registration.plugin else [])):
+            yield _broken(f"the round trip failed: {cause}", "")
+        else:
+            yield Result(OK if is_flawless else NOTE, "registered, and a round trip delivered a rule")
+
+    def _trellis(self) -> Iterator[Result]:
+        for hook in trellis.find(self._plan, self._host, self._root):
+            again, twice = self._init(self._root), "Trellis's own spec hook is still active, so rules come twice"
+            if hook.guard is Guard.NONE:
+                yield self._in(hook.path, Result(ERROR, twice, again))
+            elif hook.guard is Guard.IMPOSSIBLE:
+                fix = f"give the command that follows it an entry of its own, and {again}"
+                yield self._in(hook.path, Result(ERROR, twice, fix))
+            elif hook.guard is Guard.OUTDATED:
+                message = "the guard before Trellis's spec hook is outdated, and fails in PowerShell"
+                yield self._in(hook.path, Result(WARNING, message, again))
+
+    def _budgets(self) -> Iterator[Result]:
+        host, settings = self._host.host, self._settings
+        caps = {"max_total_chars": (settings.event_budget(), host.context_cap)}
+        if settings.holds(host.name, host.holds_by_default):
+            caps["max_hold_chars"] = (settings.hold_budget(host.hold_cap), host.hold_cap)
+        for key, (budget, cap) in caps.items():
+            if budget > cap:
+                message = f"`{key}` is above the {cap:,} characters that arrive whole"
+                yield Result(WARNING, message, f"lower it in {CONFIG_PATH}")
+
+    def _holding(self, *, runs: bool) -> Result:
+        host, settings = self._host.host, self._settings
+        writers = [tool for tool in ("Edit", "Write") if tool in settings.tools]
+        if off_switches() or not settings.enabled:
+            return Result(NOTE, "writes will not be held, since the hook is turned off")
+        if not settings.holds(host.name, host.holds_by_default):
+            fix = f"to hold them, write `hold: true` in {CONFIG_PATH}"
+            return Result(NOTE, "writes will not be held, so their rules come after the call", fix)
+        if not writers or (host.writes_by_patch and "Edit" not in writers):
+            return Result(NOTE, "writes will not be held, since `tools` leaves them out", f"change it in {CONFIG_PATH}")
+        if not runs or state.why_unwritable():
+            return Result(NOTE, "writes will not be held until that is mended")
+        scope = "" if len(writers) > 1 or host.writes_by_patch else f", but `tools` limits that to {writers[0]}"
+        return Result(OK, f"writes will be held until the model has their rules{scope}")
+
+
+def _is_program(launcher: str, program: str) -> bool:
+    path = lines.full_path(launcher)
+    return os.path.samefile(path, program) if path else launcher == lines.PROGRAM
