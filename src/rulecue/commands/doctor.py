@@ -18,7 +18,8 @@ from rulecue.hook.process import off_switches
 from rulecue.install import config_section, hosts, versions
 from rulecue.install.changes import Plan
 from rulecue.reports.counting import count_rules
-from rulecue.reports.host_checks import OK, Examination
+from rulecue.reports.host_checks import Examination
+from rulecue.reports.results import OK
 from rulecue.reports.scoping.survey import specs_to_scope
 from rulecue.reports.terminal import STYLES, say, say_json
 from rulecue.reports.workspace import Workspace

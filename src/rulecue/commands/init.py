@@ -6,13 +6,13 @@ import os
 import shutil
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.core.text import count
-from rulecue.install import config_section, entries, hosts, registering, templates, trellis
+from rulecue.install import config_section, entries, hosts, registering, resident, templates, trellis
 from rulecue.install.changes import Plan
 from rulecue.install.config_section import Outcome
 from rulecue.install.hosts.setup import Setup
@@ -37,7 +37,9 @@ Validate every request body before using it."""
 @dataclass(frozen=True)
 class _HostPlan:
     host: Setup
-    registered: Registered
+    # Its command hooks or plugin. None where the resident mode takes their place.
+    registered: Registered | None
+    is_resident: bool
     # Trellis's hooks, with the guards that they had before.
     trellis_hooks: list[trellis.Hook]
 
@@ -45,6 +47,9 @@ class _HostPlan:
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--host", action="append", choices=HOST_NAMES, help="this host; may be repeated")
     parser.add_argument("--user", action="store_true", help="in your own settings, for all projects")
+    parser.add_argument(
+        "--resident", action="store_true", help="your own hooks in Claude Code and Codex that start no process"
+    )
     parser.add_argument("--dry-run", action="store_true", help="show the diff and change nothing")
 
 
@@ -55,9 +60,17 @@ def run(arguments: Namespace) -> int:
         raise UserError(f"{root} is your home folder; run this in a project, or pass --user for all projects")
     everyone = map(hosts.get, dict.fromkeys(arguments.host or HOST_NAMES))
     chosen = [host for host in everyone if arguments.host or registering.has_signs(host, root)]
+    for host in chosen:
+        if arguments.resident and arguments.host and not resident.is_possible(host):
+            raise UserError(f"{host.title} has no resident mode; register it without --resident")
 
     plan = Plan()
-    host_plans = [_plan_host(plan, host, root) for host in chosen]
+    host_plans = [
+        _plan_resident(plan, host, root)
+        if arguments.resident and resident.is_possible(host)
+        else _plan_host(plan, host, root)
+        for host in chosen
+    ]
     section = _plan_project_files(plan, root) if root else None
     plans.carry_out(plan, root or os.path.expanduser("~"), dry_run=arguments.dry_run)
 
@@ -86,7 +99,18 @@ def run(arguments: Namespace) -> int:
 
 def _plan_host(plan: Plan, host: Setup, root: str | None) -> _HostPlan:
     registered = registering.register(plan, host, root)
-    return _HostPlan(host, registered, trellis.add_guards(plan, host, root) if root else [])
+    guarded = trellis.add_guards(plan, host, root) if root else []
+    return _HostPlan(host, registered, is_resident=False, trellis_hooks=guarded)
+
+
+def _plan_resident(plan: Plan, host: Setup, root: str | None) -> _HostPlan:
+    # The person's own command hooks would only start a process beside the server.
+    registering.unregister(plan, host, None)
+    resident.register(plan, host)
+    if root and trellis.find(plan, host, root):
+        # Its guard is the whole team's, so they need hooks of ours in its place.
+        return replace(_plan_host(plan, host, root), is_resident=True)
+    return _HostPlan(host, None, is_resident=True, trellis_hooks=[])
 
 
 def _plan_project_files(plan: Plan, root: str) -> Outcome:
@@ -98,8 +122,9 @@ def _plan_project_files(plan: Plan, root: str) -> Outcome:
 
 def _files_to_share(plan: Plan, host_plans: list[_HostPlan], root: str) -> Iterator[str]:
     for each in host_plans:
-        yield from each.registered.files
-    yield from (change.path for change in plan.changes())
+        yield from each.registered.files if each.registered else ()
+    personal = {path for each in host_plans if each.is_resident for path in resident.files(each.host)}
+    yield from (change.path for change in plan.changes() if change.path not in personal)
     if templates.is_ours(plan, launcher := os.path.join(root, templates.LAUNCHER_PATH)):
         yield launcher
     yield os.path.join(root, CONFIG_PATH)
@@ -107,6 +132,10 @@ def _files_to_share(plan: Plan, host_plans: list[_HostPlan], root: str) -> Itera
 
 def _host_remarks(plan: Plan, planned: _HostPlan, root: str | None) -> Iterator[str]:
     host, registered = planned.host, planned.registered
+    if planned.is_resident:
+        yield from resident.remarks(plan, host, root)
+    if not registered:
+        return
     top = root or os.path.expanduser("~")
     registration = host.registration(root)
     if registered.updates:

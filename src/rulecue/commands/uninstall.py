@@ -9,7 +9,7 @@ from rulecue.commands import init
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.settings import CONFIG_PATH
-from rulecue.install import config_section, hosts, registering, templates, trellis
+from rulecue.install import config_section, hosts, registering, resident, templates, trellis
 from rulecue.install.changes import Plan
 from rulecue.install.hosts.setup import Setup
 from rulecue.install.registering import Leftover
@@ -23,11 +23,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    root = None if arguments.user else project_root(os.getcwd())
+    root = None if arguments.user or arguments.resident else project_root(os.getcwd())
     top = root or os.path.expanduser("~")
     chosen = [hosts.get(name) for name in dict.fromkeys(arguments.host or HOST_NAMES)]
     plan = Plan()
-    leftovers = [leftover for host in chosen for leftover in _plan_host(plan, host, root)]
+    leftovers = []
+    for host in chosen:
+        if not root:
+            resident.unregister(plan, host)
+        if not arguments.resident:
+            leftovers += _plan_host(plan, host, root)
     if root and not any(_is_registered(plan, hosts.get(name), root) for name in HOST_NAMES):
         leftovers += _plan_project_files(plan, root)
     plans.carry_out(plan, top, dry_run=arguments.dry_run)
@@ -40,6 +45,8 @@ def run(arguments: Namespace) -> int:
             say(f"{host.title} will ask you to approve any hook that has moved or changed.")
     if root and (personal := [host.title for host in chosen if _is_registered(plan, host, None)]):
         say(f"Your own settings still run rulecue in {', '.join(personal)}: `rulecue uninstall --user` ends that.")
+    if root and (personal := [host.title for host in chosen if resident.is_named(plan, host)]):
+        say(f"The resident mode still runs in {', '.join(personal)}: `rulecue uninstall --resident` ends that.")
     return 0
 
 

@@ -5,37 +5,22 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from rulecue.core.problems import ERROR, NOTE, WARNING
 from rulecue.core.settings import CONFIG_PATH, Settings
 from rulecue.hook.process import off_switches
-from rulecue.install import entries, lines, registering, templates, trellis
+from rulecue.install import entries, lines, registering, resident, templates, trellis
 from rulecue.install.changes import Plan
 from rulecue.install.hosts.setup import Registration, Setup
 from rulecue.install.settings import Handler
 from rulecue.install.templates import State
 from rulecue.install.trellis import Guard
 from rulecue.install.versions import Installed
-from rulecue.reports import round_trip
+from rulecue.reports import resident_checks, round_trip
 from rulecue.reports.plans import shown
+from rulecue.reports.results import OK, Result, broken
 from rulecue.system import state
 from rulecue.system.checkouts import git_folders
-
-OK = "ok"
-
-
-@dataclass(frozen=True)
-class Result:
-    level: str
-    message: str
-    fix: str = ""
-    # Whether the hook will not run at all. That need not be an error where the host is not installed.
-    stops_hook: bool = False
-
-
-def _broken(message: str, fix: str) -> Result:
-    return Result(ERROR, message, fix, stops_hook=True)
 
 
 def loaded_root(host: Setup, root: str) -> str:
@@ -58,10 +43,11 @@ class Examination:
         self._scopes = [
             scope for scope in scopes if registering.registered_files(self._plan, host, host.registration(scope))
         ]
+        self._is_resident = resident.is_registered(self._plan, host)
 
     @property
     def is_registered(self) -> bool:
-        return bool(self._scopes)
+        return bool(self._scopes) or self._is_resident
 
     def results(self) -> Iterator[Result]:
         if not self.is_registered:
@@ -69,8 +55,10 @@ class Examination:
             return
         yield Result(NOTE, self._presence())
         runs = False
-        for scope in self._scopes:
-            results = list(self._registration(scope))
+        by_registration = [list(self._registration(scope)) for scope in self._scopes]
+        if self._is_resident:
+            by_registration.append(list(self._resident()))
+        for results in by_registration:
             runs = runs or not any(result.stops_hook for result in results)
             yield from results
         yield from self._trellis()
@@ -109,11 +97,17 @@ class Examination:
         files = registering.registered_files(self._plan, self._host, registration)
         results = list(self._plugin(files[0], scope) if registration.plugin else self._entries(handlers, scope))
         for obstacle in self._host.switched_off(registration, self._root, handlers):
-            results.append(_broken(f"{obstacle.cause}, so the hooks do not run", obstacle.fix))
+            results.append(broken(f"{obstacle.cause}, so the hooks do not run", obstacle.fix))
         results += self._trust(registration, handlers)
         results += self._round_trip(registration, handlers, is_flawless=not results)
         for result in results:
             yield self._in(files[0], result)
+
+    def _resident(self) -> Iterator[Result]:
+        for result in resident_checks.results(self._host, self._root, is_installed=bool(self._installed)):
+            yield Result(result.level, f"resident mode: {result.message}", result.fix, result.stops_hook)
+        if self._scopes:
+            yield Result(NOTE, "resident mode: the command hooks still start a process for each event")
 
     def _plugin(self, file: str, scope: str | None) -> Iterator[Result]:
         found = templates.state(self._plan, file, templates.plugin(self._host.registration(scope).plugin))
@@ -124,7 +118,7 @@ class Examination:
             message, fix = "it was changed by hand, so `init` does not keep it up to date", f"delete it, and {fix}"
         fault = self._host.plugin_fault(templates.read(self._plan, file))
         if fault and not fault.still_loads and any(each.version >= fault.from_version for each in self._installed):
-            yield _broken(f"{message}: {fault.effect}", fix)
+            yield broken(f"{message}: {fault.effect}", fix)
         else:
             yield Result(WARNING, f"{message}: {fault.effect}" if fault else message, fix)
 
@@ -147,7 +141,7 @@ class Examination:
                 )
         for handler in own:
             if handler.fields.get("async") and handler.event == host.holding_event:
-                yield _broken(f"the {handler.event} hook is `async`, so no write waits for it", "remove that key")
+                yield broken(f"the {handler.event} hook is `async`, so no write waits for it", "remove that key")
             if handler.fields.get("if"):
                 yield Result(WARNING, f"`if` keeps some calls from the {handler.event} hook", "remove that key")
 
@@ -166,14 +160,14 @@ class Examination:
         launchers = {entries.launcher(self._host, handler) for handler in handlers}
         paths = {path for launcher in launchers if (path := lines.full_path(launcher))}
         if gone := sorted(path for path in paths if not shutil.which(path)):
-            yield _broken(f"it starts {gone[0]}, which is not there", "write `rulecue` in its place")
+            yield broken(f"it starts {gone[0]}, which is not there", "write `rulecue` in its place")
         elif not program or not os.path.isabs(program):
             if not paths:
-                yield _broken("the round trip failed: `rulecue` is not on PATH", "")
+                yield broken("the round trip failed: `rulecue` is not on PATH", "")
         elif not all(_is_program(launcher, program) for launcher in launchers):
             yield Result(WARNING, "its command is not the one that `init` writes, so it was not run")
         elif cause := round_trip.failure(self._host, program, *(["--lines"] if registration.plugin else [])):
-            yield _broken(f"the round trip failed: {cause}", "")
+            yield broken(f"the round trip failed: {cause}", "")
         else:
             yield Result(OK if is_flawless else NOTE, "registered, and a round trip delivered a rule")
 

@@ -6,17 +6,18 @@ import json
 import os
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from rulecue.install.hosts.setup import TIMEOUT, Setup
+from rulecue.install.hosts.setup import TIMEOUT, Json, Setup
 
 _WORDS = "A rule for the round trip."
 
 
-def failure(host: Setup, program: str, *options: str) -> str | None:
+def failure(host: Setup, program: str, *options: str, wrap: Callable[[Json], Json] = dict) -> str | None:
     """What went wrong, if the rule did not come back. `program` must be rulecue itself, never a project's text.
 
-    It runs without the registered line around it, which would hide its errors.
+    It runs without the registered line around it, which would hide its errors. `wrap` makes a message of a payload.
     """
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / "project"
@@ -27,7 +28,7 @@ def failure(host: Setup, program: str, *options: str) -> str | None:
         environment = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
         # The person's own settings are judged apart, and could leave the probe out.
         environment["TRELLIS_SPEC_STATE_DIR"] = environment["XDG_CONFIG_HOME"] = scratch
-        payload = json.dumps(host.sample(str(root / "probe.txt"), str(root), "doctor")) + "\n"
+        payload = json.dumps(wrap(host.sample(str(root / "probe.txt"), str(root), "doctor"))) + "\n"
         try:
             done = subprocess.run(
                 [program, "hook", host.name, *options],

@@ -7,7 +7,9 @@ used: it is optional, and the host would wait a second for it to load before the
 from __future__ import annotations
 
 import collections
+import contextlib
 import queue
+import signal
 import sys
 import threading
 import time
@@ -15,6 +17,7 @@ import time
 from rulecue import __version__
 from rulecue.core import quick_json
 from rulecue.hook import served
+from rulecue.hook.resident import presence
 from rulecue.hook.resident.worker import Worker
 from rulecue.hosts import resident
 from rulecue.hosts.payloads import string
@@ -41,10 +44,15 @@ class _Refusal(Exception):
 def serve(host: str) -> None:
     """Until the host closes the input."""
     debug.begin(host, "server")
-    server = _Server(host)
+    # A host may end its servers with a signal, which is as orderly an end as any.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     arrivals: queue.SimpleQueue[tuple[bytes, float]] = queue.SimpleQueue()
     threading.Thread(target=_read_lines, args=(arrivals,), daemon=True).start()
-    try:
+    with (
+        contextlib.suppress(BrokenPipeError, KeyboardInterrupt),
+        contextlib.closing(_Server(host)) as server,
+        presence.shown(host),
+    ):
         while True:
             line, arrived = arrivals.get()
             if not line:
@@ -52,11 +60,6 @@ def serve(host: str) -> None:
             if line.strip() and (response := server.respond(line, arrived)):
                 sys.stdout.buffer.write(f"{quick_json.dumps({'jsonrpc': '2.0', **response})}\n".encode())
                 sys.stdout.buffer.flush()
-    except (BrokenPipeError, KeyboardInterrupt):
-        # The host has gone, or is going.
-        pass
-    finally:
-        server.close()
 
 
 def _read_lines(arrivals: queue.SimpleQueue[tuple[bytes, float]]) -> None:
