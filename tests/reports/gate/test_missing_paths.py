@@ -111,3 +111,20 @@ def test_a_project_without_git_is_checked_too(repo, check):
     shutil.rmtree(repo.root / ".git")
     repo.rule("db", "src/**", "See `src/db/pol.ts`.")
     assert list(missing(check)) == ["src/db/pol.ts"]
+
+
+def test_a_submodule_that_ci_did_not_check_out_is_not_missed(repo, check):
+    repo.write(".gitmodules", '[submodule "engine"]\n\tpath = src/engine\n\turl = ../engine\n')
+    (repo.root / "src/engine").mkdir()
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},src/engine")
+    repo.rule("engine", "src/engine/core/**", "See `src/engine/main.c`.")
+    repo.commit()
+    assert check() == []
+
+
+def test_a_linked_rule_may_write_paths_from_its_real_folder(repo, check):
+    repo.write("docs/pool.md")
+    real = repo.rule("db", "src/**", "See [the pool](pool.md).", folder="docs")
+    (repo.root / ".claude/rules").mkdir(parents=True)
+    (repo.root / ".claude/rules/db.md").symlink_to(real)
+    assert check("missing-path") == []

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from rulecue.reports.gate.file_tree import FileTree
 from rulecue.reports.gate.past import Past
-from rulecue.reports.paths import ancestors
+from rulecue.reports.paths import ancestors, is_within
 from rulecue.system import git
 from rulecue.system.checkouts import git_folders
 
@@ -17,9 +18,24 @@ class Ground:
         self.tree = FileTree(files)
         self.past = Past(root, self.tree)
 
-    def is_on_disk(self, path: str) -> bool:
-        """The tree lacks what git ignores, and folders that are still empty."""
-        return os.path.lexists(os.path.join(self._root, path))
+    def is_unlisted(self, path: str) -> bool:
+        """Whether a path that the tree lacks is on disk all the same, or in a submodule that was not checked out."""
+        return os.path.lexists(os.path.join(self._root, path)) or any(is_within(path, each) for each in self._absent)
+
+    def real_path(self, file: str) -> str:
+        """From the project's root, with links followed."""
+        return os.path.realpath(file).removeprefix(os.path.join(self._root, "")).replace(os.sep, "/")
+
+    @cached_property
+    def _absent(self) -> list[str]:
+        if not os.path.isfile(os.path.join(self._root, ".gitmodules")):
+            return []
+        try:
+            listed = git.run(self._root, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", ok=(0, 1))
+        except git.GitError:
+            return []
+        folders = [entry.partition("\n")[2] for entry in git.names(listed)]
+        return [folder for folder in folders if folder not in self.tree.folders]
 
     def ignored(self, paths: list[str]) -> set[str]:
         """Build output and local settings are absent from a fresh checkout, and rightly named all the same."""

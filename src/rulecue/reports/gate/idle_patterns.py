@@ -97,7 +97,7 @@ class _Judge:
     def is_unlisted(self, pattern: Pattern) -> bool:
         """Whether it names something that is on disk, but that git does not list: an empty folder, another checkout."""
         places = (self._place(_split(each)[0]) for each in _alternatives(pattern))
-        return any(not self._tree.has(place) and self._ground.is_on_disk(place) for place in places)
+        return any(not self._tree.has(place) and self._ground.is_unlisted(place) for place in places)
 
     def moved(self, pattern: Pattern, *, is_idle: bool) -> Problem | None:
         """One choice in braces may have lost its folder too, and so may an exclusion."""

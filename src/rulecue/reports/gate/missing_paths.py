@@ -5,6 +5,7 @@ The less firmly the rule says so, the more evidence it takes that the path was o
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections import Counter
@@ -95,7 +96,7 @@ def find(documents: dict[Rule, Document], ground: Ground) -> Iterator[Problem]:
     ignored = ground.ignored([place for each in suspects if not each.has_moved for place in each.absent.places])
     for each in suspects:
         # A move leaves ignored files behind, and with them the old folder.
-        if each.has_moved or not any(place in ignored or ground.is_on_disk(place) for place in each.absent.places):
+        if each.has_moved or not any(place in ignored or ground.is_unlisted(place) for place in each.absent.places):
             named = each.absent.named
             message = f"`{named.path}` does not exist"
             yield Problem(WARNING, "missing-path", each.absent.rule.path, named.line, message, each.fix)
@@ -104,6 +105,8 @@ def find(documents: dict[Rule, Document], ground: Ground) -> Iterator[Problem]:
 def _absent(rule: Rule, document: Document, ground: Ground) -> Iterator[_Absent]:
     # Authors write paths from the root, from their sub-project, or from the rule's own folder.
     bases = ["", rule.prefix.rstrip("/"), parent(rule.path)]
+    if not os.path.isabs(real := ground.real_path(rule.file)):
+        bases.append(parent(real))
     for named in named_paths(document):
         if named.path.startswith("/") and not _FILE.search(named.path):
             continue
