@@ -1,8 +1,10 @@
 """Where each format's rules are found, and what they govern."""
 
+import time
+
 import pytest
 
-from tests.support.library import governing
+from tests.support.library import governing, problems_at, text_for
 
 
 @pytest.mark.parametrize("path", [".clinerules", ".clinerules/a.txt", ".cline/rules/a.md", ".agents/rules/a.mdc"])
@@ -30,3 +32,122 @@ def test_outside_trellis_a_folder_without_a_slash_means_its_files(repo):
     repo.write(".cursor/rules/a.mdc", "---\nglobs: src/api\n---\nText.\n")
     assert governing(repo, "src/api/first.ts") == [".cursor/rules/a.mdc"]
     assert governing(repo, "src/apis/first.ts") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "frontmatter"),
+    [
+        (".agent/rules/a.md", "trigger: glob\nglobs: *.ts"),
+        (".continue/rules/a.md", "name: A\nglobs: ['**/*.ts']\nalwaysApply: false"),
+        (".augment/rules/a.md", "type: anything\nglobs: src/**"),
+        (".trae/rules/a.md", "alwaysApply: false\nglobs: *.js,*.ts"),
+        (".opencode/rules/a.mdc", "globs:\n  - src/**"),
+        (".aiassistant/rules/a.md", "apply: By File Patterns\npatterns: *.kt; *.ts"),
+        (".cursor/rules/a/RULE.md", "globs: src/**\nalwaysApply: false"),
+        (".cursor/rules/a.md", "globs: src/**"),
+        (".cursor/rules/a.mdc", "globs:\npaths: [src/**]"),
+        (".claude/rules/a.mdc", "globs: src/**\nalwaysApply: false"),
+        (".claude/rules/a.md", "apply: by file patterns\npatterns: *.ts"),
+        (".kiro/steering/a.md", "applyTo: src/**"),
+        (".github/instructions/a.md", "applyTo: src/**\nexcludeAgent: [code-review]"),
+        (".windsurf/rules/a.md", "trigger: glob\npaths: src/**"),
+    ],
+)
+def test_a_rule_governs_by_its_patterns_under_any_tool_s_key(repo, path, frontmatter):
+    repo.write(path, f"---\n{frontmatter}\n---\nText.\n")
+    assert governing(repo, "src/a.ts") == [path]
+    assert governing(repo, "lib/a.py") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "frontmatter"),
+    [
+        (".agent/rules/a.md", "trigger: model_decision\nglobs: **"),
+        (".aiassistant/rules/a.md", "apply: manually\npatterns: *.ts"),
+        (".augment/rules/a.md", "type: agent_requested\ndescription: d"),
+        (".continue/rules/a.md", "alwaysApply: false"),
+        (".opencode/rules/a.md", "keywords: [testing]"),
+        (".cursor/rules/a.mdc", "description: When asked"),
+        (".cursor/rules/a/notes.md", "title: Beside a rule"),
+        (".clinerules/a.md", "paths: []"),
+        (".claude/rules/a.md", "trigger: manual\nglobs: **"),
+        (".trellis/spec/a.md", "description: No paths"),
+        (".github/instructions/a.instructions.md", "applyTo: '**'\nexcludeAgent:\n  - code-review\n  - coding-agent"),
+    ],
+)
+def test_a_rule_that_is_off_or_on_request_is_never_delivered(repo, path, frontmatter):
+    repo.config(always_on=True)
+    for folder in ("", "pkg/"):
+        repo.write(folder + path, f"---\n{frontmatter}\n---\nText.\n")
+    assert governing(repo, "pkg/a.ts") == problems_at(repo, "pkg/a.ts") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "frontmatter"),
+    [
+        (".claude/rules/a.md", ""),
+        (".claude/rules/a.md", "patterns: [singleton]"),
+        (".cursor/rules/a.mdc", "globs: docs/**\nalwaysApply: true"),
+        (".windsurf/rules/a.md", "trigger: always_on"),
+        (".kiro/steering/a.md", ""),
+        (".clinerules", ""),
+        (".aiassistant/rules/a.md", "apply: always"),
+        (".augment/rules/a.md", "type: always_apply"),
+        (".trae/rules/project_rules.md", ""),
+        (".github/copilot-instructions.md", ""),
+        (".cursorrules", ""),
+        (".claude/CLAUDE.md", ""),
+        ("CLAUDE.md", ""),
+        ("GEMINI.md", ""),
+    ],
+)
+def test_an_always_on_rule_governs_its_folder_and_the_root_s_only_if_asked(repo, path, frontmatter):
+    for folder in ("", "pkg/"):
+        repo.write(folder + path, f"---\n{frontmatter}\n---\nIn {folder}.\n" if frontmatter else f"In {folder}.")
+    assert governing(repo, "pkg/src/a.ts") == [f"pkg/{path}"]
+    assert governing(repo, "a.ts") == governing(repo, ".claude/settings.json") == []
+    repo.config(always_on=True)
+    assert governing(repo, "pkg/src/a.ts") == [f"pkg/{path}", path]
+
+
+@pytest.mark.parametrize("pointer", ["@AGENTS.md\n", "@./AGENTS.md", "AGENTS.md", None])
+def test_a_file_that_only_points_to_its_neighbour_is_that_neighbour(repo, pointer):
+    repo.write("pkg/AGENTS.md", "Keep it short.\n")
+    for name in ("CLAUDE.md", "GEMINI.md"):
+        if pointer:
+            repo.write(f"pkg/{name}", pointer)
+        else:
+            (repo.root / "pkg" / name).symlink_to("AGENTS.md")
+    assert governing(repo, "pkg/a.ts") == ["pkg/AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    "globs",
+    [
+        "pages/**,!pages/old/**",
+        "apps/site/pages/**,!apps/site/pages/old/**",
+        "/apps/site/pages/*.ts",
+        "site/pages/*.ts",
+        "apps/*/pages/*.ts",
+        "**/site/pages/*.ts",
+        "apps/{site,shop}/pages/*.ts",
+    ],
+)
+def test_a_sub_project_s_patterns_may_start_above_it(repo, globs):
+    repo.write("apps/site/.cursor/rules/a.mdc", f"---\nglobs: {globs}\n---\nText.\n")
+    assert governing(repo, "apps/site/pages/a.ts") == ["apps/site/.cursor/rules/a.mdc"]
+    assert governing(repo, "apps/site/pages/old/a.ts") == governing(repo, "apps/site/a.ts") == []
+
+
+def test_a_pattern_that_names_a_folder_inside_the_sub_project_means_that_one(repo):
+    repo.rule("a", "api/**", folder="api/.claude/rules")
+    time.sleep(0.05)
+    assert governing(repo, "api/tests/a.py") == ["api/.claude/rules/a.md"]
+    repo.write("api/api/a.py")
+    assert governing(repo, "api/tests/a.py") == []
+    assert governing(repo, "api/api/a.py") == ["api/.claude/rules/a.md"]
+
+
+def test_a_rule_with_a_description_and_no_body_sends_the_description(repo):
+    repo.write(".trellis/spec/a.md", "---\ndescription: Never log a token\npaths: src/**\n---\n")
+    assert text_for(repo, "src/a.ts") == "Never log a token"

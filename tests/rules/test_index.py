@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from rulecue.rules.library import Library
+from rulecue.rules.store import index as index_module
+from rulecue.rules.store import rechecks
 from tests.support.faults import linux_only, obey_permissions, patched, run, writing
 
 
@@ -29,17 +32,51 @@ def test_odd_files_among_the_rules_are_reported_and_harm_no_other(repo, codex):
     assert "RULE-locked" in codex.write("src/a.ts").text
 
 
-def test_an_index_too_big_for_one_event_is_built_over_several(repo, codex, tmp_path):
-    for number in range(30):
-        repo.rule(f"r{number:02}", f"dir{number}/**")
+def test_an_index_too_big_for_one_event_is_built_over_several(repo):
+    for number in range(120):
+        repo.rule(f"r{number:03}", f"dir{number}/**")
     time.sleep(0.05)
-    # Each look at the clock finds it a third of a second later.
-    codex.env = patched(
-        tmp_path, "import itertools, time\nticks = itertools.count()\ntime.monotonic = lambda: next(ticks) / 3"
-    )
-    answers = [codex.write("dir29/a.ts") for _ in range(5)]
-    assert [answer.held for answer in answers] == [False, False, False, False, True]
-    assert "had to wait" in answers[0].notice
+    unread = []
+    for _ in range(3):
+        library = Library([str(repo.root)], lambda done, total: False)
+        matches = library.match([str(repo.root / "dir119/a.ts")])
+        unread.append(library.unread)
+    assert unread == [71, 21, 0] and len(matches) == 1
+
+
+def test_the_first_event_reads_in_full_only_the_rules_that_its_files_lead_to(repo, codex, tmp_path):
+    repo.config(hold=True, tools=["Edit"])
+    repo.write(".claude/rules/other.md", "---\ndescription: Other\npaths:\n  - 'lib/**/*.{ts,js}'\n---\nText.")
+    repo.write(".claude/rules/own.md", "---\ndescription: Own\npaths:\n  - 'src/**/*.{ts,js}'\n---\nRULE-own.")
+    repo.write(".trellis/spec/broken.md", "---\npaths: [unclosed\n---\nText.")
+    slow = ("yaml", "bracex", "subprocess")
+    codex.env = patched(tmp_path, f"import sys\nsys.modules.update(dict.fromkeys({slow}))")
+    answer = codex.write("src/a.ts")
+    assert answer.held and "RULE-own" in answer.text and "broken.md:2:" in answer.notice
+    (index,) = Library([str(repo.root)]).indexes(str(repo.root / "a"))
+    assert [Path(file).name for file, entry in zip(index.files(), index.stored.entries, strict=True) if not entry] == [
+        "other.md"
+    ]
+
+
+def test_a_very_large_index_sees_its_folders_and_matching_rules_at_once_and_the_others_soon(repo, monkeypatch):
+    def governing(path):
+        time.sleep(0.05)
+        matches = Library([str(repo.root)], hurried=True).match([str(repo.root / path)])
+        return [Path(match.rule.path).stem for match in matches]
+
+    monkeypatch.setattr(index_module, "MANY_RULES", 1)
+    monkeypatch.setattr(rechecks, "SECONDS", 1000)
+    repo.rule("other", "lib/**")
+    assert governing("src/a.ts") == governing("src/a.ts") == ["api"]
+    repo.rule("new", "src/**")
+    assert governing("src/a.ts") == ["api", "new"]
+    repo.rule("other", "src/**")
+    assert governing("src/a.ts") == ["api", "new"]
+    rechecks.hasten()
+    assert governing("src/a.ts") == ["api", "new", "other"]
+    repo.rule("api", "src/*.py")
+    assert governing("src/a.ts") == ["new", "other"]
 
 
 def test_an_edit_is_seen_by_the_next_event_which_reads_no_other_rule(repo, codex, tmp_path):

@@ -1,4 +1,4 @@
-"""The `sources` key."""
+"""The keys `sources` and `exclude`."""
 
 import time
 from pathlib import Path
@@ -39,3 +39,22 @@ def test_sources_narrow_the_formats_or_add_folders(repo, sources, names):
     governing(repo, "src/a")
     repo.config(sources=sources)
     assert [Path(path).stem for path in governing(repo, "src/a")] == names.split()
+
+
+@pytest.mark.parametrize(
+    ("exclude", "left"),
+    [
+        ([".cursor/rules/legacy/**"], "new AGENTS own"),
+        (["old.mdc", "vendor"], "new"),
+        (["**/AGENTS.md", "*.mdc", "!new.mdc"], "new own"),
+    ],
+)
+def test_exclude_leaves_rule_files_out_in_sub_projects_too(repo, exclude, left):
+    for path in (".cursor/rules/new.mdc", ".cursor/rules/legacy/old.mdc"):
+        repo.write(path, f"---\nglobs: vendor/x/a.ts\n---\nIn {path}.")
+    repo.write("vendor/x/AGENTS.md", "Theirs.")
+    repo.rule("own", "**", folder="vendor/x/.trellis/spec")
+    repo.write("vendor/x/.trellis/config.yaml", "spec_injection:\n  max_pages: 2\n")
+    governing(repo, "vendor/x/a.ts")
+    repo.config(exclude=exclude)
+    assert {Path(path).stem for path in governing(repo, "vendor/x/a.ts")} == set(left.split())

@@ -1,8 +1,11 @@
 """Whose rules count."""
 
+import time
+
 import pytest
 
 from tests.support.agents import Agent
+from tests.support.library import governing
 from tests.support.repo import Repo
 
 
@@ -52,29 +55,99 @@ def test_a_folder_cannot_claim_to_be_a_worktree(repo, tmp_path):
     assert not Agent(repo).read(impostor.root / "a.ts").text
 
 
-def test_ignored_folders_supply_nothing_but_the_root_s_rule_folders_count(repo):
-    repo.rule("root", "**/*.ts", folder=".claude/rules")
+def test_ignored_folders_supply_nothing_but_ignored_rule_folders_count(repo):
+    repo.rule("root", ["build/**", "pkg/**", "node_modules/**"], folder=".claude/rules")
     for folder in ("node_modules/x", "build", "pkg"):
         repo.write(f"{folder}/AGENTS.md", f"In {folder}.")
-    repo.rule("nested", "**", folder="pkg/.claude/rules")
+    repo.rule("nested", "*.ts", folder="pkg/.claude/rules")
     repo.write("build/.trellis/config.yaml", "spec_injection:\n  enabled: false\n")
     repo.write(".gitignore", ".claude/\nbuild/\n")
-    assert repo.matches("node_modules/x/a.ts") == repo.matches("build/a.ts") == [".claude/rules/root.md"]
-    assert repo.matches("pkg/a.ts") == ["pkg/AGENTS.md", ".claude/rules/root.md"]
+    assert governing(repo, "node_modules/x/a.ts") == governing(repo, "build/a.ts") == [".claude/rules/root.md"]
+    assert "pkg/.claude/rules/nested.md" in governing(repo, "pkg/a.ts")
     assert Agent(repo, "codex").write("build/a.ts").held
     repo.write(".gitignore", "pkg\n")
-    assert repo.matches("pkg/a.ts") == [".claude/rules/root.md"]
-    assert "build/AGENTS.md" in repo.matches("build/a.ts")
+    assert governing(repo, "pkg/a.ts") == [".claude/rules/root.md"]
+    assert "build/AGENTS.md" in governing(repo, "build/a.ts")
 
 
-def test_where_git_cannot_answer_only_folders_that_may_be_ignored_are_left_out(repo):
-    repo.write("pkg/AGENTS.md", "In pkg.")
-    (repo.root / ".git/HEAD").unlink()
-    assert repo.matches("pkg/a.ts") == ["pkg/AGENTS.md"]
-    repo.run("check")
-    repo.write(".gitignore", "anything\n")
-    assert "git cannot say" in repo.run("match", "pkg/a.ts").stderr
-    assert repo.matches("pkg/a.ts") == []
+@pytest.mark.parametrize(
+    ("ignore_file", "lines", "counts"),
+    [
+        (".gitignore", "out/*", False),
+        ("out/.gitignore", "*", False),
+        (".git/info/exclude", "out", False),
+        (".gitignore", "out/*\n!out/AGENTS.md", True),
+        (".gitignore", "AGENTS.md", True),
+    ],
+)
+def test_a_folder_is_ignored_in_any_of_git_s_ways(repo, ignore_file, lines, counts):
+    repo.write("out/AGENTS.md", "Text.")
+    repo.write(ignore_file, lines)
+    assert governing(repo, "out/a.ts") == (["out/AGENTS.md"] if counts else [])
+
+
+def test_a_folder_with_tracked_files_is_not_ignored(repo):
+    repo.write("lib/AGENTS.md", "Text.")
+    repo.write("lib/a.ts")
+    repo.write(".gitignore", "lib/\n")
+    time.sleep(0.05)
+    assert governing(repo, "lib/a.ts") == []
+    repo.git("add", "-f", "lib/a.ts")
+    assert governing(repo, "lib/a.ts") == ["lib/AGENTS.md"]
+
+
+def test_a_worktree_that_lacks_an_ignored_rule_folder_uses_the_main_checkout_s(repo):
+    repo.write(".gitignore", ".claude/\n.trellis/\n")
+    repo.write("pkg/a.ts")
+    repo.write(".cursor/rules/gone.mdc", "---\nglobs: *.ts\n---\nRULE-gone.")
+    repo.commit()
+    repo.rule("root", "pkg/**", folder=".claude/rules")
+    repo.rule("nested", "*.ts", folder="pkg/.claude/rules")
+    repo.config(hold=True)
+    repo.git("worktree", "add", "../linked")
+    linked = repo.root.parent / "linked"
+    repo.git("rm", "-r", ".cursor", cwd=linked)
+    answer = Agent(repo, cwd=linked).write("pkg/a.ts")
+    assert answer.held and "RULE-gone" not in answer.text
+    assert "RULE-nested" in answer.text and f'spec="{repo.root}/.claude/rules/root.md"' in answer.text
+    Repo(linked, repo.home, git=False).rule("own", "pkg/**", folder=".claude/rules")
+    assert set(repo.matches("pkg/a.ts", cwd=linked)) == {
+        ".claude/rules/own.md",
+        f"{repo.root}/pkg/.claude/rules/nested.md",
+    }
+
+
+@pytest.mark.parametrize("written", ["repos/*", "repos/orders", "./repos/orders/", "repos/**"])
+def test_a_named_checkout_supplies_its_rules_and_has_its_own_ignore_files(repo, other, written):
+    repo.rule("outer", "**/*.ts")
+    repo.write(".gitignore", "repos/\n")
+    repo.git("clone", other.root, "repos/orders")
+    repo.write("repos/orders/.gitignore", "dist\n")
+    assert governing(repo, "repos/orders/src/a.ts") == []
+    repo.config(checkouts=[written])
+    inner = ["repos/orders/src/AGENTS.md", "repos/orders/.trellis/spec/foreign.md"]
+    assert governing(repo, "repos/orders/src/a.ts") == [*inner, ".trellis/spec/outer.md"]
+    assert governing(repo, "repos/orders/dist/a.ts") == []
+
+
+def test_an_empty_git_folder_makes_no_checkout(tmp_path, home):
+    stranger = Repo(tmp_path.resolve() / "shared", home, git=False)
+    stranger.rule("stranger", "**")
+    (stranger.root / ".git").mkdir()
+    project = Repo(stranger.root / "project", home, git=False)
+    project.rule("own", "src/**")
+    project.write("src/AGENTS.md", "Text.")
+    (project.root / "src/.git").mkdir()
+    assert governing(project, "src/a.ts") == [".trellis/spec/own.md", "src/AGENTS.md"]
+
+
+def test_a_home_that_is_a_repository_lends_no_other_tool_s_rules(home):
+    dotfiles = Repo(home, home)
+    dotfiles.rule("personal", "**/*.ts", folder=".claude/rules")
+    dotfiles.write("notes.md", "SECRET")
+    dotfiles.write("work/src/AGENTS.md", "RULE-src. @../../notes.md")
+    text = Agent(dotfiles, "codex", cwd=home / "work").write("src/a.ts").text
+    assert "RULE-src" in text and "RULE-personal" not in text and "SECRET" not in text
 
 
 def test_a_link_that_leaves_the_project_is_followed_only_to_patterns(repo, other):

@@ -1,4 +1,4 @@
-"""The table of rule formats. Where a rule is mirrored, the copy in the earliest format is delivered."""
+"""The table of rule formats. Of a rule's equal copies, the one in the earliest format is delivered."""
 
 from __future__ import annotations
 
@@ -16,63 +16,140 @@ NO_YAML, STRICT_YAML, REPAIRED_YAML = "", "strict", "repaired"
 
 
 class Mode(Record):
-    """A key that says when a rule applies."""
+    """A key that says when a rule applies, and its values."""
 
     key: str
     by_path: tuple[str, ...]
-    others: tuple[str, ...]
+    always: tuple[str, ...]
+    # When the person or the model asks for the rule, or never.
+    others: tuple[str, ...] = ()
+    # Whether a rule that says `by_path` and has no patterns is a mistake.
+    promises_patterns: bool = True
 
 
 class Format(Record):
     name: str
     # Folders of rules, or single files, relative to a project or sub-project.
     places: tuple[str, ...]
-    # The keys that hold patterns. A format with none governs the folder that its file is in.
-    keys: tuple[str, ...]
+    # The keys that hold patterns.
+    keys: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = (".md",)
     modes: tuple[Mode, ...] = ()
     dialect: str = COMMON
-    # Whether patterns count only when the first mode says so.
+    # Single files that need no frontmatter, and are always on for the folder that holds them.
+    notes: tuple[str, ...] = ()
+    # Whether its tool has a rule always on that has no patterns, no mode and none of these other conditions.
+    is_always_by_default: bool = False
+    conditions: tuple[str, ...] = ()
+    # Whether its own key's patterns count only when the first mode says so.
     needs_mode: bool = False
+    # Whether another tool's keys and suffixes are understood here.
+    borrows: bool = True
+    # Whether `@path` starts at the project, where others start at the rule's own folder.
+    includes_from_root: bool = False
     native: str = NO_YAML
 
 
-_ALWAYS_APPLY = Mode("alwaysApply", ("false", "no", "off", "0"), ("true", "yes", "on", "1"))
-_TRIGGER = Mode("trigger", ("glob",), ("always_on", "model_decision", "manual"))
-_INCLUSION = Mode("inclusion", ("fileMatch",), ("always", "manual", "auto"))
+_ALWAYS_APPLY = Mode("alwaysApply", ("false", "no", "off", "0"), ("true", "yes", "on", "1"), promises_patterns=False)
+_TRIGGER = Mode("trigger", ("glob",), ("always_on",), ("model_decision", "manual"))
+_INCLUSION = Mode("inclusion", ("fileMatch",), ("always",), ("manual", "auto"))
+_APPLY = Mode("apply", ("by file patterns",), ("always",), ("manually", "by model decision", "off"))
+_TYPE = Mode("type", (), ("always_apply", "always"), ("agent_requested", "auto", "manual"))
+# The keys whose names say what they are for in any tool's folder. `patterns`, `apply` and `type` do not.
 MODES = (_ALWAYS_APPLY, _TRIGGER, _INCLUSION)
 PATTERN_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
+MARKDOWN = (".md", ".mdc")
 
 
-def _shared(name: str, place: str) -> Format:
+def _shared(name: str, *places: str) -> Format:
     """A folder that belongs to no one tool, so any tool's keys may appear."""
-    return Format(name, (place,), PATTERN_KEYS, suffixes=(".md", ".mdc"), modes=MODES)
+    return Format(name, places, PATTERN_KEYS, suffixes=MARKDOWN, modes=MODES)
+
+
+def _like_cursor(name: str, place: str, *modes: Mode, conditions: tuple[str, ...] = ()) -> Format:
+    modes = (_ALWAYS_APPLY, *modes)
+    return Format(name, (place,), ("globs",), MARKDOWN, modes, is_always_by_default=True, conditions=conditions)
 
 
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("trellis", (".trellis/spec",), ("paths",), dialect=ANCHORED),
+        Format("trellis", (".trellis/spec",), ("paths",), dialect=ANCHORED, borrows=False),
         _shared("agents-rules", ".agents/rules"),
-        Format("claude", (".claude/rules",), ("paths",), dialect=GITIGNORE, native=REPAIRED_YAML),
-        Format("cursor", (".cursor/rules",), ("globs",), suffixes=(".mdc",), modes=(_ALWAYS_APPLY,)),
-        Format("copilot", (".github/instructions",), ("applyTo",), suffixes=(".instructions.md",), native=STRICT_YAML),
-        Format("windsurf", (".devin/rules", ".windsurf/rules"), ("globs",), modes=(_TRIGGER,)),
-        Format("kiro", (".kiro/steering",), ("fileMatchPattern",), modes=(_INCLUSION,), needs_mode=True),
-        Format("cline", (".clinerules", ".cline/rules"), ("paths",), suffixes=(".md", ".txt")),
-        Format("agents", ("AGENTS.md",), ()),
+        Format(
+            "claude", (".claude/rules",), ("paths",), dialect=GITIGNORE, is_always_by_default=True, native=REPAIRED_YAML
+        ),
+        Format(
+            "cursor",
+            (".cursor/rules",),
+            ("globs",),
+            suffixes=(".mdc", "/rule.md"),
+            modes=(_ALWAYS_APPLY,),
+            notes=(".cursorrules",),
+            includes_from_root=True,
+        ),
+        Format(
+            "copilot",
+            (".github/instructions",),
+            ("applyTo",),
+            suffixes=(".instructions.md",),
+            notes=(".github/copilot-instructions.md",),
+            native=STRICT_YAML,
+        ),
+        Format(
+            "windsurf", (".devin/rules", ".windsurf/rules"), ("globs",), modes=(_TRIGGER,), notes=(".windsurfrules",)
+        ),
+        Format(
+            "kiro",
+            (".kiro/steering",),
+            ("fileMatchPattern",),
+            modes=(_INCLUSION,),
+            is_always_by_default=True,
+            needs_mode=True,
+        ),
+        Format(
+            "cline",
+            (".clinerules", ".cline/rules"),
+            ("paths",),
+            suffixes=(".md", ".txt", "/.clinerules"),
+            is_always_by_default=True,
+            conditions=("paths",),
+        ),
+        Format("antigravity", (".agent/rules",), ("globs",), modes=(_TRIGGER,)),
+        _like_cursor("continue", ".continue/rules", conditions=("regex",)),
+        _like_cursor("augment", ".augment/rules", _TYPE),
+        _like_cursor("trae", ".trae/rules"),
+        _like_cursor("opencode", ".opencode/rules", conditions=("keywords", "tools")),
+        Format("jetbrains", (".aiassistant/rules",), ("patterns",), modes=(_APPLY,)),
+        Format("agents", (), notes=("AGENTS.md",)),
+        Format("claude-md", (), notes=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")),
+        Format("gemini-md", (), notes=("GEMINI.md",)),
     )
 }
-PLACES = tuple(place for entry in FORMATS.values() for place in entry.places)
-RULE_ENDINGS = (*{suffix for entry in FORMATS.values() for suffix in entry.suffixes}, *PLACES)
+# That of the folders which `sources` adds, and of the person's own.
+FOLDER = _shared("folder")
+RULE_FOLDERS = tuple([place for entry in FORMATS.values() for place in entry.places])
+NOTES = tuple([file for entry in FORMATS.values() for file in entry.notes])
+PLACES = RULE_FOLDERS + NOTES
+# In lower case.
+RULE_ENDINGS = (*MARKDOWN, ".txt", "rules")
 # A folder that holds none of these names has no rules of its own.
-MARKERS = tuple(dict.fromkeys(place.partition("/")[0] for place in PLACES))
+MARKERS = tuple(dict.fromkeys([place.partition("/")[0] for place in PLACES]))
 
 
-def selected(sources: Sequence[str] | None) -> list[Format]:
+def named(name: str) -> Format:
+    return FORMATS.get(name, FOLDER)
+
+
+def dialect_of(name: str) -> str:
+    return named(name).dialect
+
+
+def selected(sources: Sequence[str] | None, added: Sequence[str] = ()) -> list[Format]:
     """The formats that the `sources` key asks for. Folders alone add to every format; a name narrows."""
     if sources is None:
         return list(FORMATS.values())
-    folders = [_shared("folder", source[:-1]) for source in sources if source not in FORMATS]
+    folders = [source[:-1] for source in sources if source not in FORMATS]
     narrowed = len(folders) < len(sources) or not sources
-    return [entry for entry in FORMATS.values() if entry.name in sources or not narrowed] + folders
+    chosen = [entry for entry in FORMATS.values() if entry.name in (*sources, *added) or not narrowed]
+    return [*chosen, FOLDER.replace(places=tuple(folders))]

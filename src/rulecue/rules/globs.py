@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 
 TYPE_CHECKING = False
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
 
 IGNORE_CASE = sys.platform in ("darwin", "win32")
 MATCH_ALL: Rank = (2, 0, 0, 0)
+_FEW_EXPANSIONS = 64
 
 
 def fold(path: str) -> str:
@@ -24,9 +24,27 @@ def fold(path: str) -> str:
     return path.lower() if IGNORE_CASE else path
 
 
-def _name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool:
-    if not isinstance(segment, tuple):
-        return segment == name if isinstance(segment, str) else bool(re.fullmatch(segment[0], name, re.DOTALL))
+def expand_plain_braces(text: str) -> list[str] | None:
+    """The expansions of a pattern whose braces are all as plain as `{a,b}`, if they are few. Otherwise None."""
+    first, *groups = text.split("{")
+    expanded = [first]
+    for group in groups:
+        inside, closed, after = group.partition("}")
+        choices = inside.split(",")
+        if not closed or len(choices) < 2 or "}" in after or len(expanded) * len(choices) > _FEW_EXPANSIONS:
+            return None
+        expanded = [before + choice + after for before in expanded for choice in choices]
+    has_more = "}" in first or any(special in text for special in ("\\", "$", ".."))
+    return None if groups and has_more else expanded
+
+
+def name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool:
+    if isinstance(segment, str):
+        return segment == name
+    if isinstance(segment, list):
+        import re
+
+        return bool(re.fullmatch(segment[0], name, re.DOTALL))
     if not name.endswith(segment[-1]):
         return False
     if len(segment) == 2 and not segment[0]:
@@ -46,7 +64,7 @@ def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
     # No glob ends with `**`, so its last segment is for the file's own name, which rules most paths out.
     last, folders = len(segments) - 1, len(names) - 1
     own = segments[last]
-    if own is None or not _name_matches(own, names[folders]):
+    if own is None or not name_matches(own, names[folders]):
         return False
     # Only the latest `**` ever needs another try: whatever an earlier one could take, it can take too.
     at = name = 0
@@ -60,9 +78,7 @@ def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
             retry_at, retry_name = at, name
         elif name == folders:
             return at == last
-        elif at < last and (
-            segment == names[name] if isinstance(segment, str) else _name_matches(segment, names[name])
-        ):
+        elif at < last and (segment == names[name] if isinstance(segment, str) else name_matches(segment, names[name])):
             at += 1
             name += 1
         elif retry_at < 0:

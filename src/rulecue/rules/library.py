@@ -4,33 +4,41 @@ from __future__ import annotations
 
 import os
 
-from rulecue.core.problems import WARNING, Problem
+from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.core.records import Record
 from rulecue.core.settings import Settings
 from rulecue.core.text import count
+from rulecue.rules import personal
 from rulecue.rules.formats import RULE_ENDINGS
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.matches import Hit, merge
-from rulecue.rules.project import Project
+from rulecue.rules.project import Project, Site
 from rulecue.rules.store import index as indexes
+from rulecue.rules.store.index import MANY_RULES, Given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
 
     from rulecue.rules.body import Body
+    from rulecue.rules.ignores import Ignored, Ignores
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
     from rulecue.rules.project import Place
     from rulecue.rules.store.index import Index, Pace
 
+# The settings that decide which rules an index has.
+_CHOOSING = ("sources", "exclude", "checkouts", "always_on")
+
 
 class _Scope(Record):
     """What applies in one folder."""
 
-    # Those of the project and of each sub-project down to it.
+    # Those of the project, of the person, and of each sub-project down to it.
     indexes: list[Index]
     settings: Settings
+    # What the index of a sub-project in it is given.
+    given: Given
 
 
 class Library:
@@ -41,64 +49,100 @@ class Library:
         *,
         store: bool = True,
         overrides: Mapping[str, object] | None = None,
+        hurried: bool = False,
     ) -> None:
-        """Without `store` nothing is written. `overrides` are settings that win over the project's."""
-        self.project = Project(started_in)
+        """Without `store` nothing is written. `overrides` are settings that win over all others.
+
+        A `hurried` library checks a very large index whole only every few seconds.
+        """
+        self.project = Project(started_in, self._is_named_checkout)
+        self.personal = personal.load(store=store)
+        self._started_in = started_in
         self._pace = pace
         self._store = store
-        self._overrides = dict(overrides or {})
-        self.defaults = Settings.of(self._overrides)
-        self._outside = _Scope([], self.defaults)
+        self._hurried = hurried
+        self._forced = {**self.personal.settings, **(overrides or {})}
+        self.defaults = Settings.of(self._forced)
+        choosing = {key: value for key, value in self._forced.items() if key in _CHOOSING}
+        self._outside = _Scope([], self.defaults, Given(None, [], choosing, self.personal.formats))
         self._scopes: dict[tuple[str, tuple[str, ...]], _Scope] = {}
+        self._loaded: list[Index] = []
+        # How many rule files the deadline left for the next event, which will go on from here.
+        self.unread = 0
         self._places: dict[str, list[Place]] = {}
         self._bodies: dict[str, Body | None] = {}
         self._copies: dict[str, Sequence[Rule]] = {}
+        self._ignores: dict[str, Ignores] = {}
+        self._ignored: dict[Place, Ignored | None] = {}
+        self._exempt: dict[str, tuple[str, ...]] = {}
 
     def places(self, file: str) -> list[Place]:
         if file not in self._places:
             self._places[file] = self.project.locate(file)
         return self._places[file]
 
-    def _scope(self, root: str, prefixes: tuple[str, ...]) -> _Scope:
+    def _scope(self, place: Place, depth: int | None = None) -> _Scope:
+        prefixes = place.scopes[:depth]
         if not prefixes:
             return self._outside
-        if (root, prefixes) not in self._scopes:
-            outer = self._scope(root, prefixes[:-1])
-            index = self._index(root, prefixes[-1], outer.settings.sources)
-            settings = outer.settings if index.settings is None else Settings.of(index.settings | self._overrides)
-            self._scopes[root, prefixes] = _Scope([*outer.indexes, index], settings)
-        return self._scopes[root, prefixes]
+        if (place.root, prefixes) not in self._scopes:
+            self._scopes[place.root, prefixes] = self._enter(place, prefixes[-1], self._scope(place, len(prefixes) - 1))
+        return self._scopes[place.root, prefixes]
 
-    def _index(self, root: str, prefix: str, inherited_sources: Sequence[str] | None) -> Index:
-        stored = indexes.load(root, prefix)
-        if stored and stored.is_current(inherited_sources):
-            return stored
+    def _enter(self, place: Place, prefix: str, outer: _Scope) -> _Scope:
+        root = place.root
+        folders = [os.path.join(root, folder) for folder in self.personal.folders]
+        site = Site(root, prefix, place.checkout_of(prefix), self.project.main_checkout(root), self.ignores, folders)
+        given = outer.given.replace(is_exempt=bool(prefix) and prefix.startswith(self._exempt_folders(root)))
+        found = [self._index(site, given)]
+        settings = outer.settings
+        if (own := found[0].settings) is not None:
+            settings = Settings.of(own | self._forced)
+            excluded = [(prefix, written) for written in own.get("exclude", ())]
+            given = given.replace(sources=own.get("sources"), exclude=[*given.exclude, *excluded])
+        if folders and not prefix:
+            forced = given.forced | {"always_on": settings.always_on}
+            found.append(self._index(site, given.replace(exclude=[], forced=forced, personal_folders=folders)))
+        return _Scope([*outer.indexes, *found], settings, given)
 
-        from rulecue.rules.build.indexing import build
+    def _index(self, site: Site, given: Given) -> Index:
+        index = indexes.load(site, given)
+        if not (index and index.is_current(given, hurried=self._hurried)):
+            from rulecue.rules.build.indexing import build
 
-        index = build(root, prefix, inherited_sources, stored, self._pace)
-        if self._store:
-            indexes.save(index)
+            index = build(site, given, index, self._pace)
+            if self._store and index.save():
+                self.unread += index.unread
+        self._loaded.append(index)
         return index
 
+    def _is_named_checkout(self, above: Place, path: str) -> bool:
+        for index in self._scope(above).indexes:
+            names = fold(path[len(index.prefix) : -1]).split("/")
+            # `orders/` and `orders/**` name what is in the checkout, and so the checkout too.
+            if best_match(index.checkouts(), names) or best_match(index.checkouts(), [*names, ".git"]):
+                return True
+        return False
+
     def indexes(self, file: str) -> list[Index]:
-        return [index for place in self.places(file) for index in self._scope(place.root, place.scopes).indexes]
+        return [index for place in self.places(file) for index in self._scope(place).indexes]
 
     def settings(self, file: str) -> Settings:
         places = self.places(file)
-        return (self._scope(places[0].root, places[0].scopes) if places else self._outside).settings
+        return (self._scope(places[0]) if places else self._outside).settings
 
     def body(self, rule: Rule) -> Body | None:
         """None if the rule's file has changed since the index was read. The next event will have the new one."""
-        if rule.file not in self._bodies:
+        key = rule.file + rule.body_hash
+        if key not in self._bodies:
             from rulecue.rules.store import bodies
 
-            self._bodies[rule.file] = bodies.load(rule, keep=self._store)
-        return self._bodies[rule.file]
+            self._bodies[key] = bodies.load(rule, keep=self._store)
+        return self._bodies[key]
 
     def copies(self, rule: Rule) -> Sequence[Rule]:
         """The rule and its copies in other formats, the fullest first."""
-        holders = [scope.indexes[-1] for scope in self._scopes.values() if rule.file in scope.indexes[-1].namesakes]
+        holders = [index for index in self._loaded if rule.file in index.namesakes]
         return self._copies_in(holders[0], rule) if holders else (rule,)
 
     def _copies_in(self, index: Index, rule: Rule) -> Sequence[Rule]:
@@ -117,27 +161,60 @@ class Library:
         if not file.lower().endswith(RULE_ENDINGS):
             return None
         for place in self.places(file):
-            for index in self._scope(place.root, place.scopes).indexes:
+            for index in self._scope(place).indexes:
                 if rule := index.rule_at(os.path.normpath(os.path.join(place.root, place.path))):
                     return rule
-        return None
+        # The person's rules, and those of the main checkout, lie outside the project.
+        return next((rule for index in self._loaded if (rule := index.rule_at(file))), None)
 
     def problems(self) -> list[Problem]:
-        """What is wrong in the rules and settings that have been looked at."""
-        problems = []
-        for scope in self._scopes.values():
-            index = scope.indexes[-1]
-            problems += index.problems()
+        """What is wrong in the rules and settings that have been looked at. Notes are left to `check`."""
+        problems = list(self.personal.problems)
+        for index in self._loaded:
+            problems += [problem for problem in index.known_problems() if problem.level != NOTE]
             if index.unread:
                 message = f"{count(index.unread, 'rule file')} had to wait for the next events to be indexed"
                 problems.append(Problem(WARNING, "unread", index.prefix or ".", 1, message, "nothing needs doing"))
         return problems
 
+    def ignores(self, checkout: str) -> Ignores:
+        if checkout not in self._ignores:
+            from rulecue.rules.ignores import Ignores
+
+            self._ignores[checkout] = Ignores(checkout, store=self._store)
+        return self._ignores[checkout]
+
+    def ignored(self, file: str) -> Ignored | None:
+        """Why git ignores the file, if it does. Then only a pattern that spells out the ignored name governs it."""
+        places = self.places(file)
+        return self._why_ignored(places[0]) if places else None
+
+    def _why_ignored(self, place: Place) -> Ignored | None:
+        if place not in self._ignored:
+            checkout = place.checkouts[-1] if place.checkouts else ""
+            ignores = self.ignores(os.path.join(place.root, checkout[:-1]) if checkout else place.root)
+            found = ignores.why_on_disk(place.path[len(checkout) :])
+            if found and place.path.startswith(self._exempt_folders(place.root)):
+                found = None
+            self._ignored[place] = found.replace(top=checkout + found.top) if found and checkout else found
+        return self._ignored[place]
+
+    def _exempt_folders(self, root: str) -> tuple[str, ...]:
+        """The ignored folders that the host was started in. What the person works on there is not build output."""
+        if root not in self._exempt:
+            starts = [os.path.join(os.path.realpath(folder), "") for folder in self._started_in]
+            inside = os.path.join(root, "")
+            paths = [start[len(inside) :].replace(os.sep, "/") for start in starts if start.startswith(inside)]
+            found = [self.ignores(root).whole_folder(path, "any") for path in paths if path]
+            self._exempt[root] = tuple([ignored.top + "/" for ignored in found if ignored])
+        return self._exempt[root]
+
     def match(self, files: Iterable[str]) -> list[Match]:
         return merge(self.hits(files))
 
-    def hits(self, files: Iterable[str]) -> list[Hit]:
-        return [hit for index, places in self._by_index(files).items() for hit in self._hits(index, places)]
+    def hits(self, files: Iterable[str], *, even_ignored: bool = False) -> list[Hit]:
+        asked = self._by_index(files).items()
+        return [hit for index, places in asked for hit in self._hits(index, places, even_ignored=even_ignored)]
 
     def check_hits(self, files: Iterable[str]) -> list[Hit]:
         """The rules that may have a check for these files, whether or not they govern them."""
@@ -148,24 +225,40 @@ class Library:
         asked: dict[Index, list[tuple[str, Place]]] = {}
         for file in files:
             for place in self.places(file):
-                for index in self._scope(place.root, place.scopes).indexes:
+                for index in self._scope(place).indexes:
                     asked.setdefault(index, []).append((file, place))
         return asked
 
-    def _hits(self, index: Index, places: list[tuple[str, Place]], *, of_checks: bool = False) -> Iterator[Hit]:
-        paths = [fold(place.path[len(index.prefix) :]) for _, place in places]
-        names = [path.split("/") for path in paths]
-        may_be_rules = {at for at, (_, place) in enumerate(places) if place.path.lower().endswith(RULE_ENDINGS)}
+    def _hits(
+        self, index: Index, places: list[tuple[str, Place]], *, of_checks: bool = False, even_ignored: bool = False
+    ) -> Iterator[Hit]:
+        paths = [fold(place.path) for _, place in places]
+        depth = index.prefix.count("/")
+        names = [path.split("/")[depth:] for path in paths]
+        may_be_rules = {at for at, path in enumerate(paths) if path.lower().endswith(RULE_ENDINGS)}
         for number, candidates in index.candidates(paths, of_checks=of_checks).items():
             rule = index.rule(number)
+            patterns = rule.checked if of_checks else rule.patterns
             for at in sorted(candidates):
-                found = best_match(rule.checked if of_checks else rule.patterns, names[at])
+                found = best_match(patterns, names[at])
                 file, place = places[at]
-                if found and not (at in may_be_rules and _is_own_file(rule, place)):
+                if not found or (at in may_be_rules and _is_own_file(rule, place)):
+                    continue
+                # A rule that lives in the ignored folder is about that folder.
+                if not even_ignored and (ignored := self._why_ignored(place)) and len(ignored.top) >= len(rule.prefix):
+                    found = best_match(ignored.spelled_out(patterns), names[at])
+                if found:
                     rank, pattern = found
                     copies = (rule,) if of_checks else self._copies_in(index, rule)
                     yield Hit(rule, copies, rank, pattern, file, place.path)
+        if self._store and index.has_news:
+            index.save()
+        if self._store and may_be_rules and len(index.stored.entries) > MANY_RULES:
+            from rulecue.rules.store import rechecks
+
+            # The call may be about to edit a rule.
+            rechecks.hasten()
 
 
 def _is_own_file(rule: Rule, place: Place) -> bool:
-    return fold(os.path.realpath(place.real)) == fold(os.path.realpath(rule.file))
+    return fold(os.path.realpath(place.real)) in (fold(os.path.realpath(rule.file)), fold(rule.target))

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     Glob: TypeAlias = tuple[Rank, list[Segment]]
 
 MAX_RULE_BYTES = 2 << 20
+# Where a rule comes from. A worktree that lacks an ignored rule folder uses the main checkout's.
+PROJECT, PERSONAL, MAIN_CHECKOUT = "project", "personal", "main-checkout"
+# Where a rule's link leads. TEXT is one that git checked out as a file with the target's name in it.
+INSIDE, OUTSIDE, TEXT = "inside", "outside", "text"
 
 
 class Pattern(Record):
@@ -35,7 +39,7 @@ class Pattern(Record):
 class Rule(Record):
     # Absolute.
     file: str
-    # From the project's root, with forward slashes.
+    # From the project's root, with forward slashes. Outside the project it starts at `~`, or is absolute.
     path: str
     format: str
     # The path from the root to the project or sub-project that holds the rule. Its patterns start there.
@@ -43,6 +47,8 @@ class Rule(Record):
     patterns: Sequence[Pattern] = ()
     # Why the rule is not delivered by path. Empty if it is.
     unscoped: str = ""
+    # What would have it delivered, unless one of its problems says that.
+    cure: str = ""
     description: str | None = None
     # Twelve hex digits of the file's SHA-256. Empty if it cannot be read.
     file_hash: str = ""
@@ -64,13 +70,19 @@ class Rule(Record):
     directives: Directives | None = None
     # Patterns that cover every file which its checks may apply to.
     checked: Sequence[Pattern] = ()
+    # The checkout whose files it governs, with a separator at its end.
+    root: str = ""
+    origin: str = PROJECT
+    # Whether its own tool has it always on, and whether it governs its whole folder for that.
+    always: bool = False
+    by_folder: bool = False
+    # Empty if it is reached through no link. `target` is then empty too, and otherwise the file with its text.
+    link: str = ""
+    target: str = ""
+    # The real files whose text is included in its body.
+    included: Sequence[str] = ()
 
     @property
     def is_active(self) -> bool:
         """Whether anything can bring this rule to an agent."""
         return bool(self.patterns or (self.directives and self.directives.commands))
-
-    @property
-    def root(self) -> str:
-        """The checkout that the rule came from, with a separator at its end."""
-        return self.file[: -len(self.path)]

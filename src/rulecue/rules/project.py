@@ -13,7 +13,9 @@ from rulecue.system import checkouts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
+
+    from rulecue.rules.ignores import Ignores
 
 
 class Place(Record):
@@ -26,8 +28,34 @@ class Place(Record):
     path: str = ""
     # The paths of the folders above that may hold rules, outermost first.
     scopes: tuple[str, ...] = ()
+    # The paths of the submodules and named checkouts among the folders above, outermost first.
+    checkouts: tuple[str, ...] = ()
     # False below a link or another checkout, whose rules do not count.
     trusted: bool = False
+
+    def checkout_of(self, path: str) -> str:
+        """The path of the checkout that holds this place, or one of the folders above it. The root's is empty."""
+        return max([checkout for checkout in self.checkouts if path.startswith(checkout)], default="")
+
+
+class Site(Record):
+    """A project or a sub-project, with what reading its rules depends on."""
+
+    root: str
+    prefix: str
+    # The path from the root to the submodule or named checkout that it is in, if any.
+    checkout: str
+    # The main checkout, if the root is a linked worktree.
+    main: str
+    # Gives a checkout's Ignores.
+    ignores: Callable[[str], Ignores]
+    personal_folders: Sequence[str] = ()
+    # The `always_on` setting.
+    always_on: bool = False
+
+    @property
+    def folder(self) -> str:
+        return os.path.normpath(os.path.join(self.root, self.prefix))
 
 
 def project_root(start: str) -> str:
@@ -35,10 +63,18 @@ def project_root(start: str) -> str:
 
 
 class Project:
-    def __init__(self, started_in: Sequence[str]) -> None:
+    def __init__(self, started_in: Sequence[str], is_named: Callable[[Place, str], bool]) -> None:
+        """`is_named` says whether the settings of a folder name the checkout at a path below it."""
         self.roots = [project_root(folder) for folder in started_in]
         self._folded_roots = {fold(root) for root in self.roots}
+        self._is_named = is_named
         self._folders: dict[str, Place] = {}
+        self._mains: dict[str, str] = {}
+
+    def main_checkout(self, root: str) -> str:
+        if root not in self._mains:
+            self._mains[root] = checkouts.main_checkout(root)
+        return self._mains[root]
 
     def locate(self, file: str) -> list[Place]:
         """The file as it was named and, if a link leads elsewhere in the project, as it really is."""
@@ -54,7 +90,7 @@ class Project:
     def _file(self, file: str) -> Place:
         parent, name = os.path.split(file)
         folder = self._folder(parent)
-        return Place(os.path.join(folder.real, name), folder.root, folder.path + name, folder.scopes)
+        return Place(os.path.join(folder.real, name), folder.root, folder.path + name, folder.scopes, folder.checkouts)
 
     def _folder(self, folder: str) -> Place:
         below = []
@@ -75,22 +111,28 @@ class Project:
         try:
             mode = os.lstat(real).st_mode
         except OSError:
-            return Place(real, above.root, path, above.scopes)
+            return Place(real, above.root, path, above.scopes, above.checkouts)
         if stat.S_ISLNK(mode):
             target = os.path.realpath(real)
             if above.root or os.path.islink(target):
-                return Place(target, above.root, path, above.scopes)
+                return Place(target, above.root, path, above.scopes, above.checkouts)
             # A link from outside may lead into the project.
             return self._folder(target)
-        inside = real + os.sep
-        has_git = os.access(inside + ".git", os.F_OK)
+        has_git = checkouts.is_checkout(real)
         if checkout := self._as_checkout(real, has_git=has_git):
             return checkout
-        trusted = above.trusted and (not has_git or checkouts.is_submodule(real, above.root))
-        scopes = above.scopes
-        if trusted and any(os.access(inside + marker, os.F_OK) for marker in MARKERS):
+        trusted, scopes, inner = above.trusted, above.scopes, above.checkouts
+        if trusted and has_git:
+            trusted = checkouts.is_submodule(real, above.root) or self._is_named(above, path)
+            inner = (*inner, path) if trusted else inner
+        if trusted and self._has_markers(real, above.root, path):
             scopes = (*scopes, path)
-        return Place(real, above.root, path, scopes, trusted)
+        return Place(real, above.root, path, scopes, inner, trusted)
+
+    def _has_markers(self, real: str, root: str, path: str) -> bool:
+        main = self.main_checkout(root)
+        folders = [real + os.sep, os.path.join(main, path)] if main else [real + os.sep]
+        return any(os.access(folder + marker, os.F_OK) for folder in folders for marker in MARKERS)
 
     def _as_checkout(self, folder: str, *, has_git: bool) -> Place | None:
         is_ours = fold(folder) in self._folded_roots

@@ -31,13 +31,14 @@ def load(path: str) -> Any:
     return marshal.loads(data[4:]) if len(data) > 4 and data[:4] == _checksum(data[4:]) else None
 
 
-def save(path: str, value: Any) -> None:
+def save(path: str, value: Any) -> bool:
+    """Whether it was written. If not, the next event parses again."""
     data = marshal.dumps(value)
     try:
         state.write(path, _checksum(data) + data)
     except OSError:
-        # Without a cache, the next event parses again.
-        pass
+        return False
+    return True
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

@@ -18,7 +18,8 @@ class GitFolders(Record):
     shared: str
 
 
-def _read(path: str) -> str:
+def read_small(path: str) -> str:
+    """The start of one of git's own files. Empty if there is none."""
     if not os.path.isfile(path):
         return ""
     try:
@@ -28,21 +29,40 @@ def _read(path: str) -> str:
         return ""
 
 
+def is_checkout(folder: str) -> bool:
+    """An empty `.git`, such as Codex's sandbox leaves behind, makes no checkout."""
+    own = os.path.join(folder, ".git")
+    return os.access(own, os.F_OK) and (os.access(os.path.join(own, "HEAD"), os.F_OK) or bool(read_small(own)))
+
+
 def git_folders(checkout: str) -> GitFolders | None:
     own = os.path.join(checkout, ".git")
-    if os.path.isdir(own):
+    if os.access(os.path.join(own, "HEAD"), os.F_OK):
         return GitFolders(own, own)
-    pointer = _read(own)
+    pointer = read_small(own)
     if not pointer.startswith("gitdir:") or "\0" in pointer:
         return None
     own = os.path.realpath(os.path.join(checkout, pointer[len("gitdir:") :].strip()))
-    return GitFolders(own, os.path.realpath(os.path.join(own, _read(os.path.join(own, "commondir")))))
+    return GitFolders(own, os.path.realpath(os.path.join(own, read_small(os.path.join(own, "commondir")))))
+
+
+def main_checkout(folder: str) -> str:
+    """The main checkout of a linked worktree. Empty for any other folder."""
+    folders = git_folders(folder)
+    if not folders or folders.own == folders.shared:
+        return ""
+    main, name = os.path.split(folders.shared)
+    return main if name == ".git" and share_a_repository(folder, main) else ""
+
+
+def home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def find_root(start: str, signs: Sequence[str] = ()) -> str:
     """The checkout around `start`. Without git, the outermost folder that has one of `signs`, short of home or /tmp."""
     folders = [os.path.realpath(start)]
-    while not os.access(os.path.join(folders[-1], ".git"), os.F_OK):
+    while not is_checkout(folders[-1]):
         parent = os.path.dirname(folders[-1])
         if parent == folders[-1]:
             return _root_without_git(folders, signs)
@@ -51,13 +71,19 @@ def find_root(start: str, signs: Sequence[str] = ()) -> str:
 
 
 def _root_without_git(folders: list[str], signs: Sequence[str]) -> str:
-    home = os.path.realpath(os.path.expanduser("~"))
+    def has_sign(folder: str) -> bool:
+        return any(os.path.exists(os.path.join(folder, sign)) for sign in signs)
+
+    # The hosts keep their user settings in the home folder, and a temporary folder holds anybody's files.
+    shared = {home(), *(os.path.realpath(os.environ[name]) for name in ("TMPDIR", "TEMP") if name in os.environ)}
     root = folders[0]
     for folder in folders[1:]:
-        # The hosts keep their user settings in the home folder, and anyone may write to a folder such as /tmp.
-        if home in (root, folder) or not os.path.isdir(folder) or os.stat(folder).st_mode & stat.S_ISVTX:
+        if root in shared or folder in shared or not os.path.isdir(folder) or os.stat(folder).st_mode & stat.S_ISVTX:
             break
-        if any(os.path.exists(os.path.join(folder, sign)) for sign in signs):
+        # A sandbox was here, so this folder is another session's, and the project below has rules of its own.
+        if os.path.lexists(os.path.join(folder, ".git")) and has_sign(root):
+            break
+        if has_sign(folder):
             root = folder
     return root
 
@@ -70,7 +96,7 @@ def share_a_repository(folder: str, checkout: str) -> bool:
     # Anyone can write a `.git` file that names our repository, so the repository must name the folder too.
     named = theirs.shared
     if theirs.own != theirs.shared:
-        named = os.path.join(theirs.own, _read(os.path.join(theirs.own, "gitdir")))
+        named = os.path.join(theirs.own, read_small(os.path.join(theirs.own, "gitdir")))
     return os.path.realpath(named) == os.path.join(folder, ".git")
 
 
@@ -80,5 +106,5 @@ def is_submodule(folder: str, root: str) -> bool:
     while parent != root and not git_folders(parent):
         parent = os.path.dirname(parent)
     path = os.path.relpath(folder, parent).replace(os.sep, "/")
-    settings = (line.partition("=") for line in _read(os.path.join(parent, ".gitmodules")).split("\n"))
+    settings = (line.partition("=") for line in read_small(os.path.join(parent, ".gitmodules")).split("\n"))
     return any(key.strip() == "path" and value.strip().strip('"') == path for key, _, value in settings)

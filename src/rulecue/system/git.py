@@ -6,6 +6,8 @@ import os
 import shutil
 import subprocess
 
+from rulecue.system.checkouts import find_root
+
 
 class GitError(Exception):
     pass
@@ -17,6 +19,9 @@ def run(folder: str, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = 
     if not program or not os.path.isabs(program):
         raise GitError("git is not on PATH")
     environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    # A git hook is told which index is being committed, and that holds for its own checkout alone.
+    if (index := environment.pop("GIT_INDEX_FILE", "")) and find_root(folder) == find_root(os.getcwd()):
+        environment["GIT_INDEX_FILE"] = index
     # fsmonitor names a program for git to run, and nothing that a project supplies may run.
     command = [program, "-c", "core.fsmonitor=false", "-C", folder, *arguments]
     try:

@@ -16,18 +16,23 @@ def stamp(path: str) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
+def are_current(paths: list[str], stamps: list[int]) -> bool:
+    return list(map(stamp, paths)) == stamps
+
+
 def settled_stamp(path: str) -> int:
     """A stamp to store.
 
     File times move in ticks, so a second change in the tick of the first would leave the stamp as it is. A path that
     changed just now gets a stamp that nothing equals, and is read again at the next event.
     """
-    value = stamp(path)
     try:
         status = os.stat(path)
     except OSError:
-        return value
+        return 0
     # Windows keeps the time of creation where other systems keep the time of change.
     changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
-    return UNSETTLED if abs(time.time_ns() - changed) < tick else value
+    if abs(time.time_ns() - changed) < tick:
+        return UNSETTLED
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))

@@ -68,3 +68,35 @@ def test_what_is_not_read_is_reported(repo, content, message):
 
 def test_a_section_that_is_commented_out_or_nested_is_not_ours(repo):
     assert read(repo, "# spec_injection:\n#   hold: true\nother:\n  spec_injection:\n    hold: true\n") == (None, [])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "{spec_injection: {hold: true, tools: [Edit]}}",
+        '{\n  "other": 1,\n  "spec_injection": {"hold": true, "tools": ["Edit"]}\n}\n',
+        "---\n{\nspec_injection: {hold: true,\n  tools: [Edit]},\nother: 1\n}\n",
+        "spec_injection: {hold: yes, tools: Edit}\ntheirs: [unclosed\n",
+        "spec_injection: {\nhold: true,\ntools: [Edit]\n}\n",
+        "ours: &tools [Edit]\ntheirs: [unclosed\nspec_injection:\n  hold: true\n  tools: *tools\n",
+        "a: &a {hold: false, tools: [Edit]}\nspec_injection:\n  hold: true\n  <<: *a\n",
+        "shared:\n  inner: &all\n    hold: !!bool true\n    tools: [Edit]\n    max_pages: null\nspec_injection: *all\n",
+    ],
+)
+def test_any_valid_yaml_is_read(repo, content):
+    assert read(repo, content) == ({"hold": True, "tools": ["Edit"]}, [])
+
+
+@pytest.mark.parametrize(
+    ("key", "items", "kept"),
+    [
+        ("tools", "Edit, Bash", ["Edit"]),
+        ("hold", "codex, vim", ["codex"]),
+        ("sources", "curser, claude", ["claude"]),
+        ("exclude", "../x, old/", ["old/"]),
+    ],
+)
+def test_one_bad_item_is_told_of_and_the_others_are_kept(repo, key, items, kept):
+    values, (problem,) = read(repo, f"spec_injection:\n  {key}: [{items}]\n")
+    assert values == {key: kept}
+    assert problem.startswith(".trellis/config.yaml:2: ") and "is not used, and the rest are" in problem

@@ -1,124 +1,166 @@
-"""Lists the rule files of one project or sub-project."""
+"""Lists the rule files of one project or sub-project, or the person's own."""
 
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
 
 from rulecue.core.problems import ERROR, Problem
-from rulecue.rules.formats import Format
-from rulecue.rules.parse.scope import Source
-from rulecue.system.checkouts import git_folders
-from rulecue.system.stamps import UNSETTLED, settled_stamp
+from rulecue.rules import formats
+from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT
+from rulecue.rules.parse.source import Source, is_inside, shown
+from rulecue.system.stamps import settled_stamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from rulecue.rules.formats import Format
+    from rulecue.rules.project import Site
 
 MAX_FOLDERS = 5000
-# Files that only look like rules are read too, so that their authors can be told.
-_SUFFIXES = (".md", ".mdc")
+# Editors and macOS leave lock and resource files beside the real one.
+_LITTER = (".#", "._", "~$")
 
 
-@dataclass
 class Listing:
-    sources: list[Source] = field(default_factory=list)
-    # The paths whose change would change this listing, each stamped before it was read.
-    watched: dict[str, int] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.problems: list[Problem] = []
+        # The paths whose change would change this listing, each stamped before it was read.
+        self.watched: dict[str, int] = {}
+        self._sources: dict[str, Source] = {}
 
-    def watch(self, path: str) -> None:
-        self.watched[path] = settled_stamp(path)
+    def sources(self) -> list[Source]:
+        return list(self._sources.values())
 
+    def watch(self, path: str) -> bool:
+        """Whether the path is there."""
+        if path not in self.watched:
+            self.watched[path] = settled_stamp(path)
+        return bool(self.watched[path]) or os.path.islink(path)
 
-def discover(root: str, prefix: str, formats: list[Format]) -> Listing:
-    listing = Listing()
-    places = []
-    for format in formats:
-        for place in format.places:
-            path = os.path.normpath(os.path.join(root, prefix, place))
-            listing.watch(path)
-            if os.path.lexists(path):
-                places.append((path, format))
-    ignored = ignored_paths(root, prefix, [path for path, _ in places], listing)
-    found: dict[str, Source] = {}
-    for path, format in places:
-        if path not in ignored:
-            files = _walk(path, format, root, listing) if os.path.isdir(path) and format.keys else [path]
-            for file in files:
-                found.setdefault(file, Source(file, format, root, prefix))
-    listing.sources = list(found.values())
-    return listing
+    def is_ignored(self) -> bool:
+        """Whether the sub-project's own folder is one that git ignores. An ignored rule folder in it still counts."""
+        site = self.site
+        inside = site.prefix[len(site.checkout) :]
+        if not inside or "node_modules" in inside.split("/"):
+            return bool(inside)
+        ignores = site.ignores(os.path.normpath(os.path.join(site.root, site.checkout)))
+        # A folder is ignored as a whole if a file that nobody has named would be.
+        held = [marker for marker in formats.MARKERS if os.path.lexists(os.path.join(site.folder, marker))] or ["any"]
+        for file in ignores.depends_on(inside + held[0]):
+            self.watch(file)
+        return all(ignores.whole_folder(inside, marker) for marker in held)
 
+    def locate(self, place: str) -> tuple[str, str]:
+        """A place's path and its origin. The path is empty if neither this checkout nor the main one has it."""
+        site = self.site
+        if path := self._below(site.folder, place):
+            return path, PROJECT
+        if site.main and not site.checkout and (path := self._below(os.path.join(site.main, site.prefix), place)):
+            ignores = site.ignores(site.main)
+            for file in ignores.depends_on(site.prefix + place):
+                self.watch(file)
+            # One that is tracked there, and missing here, was removed on this branch.
+            relative = site.prefix + place
+            if ignores.why(relative, is_folder=os.path.isdir(path)) or ignores.why(f"{relative}/any.md"):
+                return path, MAIN_CHECKOUT
+        return "", PROJECT
 
-def ignored_paths(root: str, prefix: str, paths: list[str], listing: Listing) -> set[str]:
-    """Those of a sub-project's paths that are, or are in, a folder that git ignores."""
-    if not prefix or not paths:
-        return set()
-    base = os.path.normpath(os.path.join(root, prefix))
-    if "node_modules" in prefix.split("/"):
-        return set(paths)
-    checkout, ignore_files = base, []
-    while True:
-        ignore_files.append(os.path.join(checkout, ".gitignore"))
-        listing.watch(ignore_files[-1])
-        if (folders := git_folders(checkout)) or checkout == root:
-            break
-        checkout = os.path.dirname(checkout)
-    if not folders or checkout == base:
-        return set()
-    listing.watch(os.path.join(folders.shared, "info", "exclude"))
+    def _below(self, folder: str, place: str) -> str:
+        """Follows the links on the way that git checked out as text."""
+        path = folder
+        names = place.split("/")
+        for depth, name in enumerate(names, 1):
+            path = os.path.normpath(os.path.join(path, name))
+            # A folder on the way changes for other reasons, so it is watched only until it is there.
+            if depth < len(names) and os.path.isdir(path):
+                continue
+            if not self.watch(path):
+                return ""
+            if place not in formats.NOTES and os.path.isfile(path) and (target := self._linked_folder(path)):
+                path = target
+        return path
 
-    from rulecue.system import git
+    def _linked_folder(self, file: str) -> str:
+        from rulecue.rules.parse.trust import text_link
 
-    def folder_to_ask(path: str) -> str:
-        # git refuses a path that leads through a link.
-        while path != base and (os.path.realpath(path) != path or not os.path.isdir(path)):
-            path = os.path.dirname(path)
-        return os.path.relpath(path, checkout).replace(os.sep, "/")
+        target = text_link(file)
+        return target if target and self.watch(target) and os.path.isdir(target) else ""
 
-    asked = {path: folder_to_ask(path) for path in paths}
-    try:
-        ignored = git.ignored(checkout, sorted(set(asked.values())))
-    except git.GitError as error:
-        if not any(map(os.path.exists, ignore_files)):
-            return set()
-        message = f"its rules are not used, because git cannot say whether it is ignored ({error})"
-        listing.problems.append(Problem(ERROR, "unreadable", prefix, 1, message, "make `git status` work here"))
-        # No stamp equals this one, so the next event asks again.
-        listing.watched[base] = UNSETTLED
-        return set(paths)
-    return {path for path, folder in asked.items() if folder in ignored}
+    def add_project(self, chosen: Iterable[Format]) -> None:
+        """A file that two formats reach keeps the first, or the one that reaches it without a link."""
+        site = self.site
+        # `.claude/CLAUDE.md` and its like are about the folder above.
+        has_notes = os.path.basename(site.folder) not in (".claude", ".gemini", ".codex") or not site.prefix
+        through_text = []
+        for format in chosen:
+            for place in (*format.places, *format.notes) if has_notes else format.places:
+                path, origin = self.locate(place)
+                if not path:
+                    continue
+                base = os.path.join(site.main, site.prefix) if origin == MAIN_CHECKOUT else site.folder
+                is_linked = path != os.path.normpath(os.path.join(base, place))
+                source = Source(path, format, site, origin, is_note=place in format.notes, through_text=is_linked)
+                if is_linked:
+                    through_text.append(source)
+                else:
+                    self._add(source)
+        for source in through_text:
+            self._add(source)
 
+    def add_personal(self) -> None:
+        for folder in self.site.personal_folders:
+            if self.watch(folder):
+                # Another tool's folder is read as that tool reads it.
+                path = folder.replace(os.sep, "/")
+                fitting = (entry for entry in formats.FORMATS.values() if path.endswith(entry.places))
+                self._add(Source(folder, next(fitting, formats.FOLDER), self.site, PERSONAL))
 
-def _walk(top: str, format: Format, root: str, listing: Listing) -> list[str]:
-    def report(folder: str, message: str, fix: str) -> None:
-        shown = os.path.relpath(folder, root).replace(os.sep, "/")
-        listing.problems.append(Problem(ERROR, "unreadable", shown, 1, message, fix))
+    def _add(self, top: Source) -> None:
+        found = self._walk(top) if os.path.isdir(top.file) and not top.is_note else {top.file: top.through_text}
+        for file in sorted(found):
+            if file not in self._sources:
+                self._sources[file] = Source(file, top.format, top.site, top.origin, top.is_note, found[file])
 
-    files: list[str] = []
-    visited = set()
-    waiting = [top]
-    while waiting:
-        folder = waiting.pop()
-        real = os.path.realpath(folder)
-        # A link to a folder above would bring in the whole project, or the whole disk.
-        if real in visited or os.path.join(root, "").startswith(os.path.join(real, "")):
-            continue
-        visited.add(real)
-        if len(visited) > MAX_FOLDERS:
-            report(top, f"it has over {MAX_FOLDERS:,} folders, and the rest are not read", "remove links to big trees")
-            break
-        listing.watch(folder)
+    def _walk(self, top: Source) -> dict[str, bool]:
+        """Each file, and whether it was reached through a link that git checked out as text."""
+        # Files that only look like rules are read too, so that their authors can be told.
+        suffixes = top.format.suffixes + formats.MARKDOWN
+        files: dict[str, bool] = {}
+        visited = set()
+        waiting = [(top.file, top.through_text)]
+        while waiting:
+            folder, through_text = waiting.pop()
+            real = os.path.realpath(folder)
+            # A link to a folder above would bring in the whole project, or the whole disk.
+            if real in visited or is_inside(os.path.join(self.site.root, ""), real):
+                continue
+            visited.add(real)
+            if len(visited) > MAX_FOLDERS:
+                message = f"it has over {MAX_FOLDERS:,} folders, and the rest are not read"
+                self._report(top.file, message, "remove links to big trees")
+                break
+            for entry in self._entries(folder):
+                if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
+                    # Real folders are taken first, so that a rule keeps its own path when a link leads to it too.
+                    waiting.insert(0 if entry.is_symlink() else len(waiting), (entry.path, through_text))
+                elif entry.name.lower().endswith(suffixes) and not entry.name.startswith(_LITTER):
+                    files[entry.path] = through_text
+                elif entry.is_symlink():
+                    self.watch(entry.path)
+                elif "." not in entry.name and self.watch(entry.path) and (target := self._linked_folder(entry.path)):
+                    waiting.insert(0, (target, True))
+        return files
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        self.watch(folder)
         try:
-            names = sorted(os.listdir(folder))
+            with os.scandir(folder) as entries:
+                return sorted([entry for entry in entries if entry.name != ".git"], key=lambda entry: entry.name)
         except OSError as error:
-            report(folder, f"the folder cannot be read: {error.strerror}", "mend its permissions")
-            continue
-        for name in names:
-            path = os.path.join(folder, name)
-            if os.path.isdir(path):
-                # Real folders are taken first, so that a rule keeps its own path when a link leads to it too.
-                waiting.insert(0 if os.path.islink(path) else len(waiting), path)
-            # Editors and macOS leave lock and resource files beside the real one.
-            elif name.lower().endswith(format.suffixes + _SUFFIXES) and not name.startswith((".#", "._", "~$")):
-                files.append(path)
-            elif not os.path.exists(path):
-                listing.watch(path)
-    return sorted(files)
+            self._report(folder, f"the folder cannot be read: {error.strerror}", "mend its permissions")
+            return []
+
+    def _report(self, folder: str, message: str, fix: str) -> None:
+        self.problems.append(Problem(ERROR, "unreadable", shown(folder, self.site.root), 1, message, fix))

@@ -1,124 +1,160 @@
-"""Brings an index up to date, reading only the files that changed."""
+"""Brings an index up to date, looking only at the files that changed."""
 
 from __future__ import annotations
 
-import os
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+import marshal
 
+from rulecue.core.records import Record
 from rulecue.core.settings import CONFIG_PATH
-from rulecue.rules import formats
-from rulecue.rules.build import discovery, namesakes
-from rulecue.rules.model import Pattern, Rule
-from rulecue.rules.parse import reader
-from rulecue.rules.parse.glob_compiler import literals
-from rulecue.rules.parse.scope import Source
-from rulecue.rules.store.index import Index, pack
-from rulecue.system import error_log
-from rulecue.system.stamps import UNSETTLED, settled_stamp
+from rulecue.rules import keywords
+from rulecue.rules.build import namesakes, selection
+from rulecue.rules.build.discovery import Listing
+from rulecue.rules.parse import sketch
+from rulecue.rules.store.index import Index, Stored, key_of, pack, stamps_of
+from rulecue.system.stamps import UNSETTLED, are_current, settled_stamp
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.rules.store.index import Pace
+    from collections.abc import Sequence
+    from typing import Any
+
+    from rulecue.rules.parse.source import Source
+    from rulecue.rules.project import Site
+    from rulecue.rules.store.index import Given, Pace
+
+# So many files are looked at between two questions about the time, and at least so many in each event.
+_STRIDE = 50
 
 
-@dataclass(frozen=True)
-class _Entry:
-    rule: Rule
-    packed: bytes
+class _Outline(Record):
+    """What the index as a whole takes from one rule."""
+
+    words: Sequence[Sequence[str]]
+    check_words: Sequence[Sequence[str]] = ()
+    has_commands: bool = False
+    may_have_copies: bool = True
+    # The other paths that its scope may depend on, with their stamps.
+    depends_on: dict[str, int] | None = None
+
+
+class _Entry(Record):
+    source: Source
     stamp: int
+    outline: _Outline
+    packed: bytes = b""
+    problems: Sequence[tuple[Any, ...]] = ()
 
 
-def build(root: str, prefix: str, inherited_sources: Sequence[str] | None, old: Index | None, pace: Pace) -> Index:
-    settings, config = _read_settings(root, prefix)
-    sources = inherited_sources if settings is None else settings.get("sources")
-    listing = discovery.discover(root, prefix, formats.selected(sources))
-    entries = _read_rules(listing.sources, old, pace)
-    rules = [entry.rule for entry in entries]
-    needles = _choose_needles([rule.patterns for rule in rules])
-    check_needles = _choose_needles([rule.checked for rule in rules])
-    others = config.watched | listing.watched
-    problems = [*config.problems, *listing.problems, *(problem for rule in rules for problem in rule.problems)]
-    return Index(
-        root=root,
-        prefix=prefix,
-        inherited_sources=inherited_sources,
-        watched=[rule.file for rule in rules] + list(others),
+def build(site: Site, given: Given, old: Index | None, pace: Pace) -> Index:
+    listing = Listing(site)
+    is_ignored = not given.is_exempt and listing.is_ignored()
+    settings = None if is_ignored or given.personal_folders else _read_settings(listing)
+    in_force = {**(settings or {}), **given.forced}
+    # In a sub-project an always-on rule governs its folder anyway.
+    listing.site = site = site.replace(always_on=bool(in_force.get("always_on")) and not site.prefix)
+    if given.personal_folders:
+        listing.add_personal()
+    elif not is_ignored:
+        listing.add_project(selection.chosen_formats(site, given, settings))
+    sources = selection.without_excluded(listing.sources(), selection.exclusions(site, given, settings))
+
+    is_reusable = old is not None and old.site.always_on == site.always_on
+    entries = _look_at(sources, old if is_reusable else None, pace)
+    others = listing.watched
+    for entry in entries:
+        others |= entry.outline.depends_on or {}
+    kinds = {kind: number for number, kind in enumerate(dict.fromkeys([_kind(entry.source) for entry in entries]))}
+    problems = {number: list(entry.problems) for number, entry in enumerate(entries) if entry.problems}
+    stored = Stored(
+        key=key_of(site, given),
+        given=given.as_tuple(),
+        watched=[entry.source.file for entry in entries] + list(others),
         stamps=[entry.stamp for entry in entries] + list(others.values()),
         entries=[entry.packed for entry in entries],
-        needles=[needle for _, needle in needles],
-        owners=[number for number, _ in needles],
-        check_needles=[needle for _, needle in check_needles],
-        check_owners=[number for number, _ in check_needles],
-        commanded=[number for number, rule in enumerate(rules) if rule.directives and rule.directives.commands],
-        namesakes=namesakes.find(rules),
+        kind_numbers=[kinds[_kind(entry.source)] for entry in entries],
+        kinds=list(kinds),
+        table=keywords.table([entry.outline.words for entry in entries]),
+        check_table=keywords.table([entry.outline.check_words for entry in entries]),
+        commanded=[number for number, entry in enumerate(entries) if entry.outline.has_commands],
+        namesakes=namesakes.find({at: each.source for at, each in enumerate(entries) if each.outline.may_have_copies}),
         settings=settings,
-        packed_problems=[problem.as_tuple() for problem in problems],
-        unread=len(listing.sources) - len(entries),
+        always_on=site.always_on,
+        checkouts=[pattern.as_tuple() for pattern in selection.checkouts(site, given, settings)],
+        problems={-1: [problem.as_tuple() for problem in listing.problems], **problems},
+        outlines=marshal.dumps([entry.outline.as_tuple() for entry in entries]),
+        unread=len(sources) - len(entries),
     )
+    return Index(site, stored)
 
 
-def _read_settings(root: str, prefix: str) -> tuple[dict[str, Any] | None, discovery.Listing]:
-    base = os.path.normpath(os.path.join(root, prefix))
-    path = os.path.normpath(os.path.join(base, CONFIG_PATH))
-    listing = discovery.Listing()
-    listing.watch(path)
-    is_used = os.path.lexists(path) and not discovery.ignored_paths(root, prefix, [path], listing)
-    # Listing the rules reports again whatever went wrong in asking git.
-    listing.problems.clear()
-    if not is_used:
-        return None, listing
+def _kind(source: Source) -> tuple[str, str, bool, bool]:
+    return source.format.name, source.origin, source.is_note, source.through_text
+
+
+def _read_settings(listing: Listing) -> dict[str, Any] | None:
+    file, _ = listing.locate(CONFIG_PATH)
+    if not file:
+        return None
 
     from rulecue.rules.parse import config_file
+    from rulecue.rules.parse.source import shown
 
-    base_stamp = settled_stamp(base)
-    settings, problems = config_file.read(base, prefix)
+    folder = listing.site.folder
+    folder_stamp = settled_stamp(folder)
+    settings, problems = config_file.read_file(file, shown(file, listing.site.root), folder)
     if problems:
         # A name in `sources` stops being a fault once a folder of that name is made.
-        listing.watched[base] = base_stamp
+        listing.watched[folder] = folder_stamp
     listing.problems += problems
-    return settings, listing
+    return settings
 
 
-def _read_rules(sources: list[Source], old: Index | None, pace: Pace) -> list[_Entry]:
+def _look_at(sources: list[Source], old: Index | None, pace: Pace) -> list[_Entry]:
     """Leaves out the changed files that there was no time for."""
-    numbers = {file: number for number, file in enumerate(old.files())} if old else {}
+    known = _entries_of(old, sources) if old else {}
     entries = []
+    looked_at, has_time = 0, True
     for done, source in enumerate(sources):
-        stamp, number = settled_stamp(source.file), numbers.get(source.file)
-        if old and number is not None and UNSETTLED != stamp == old.stamps[number]:
-            rule = old.rule(number)
-            # A change of `sources` can give a file another format.
-            if rule.format == source.format.name:
-                entries.append(_Entry(rule, old.entries[number], stamp))
-                continue
-        if pace(done, len(sources)):
-            rule = _read(source)
-            entries.append(_Entry(rule, pack(rule), stamp))
+        stamp, entry = settled_stamp(source.file), known.get(source.file)
+        if entry and UNSETTLED != stamp == entry.stamp:
+            entries.append(entry)
+        elif has_time:
+            words = sketch.keywords_of(source)
+            entries.append(_Entry(source, stamp, _Outline(words)) if words else _read(source, stamp))
+            looked_at += 1
+            has_time = bool(looked_at % _STRIDE) or pace(done + 1, len(sources))
     return entries
 
 
-def _read(source: Source) -> Rule:
-    try:
-        return reader.read(source)
-    except Exception as error:
-        # A bug that one file provokes must not take the other rules with it.
-        error_log.add(error)
-        message = f"rulecue failed on this file ({type(error).__name__})"
-        return reader.broken(source, "unreadable", 1, message, "please report it")
+def _entries_of(old: Index, sources: list[Source]) -> dict[str, _Entry]:
+    """Those that still hold, if their own files have not changed."""
+    stored = old.stored
+    numbers = {file: number for number, file in enumerate(old.files())}
+    outlines = marshal.loads(stored.outlines)
+    entries = {}
+    for source in sources:
+        number = numbers.get(source.file)
+        # A change of `sources` can give a file another format.
+        if number is None or stored.kinds[stored.kind_numbers[number]] != _kind(source):
+            continue
+        outline = _Outline(*outlines[number])
+        if not outline.depends_on or are_current(list(outline.depends_on), list(outline.depends_on.values())):
+            problems = stored.problems.get(number, ())
+            entries[source.file] = _Entry(source, stored.stamps[number], outline, stored.entries[number], problems)
+    return entries
 
 
-def _choose_needles(patterns_by_rule: list[Sequence[Pattern]]) -> list[tuple[int, str]]:
-    """Each glob's rarest literal with its rule's number, so that a path leads to few rules that then fail to match."""
-    choices = []
-    for number, patterns in enumerate(patterns_by_rule):
-        for pattern in patterns:
-            if not pattern.excludes:
-                choices += [(number, literals(segments)) for _, segments in pattern.globs]
-    uses = Counter(literal for _, options in choices for literal in options)
+def _read(source: Source, stamp: int) -> _Entry:
+    from rulecue.rules.parse import reader
 
-    def rarest(options: list[str]) -> str:
-        return min(options, key=lambda literal: (uses[literal], -len(literal)))
-
-    return list(dict.fromkeys((number, rarest(options)) for number, options in choices))
+    read = reader.read(source)
+    rule = read.rule
+    outline = _Outline(
+        keywords.of_patterns(rule.patterns),
+        keywords.of_patterns(rule.checked),
+        has_commands=bool(rule.directives and rule.directives.commands),
+        may_have_copies=rule.is_active and bool(rule.size),
+        depends_on=stamps_of(read.depends_on),
+    )
+    # The index watches what this rule depends on, so its entry need not.
+    return _Entry(source, stamp, outline, pack(rule, {}), [problem.as_tuple() for problem in rule.problems])

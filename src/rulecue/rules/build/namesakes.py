@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 
-from rulecue.rules.model import Rule
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from rulecue.rules.model import Rule
+    from rulecue.rules.parse.source import Source
 
 _MAX_NAMESAKES = 40
 
 
-def name_of(rule: Rule) -> str:
-    stem = re.sub(r"(?:\.instructions)?\.(?:mdc?|txt)$", "", rule.path.rpartition("/")[2].lower())
+def name_of(rule: Rule | Source) -> str:
+    # Cursor's NAME/RULE.md goes by its folder.
+    name = rule.path.lower().removesuffix("/rule.md").rpartition("/")[2]
+    stem = re.sub(r"(?:\.instructions)?\.(?:mdc?|txt)$", "", name)
     return re.sub(r"^\d+[-_]", "", stem).replace("_", "-")
 
 
-def find(rules: list[Rule]) -> dict[str, list[int]]:
-    """For the file of each rule that has namesakes, the positions in `rules` of them all."""
-    by_name = defaultdict(list)
-    for number, rule in enumerate(rules):
-        if rule.is_active and rule.size:
-            by_name[name_of(rule)].append(number)
+def find(sources: Mapping[int, Source]) -> dict[str, list[int]]:
+    """Takes rules by their numbers. For the file of each that has namesakes, gives the numbers of them all."""
+    if len({source.format.name for source in sources.values()}) < 2:
+        return {}
+    by_name: dict[str, list[int]] = {}
+    for number, source in sources.items():
+        by_name.setdefault(name_of(source), []).append(number)
     namesakes = {}
     for numbers in by_name.values():
         group = numbers[:_MAX_NAMESAKES]
-        if len({rules[number].format for number in group}) > 1:
-            namesakes.update({rules[number].file: group for number in group})
+        if len({sources[number].format.name for number in group}) > 1:
+            namesakes.update({sources[number].file: group for number in group})
     return namesakes

@@ -7,9 +7,13 @@ text to whoever knows what the key means.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 
+from rulecue.core.records import Record
 from rulecue.rules.formats import MODES, PATTERN_KEYS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 MAX_FRONTMATTER = 64 << 10
 KNOWN_KEYS = ("name", "description", *PATTERN_KEYS, *(mode.key for mode in MODES))
@@ -23,8 +27,7 @@ class BadFrontmatter(Exception):
     """The arguments are the line, the cause and the fix."""
 
 
-@dataclass
-class Field:
+class Field(Record):
     key: str
     # Numbered lines: what follows the colon, then the lines that continue it.
     lines: list[tuple[int, str]]
@@ -49,12 +52,11 @@ class Field:
         return bool(BLOCK_SCALAR.fullmatch(first)) or (not any(part[:1] == "-" for _, part in self.lines) and not first)
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Record):
     body: str
     # The file's line number of the body's first line.
     body_line: int
-    fields: list[Field] = field(default_factory=list)
+    fields: Sequence[Field] = ()
     # The frontmatter, if it stands where and how every tool expects it.
     regular: str | None = None
 
@@ -62,12 +64,16 @@ class Document:
         wanted = {normal_key(key) for key in keys}
         return [entry for entry in self.fields if normal_key(entry.key) in wanted]
 
+    def pattern_fields(self) -> list[Field]:
+        """Under any tool's key. `patterns` could mean anything, so it counts only beside JetBrains' `apply`."""
+        return self.named(*PATTERN_KEYS, "patterns") if self.named("apply") else self.named(*PATTERN_KEYS)
+
 
 def normal_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "")
 
 
-NORMAL_KEYS = {normal_key(key) for key in KNOWN_KEYS}
+NORMAL_KEYS = {normal_key(key) for key in (*KNOWN_KEYS, "excludeAgent", "patterns", "apply", "type")}
 
 
 def parse(text: str) -> Document:

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
-import bracex
 
 from rulecue.rules.formats import ANCHORED, GITIGNORE
-from rulecue.rules.globs import MATCH_ALL, fold
+from rulecue.rules.globs import MATCH_ALL, expand_plain_braces, fold
 from rulecue.rules.model import Pattern
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
     from rulecue.rules.model import Glob, Rank, Segment
 
 MAX_EXPANSIONS = 1000
 MAX_LENGTH = 4096
+_TOO_MANY = (f"it expands to over {MAX_EXPANSIONS:,} patterns", "use * in place of some braces")
 _TOKEN = re.compile(r"\\.|\*+|.", re.DOTALL)
 _TOKEN_OR_CLASS = re.compile(r"\\.|\*+|\[[!^]?+.[^\]]*\]|.", re.DOTALL)
 _JOINED_STARS = re.compile(r"(?<=[^/*])\*\*+|\*\*++(?=[^/])")
@@ -71,17 +71,26 @@ def _refuse_unsafe(written: str, text: str) -> None:
 
 
 def _expand(text: str) -> list[str]:
-    too_many = BadPattern(f"it expands to over {MAX_EXPANSIONS:,} patterns", "use * in place of some braces")
     # Spaces after a comma in braces are a habit from prose.
     text = re.sub(r"\{[^{}]*\}", lambda group: re.sub(r" *, *", ",", group[0]), text)
+    expanded = (one for each in _without_braces(text) for one in _spread_stars(each))
+    first = list(itertools.islice(expanded, MAX_EXPANSIONS + 1))
+    if len(first) > MAX_EXPANSIONS:
+        raise BadPattern(*_TOO_MANY)
+    return [one for one in first if one]
+
+
+def _without_braces(text: str) -> Iterable[str]:
+    # bracex takes 10 ms to import, and is needed only for ranges, nesting and escapes.
+    if (plain := expand_plain_braces(text)) is not None:
+        return plain
+
+    import bracex
+
     try:
-        braces = bracex.iexpand(text, keep_escapes=True, limit=MAX_EXPANSIONS) if "{" in text else [text]
-        expanded = list(itertools.islice((one for each in braces for one in _spread_stars(each)), MAX_EXPANSIONS + 1))
+        return bracex.expand(text, keep_escapes=True, limit=MAX_EXPANSIONS)
     except (bracex.ExpansionLimitException, RecursionError, ValueError, OverflowError):
-        raise too_many from None
-    if len(expanded) > MAX_EXPANSIONS:
-        raise too_many
-    return [one for one in expanded if one]
+        raise BadPattern(*_TOO_MANY) from None
 
 
 def _spread_stars(text: str) -> Iterator[str]:

@@ -10,10 +10,15 @@ import json
 import re
 
 from rulecue.rules.formats import NO_YAML, REPAIRED_YAML
-from rulecue.rules.parse.frontmatter import Document
-from rulecue.rules.parse.scope import Scope, Source
+from rulecue.rules.parse import plain_yaml
 
-_BARE_VALUE = re.compile(r"""^([\w-]+: +)([^\s"'\[|>#].*)$""", re.MULTILINE)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulecue.rules.parse.frontmatter import Document
+    from rulecue.rules.parse.scope import Scope
+    from rulecue.rules.parse.source import Source
+
+_BARE_VALUE = r"""(?m)^([\w-]+: +)([^\s"'\[|>#].*)$"""
 
 
 def judge(source: Source, scope: Scope, data: bytes, document: Document) -> tuple[bool, bool]:
@@ -21,10 +26,10 @@ def judge(source: Source, scope: Scope, data: bytes, document: Document) -> tupl
     format = source.format
     if not scope.patterns or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return False, False
-    if not format.keys:
+    if source.is_note or (scope.by_folder and format.native != NO_YAML and not scope.is_borrowed):
         return True, True
     excludes = [pattern.excludes for pattern in scope.patterns]
-    if format.native == NO_YAML or scope.problems or excludes != sorted(excludes):
+    if format.native == NO_YAML or scope.problems or scope.is_borrowed or excludes != sorted(excludes):
         return False, False
     if document.regular is None or not source.file.endswith(format.suffixes):
         return False, False
@@ -32,7 +37,7 @@ def judge(source: Source, scope: Scope, data: bytes, document: Document) -> tupl
     repaired = value is None and format.native == REPAIRED_YAML
     if repaired:
         value = _yaml_value(
-            _BARE_VALUE.sub(lambda line: line[1] + json.dumps(line[2]), document.regular), format.keys[0]
+            re.sub(_BARE_VALUE, lambda line: line[1] + json.dumps(line[2]), document.regular), format.keys[0]
         )
     items = value if isinstance(value, list) else [value]
     portable = all(isinstance(item, str) and not re.search(r"[;，\n`“‘]| #|^\[", item) for item in items)
@@ -40,6 +45,9 @@ def judge(source: Source, scope: Scope, data: bytes, document: Document) -> tupl
 
 
 def _yaml_value(frontmatter: str, key: str) -> object:
+    if (entries := plain_yaml.entries(frontmatter.split("\n"))) is not None:
+        return {entry.key: entry.value for entry in entries}.get(key)
+
     import yaml
 
     try:

@@ -2,115 +2,186 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-from rulecue.core import text
-from rulecue.core.problems import ERROR, WARNING, Problem, likely
-from rulecue.rules.formats import COMMON, PATTERN_KEYS, Format
-from rulecue.rules.model import Pattern
+from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
+from rulecue.core.records import Record
+from rulecue.rules.formats import COMMON, FORMATS, MODES, PATTERN_KEYS
 from rulecue.rules.parse import pattern_lists
-from rulecue.rules.parse.frontmatter import BadFrontmatter, Document, normal_key
+from rulecue.rules.parse.frontmatter import NORMAL_KEYS, BadFrontmatter, Document, normal_key
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from rulecue.rules.formats import Format, Mode
+    from rulecue.rules.model import Pattern
+    from rulecue.rules.parse.frontmatter import Field
+    from rulecue.rules.parse.source import Source
 
 MAX_GLOBS = 10_000
 # Finding a pattern bad can take as long as expanding it.
 _MAX_PROBLEMS = 50
 NO_PATTERNS, BROKEN = "it has no patterns", "it cannot be read"
+FOR_OTHER_AGENTS = "it has `excludeAgent` for coding agents"
+_TURN_ON = "set `always_on: true` for the hosts that do not load it"
+_BY_PATH, _ALWAYS, _ON_REQUEST = "by path", "always", "on request"
 
 
-@dataclass(frozen=True)
-class Source:
-    """Where a rule file was found."""
-
-    file: str
-    format: Format
-    # The project's root, and the path from there to the project or sub-project that holds the rule.
-    root: str
-    prefix: str
-
-    @property
-    def path(self) -> str:
-        return self.file[len(os.path.join(self.root, "")) :].replace(os.sep, "/")
-
-
-@dataclass(frozen=True)
-class Scope:
+class Scope(Record):
     patterns: Sequence[Pattern] = ()
-    # Why there are no patterns.
+    # Why there are no patterns, and what would give it some.
     unscoped: str = ""
+    cure: str = ""
     problems: Sequence[Problem] = ()
+    # Whether its own tool has it always on, and whether we let it govern its whole folder for that.
+    always: bool = False
+    by_folder: bool = False
+    # Whether its key or its suffix is another tool's.
+    is_borrowed: bool = False
+    # The paths whose existence decided what a pattern means.
+    consulted: Sequence[str] = ()
+
+
+class _Said(Record):
+    """What a rule's mode keys say."""
+
+    when: str = ""
+    written: str = ""
+    mode: Mode | None = None
 
 
 def read_scope(source: Source, document: Document) -> Scope:
     format = source.format
-    if not format.keys:
-        return _folder_scope(source, document)
-    by_path, turned_off = _mode(format, document)
-    if turned_off:
-        return Scope(unscoped=turned_off)
-    fields = document.named(*format.keys)
-    written = [entry for field in fields for entry in pattern_lists.read(field)]
-    if not written:
-        return Scope(unscoped=NO_PATTERNS, problems=_missing_patterns(source, document, expected=by_path))
-    if format.needs_mode and not by_path:
-        mode = format.modes[0]
-        message, fix = f"without `{mode.key}` these patterns are not used", f"add `{mode.key}: {mode.by_path[0]}`"
-        problem = Problem(WARNING, "inactive", source.path, fields[0].line, message, fix)
-        return Scope(unscoped=f"it has no `{mode.key}`, so it is always on", problems=[problem])
-    if not source.file.lower().endswith(format.suffixes) and not source.file.endswith(format.places):
+    if source.is_note:
+        return _always(source, "at the root it is always on")
+    if _excludes_coding_agents(document):
+        return Scope(unscoped=FOR_OTHER_AGENTS, cure="remove that key, if they should have it")
+
+    fields, modes = document.named(*format.keys), format.modes
+    written = _written(fields)
+    has_other_key = not written and format.borrows and bool(_written(document.pattern_fields()))
+    if has_other_key:
+        fields, modes = document.pattern_fields(), (*modes, *MODES, *FORMATS["jetbrains"].modes)
+        written = _written(fields)
+    said = _said(modes, format, document)
+    has_own_suffix = f"/{source.path.lower()}".endswith(format.suffixes)
+    if not has_own_suffix and not (said.when == _ALWAYS or (written and format.borrows)):
+        return _other_suffix(source, is_meant=bool(written))
+
+    if said.when == _ON_REQUEST:
+        return Scope(unscoped=f"it has {said.written}", cure=_to_apply_by_path(format, said))
+    if said.when == _ALWAYS:
+        scope = _always(source, f"it has {said.written}", written)
+    elif not written:
+        scope = _without_patterns(source, document, said)
+    elif format.needs_mode and not said.when and not has_other_key:
+        scope = _without_mode(source, fields[0])
+    else:
+        scope = _compile(source, written)
+    if has_other_key:
+        # Its own tool sees neither the patterns nor the other tool's mode.
+        own = _said(format.modes, format, document).when
+        scope = scope.replace(is_borrowed=True, always=own == _ALWAYS or (not own and format.is_always_by_default))
+    if not has_own_suffix:
         suffix = format.suffixes[0]
-        message, fix = f"only {suffix} files are rules in this folder", f"rename it to *{suffix}"
-        problem = Problem(WARNING, "inactive", source.path, 1, message, fix)
-        return Scope(unscoped=f"its name does not end in {suffix}", problems=[problem])
-    return _compile(source, written)
+        message = f"its own tool reads only {suffix} files in this folder, so it comes through rulecue alone"
+        note = Problem(NOTE, "inactive", source.path, 1, message, f"rename it to *{suffix}")
+        scope = scope.replace(is_borrowed=True, always=False, problems=[*scope.problems, note])
+    return scope
 
 
-def _folder_scope(source: Source, document: Document) -> Scope:
-    if not source.prefix:
-        return Scope(unscoped="at the root it is always on")
-    # Else a checkout could have any file of the user's sent to the model.
-    inside = os.path.realpath(source.file).startswith(os.path.join(source.root, ""))
-    if not inside and not any(pattern_lists.read(field) for field in document.named(*PATTERN_KEYS)):
-        raise text.Unreadable("it links to a file outside the project", "copy the text into the project")
-    return Scope([compile_pattern("/**", 1, COMMON, prefix=source.prefix)])
+def _written(fields: list[Field]) -> list[tuple[int, str]]:
+    return [entry for field in fields for entry in pattern_lists.read(field)]
 
 
-def _mode(format: Format, document: Document) -> tuple[bool, str]:
-    """Whether a mode key asks for patterns, and the setting that turns them off."""
-    by_path = False
-    for mode in format.modes:
+def _excludes_coding_agents(document: Document) -> bool:
+    names = normal_key(" ".join([field.prose().partition("#")[0] for field in document.named("excludeAgent")]))
+    return "codingagent" in names or "cloudagent" in names
+
+
+def _always(source: Source, why: str, written: Sequence[tuple[int, str]] = ()) -> Scope:
+    """An always-on rule governs its folder. At the root that is everything, which a project must ask for."""
+    site = source.site
+    if not (site.prefix or site.always_on):
+        cure = _TURN_ON if source.is_note else f"{_TURN_ON}, or have it apply by path"
+        return Scope(unscoped=why, cure=cure, always=True)
+    # Patterns that are left beside the mode still say which files the rule is most about.
+    narrow = [pattern for pattern in _compile(source, written).patterns if not pattern.excludes] if written else []
+    whole = compile_pattern("/**", 1, COMMON, prefix=site.prefix)
+    return Scope([*narrow, whole], always=True, by_folder=True)
+
+
+def _said(modes: Sequence[Mode], format: Format, document: Document) -> _Said:
+    said = _Said()
+    for mode in modes:
         for field in document.named(mode.key):
             written = field.prose().partition("#")[0].strip(" \t\"'“”,;")
-            value = normal_key(written.replace(" ", ""))
-            if value in map(normal_key, mode.others):
-                return False, f"it has `{mode.key}: {written}`"
-            if value and value not in map(normal_key, mode.by_path):
-                choices = mode.by_path + mode.others
-                meant = likely(written, choices)
-                fix = f"did you mean `{meant}`?" if meant else f"write `{mode.by_path[0]}` or `{mode.others[0]}`"
+            values = {_BY_PATH: mode.by_path, _ALWAYS: mode.always, _ON_REQUEST: mode.others}
+            when = next((when for when, words in values.items() if _plain(written) in map(_plain, words)), "")
+            if when in (_ALWAYS, _ON_REQUEST):
+                return _Said(when, f"`{mode.key}: {written}`", mode)
+            if when and (not said.when or mode.promises_patterns):
+                said = _Said(when, f"`{mode.key}: {written}`", mode)
+            elif written and not when and mode.by_path and mode in (*format.modes, *MODES):
+                meant = likely(written, mode.by_path + mode.always + mode.others)
+                fix = f"did you mean `{meant}`?" if meant else f"write `{mode.by_path[0]}` or `{mode.always[0]}`"
                 raise BadFrontmatter(field.line, f"`{mode.key}: {written[:40]}` is not a known value", fix)
-            # `alwaysApply: false` is also how a manual rule is written.
-            by_path = by_path or (bool(value) and "false" not in mode.by_path)
-    return by_path, ""
+    return said
 
 
-def _missing_patterns(source: Source, document: Document, *, expected: bool) -> list[Problem]:
-    keys = source.format.keys
+def _plain(value: str) -> str:
+    return normal_key(value.replace(" ", ""))
+
+
+def _to_apply_by_path(format: Format, said: _Said) -> str:
+    if said.mode and said.mode.by_path:
+        return f"to have it delivered, write `{said.mode.key}: {said.mode.by_path[0]}` with `{format.keys[0]}`"
+    return f"to have it delivered, write `{format.keys[0]}` in its place"
+
+
+def _other_suffix(source: Source, *, is_meant: bool) -> Scope:
+    suffix = source.format.suffixes[0]
+    message, fix = f"only {suffix} files are rules in this folder", f"rename it to *{suffix}"
+    problems = [Problem(WARNING, "inactive", source.path, 1, message, fix)] if is_meant else []
+    cure = f"if it is a rule, {fix} and add `{source.format.keys[0]}`"
+    return Scope(unscoped=f"its name does not end in {suffix}", cure=cure, problems=problems)
+
+
+def _without_mode(source: Source, field: Field) -> Scope:
+    mode = source.format.modes[0]
+    message, fix = f"without `{mode.key}` these patterns are not used", f"add `{mode.key}: {mode.by_path[0]}`"
+    problem = Problem(WARNING, "inactive", source.path, field.line, message, fix)
+    return _always(source, f"it has no `{mode.key}`, so it is always on").replace(problems=[problem])
+
+
+def _without_patterns(source: Source, document: Document, said: _Said) -> Scope:
+    format = source.format
+    key = format.keys[0]
     for field in document.fields[:100]:
-        if field not in document.named(*keys) and likely(field.key, PATTERN_KEYS) and field.prose():
+        name = normal_key(field.key)
+        is_known = name in NORMAL_KEYS and field not in document.named(*PATTERN_KEYS)
+        if not is_known and name != normal_key(key) and likely(field.key, (key, *PATTERN_KEYS)) and _has_value(field):
             message = f"`{field.key}` is not read here, so the rule is not delivered by path"
-            return [Problem(WARNING, "unknown-key", source.path, field.line, message, f"did you mean `{keys[0]}`?")]
-    if expected:
-        message = "the rule applies by path but has no patterns"
-        return [Problem(ERROR, "frontmatter", source.path, 1, message, f"add `{keys[0]}`")]
-    return []
+            problem = Problem(WARNING, "unknown-key", source.path, field.line, message, f"did you mean `{key}`?")
+            return Scope(unscoped=NO_PATTERNS, problems=[problem])
+    if said.mode and said.mode.promises_patterns:
+        problem = Problem(
+            ERROR, "frontmatter", source.path, 1, "the rule applies by path but has no patterns", f"add `{key}`"
+        )
+        return Scope(unscoped=NO_PATTERNS, problems=[problem])
+    if format.is_always_by_default and not said.when and not document.named(*format.conditions):
+        return _always(source, f"it has no `{key}`, so it is always on")
+    return Scope(unscoped=NO_PATTERNS, cure=f"add `{key}`, if it should be delivered")
 
 
-def _compile(source: Source, written: list[tuple[int, str]]) -> Scope:
+def _has_value(field: Field) -> bool:
+    return field.prose() not in ("", "[]")
+
+
+def _compile(source: Source, written: Sequence[tuple[int, str]]) -> Scope:
     patterns: list[Pattern] = []
     problems: list[Problem] = []
+    consulted: list[str] = []
 
     def report(level: str, line: int, message: str, fix: str) -> None:
         problems.append(Problem(level, "pattern", source.path, line, message, fix))
@@ -119,7 +190,7 @@ def _compile(source: Source, written: list[tuple[int, str]]) -> Scope:
     for line, each in written:
         shown = each if len(each) < 80 else each[:77] + "..."
         try:
-            pattern = compile_pattern(each, line, source.format.dialect, source.prefix)
+            pattern = compile_pattern(each, line, source.format.dialect, source.site.prefix)
         except BadPattern as error:
             cause, fix = error.args
             report(ERROR, line, f"`{shown}` is not used: {cause}", fix)
@@ -133,6 +204,10 @@ def _compile(source: Source, written: list[tuple[int, str]]) -> Scope:
             message = f"the rule has over {MAX_GLOBS:,} patterns, and those from here on are not used"
             report(ERROR, line, message, "use wildcards")
             break
+        if source.site.prefix:
+            from rulecue.rules.parse.rebasing import also_from_above
+
+            pattern = also_from_above(pattern, source.site, consulted)
         patterns.append(pattern)
 
     first = next((at for at, pattern in enumerate(patterns) if not pattern.excludes), None)
@@ -141,4 +216,4 @@ def _compile(source: Source, written: list[tuple[int, str]]) -> Scope:
             report(ERROR, patterns[0].line, "every pattern is an exclusion", "add one such as `**`")
         return Scope(unscoped=BROKEN, problems=problems)
     # An exclusion that comes first has nothing to take back yet, so its author meant it for the whole list.
-    return Scope(patterns[first:] + patterns[:first], problems=problems)
+    return Scope(patterns[first:] + patterns[:first], problems=problems, consulted=consulted)

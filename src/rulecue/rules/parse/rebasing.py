@@ -1,0 +1,46 @@
+"""A sub-project's patterns start at its folder, but are also written from the root, or from that folder's name."""
+
+from __future__ import annotations
+
+import os
+
+from rulecue.rules.globs import fold, name_matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulecue.rules.model import Glob, Pattern, Segment
+    from rulecue.rules.project import Site
+
+
+def also_from_above(pattern: Pattern, site: Site, consulted: list[str]) -> Pattern:
+    """The pattern with its other readings added. `consulted` gains the paths whose existence was asked about."""
+    names = fold(site.prefix).split("/")[:-1]
+    added: list[Glob] = []
+    for (inexact, literal_segments, wildcards, characters), segments in pattern.globs:
+        start = 1 if segments[0] is None else 0
+        # A bare name is any file or folder of that name, and not the sub-project's own.
+        if start and "/" not in pattern.written.rstrip("/"):
+            continue
+        for depth in range(len(names)):
+            own = names[depth:]
+            head, rest = segments[start : start + len(own)], segments[start + len(own) :]
+            if not rest or not _names_folders(head, own, from_root=depth == 0):
+                continue
+            # `api/api/` is how Python packages are laid out, and there `api/**` means the inner one.
+            inner = os.path.join(site.folder, *site.prefix.split("/")[depth:-1])
+            consulted.append(inner)
+            if start or not os.path.isdir(inner):
+                spelled = [segment for segment in head if isinstance(segment, str)]
+                rank = (inexact, literal_segments + len(spelled), wildcards, characters + len("/".join(own)) + 1)
+                added.append((rank, rest))
+            break
+    if not added:
+        return pattern
+    return pattern.replace(portable=False, globs=sorted([*pattern.globs, *added], key=lambda glob: glob[0]))
+
+
+def _names_folders(head: list[Segment], folders: list[str], *, from_root: bool) -> bool:
+    """`apps/*` names `apps/site`, and `*` alone names nothing in particular."""
+    if not isinstance(head[0], str) or not (from_root or isinstance(head[-1], str)):
+        return False
+    return all(segment is not None and name_matches(segment, name) for segment, name in zip(head, folders, strict=True))

@@ -1,0 +1,61 @@
+"""The person's own configuration, which wins over a project's key by key, and the folders of their own rules."""
+
+from __future__ import annotations
+
+import os
+
+from rulecue.core.problems import Problem
+from rulecue.core.records import Record
+from rulecue.rules.formats import FORMATS
+from rulecue.system import cache, state
+from rulecue.system.stamps import settled_stamp, stamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
+
+class Personal(Record):
+    # All but `sources`, which only add.
+    settings: Mapping[str, Any]
+    formats: Sequence[str] = ()
+    # A relative one starts at the project's root.
+    folders: Sequence[str] = ()
+    problems: Sequence[Problem] = ()
+
+
+def folder() -> str:
+    parent = os.environ.get("XDG_CONFIG_HOME", "")
+    # A relative setting would follow the hook's working folder into the repository.
+    return os.path.join(parent if os.path.isabs(parent) else os.path.expanduser("~/.config"), "rulecue")
+
+
+def load(*, store: bool) -> Personal:
+    own = os.path.normpath(folder())
+    if not os.path.isabs(own) or not os.access(own, os.F_OK):
+        return Personal({})
+    file = os.path.join(own, "config.yaml")
+    path = state.folder(state.INDEXES, state.short_hash(file))
+    stored = cache.load(path)
+    if not stored or stored[0] != (stamp(own), stamp(file)):
+        stored = ((settled_stamp(own), settled_stamp(file)), *_read(file))
+        if store:
+            cache.save(path, stored)
+    _, settings, problems = stored
+    sources = settings.pop("sources", ())
+    folders = [os.path.join(own, "rules")]
+    for source in sources:
+        if source not in FORMATS:
+            beside = os.path.normpath(os.path.join(own, source))
+            folders.append(beside if os.path.isdir(beside) else os.path.normpath(source))
+    formats = [source for source in sources if source in FORMATS]
+    return Personal(settings, formats, list(dict.fromkeys(folders)), [Problem(*packed) for packed in problems])
+
+
+def _read(file: str) -> tuple[dict[str, object], list[tuple[Any, ...]]]:
+    from rulecue.rules.parse import config_file
+    from rulecue.rules.parse.source import from_home
+
+    settings, problems = config_file.read_file(file, from_home(file), os.path.dirname(file), is_personal=True)
+    return settings or {}, [problem.as_tuple() for problem in problems]
