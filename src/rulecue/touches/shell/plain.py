@@ -6,11 +6,11 @@ The hook reads every command, and importing the parser and the walker takes long
 from __future__ import annotations
 
 import os
-import re
 
 from rulecue.touches.model import absolute
 from rulecue.touches.programs import NO_MATCH, UNKNOWN, Command
 
+_MAX_LENGTH = 2000
 _SPECIAL = frozenset("\\$`*?[]{}()<>|&;#!'\"")
 _SPECIAL_IN_QUOTES = {"'": frozenset(), '"': frozenset("\\$`")}
 _SEPARATORS = ("&&", ";", "|")
@@ -28,7 +28,7 @@ _FILTERS = ("head", "tail", "grep", "rg", "wc", "sort", "uniq", "cut", "sed", "a
 def commands(code: str, cwd: str) -> list[Command] | None:
     """None for a command line that needs the parser."""
     code = code.strip(" \n")
-    if not code.isprintable() or NO_MATCH in code or UNKNOWN in cwd:
+    if len(code) > _MAX_LENGTH or not code.isprintable() or NO_MATCH in code or UNKNOWN in cwd:
         return None
     found = []
     words: list[str] = []
@@ -54,9 +54,19 @@ def commands(code: str, cwd: str) -> list[Command] | None:
 
 
 def _tokens(code: str) -> list[str]:
-    if "'" in code or '"' in code:
-        return re.findall(r"""(?:'[^']*'|"[^"]*")(?![^\s;])|;|[^\s;]+""", code)
-    return code.replace(";", " ; ").split()
+    """Cut at the spaces and semicolons that are not in quotes."""
+    tokens = [""]
+    quote = ""
+    for char in code:
+        if quote or char not in " ;":
+            tokens[-1] += char
+        else:
+            tokens += [char.strip(), ""]
+        if char == quote:
+            quote = ""
+        elif char in _SPECIAL_IN_QUOTES and not quote:
+            quote = char
+    return [token for token in tokens if token]
 
 
 def _unquoted(token: str) -> str | None:

@@ -1,8 +1,9 @@
-"""Reads the words of a command line: quotes, expansions and here-documents."""
+"""Reads the words of a command line: quotes, expansions and here-documents.
+
+It uses no regular expressions, since importing `re` takes longer than reading most commands.
+"""
 
 from __future__ import annotations
-
-import re
 
 from rulecue.touches.programs import UNKNOWN, Budget, Unreadable
 from rulecue.touches.shell.syntax import ARRAY, LITERAL, PROCESS, SUBSTITUTION, SUM, VARIABLE, Node, Part, Redirect
@@ -12,7 +13,9 @@ if TYPE_CHECKING:
     from rulecue.touches.shell.syntax import Word
 
 ENDS_WORD = " \t\n;&|<>()"
-_SPECIAL = re.compile(r"""[ \t\n;&|<>()'"\\$`]""")
+_EXPANDS = "\\$`"
+_SPECIAL = ENDS_WORD + _EXPANDS + "'\""
+_ONE_CHARACTER_NAMES = "0123456789@*#?$!-"
 
 
 def _quoted_text(text: str) -> Part:
@@ -62,6 +65,14 @@ class Scanner:
             if redirect.document is not None:
                 self.documents[redirect.document] = self._document(redirect)
 
+    def _take_until(self, special: str) -> str:
+        """The text up to one of these characters, or to the end."""
+        text, start, end = self.text, self.at, self.at
+        while end < len(text) and text[end] not in special:
+            end += 1
+        self.at = end
+        return text[start:end]
+
     def _line_end(self) -> int:
         end = self.text.find("\n", self.at)
         return len(self.text) if end < 0 else end
@@ -94,9 +105,7 @@ class Scanner:
         parts: Word = []
         while True:
             self.tokens.spend()
-            special = _SPECIAL.search(self.text, self.at)
-            end = special.start() if special else len(self.text)
-            plain, self.at = self.text[self.at : end], end
+            plain = self._take_until(_SPECIAL)
             if plain:
                 parts.append(Part(LITERAL, plain))
             if self.take("<(") or self.take(">("):
@@ -151,26 +160,24 @@ class Scanner:
     def _interpolated(self, closer: str) -> Word:
         """The inside of double quotes or, with no `closer`, of a here-document."""
         parts: Word = []
-        special = re.compile(rf"[{closer}\\$`]")
-        while found := special.search(self.text, self.at):
+        special = _EXPANDS + closer
+        while True:
             self.tokens.spend()
-            if found.start() > self.at:
-                parts.append(_quoted_text(self.text[self.at : found.start()]))
-            self.at = found.start()
-            if found[0] == closer:
-                self.at += 1
+            if plain := self._take_until(special):
+                parts.append(_quoted_text(plain))
+            if closer and self.take(closer):
                 return parts
-            if found[0] != "\\":
+            if not self.peek():
+                if closer:
+                    raise Unreadable
+                return parts
+            if not self.take("\\"):
                 parts.append(self._expansion(quoted=True))
-            elif not self.take("\\\n"):
+            elif not self.take("\n"):
                 # A backslash stays, unless it is there to escape a special character.
-                if special.match(self.text, self.at + 1):
-                    self.at += 1
-                parts.append(_quoted_text(self.peek()))
-                self.at += 1
-        if closer:
-            raise Unreadable
-        return [*parts, _quoted_text(self.text[self.at :])]
+                escaped = self.peek() if self.peek() in special else ""
+                self.at += len(escaped)
+                parts.append(_quoted_text(escaped or "\\"))
 
     def _expansion(self, *, quoted: bool) -> Part:
         if self.take("`"):
@@ -182,13 +189,21 @@ class Scanner:
             return Part(SUBSTITUTION, quoted=quoted, commands=self._commands_in_parentheses())
         if self.peek() == "{":
             return Part(VARIABLE, self.skip_balanced("{", "}"), quoted)
-        if name := re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]").match(self.text, self.at):
-            self.at = name.end()
-            return Part(VARIABLE, name[0], quoted)
-        return _quoted_text("$")
+        name = self._variable_name()
+        return Part(VARIABLE, name, quoted) if name else _quoted_text("$")
+
+    def _variable_name(self) -> str:
+        start = self.at
+        if self.peek() and self.peek() in _ONE_CHARACTER_NAMES:
+            self.at += 1
+        else:
+            while self.peek() == "_" or (self.peek().isalnum() and self.peek().isascii()):
+                self.at += 1
+        return self.text[start : self.at]
 
     def _backquoted(self, *, quoted: bool) -> Part:
-        code = re.sub(r"\\([$`\\])", r"\1", self._until("`", escapes=True))
+        pieces = self._until("`", escapes=True).split("\\\\")
+        code = "\\".join(piece.replace("\\$", "$").replace("\\`", "`") for piece in pieces)
         try:
             return Part(SUBSTITUTION, quoted=quoted, commands=self._nested_scanner(code).commands())
         except Unreadable:

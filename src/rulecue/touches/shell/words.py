@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from rulecue.core.records import Record
 from rulecue.touches.programs import UNKNOWN, Budget, Unreadable
 from rulecue.touches.programs.disk import Disk
@@ -45,9 +43,9 @@ class Expander(Record):
         for part in word:
             pieces = self._values(part, scope)
             if part.kind != LITERAL and not part.quoted:
-                pieces = re.split(r"[ \t\n]+", " ".join(pieces))
+                pieces = " ".join(pieces).replace("\t", " ").replace("\n", " ").split(" ")
             for position, piece in enumerate(pieces):
-                if position > 0:
+                if position > 0 and fields[-1]:
                     fields.append([])
                 if piece or part.quoted:
                     fields[-1].append(Part(LITERAL, piece, part.quoted))
