@@ -195,7 +195,13 @@ PATCH = "*** Begin Patch\n*** Add File: n.py\n+print('a\\n')\n*** End Patch"
 
 
 @pytest.mark.parametrize(
-    "form", ["@'\n{}\n'@ | apply_patch", "$p = @'\n{}\n'@\napply_patch $p", 'apply_patch @"\n{}\n"@']
+    "form",
+    [
+        "@'\n{}\n'@ | apply_patch",
+        "$p = @'\n{}\n'@\napply_patch $p",
+        'apply_patch @"\n{}\n"@',
+        "apply_patch <<'E'\n{}\nE",
+    ],
 )
 def test_apply_patch_takes_a_here_string(form, project):
     assert project.describe(Call(POWERSHELL, form.format(PATCH)))["n.py"].after == "print('a\\n')\n"

@@ -58,7 +58,7 @@ class Touches(Record):
 def absolute(path: str, cwd: str) -> str | None:
     """None for a text that can name no file here."""
     if os.name == "nt":
-        path = _with_drive_first(path)
+        path, cwd = with_drive_first(path), with_drive_first(cwd)
     elif path[1:3] in (":/", ":\\"):
         return None
     if not path:
@@ -73,9 +73,12 @@ def absolute(path: str, cwd: str) -> str | None:
     return os.path.abspath(path)
 
 
-def _with_drive_first(path: str) -> str:
-    """Git Bash writes /c/repo, and Cursor /c:/repo."""
+def with_drive_first(path: str) -> str:
+    r"""Git Bash writes /c/repo, Cursor /c:/repo, and programs that resolve links \\?\c:\repo."""
+    if path.startswith(("\\\\?\\", "//?/")):
+        rest = path[len("//?/") :]
+        return "\\" + rest.removeprefix("UNC") if rest.startswith("UNC") else rest
     drive, rest = path[1:2], path[2:]
-    if path.startswith("/") and drive.isalpha() and rest.startswith(("/", ":")):
-        return f"{drive}:{rest.removeprefix(':')}"
+    if path.startswith("/") and drive.isalpha() and rest[:1] in ("", "/", ":"):
+        return f"{drive.upper()}:{rest.removeprefix(':') or '/'}"
     return path

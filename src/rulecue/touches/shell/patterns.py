@@ -7,7 +7,7 @@ import itertools
 import os
 import re
 
-from rulecue.touches.model import absolute
+from rulecue.touches.model import absolute, with_drive_first
 from rulecue.touches.programs import NO_MATCH, UNKNOWN
 from rulecue.touches.programs.disk import Disk
 from rulecue.touches.shell.scope import Scope
@@ -49,6 +49,9 @@ def expand_glob(field: Word, scope: Scope, disk: Disk) -> list[str]:
         return [text]
     if UNKNOWN in cwd and not os.path.isabs(text):
         return [UNKNOWN]
+    if os.name == "nt" and text.startswith("/"):
+        # Git Bash's /c/repo means nothing to Windows.
+        field = [field[0].replace(text=with_drive_first(field[0].text)), *field[1:]]
     pattern = "".join(glob.escape(part.text) if part.quoted else part.text.replace("[^", "[!") for part in field)
     found = (
         _at_any_depth(pattern, cwd, disk) if "globstar" in scope.options and "**" in text else _matches(pattern, cwd)
@@ -62,7 +65,8 @@ def expand_glob(field: Word, scope: Scope, disk: Disk) -> list[str]:
 
 def _matches(pattern: str, cwd: str) -> list[str]:
     try:
-        return list(itertools.islice(glob.iglob(pattern, root_dir=None if UNKNOWN in cwd else cwd), MAX_RESULTS))
+        found = glob.iglob(pattern, root_dir=None if UNKNOWN in cwd else cwd)
+        return [name.replace(os.sep, "/") for name in itertools.islice(found, MAX_RESULTS)]
     except (ValueError, re.error):
         return []
 
