@@ -7,13 +7,13 @@ from rulecue.core.errors import UserError
 from rulecue.hosts.host import Host
 from rulecue.install import hosts, registering
 from rulecue.install.changes import Plan
-from rulecue.install.hosts.setup import Registration
+from rulecue.install.hosts.setup import Setup
 
 
 def registered_hosts(root: str) -> list[Host]:
     """Those that run rulecue in this project, by its settings or the person's."""
     setups = map(hosts.get, HOST_NAMES)
-    return [setup.host for setup in setups if any(_is_registered(setup.registration(at)) for at in (root, None))]
+    return [setup.host for setup in setups if any(_is_registered(setup, at) for at in (root, None))]
 
 
 def named_or_usual(name: str | None, root: str) -> Host:
@@ -22,9 +22,9 @@ def named_or_usual(name: str | None, root: str) -> Host:
     return registered[0] if registered else hosts.get(name or HOST_NAMES[0]).host
 
 
-def _is_registered(registration: Registration) -> bool:
+def _is_registered(setup: Setup, root: str | None) -> bool:
     try:
-        return registering.is_registered(Plan(), registration)
+        return bool(registering.registered_files(Plan(), setup, setup.registration(root)))
     except (UserError, OSError):
         # The host cannot read such a file either. It is `doctor` that reports it.
         return False
