@@ -40,7 +40,10 @@ def test_a_rule_without_room_is_indexed_and_stays_owed(repo):
     agent = Agent(repo)
     first, second, third = (agent.read("src/a.ts").context for _ in range(3))
     assert specs(first) == ["first"]
-    assert first.endswith("<spec-index>\n- .trellis/spec/second.md — About the second\n</spec-index>")
+    assert first.endswith(
+        "<spec-index>\nThese rules also govern these files, and were not shown:\n"
+        "- .trellis/spec/second.md — About the second\n</spec-index>"
+    )
     assert specs(second) == ["second"]
     assert second.count("Second.") == 700
     assert third == ""

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -10,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from benchmarks import long_specs, replay
 from rulecue.core.text import units
-from rulecue.rules.body import PLAIN, RULE_LIKE, RULES
+from rulecue.rules.layout import PLAIN, RULE_LIKE, RULES
 from rulecue.rules.parse import blocks, weights
 from tests.support.agents import Agent
 from tests.support.repo import INIT_SETTINGS
@@ -46,11 +47,10 @@ def test_the_first_page_has_an_outline_the_rule_sections_and_what_names_the_file
     assert page == Agent(repo, session="two").read("src/a.ts").context
 
 
-def test_a_rule_of_about_two_pages_is_finished_if_max_pages_allows():
-    text = background(11)
-    first, second = pages(text)
-    assert all(line in first + second for line in text.split("\n"))
-    assert len(pages(text, {})) == 1
+def test_background_ends_with_the_first_page_however_large_the_budget():
+    assert len(pages(background(11))) == 1
+    agent = Simulation({"long": background(30)}, INIT_SETTINGS)
+    assert 9000 < units(agent.write().denial) < 9900
 
 
 def test_later_pages_bring_only_rules_and_what_concerns_the_file():
@@ -65,7 +65,7 @@ def test_later_pages_bring_only_rules_and_what_concerns_the_file():
 
 
 def test_no_more_than_max_pages_are_sent():
-    assert len(pages(section("Forbidden", "no", 2000))) == 3
+    assert len(pages(section("Forbidden", "no", 2000))) == INIT_SETTINGS["max_pages"]
 
 
 def test_a_section_that_shares_a_rare_identifier_with_the_edit_is_chosen():
@@ -113,24 +113,31 @@ def test_a_piece_of_a_table_keeps_its_header_and_of_code_its_fence():
     rows = "".join(f"| row {number} | {'`a.ts`' if number == 700 else 'other'} |\n" for number in range(800))
     code = "".join(f"# comment {number} {'a.ts' * (number == 700)}\n" for number in range(800))
     page = pages(background(20) + f"## Table\n\n| Name | File |\n|---|---|\n{rows}\n## Code\n\n```sh\n{code}```\n")[0]
-    assert re.search(r"## Table\n\n\| Name \| File \|\n\|---\|---\|\n(\| row .*\n)*\| row 700 ", page)
-    assert re.search(r"## Code\n\n```sh\n(# comment.*\n)*# comment 700 a.ts\n(# comment.*\n)*```", page)
+    assert re.search(
+        r"## Table\n\n\[lines \d+-\d+ left out\]\n\n\| Name \| File \|\n\|---\|---\|\n(\| row .*\n)*\| row 700 ", page
+    )
+    assert re.search(
+        r"## Code\n\n\[lines \d+-\d+ left out\]\n\n```sh\n(# comment.*\n)*# comment 700 a.ts\n(# comment.*\n)*```", page
+    )
 
 
-def test_a_long_rule_does_not_starve_short_ones_and_first_pages_come_first():
+def test_a_long_rule_does_not_starve_short_ones_or_another_long_one():
     rules = {name: section("Forbidden", name, 600) for name in ("one", "two")}
     rules |= {f"short{number}": f"SHORT-{number} " * 60 for number in range(3)}
     agent = Simulation(rules, INIT_SETTINGS)
     events = [names(agent.read().context) for _ in range(3)]
-    assert events == [["one", "short0", "short1", "short2"], ["two"], ["one"]]
+    assert events == [["one", "two", "short0", "short1", "short2"], ["one", "two"], ["one", "two"]]
 
 
-def test_in_a_hold_every_long_rule_gets_a_page_and_later_pages_never_hold():
+def test_a_file_is_held_once_and_another_file_for_the_essentials_that_are_left():
     agent = Simulation({f"r{number}": section("Forbidden", f"r{number}", 600) for number in range(5)}, INIT_SETTINGS)
     assert agent.write().denial.count("<spec-context") == 5
+    for _ in range(2):
+        agent.boundary()
+        again = agent.write()
+        assert again.context and not again.denial
     agent.boundary()
-    later = agent.write("src/other.ts")
-    assert later.context and not later.denial
+    assert agent.write("src/other.ts").denial.count("<spec-context") == 5
 
 
 def test_rules_of_one_long_line_do_not_wait_for_each_other():
@@ -176,6 +183,15 @@ def random_rule(chance, name):
     return "\n\n".join(block() for _ in range(chance.choice([1, 4, 15, 60])))
 
 
+def may_lead_in(rule, mark):
+    """Whether a line is an item with another nested in it, or a paragraph's with no heading or paragraph next."""
+    block = next(block for block in rule.split("\n\n") if mark in block)
+    after = rule.partition(mark)[2]
+    if block.lstrip().startswith("- "):
+        return bool(re.match(r".*\n+  - ", after))
+    return block.startswith("[") and bool(re.match(r"(?:.+\n)+\n(?: *- |```|\|)", after))
+
+
 @pytest.mark.parametrize("seed", range(150))
 def test_no_event_exceeds_its_budget_and_no_line_is_cut_or_sent_twice(seed):
     chance = random.Random(seed)
@@ -199,7 +215,11 @@ def test_no_event_exceeds_its_budget_and_no_line_is_cut_or_sent_twice(seed):
         if chance.random() < 0.7:
             agent.boundary()
     lines = re.findall(r"\[([a-e])(\d+)\](.*)", sent)
-    assert len(lines) == len({line[:2] for line in lines})
+    # What leads into a list comes with each part of the list.
+    repeated = [
+        f"[{name}{number}]" for (name, number), times in Counter(line[:2] for line in lines).items() if times > 1
+    ]
+    assert all(may_lead_in(rules[mark[1]], mark) for mark in repeated)
     assert all(f"[/{number}]" in rest for _, number, rest in lines)
     assert {name for name, _, _ in lines} == set(rules)
 

@@ -19,7 +19,7 @@ def test_the_user_is_told_once_of_a_broken_file_and_other_rules_still_come(repo,
     for told in ("latin.md:1: its encoding", "open.md:2: the list never ends", "config.yaml:2: `max_total_chars`"):
         assert told in answer.notice
     assert agent.read("src/a.ts").notice == ""
-    assert Agent(repo, host, session="two").read("README.md").notice == answer.notice
+    assert Agent(repo, host, session="two").read("README.md").notice == answer.notice.partition("\n")[2]
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -45,4 +45,6 @@ def test_bad_arguments_never_make_the_hook_fail(repo, arguments):
 def test_without_a_conversation_id_there_is_a_pointer_and_no_hold(repo):
     repo.rule("api", "src/**", description="API")
     answer = Agent(repo, "codex", session=None).write("src/a.ts")
-    assert answer == Answer("<spec-index>\n- .trellis/spec/api.md — API\n</spec-index>")
+    assert answer == Answer(
+        "<spec-index>\nThese rules also govern these files, and were not shown:\n- .trellis/spec/api.md — API\n</spec-index>"
+    )

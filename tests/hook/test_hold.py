@@ -95,6 +95,7 @@ def test_a_path_in_an_inline_script_gets_its_rules_without_a_hold(repo):
 
 
 def test_what_did_not_fit_is_indexed_and_rides_on_later_events(repo):
+    repo.config(hold=True, max_hold_chars=28_000)
     long_rules(repo, "abcde")
     agent = started(repo, "codex")
     held = agent.write("big/x.ts")
@@ -109,9 +110,9 @@ def test_what_did_not_fit_is_indexed_and_rides_on_later_events(repo):
 
 
 def test_the_denial_that_the_user_sees_is_short_where_the_host_has_another_channel(repo):
-    assert units(started(repo, "claude").write("src/a.ts").denial) < 150
+    assert units(started(repo, "claude").write("src/a.ts").denial) < 200
     long_rules(repo, "abc")
-    assert units(started(repo, "codex").write("big/x.ts").denial) < 150
+    assert units(started(repo, "codex").write("big/x.ts").denial) < 250
     claude = started(repo, "claude", session="two").write("big/x.ts")
     assert 8000 < units(claude.context) <= 10_000
     assert "RULE-b" in claude.denial and "RULE-c" in claude.denial
@@ -186,7 +187,9 @@ def test_a_compaction_after_every_hold_is_no_loop(repo):
 def test_an_index_alone_never_holds(repo):
     repo.config(max_total_chars=100)
     answer = started(repo, "codex").write("src/a.ts")
-    assert answer == Answer("<spec-index>\n- .trellis/spec/api.md\n</spec-index>")
+    assert answer == Answer(
+        "<spec-index>\nThese rules also govern these files, and were not shown:\n- .trellis/spec/api.md\n</spec-index>"
+    )
 
 
 def test_gemini_agents_and_compressions_are_told_apart_by_their_first_message(repo):

@@ -24,7 +24,10 @@ def capped():
 def test_a_rule_over_2_mib_is_only_named(repo, codex):
     repo.rule("huge", "big/**", "规则\n" * 9_000_000, description="Huge")
     answer = run(codex, writing(codex, "big/a.ts"), preexec_fn=capped)
-    assert (answer.context, answer.held) == ("<spec-index>\n- .trellis/spec/huge.md — Huge\n</spec-index>", False)
+    assert (answer.context, answer.held) == (
+        "<spec-index>\nThese rules also govern these files, and were not shown:\n- .trellis/spec/huge.md — Huge\n</spec-index>",
+        False,
+    )
     assert "over 2 MiB" in answer.notice
     assert codex.write("big/a.ts") == Answer()
 

@@ -15,7 +15,8 @@ def test_body_then_silence_then_body_after_an_edit_and_after_a_compaction(repo, 
     sha = hashlib.sha256(rule.read_bytes()).hexdigest()[:12]
     body = f'<spec-context file="src/a.ts" spec=".trellis/spec/api.md" sha256="{sha}">\nRULE-api.\n</spec-context>'
     assert agent.read("docs/a.ts") == Answer()
-    assert agent.read("src/a.ts") == Answer(body)
+    first = agent.read("src/a.ts")
+    assert (first.context, first.denial) == (body, "")
     assert agent.read("src/b.ts") == Answer()
     repo.rule("api", "src/**", "RULE-new.")
     assert "RULE-new." in agent.read("src/a.ts").context
@@ -35,7 +36,7 @@ def test_a_ticket_comes_after_the_window_and_gemini_gets_the_body(repo):
     for answer in (claude.read("src/a.ts"), codex.write("src/a.ts")):
         assert answer.context.startswith('<spec-ticket file="src/a.ts" spec=".trellis/spec/api.md"')
         assert "RULE-api" not in answer.text
-        assert not answer.held
+        assert not answer.held and not answer.notice
     answer = gemini.write("src/a.ts")
     assert "RULE-api" in answer.context
     assert not answer.held

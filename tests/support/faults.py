@@ -9,7 +9,9 @@ import pytest
 
 from tests.support.agents import Answer
 
-POINTER = Answer("<spec-index>\n- .trellis/spec/api.md\n</spec-index>")
+POINTER = Answer(
+    "<spec-index>\nThese rules also govern these files, and were not shown:\n- .trellis/spec/api.md\n</spec-index>"
+)
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and devices")
 
 

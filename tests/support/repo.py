@@ -8,7 +8,7 @@ from pathlib import Path
 
 BIN = Path(sys.executable).parent
 SYSTEM_PATH = f"/usr/bin:/bin:{Path(shutil.which('git')).parent}"
-INIT_SETTINGS = {"hold": True, "max_hold_chars": 28000, "max_pages": 3}
+INIT_SETTINGS = {"hold": True, "max_hold_chars": "auto", "max_pages": 4}
 
 
 class Repo:

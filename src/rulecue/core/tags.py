@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from rulecue.core.text import one_line
 
 
 def as_text(text: str) -> str:
     """Disarm our own tags. Everything else goes out as written."""
-    return re.sub(r"(?i)<(?=\s*+/?\s*+spec-(?:context|ticket|index|finding))", "&lt;", text) if "<" in text else text
+    if "spec-" not in text.lower():
+        return text
+
+    import re
+
+    return re.sub(r"(?i)<(?=\s*+/?\s*+spec-(?:context|ticket|index|finding))", "&lt;", text)
 
 
 def attribute(value: str) -> str:

@@ -29,6 +29,15 @@ class ReplyBegan(Change):
     name: str
 
 
+class Prompted(Change):
+    """The person has spoken again, so the next write to a held file is no longer its retry."""
+
+    # Empty where the host does not name prompts.
+    prompt: str
+    # False for the first prompt that we hear of, which may be the one that the hold was in.
+    ends_retries: bool
+
+
 class ModelRead(Change):
     """The model has read what was sent, and may retry what was held."""
 
@@ -54,6 +63,12 @@ class Received(Change):
     receipt: Receipt
 
 
+class Superseded(Change):
+    """The agent has all of another copy of this rule."""
+
+    rule_file: str
+
+
 class SentInDenial(Change):
     """Rules went out where another hook can displace them."""
 
@@ -65,7 +80,7 @@ class SentInDenial(Change):
 class Held(Change):
     call_key: str
     files_key: str
-    # For each file, the content ids of the rules that it is held for.
+    # For each file, the content ids of the rules that will not hold it again.
     files: dict[str, list[str]]
 
 

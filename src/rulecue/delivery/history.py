@@ -1,7 +1,9 @@
 """What one agent has been given, and which of its writes are waiting.
 
     Rule:  OWED -send→ SENT -boundary→ SEEN      an edit, a reset, a drop or a displaced denial → OWED
-    File:  OPEN -hold→ HELD -boundary→ RETRY -write→ OPEN
+    File:  OPEN -hold→ HELD -boundary→ RETRY -write or prompt→ OPEN
+
+A further page takes a rule from SEEN back to SENT.
 
 Anyone may read a history. Only `History.apply` writes it.
 """
@@ -15,9 +17,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
 
-OWED, SENT, SEEN = "owed", "sent", "seen"
+# A rule with no receipt is OWED.
+SENT, SEEN = "sent", "seen"
 OPEN, HELD, RETRY = "open", "held", "retry"
 _REMEMBERED_EVENTS = 100
 
@@ -37,6 +41,25 @@ class Receipt(Record):
     pages: float = 0
     # The calls whose results hold the text.
     calls: Sequence[str] = ()
+    # From the project's root.
+    path: str = ""
+    # Of the pieces that were sent, and of those left out because another rule had brought them. Spaces part them.
+    fingerprints: str = ""
+    borrowed: str = ""
+    # By path, what each other copy said at the time: its content id, then its fingerprints. None if that is not known.
+    other_copies: dict[str, str] | None = None
+    # The receipt as it was at the last boundary, while the model has yet to read a further page.
+    as_seen: Receipt | None = None
+
+    @property
+    def stage(self) -> str:
+        return SEEN if self.seen and not self.as_seen else SENT
+
+    def after(self, earlier: Receipt | None) -> Receipt:
+        """This receipt, as one that adds to an earlier."""
+        if not earlier or not earlier.seen:
+            return self
+        return self.replace(seen=True, as_seen=earlier.as_seen or earlier)
 
 
 class AgentState:
@@ -45,6 +68,7 @@ class AgentState:
     def __init__(self) -> None:
         self.epoch = ""
         self.reply_name = ""
+        self.prompt = ""
         self.resets = 0
         # Holds in a row for each set of files. It is kept here so that not even resets can make a loop.
         self.holds_by_files: dict[str, int] = {}
@@ -68,7 +92,7 @@ class ReplyState:
     """New at a boundary."""
 
     def __init__(self) -> None:
-        # For each held file, the content ids of the rules that it was held for.
+        # For each held file, the content ids of the rules that will not hold it again.
         self.held: dict[str, list[str]] = {}
         self.holds_by_call: dict[str, int] = {}
         # The events that were answered, so that their duplicates are not.
@@ -87,29 +111,32 @@ class History:
         self.context = context or ContextState()
         self.reply = reply or ReplyState()
 
-    def receipt_key(self, rule: Rule, copies: Sequence[Rule]) -> str | None:
-        """Where the receipt for this rule's present text is, under its own file or a copy's."""
+    def find_receipt(self, copies: Sequence[Rule]) -> tuple[str, Rule] | None:
+        """Where a receipt for one of a rule's copies is kept, and which copy that is."""
         receipts = self.context.receipts
-        if own := receipts.get(rule.file):
-            return rule.file if own.file_hash == rule.file_hash else None
-        family = [copy.content_id for copy in copies]
-        return next((file for file, receipt in receipts.items() if receipt.content_id in family), None)
+        for copy in copies:
+            if copy.file in receipts:
+                return copy.file, copy
+        # The same rule in another checkout of the project. The first release kept no paths.
+        for key, receipt in receipts.items():
+            for copy in copies:
+                if receipt.content_id == copy.content_id and receipt.path in (copy.path, ""):
+                    return key, copy
+        return None
 
-    def receipt(self, rule: Rule, copies: Sequence[Rule]) -> Receipt | None:
-        return self.context.receipts.get(self.receipt_key(rule, copies) or "")
-
-    def rule_stage(self, rule: Rule, copies: Sequence[Rule]) -> str:
-        if not (receipt := self.receipt(rule, copies)):
-            return OWED
-        return SEEN if receipt.seen else SENT
+    def receipt(self, key: str, rule: Rule) -> Receipt | None:
+        """None if the rule is OWED: it was never sent, or its file has changed since."""
+        receipt = self.context.receipts.get(key)
+        return receipt if receipt and (key != rule.file or receipt.file_hash == rule.file_hash) else None
 
     def file_stage(self, file: str) -> str:
         if file in self.context.retries:
             return RETRY
         return HELD if file in self.reply.held else OPEN
 
-    def is_waived(self, rule: Rule, file: str) -> bool:
-        return rule.content_id in self.context.waived.get(file, ())
+    def is_waived(self, match: Match, file: str) -> bool:
+        waived = self.context.waived.get(file, ())
+        return all(copy.content_id in waived for copy in match.copies)
 
     def rules_carried_by(self, calls: Sequence[str]) -> list[str]:
         wanted = set(calls)
@@ -117,8 +144,10 @@ class History:
 
     def awaits_boundary(self) -> bool:
         reply = self.reply
-        unseen = any(not receipt.seen for receipt in self.context.receipts.values())
-        return unseen or bool(reply.held or reply.holds_by_call or reply.answered or reply.waiting)
+        unseen = any(receipt.stage == SENT for receipt in self.context.receipts.values())
+        is_open = bool(reply.held or reply.holds_by_call or reply.answered or reply.waiting)
+        # A right to a retry waits for the boundary that comes with a prompt.
+        return unseen or is_open or bool(self.context.retries)
 
     def apply(self, happened: Iterable[changes.Change]) -> None:
         for change in happened:
@@ -134,18 +163,24 @@ class History:
                 agent.epoch = change.epoch
             case changes.ReplyBegan():
                 agent.reply_name = change.name
+            case changes.Prompted():
+                agent.prompt = change.prompt
+                if change.ends_retries:
+                    context.retries = []
             case changes.ModelRead():
                 self._see_all()
             case changes.ReplyEnded():
                 self._see_all()
                 self.reply = ReplyState()
             case changes.Dropped():
-                for file in self.rules_carried_by(change.calls):
-                    del context.receipts[file]
+                lost = [context.receipts.pop(file) for file in self.rules_carried_by(change.calls)]
+                self._end_waivers({receipt.content_id for receipt in lost})
             case changes.Displaced():
                 self._take_back(change.call)
             case changes.Received():
                 context.receipts[change.rule_file] = change.receipt
+            case changes.Superseded():
+                context.receipts.pop(change.rule_file, None)
             case changes.SentInDenial():
                 reply.replaced[change.call] = change.earlier
             case changes.Held():
@@ -169,18 +204,21 @@ class History:
     def _see_all(self) -> None:
         context = self.context
         for file, receipt in context.receipts.items():
-            if not receipt.seen:
-                context.receipts[file] = receipt.replace(seen=True)
+            if receipt.stage == SENT:
+                context.receipts[file] = receipt.replace(seen=True, as_seen=None)
         for file, content_ids in self.reply.held.items():
             self._waive(file, content_ids)
         context.retries = list(dict.fromkeys([*context.retries, *self.reply.held]))
         self.reply.held = {}
-        # A rule that was seen holds nothing, so it needs no waiver.
-        seen = {receipt.content_id for receipt in context.receipts.values()}
-        for file, content_ids in list(context.waived.items()):
-            context.waived[file] = [content_id for content_id in content_ids if content_id not in seen]
-            if not context.waived[file]:
-                del context.waived[file]
+        # A rule that was seen whole holds nothing, so it needs no waiver.
+        self._end_waivers({receipt.content_id for receipt in context.receipts.values() if receipt.whole})
+
+    def _end_waivers(self, ended: set[str]) -> None:
+        waived = self.context.waived
+        for file, content_ids in list(waived.items()):
+            waived[file] = [content_id for content_id in content_ids if content_id not in ended]
+            if not waived[file]:
+                del waived[file]
 
     def _waive(self, file: str, content_ids: Sequence[str]) -> None:
         self.context.waived[file] = list(dict.fromkeys([*self.context.waived.get(file, ()), *content_ids]))
@@ -190,9 +228,10 @@ class History:
         context, reply = self.context, self.reply
         for file, earlier in reply.replaced.pop(call, {}).items():
             lost = context.receipts.pop(file, None)
-            if earlier:
+            # If the receipt is gone already, the earlier one came in a denial that was displaced too.
+            if earlier and lost and call in lost.calls:
                 context.receipts[file] = earlier
-            elif lost and lost.content_id not in context.displaced:
+            if lost and lost.content_id not in context.displaced:
                 # The next write is no retry of a hold that the model saw. Only once, as the other hook may go on.
                 context.displaced.append(lost.content_id)
                 reply.held = {path: ids for path, ids in reply.held.items() if lost.content_id not in ids}

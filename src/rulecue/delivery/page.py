@@ -1,120 +1,167 @@
-"""One page of a long rule: takes pieces while they fit, and lays them out in document order."""
+"""One page of a rule: takes pieces while they fit, each with what it needs to keep its meaning."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
-
 from rulecue.core.text import head, units
+from rulecue.delivery import excerpt
+from rulecue.rules.layout import CODE, DIVIDER, HEADING, PARAGRAPH, ROW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable
 
+    from rulecue.delivery.excerpt import Taken
+    from rulecue.delivery.holdings import Holdings
     from rulecue.rules.body import Body
 
-_GAP = "\n\n"
-# Room for the fence that closes a code block which the page's end cuts.
-_CLOSER = 24
+# About what the marker of a gap takes. `finish` makes up for any error.
+_MARKER = 26
+_SEPARATOR = 2
+# With less room than this, no more pieces are tried.
+_FULL = 40
+# A paragraph this short, such as "Wrong", is a label for what follows it.
+_LABEL = 80
 
 
 class Page:
-    def __init__(self, body: Body, sent: Sequence[Sequence[int]], room: int, full: float) -> None:
-        self.text = body.text
-        self.sections, self.pieces, self._frames, _ = body.layout()
-        self.room = room
-        # The most that a page could hold with no other rule beside it.
-        self.full = full
+    def __init__(self, body: Body, holdings: Holdings, room: float, full: float) -> None:
+        """`full` is the most that a page could hold with no other rule beside it."""
+        self._body = body
+        self._pieces = body.layout().pieces
+        self._holdings = holdings
+        self._size = room
+        self._full = full
+        self._steps: list[list[int]] = []
+        # The span taken of each piece, in the body.
+        self.taken: Taken = {}
+        self.room = room - _MARKER
         # Whether a piece was turned away for lack of room.
         self.overflowed = False
-        self._resume = {span[0]: span[1] for span in sent}
-        # The span taken of each piece, and the sections whose headings are paid for.
-        self.taken: dict[int, tuple[int, int]] = {}
-        self._headed: set[int] = set()
+
+    @property
+    def used(self) -> float:
+        return self._size - self.room
 
     def take_all(self, numbers: Iterable[int], limit: float | None = None) -> None:
         """Take those that the agent lacks and that fit, using no more than `limit` of the room."""
-        floor = 0 if limit is None else max(0, self.room - int(limit))
+        floor = 0 if limit is None else max(0, self.room - limit)
         for number in numbers:
-            start, end, _, _, _ = self.pieces[number]
-            # Pieces go out from their start, so one offset says how much of each was sent.
-            start = self._resume.get(start, start)
-            if number not in self.taken and start < end and not self._take(number, start, self.room - floor):
-                self.overflowed = self.overflowed or not floor
+            if number in self.taken or not self._holdings.lacks(number):
+                continue
+            room = self.room - floor
+            if room < _FULL or not self._take(number, room):
+                self.overflowed = self.overflowed or limit is None
+                if room < _FULL:
+                    return
 
-    def _ancestry(self, section: int, known: set[int]) -> list[int]:
-        """The sections, outermost first, whose headings must stand above a piece of this one."""
-        line: list[int] = []
-        while section > 0 and section not in known:
-            line.insert(0, section)
-            section = self.sections[section][2]
-        return line
-
-    def _frame(self, at: int) -> tuple[str, str]:
-        """What must come before and after a cut at this offset: a code fence, or a table's header."""
-        number = bisect_left(self._frames, (at,)) - 1
-        if number < 0 or at >= self._frames[number][1] or units(self._frames[number][2]) > self.full / 4:
-            return "", ""
-        _, _, opener, closer = self._frames[number]
-        return opener + "\n", ("\n" + closer) * (0 < len(closer) < _CLOSER)
-
-    def _take(self, number: int, start: int, room: int) -> bool:
-        first, end, size, section, _ = self.pieces[number]
-        size = size if start == first else units(self.text[start:end])
-        if self.taken and room < size <= self.full / 4:
+    def _take(self, number: int, room: float) -> bool:
+        bundle = self._bundle(range(*self._pieces[number].group))
+        cost = self._cost(bundle)
+        if cost > room and self._may_break(cost):
+            bundle = self._bundle([number])
+            cost = self._cost(bundle)
+        if cost > room and self._may_break(cost):
+            bundle = self._cut(bundle, number, room)
+            cost = self._cost(bundle)
+            self.overflowed = True
+        if not bundle or cost > room:
             return False
-        headings = self._ancestry(section, self._headed)
-        extra = sum(units(self.sections[each][0] + _GAP) for each in headings)
-        if extra > self.full / 2:
-            # On a tiny page the headings would leave no room for what they head.
-            headings, extra = [], 0
-        extra += units(_GAP + self._frame(start)[0])
-        if extra + size + len(self._frame(end)[1]) > room:
-            # Only a piece that would seldom fit is worth cutting.
-            if self.taken and extra + size <= self.full / 2:
-                return False
-            closing = _CLOSER * bool(self._frames)
-            end = self._cut(start, end, room - extra - closing, self.full - extra - closing)
-            if not self.text[start:end].strip():
-                return False
-            size, self.overflowed = units(self.text[start:end]), True
-        self.taken[number] = start, end
-        self._headed.update(headings)
-        self.room -= extra + size + len(self._frame(end)[1])
+        self.taken |= bundle
+        self._steps.append(list(bundle))
+        self.room -= cost
         return True
 
-    def _cut(self, start: int, end: int, room: int, most: float) -> int:
-        """The end of the whole lines that fit. A line is cut only if no page could hold it."""
-        stop = start + len(head(self.text[start : min(end, start + max(room, 0))], max(room, 0)))
-        last_break = self.text.rfind("\n", start, stop + 1)
-        line_start = max(last_break + 1, start)
-        line_end = self.text.find("\n", line_start, end)
-        too_long = units(self.text[line_start : end if line_end < 0 else line_end]) > most
-        return stop if too_long and room >= min(200, most / 3) else max(last_break, start)
+    def _may_break(self, cost: int) -> bool:
+        """Only what would seldom fit is worth breaking up."""
+        return not self.taken or cost > self._full / 2
 
-    def _ends(self) -> dict[int, int]:
-        return self._resume | {self.pieces[number][0]: end for number, (_, end) in self.taken.items()}
+    def _bundle(self, numbers: Iterable[int]) -> Taken:
+        """Those that the agent lacks, with what they announce and what they lean on."""
+        pieces, holdings = self._pieces, self._holdings
+        bundle: Taken = {}
+        for number in numbers:
+            while number not in self.taken and number not in bundle and holdings.lacks(number):
+                bundle[number] = holdings.resumes_at(number), pieces[number].end
+                if not pieces[number].announces:
+                    break
+                number += 1
+        for number in list(bundle):
+            support = pieces[number].leans_on
+            while support is not None and support not in bundle and support not in self.taken:
+                if not self._can_do_without(number, support):
+                    bundle[support] = pieces[support].start, pieces[support].end
+                support = pieces[support].leans_on
+        return dict(sorted(bundle.items()))
+
+    def _can_do_without(self, number: int, support: int) -> bool:
+        """A paragraph that merely stands before code or a table is not worth sending twice."""
+        before = self._pieces[support]
+        if before.kind != PARAGRAPH or before.announces or before.size <= _LABEL:
+            return False
+        return self._pieces[number].kind in (CODE, ROW) and not self._holdings.lacks(support)
+
+    def _cost(self, bundle: Taken) -> int:
+        cost = 0
+        for number, (start, end) in bundle.items():
+            piece = self._pieces[number]
+            is_whole = (start, end) == (piece.start, piece.end)
+            cost += (piece.size if is_whole else units(self._body.text[start:end]) + _MARKER) + 1
+            follows = not self._is_gap(number - 1) or number - 1 in bundle
+            precedes = not self._is_gap(number + 1)
+            if follows and precedes:
+                cost -= _MARKER
+            elif not follows and not precedes:
+                cost += _MARKER
+            if piece.passage == number or not follows:
+                cost += 1
+            if piece.opener and not (is_whole and (follows or piece.passage == number)):
+                cost += units(piece.opener + piece.closer) + _SEPARATOR
+        return cost
+
+    def _is_gap(self, number: int) -> bool:
+        return 0 <= number < len(self._pieces) and number not in self.taken and self._pieces[number].kind != DIVIDER
+
+    def _cut(self, bundle: Taken, number: int, room: float) -> Taken:
+        """The bundle with only the start of its last piece, or nothing."""
+        headings = {
+            each: span for each, span in bundle.items() if self._pieces[each].kind == HEADING and each != number
+        }
+        if self._cost(headings) > self._full / 2:
+            # On a tiny page the headings would leave no room for what they head.
+            bundle = {each: span for each, span in bundle.items() if each not in headings}
+            if self._cost(bundle) <= room:
+                return bundle
+        last = max(bundle)
+        start, end = bundle[last]
+        around = self._cost(bundle | {last: (start, start)})
+        stop = _stop(self._body.text, start, end, int(room - around), self._full - around)
+        said = self._body.text[start:stop].strip()
+        if not said or said == self._pieces[last].opener.strip():
+            return {}
+        return bundle | {last: (start, stop)}
 
     def spans(self) -> list[list[int]]:
-        """What the agent has once this page is sent, as the start of each piece and how far it was sent."""
-        return [list(span) for span in sorted(self._ends().items())]
+        return [[self.taken[first][0], self.taken[last][1]] for first, last in excerpt.runs(self._pieces, self.taken)]
 
-    def is_last(self) -> bool:
-        ends = self._ends()
-        return all(ends.get(piece[0]) == piece[1] for piece in self.pieces)
+    def finish(self) -> str:
+        """The page's text. What was taken last goes, until the text surely fits."""
+        while (excess := units(text := excerpt.render(self._body, self.taken, self._holdings)) - self._size) > 0:
+            if not self._steps:
+                return ""
+            self.overflowed = True
+            while self._steps and excess > 0:
+                for number in self._steps.pop():
+                    start, end = self.taken.pop(number)
+                    excess -= end - start
+        return text
 
-    def render(self) -> str:
-        # Neighbours stand together as they do in the rule.
-        runs: list[tuple[int, int, int]] = []
-        for number in sorted(self.taken):
-            (start, end), section = self.taken[number], self.pieces[number][3]
-            if runs and runs[-1][2] == section and self.text[runs[-1][1] : start] in ("\n", _GAP):
-                start = runs.pop()[0]
-            runs.append((start, end, section))
-        parts = []
-        shown: set[int] = set()
-        for start, end, section in runs:
-            headings = [each for each in self._ancestry(section, shown) if each in self._headed]
-            shown.update(headings)
-            parts += [self.sections[each][0] for each in headings]
-            parts.append(self._frame(start)[0] + self.text[start:end].removeprefix("\n") + self._frame(end)[1])
-        return _GAP.join(parts)
+
+def _stop(text: str, start: int, end: int, room: int, most: float) -> int:
+    """The end of the whole lines that fit. A line is cut only if no page could hold it."""
+    room = max(room, 0)
+    stop = start + len(head(text[start : min(end, start + room)], room))
+    last_break = text.rfind("\n", start, stop + 1)
+    line_start = max(last_break + 1, start)
+    line_end = text.find("\n", line_start, end)
+    too_long = units(text[line_start : end if line_end < 0 else line_end]) > most
+    return stop if too_long and room >= min(200, most / 3) else max(last_break, start)

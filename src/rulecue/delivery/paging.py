@@ -1,114 +1,161 @@
-"""Chooses what goes on each page of a rule that is too long for one event."""
+"""Chooses what goes out of a rule that does not simply go whole: it is long, lacks room, or is partly known."""
 
 from __future__ import annotations
 
 from rulecue.core.text import units
-from rulecue.delivery import relevance
+from rulecue.delivery import essentials, excerpt, wording
+from rulecue.delivery.drafting import BODY, PAGE, Block
+from rulecue.delivery.holdings import Holdings
 from rulecue.delivery.page import Page
-from rulecue.rules.body import FIRST, INSISTENT, RULE_LIKE, RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.delivery.history import Receipt
-    from rulecue.rules.body import Body
-    from rulecue.rules.matches import Match
+    from rulecue.delivery.drafting import Draft
 
 _OUTLINE_SHARE = 0.1
-# Sections that only look like rules are sent until the agent has about this many pages of the rule.
-_GUESSED_PAGES = 1.4
+# An agent that has this share of a page has had its first page.
+_FILLED = 0.75
 
 
-class Choices:
-    """A rule's pieces that the agent may get for these files, by the reason for sending each."""
+def write(draft: Draft, room: float) -> Block | None:
+    return _Pager(draft).write(room)
 
-    def __init__(self, body: Body, match: Match, change: str) -> None:
-        pieces = body.layout()[1]
-        limited = relevance.limited_sections(body, match.hits)
-        self.all = [number for number, piece in enumerate(pieces) if limited.get(piece[3], True)]
-        allowed = set(self.all)
-        self.first, self.rules, rule_like, insistent = (
-            [number for number in self.all if pieces[number][4] == weight]
-            for weight in (FIRST, RULES, RULE_LIKE, INSISTENT)
+
+def essential_size(draft: Draft) -> int:
+    return _Pager(draft).essential_size()
+
+
+class _Pager:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._debt = debt = draft.debt
+        self._pieces = draft.body.layout().pieces
+        self._is_addition = debt.baseline is not None
+        # The receipt of another copy says nothing about places in this one.
+        self._receipt = None if self._is_addition else debt.receipt
+        self._holdings = self._find_holdings()
+        self._pages_sent = self._receipt.pages if self._receipt else 0
+        self._pages_left = 1 if self._is_addition else debt.pages_left()
+
+    def _find_holdings(self) -> Holdings:
+        debt, receipt = self._debt, self._receipt
+        known = self._draft.overlap.known
+        if debt.baseline is not None:
+            had = known | set(debt.baseline)
+            return Holdings(
+                self._pieces, [(each.start, each.end) for each in self._pieces if each.fingerprint in had], had
+            )
+        if receipt and not debt.pages_left():
+            # All that is still owed is what was left out as a repeat of a rule that is gone.
+            lost = set(receipt.borrowed.split()) - known
+            spans = [(each.start, each.end) for each in self._pieces if each.fingerprint not in lost]
+            return Holdings(self._pieces, spans, known)
+        return Holdings(self._pieces, receipt.spans if receipt else (), known)
+
+    def write(self, room: float) -> Block | None:
+        if not any(map(self._holdings.is_news, range(len(self._pieces)))):
+            return None
+        draft = self._draft
+        is_one_page = not draft.is_long or not self._pages_left or self._is_addition
+        if (is_one_page or not self._receipt) and (block := self._all_the_rest(min(room, draft.page))):
+            return block
+
+        pages = self._pages_left if draft.has_several_pages else min(self._pages_left, 1)
+        allowed = draft.page if is_one_page else int(draft.page * pages)
+        top = self._top(min(room, allowed), is_cut=True)
+        page = self._page(min(room, allowed), top)
+        choices = essentials.choose(draft.body, self._debt.hits, draft.change)
+        self._take_essentials(page, choices)
+        is_filled = self._fill(page, choices, top, is_one_page=is_one_page)
+        text = page.finish()
+        if not any(map(self._holdings.is_news, page.taken)):
+            # Waiting helps only where a later event can have more room.
+            return Block(PAGE, self._debt, "") if page.overflowed and (room < allowed or not self._receipt) else None
+
+        size = draft.tags + units(top + text)
+        pages_sent = self._pages_sent + (allowed if page.overflowed and room >= allowed else size) / draft.page
+        if is_filled and room >= min(size + draft.page / 4, draft.page * (1 - self._pages_sent)):
+            pages_sent = max(pages_sent, 1)
+        return self._block(page, top + text, pages_sent)
+
+    def essential_size(self) -> int:
+        draft = self._draft
+        top = self._top(draft.page, is_cut=True)
+        page = self._page(draft.page * max(self._pages_left, 1), top)
+        self._take_essentials(page, essentials.choose(draft.body, self._debt.hits, draft.change))
+        return draft.tags + units(top) + int(page.used) if any(map(self._holdings.is_news, page.taken)) else 0
+
+    def _all_the_rest(self, room: float) -> Block | None:
+        lacking = [number for number in range(len(self._pieces)) if self._holdings.lacks(number)]
+        if sum(self._pieces[number].end - self._holdings.resumes_at(number) for number in lacking) > room:
+            return None
+        page = Page(self._draft.body, self._holdings, float("inf"), float("inf"))
+        page.take_all(lacking)
+        block = self._block(page, self._top(room, is_cut=False) + page.finish(), max(self._pages_sent, 1))
+        return block if units(block.text) <= room else None
+
+    def _top(self, room: float, *, is_cut: bool) -> str:
+        """Our own lines above the rule's."""
+        draft = self._draft
+        notes = []
+        if self._is_addition:
+            notes.append(wording.ADDED_TO_A_COPY)
+        elif is_cut or self._receipt:
+            notes.append(wording.cut_note(self._debt.rule))
+        if self._holdings.repeats and not self._is_addition:
+            notes.append(wording.repeats_note(draft.overlap.paths()))
+        top = "".join(note + "\n" for note in notes)
+        if is_cut and not self._debt.receipt:
+            share = _OUTLINE_SHARE / 2 if self._debt.rule.size <= 2 * draft.page else _OUTLINE_SHARE
+            top += excerpt.outline(draft.body.layout(), min(room, draft.page) * share)
+        return top
+
+    def _page(self, room: float, top: str) -> Page:
+        overhead = self._draft.tags + units(top)
+        return Page(self._draft.body, self._holdings, room - overhead, self._draft.page - overhead)
+
+    def _take_essentials(self, page: Page, choices: essentials.Choices) -> None:
+        if self._receipt and self._receipt.borrowed:
+            lost = set(self._receipt.borrowed.split()) - self._draft.overlap.known
+            page.take_all(number for number, piece in enumerate(self._pieces) if piece.fingerprint in lost)
+        page.take_all(choices.marked)
+        # Where not all fits, the rule sections and what concerns the file share the room.
+        page.take_all(choices.rules, page.room / 2)
+        page.take_all(choices.topics)
+        page.take_all(choices.rules)
+        page.take_all(choices.naming)
+
+    def _fill(self, page: Page, choices: essentials.Choices, top: str, *, is_one_page: bool) -> bool:
+        """Fills what the essentials leave of the first page. False if the agent has had that page."""
+        draft = self._draft
+        if is_one_page:
+            page.take_all(choices.filling)
+            return True
+        # What came of the same text under another name was a first page too.
+        borrowed = draft.overlap.borrowed
+        had = self._pages_sent + sum(each.size for each in self._pieces if each.fingerprint in borrowed) / draft.page
+        if had >= _FILLED:
+            return False
+        page.take_all(choices.filling, draft.page * (1 - self._pages_sent) - draft.tags - units(top) - page.used)
+        if not page.taken:
+            page.overflowed = any(map(self._holdings.is_news, choices.filling))
+        return True
+
+    def _block(self, page: Page, inside: str, pages: float) -> Block:
+        pieces, receipt = self._pieces, self._receipt
+        finished = {number for number, (_, end) in page.taken.items() if end == pieces[number].end}
+        whole = all(number in finished or not self._holdings.is_news(number) for number in range(len(pieces)))
+        if receipt and not self._pages_left:
+            whole, pages = receipt.whole, receipt.pages
+        sent = [pieces[number].fingerprint for number in sorted(finished) if pieces[number].fingerprint]
+        return Block(
+            BODY if whole and not self._debt.receipt else PAGE,
+            self._debt,
+            wording.body(self._debt.match, inside),
+            fingerprints=sent,
+            borrowed=sorted(self._draft.overlap.borrowed.difference(sent)),
+            whole=whole,
+            spans=[*(receipt.spans if receipt else ()), *page.spans()],
+            pages=pages,
+            overflowed=page.overflowed or (pages < _FILLED and not whole),
         )
-        self.guessed = rule_like + insistent
-        named, maybe_named = relevance.naming(body, match.hits)
-        self.meant = [number for number in self.all if pieces[number][3] in limited]
-        self.named, self.maybe_named, self.shared = (
-            [number for number in ranked if number in allowed]
-            for ranked in (named, maybe_named, relevance.sharing(body, change))
-        )
-
-
-def first_page(body: Body, match: Match, change: str, room: int, full: float) -> tuple[str, Page]:
-    """The outline and the page, together within `room`. `full` is the most that any page could hold."""
-    short = match.rule.size <= 2 * full
-    outline = _outline(body, match.rule.body_line, room * _OUTLINE_SHARE / (2 if short else 1))
-    page = Page(body, [], room - units(outline), full - units(outline))
-    choices = Choices(body, match, change)
-    half = page.room / 2
-    page.take_all(choices.first)
-    page.take_all(choices.meant)
-    page.take_all(choices.rules + choices.guessed, min(half, page.room))
-    _take_what_concerns(page, choices)
-    page.take_all(choices.rules + choices.maybe_named + choices.guessed + choices.all)
-    if not page.taken:
-        # Every line is longer than this page, and waiting for a larger one might never end.
-        page.full = page.room
-        page.take_all(choices.all)
-    return outline, page
-
-
-def later_page(body: Body, match: Match, change: str, receipt: Receipt, room: int, full: float, left: float) -> Page:
-    """What the agent still lacks and should have, which may be nothing. `left` is the pages that it may still get."""
-    page = Page(body, receipt.spans, room, full)
-    choices = Choices(body, match, change)
-    page.take_all(choices.first + choices.meant)
-    # No page comes after the last, so there the rules leave some room for what concerns the file.
-    page.take_all(choices.rules, page.room * 0.8)
-    _take_what_concerns(page, choices)
-    page.take_all(choices.rules)
-    if match.rule.size <= 2 * full:
-        page.take_all(choices.guessed + choices.all)
-    # Weaker reasons ride along, but spend no page that a later file may need more.
-    elif page.taken or (left > 1.5 and not choices.rules):
-        overflowed = page.overflowed
-        sent = sum(end - start for start, end in receipt.spans) + room - page.room
-        page.take_all(choices.maybe_named, room / 8)
-        page.take_all(choices.guessed, max(0, _GUESSED_PAGES * full - sent))
-        page.overflowed = overflowed
-    return page
-
-
-def _take_what_concerns(page: Page, choices: Choices) -> None:
-    page.take_all(choices.shared, page.room / 4)
-    page.take_all(choices.named)
-    page.take_all(choices.shared, page.room / 2)
-
-
-def _outline(body: Body, first_line: int, room: float) -> str:
-    """The headings with their lines in the file, as deep as there is room for."""
-    sections = body.layout()[0]
-    depths = [0] * len(sections)
-    for number, section in enumerate(sections[1:], 1):
-        depths[number] = depths[section[2]] + 1 if section[2] > 0 else 1
-    # A lone title spans everything, and says nothing about where to look.
-    top = 2 if depths.count(1) == 1 else 1
-    for deepest in range(max(depths), top - 1, -1):
-        entries = [
-            f"{' ' * (depth - top)}{section[3] + first_line}-{section[4] + first_line} {section[1][:60]}\n"
-            for depth, section in zip(depths, sections, strict=True)
-            if top <= depth <= deepest
-        ]
-        outline = "Outline (lines):\n" + "".join(entries) + "\n"
-        if units(outline) <= room:
-            return outline
-    if top > max(depths):
-        return ""
-    # Too many even at the top: name evenly spaced ones, which still lead to every part.
-    for step in range(len(outline) // max(int(room), 1) + 1, len(entries)):
-        outline = "Outline (lines, abridged):\n" + "".join(entries[::-step][::-1]) + "\n"
-        if units(outline) <= room:
-            return outline
-        if room < 100:
-            break
-    return ""

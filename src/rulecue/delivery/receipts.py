@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulecue.core.text import units
 from rulecue.delivery import changes
-from rulecue.delivery.compose import BODY, NAME, PAGE, TICKET, Item
+from rulecue.delivery.drafting import NAME, TICKET, Block
 from rulecue.delivery.history import Receipt
 from rulecue.delivery.request import Decision
 
@@ -23,54 +23,79 @@ NATIVE, READ_ITSELF = "native", "read"
 
 def for_given(history: History, request: Request, rule: Rule, copies: Sequence[Rule], how: str) -> Decision:
     """A rule has reached the model without us."""
-    earlier = history.receipt(rule, copies)
+    key, had = history.find_receipt([rule, *copies]) or (rule.file, rule)
+    earlier = history.receipt(key, had)
     # A host loads a rule once, so it may still hold the text from before an edit.
     outdated = how == NATIVE and not earlier and rule.file in history.context.receipts
     if outdated or (earlier and earlier.whole):
         return Decision()
-    entry = {"kind": how, "rule": rule.path, "sha256": rule.file_hash, "chars": 0}
-    return Decision([changes.Received(rule.file, _first(rule, earlier, request, whole=True))], [entry])
+    receipt = _first(request, rule, copies).replace(fingerprints=_fingerprints(request, rule))
+    happened: list[changes.Change] = [changes.Received(rule.file, receipt.after(earlier))]
+    if key != rule.file:
+        happened.append(changes.Superseded(key))
+    return Decision(happened, [{"kind": how, "rule": rule.path, "sha256": rule.file_hash, "chars": 0}])
 
 
-def for_composition(history: History, request: Request, composition: Composition) -> Decision:
-    happened: list[changes.Change] = []
+def for_composition(request: Request, composition: Composition) -> Decision:
     entries: list[Entry] = []
-    # A rule that is too large to send is done with once it has been named.
-    named = [Item(NAME, match, "") for match in composition.left if match.rule.oversized and composition.index]
-    for item in composition.items + named:
-        rule = item.match.rule
-        happened.append(_received(history, request, item))
-        if item.kind in (BODY, PAGE, TICKET):
-            entry = {"kind": item.kind, "rule": rule.path, "sha256": rule.file_hash, "file": item.match.best.path}
-            entries.append({**entry, "chars": units(item.text)})
+    for block in composition.blocks:
+        rule = block.debt.rule
+        entry = {"kind": block.kind, "rule": rule.path, "sha256": rule.file_hash, "file": block.debt.match.best.path}
+        details = {} if block.kind == TICKET else {"whole": block.whole}
+        entries.append({**entry, "chars": units(block.text), **details})
+    named = []
     if composition.index:
-        rules = [match.rule.path for match in composition.left]
+        rules = list(dict.fromkeys(debt.rule.path for debt in composition.left))
         entries.append({"kind": "index", "rules": rules, "chars": units(composition.index)})
+        # A rule that is never sent is done with once it has been named.
+        named = [Block(NAME, debt, "", whole=False) for debt in composition.left if debt.is_only_named]
+
+    receipts: dict[str, Receipt] = {}
+    for block in [*composition.blocks, *named]:
+        debt = block.debt
+        receipts[debt.key] = _with(block, receipts.get(debt.key) or debt.receipt, request)
+    happened: list[changes.Change] = [changes.Received(key, receipt) for key, receipt in receipts.items()]
     if composition.more:
         happened.append(changes.MoreToSend([hit.file for match in request.matches for hit in match.hits]))
     return Decision(happened, entries)
 
 
-def _received(history: History, request: Request, item: Item) -> changes.Received:
-    rule = item.match.rule
-    key, earlier = history.receipt_key(rule, item.match.copies) or rule.file, history.receipt(rule, item.match.copies)
-    if earlier and item.kind == TICKET:
-        return changes.Received(key, earlier.replace(at=request.now))
-    if earlier and item.follows:
-        pages, calls = earlier.pages + item.pages, [*earlier.calls, request.call_id]
-        receipt = earlier.replace(at=request.now, whole=item.whole, spans=item.spans, pages=pages, calls=calls)
-        return changes.Received(key, receipt)
-    receipt = _first(rule, earlier, request, whole=item.whole)
-    return changes.Received(rule.file, receipt.replace(spans=item.spans, pages=item.pages))
+def _with(block: Block, earlier: Receipt | None, request: Request) -> Receipt:
+    debt = block.debt
+    if earlier and block.kind == TICKET:
+        return earlier.replace(at=request.now)
+    if earlier:
+        receipt = earlier.replace(at=request.now, calls=[*earlier.calls, request.call_id]).after(earlier)
+    else:
+        receipt = _first(request, debt.rule, () if block.kind == NAME else debt.match.copies)
+    receipt = receipt.replace(fingerprints=" ".join([*receipt.fingerprints.split(), *block.fingerprints]))
+    if debt.baseline is not None:
+        now = _baselines(request, [debt.rule]) if block.whole else {}
+        return receipt.replace(other_copies={**(receipt.other_copies or {}), **now})
+    # What was borrowed and lost stays so until it is sent.
+    borrowed = {*receipt.borrowed.split(), *block.borrowed}.difference(block.fingerprints)
+    spans = () if block.whole else block.spans
+    return receipt.replace(whole=block.whole, spans=spans, pages=block.pages, borrowed=" ".join(sorted(borrowed)))
 
 
-def _first(rule: Rule, earlier: Receipt | None, request: Request, *, whole: bool) -> Receipt:
+def _first(request: Request, rule: Rule, copies: Sequence[Rule]) -> Receipt:
     return Receipt(
         rule.file_hash,
         rule.body_hash,
         rule.content_id,
         at=request.now,
-        seen=bool(earlier and earlier.seen),
-        whole=whole,
+        seen=False,
+        whole=True,
         calls=[request.call_id] if request.call_id else [],
+        path=rule.path,
+        other_copies=_baselines(request, [copy for copy in copies if copy.file != rule.file]),
     )
+
+
+def _baselines(request: Request, copies: Sequence[Rule]) -> dict[str, str]:
+    return {copy.path: f"{copy.content_id} {_fingerprints(request, copy)}" for copy in copies}
+
+
+def _fingerprints(request: Request, rule: Rule) -> str:
+    body = request.load(rule)
+    return " ".join(body.fingerprints) if body else ""

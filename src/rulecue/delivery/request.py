@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from rulecue.core.settings import Settings
     from rulecue.delivery.changes import Change
+    from rulecue.delivery.sources import Source
     from rulecue.rules.body import Body
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
@@ -26,8 +27,14 @@ class Request(Record):
 
     matches: list[Match]
     writes: list[str]
+    # The writes that this event may hold.
+    holdable: list[str]
+    # Those that set the budget of the event, and those that each file goes by.
     settings: Settings
+    settings_of: Callable[[str], Settings]
     load: Load
+    # The files that the host has put in the context. Finding them takes time, so it waits until a rule is sent.
+    host_sources: Callable[[], Sequence[Source]]
     now: float
     # The text that the call takes out and puts in.
     change: str
@@ -35,8 +42,11 @@ class Request(Record):
     # Tell identical calls, and calls that write the same files, from others.
     call_key: str
     files_key: str
-    may_hold: bool
     hold_budget: float
+    # What goes between the first line of a denial and its rules.
+    hold_gap: str
+    # The UTF-8 bytes of context that arrive whole, where the host counts those.
+    context_bytes: float
     # How much text reaches the model without a hold, and beside a denial.
     room: float
     room_beside_denial: float
@@ -44,6 +54,9 @@ class Request(Record):
     tickets: bool
     # Whether the writes of this event run, or have run, with nothing more to stop them.
     writes_land: bool
+    can_write: bool
+    can_notify: bool
+    in_script: bool
 
 
 class Decision(Record):

@@ -7,21 +7,65 @@ from rulecue.core.text import units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from rulecue.rules.matches import Match
+    from rulecue.rules.model import Rule
 
 # Every denial starts with this, which tells ours from another hook's.
 SIGNATURE = "rulecue held this call"
-HELD = f"{SIGNATURE} once to show the project's rules for these files. Nothing ran. A retry will run."
-HELD_AGAIN = f"{SIGNATURE}: the rules for these files came with an earlier call of this reply. A retry will run."
+RETRY_RUNS = "Nothing was changed. The call will run when it is made again, as it is or changed to fit the rules."
+ADDED_TO_A_COPY = "[These lines were added to this copy of a rule that was given earlier.]"
+_INDEX_OPENS = "These rules also govern these files, and were not shown:\n"
+# Between two blocks.
+GAP = "\n\n"
+MAX_NAMED = 4
 _MAX_DESCRIPTION = 200
+
+
+def _listed(paths: Sequence[str], room: float = float("inf")) -> str:
+    """A few of the paths, and a count of the rest."""
+    paths = list(dict.fromkeys(paths))
+    named = [inline(path) for path in paths[:MAX_NAMED]]
+    while len(named) > 1 and units(", ".join(named)) > room:
+        named.pop()
+    rest = len(paths) - len(named)
+    return ", ".join(named) + (f" and {rest:,} more" if rest else "")
+
+
+def held(paths: Sequence[str], room: float) -> str:
+    """`room` is for the rules' names."""
+    return f"{SIGNATURE} to show the rules in {_listed(paths, room)}. {RETRY_RUNS}"
+
+
+def held_again(paths: Sequence[str], room: float) -> str:
+    return f"{SIGNATURE}: the rules in {_listed(paths, room)} came with an earlier call of this reply. {RETRY_RUNS}"
+
+
+def given(paths: Sequence[str]) -> str:
+    """For the person."""
+    return f"rulecue gave the agent {_listed(paths)}"
 
 
 def body(match: Match, inside: str) -> str:
     return wrap("spec-context", match.best.path, match.rule.path, match.rule.file_hash, inside)
 
 
-def cut_note(match: Match) -> str:
-    return f"[Cut to fit: these are parts of the rule. All of it is in {inline(match.rule.path)}.]"
+def cut_note(rule: Rule) -> str:
+    return f"[Cut to fit: these are parts of the rule. All of it is in {inline(rule.path)}.]"
+
+
+def repeats_note(paths: Sequence[str]) -> str:
+    return f"[Lines that were already given in {_listed(paths)} are not repeated. They apply here too.]"
+
+
+def gap(first: int, last: int, *, is_given: bool) -> str:
+    lines = f"line {first}" if first == last else f"lines {first}-{last}"
+    return f"[{lines} {'already given' if is_given else 'left out'}]"
+
+
+def applies_here(paths: Sequence[str]) -> str:
+    return f"[This rule has the same text as was given in {_listed(paths)}. That text applies here too.]"
 
 
 def ticket(match: Match, *, whole: bool) -> str:
@@ -33,20 +77,25 @@ def ticket(match: Match, *, whole: bool) -> str:
 def _entry(match: Match) -> str:
     description = match.rule.description or ""
     description = description if len(description) <= _MAX_DESCRIPTION else description[:_MAX_DESCRIPTION] + "…"
-    return f"- {inline(match.rule.path)}{' — ' * bool(description)}{inline(description)}"
+    name = f"- {inline(match.rule.path)}"
+    return f"{name} — {inline(description)}" if description else name
 
 
 def _rest(matches: list[Match]) -> str:
     import shlex
 
     files = list(dict.fromkeys(match.best.path for match in matches))
-    named = " ".join(shlex.quote("./" * file.startswith("-") + file) for file in files[:3])
-    return inline(f"- and {len(matches)} more: rulecue match {named}{' ...' * (len(files) > 3)}")
+    named = " ".join(shlex.quote(f"./{file}" if file.startswith("-") else file) for file in files[:3])
+    return inline(f"- and {len(matches)} more: rulecue match {named}{' ...' if len(files) > 3 else ''}")
 
 
 def index(matches: list[Match], room: float) -> str:
     """As many entries as fit, then a count of the rest. Empty if not even the count fits."""
-    opening, closing = "<spec-index>\n", "</spec-index>"
+    return _index(matches, room, _INDEX_OPENS) or _index(matches, room, "")
+
+
+def _index(matches: list[Match], room: float, sentence: str) -> str:
+    opening, closing = f"<spec-index>\n{sentence}", "</spec-index>"
     room -= len(opening + closing)
     lines = []
     for match in matches:

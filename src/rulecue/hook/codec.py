@@ -6,8 +6,7 @@ a default, for the ledgers that lack it.
 
 from __future__ import annotations
 
-import json
-
+from rulecue.core import quick_json
 from rulecue.delivery.history import AgentState, ContextState, History, Receipt, ReplyState
 
 TYPE_CHECKING = False
@@ -22,10 +21,11 @@ AFTER_A_RESET = '{"resets": 1}'
 
 def encode(history: History) -> str:
     agent, context, reply = history.agent, history.context, history.reply
-    return json.dumps(
+    return quick_json.dumps(
         {
             "epoch": agent.epoch,
             "reply": agent.reply_name,
+            "prompt": agent.prompt,
             "resets": agent.resets,
             "streaks": agent.holds_by_files,
             "receipts": {file: _encode_receipt(receipt) for file, receipt in context.receipts.items()},
@@ -47,12 +47,12 @@ def encode(history: History) -> str:
 def with_counts_of_holds(stored: str, history: History) -> str:
     """An earlier history, with only the counts of holds brought up to date."""
     counts = {"strikes": history.reply.holds_by_call, "streaks": history.agent.holds_by_files}
-    return json.dumps(json.loads(stored) | counts)
+    return quick_json.dumps(quick_json.loads(stored) | counts)
 
 
 def decode(text: str) -> History:
     """Raises ValueError, TypeError or KeyError if the text is damaged."""
-    stored = dict(json.loads(text))
+    stored = dict(quick_json.loads(text))
 
     def field(key: str, default: Value) -> Value:
         value: Value = stored.get(key, default)
@@ -64,6 +64,7 @@ def decode(text: str) -> History:
     agent, context, reply = AgentState(), ContextState(), ReplyState()
     agent.epoch = field("epoch", agent.epoch)
     agent.reply_name = field("reply", agent.reply_name)
+    agent.prompt = field("prompt", agent.prompt)
     agent.resets = field("resets", agent.resets)
     agent.holds_by_files = field("streaks", agent.holds_by_files)
     context.receipts = {file: _decode_receipt(receipt) for file, receipt in field("receipts", no_entries).items()}
@@ -90,6 +91,11 @@ def _encode_receipt(receipt: Receipt) -> dict[str, Any]:
         "spans": receipt.spans,
         "pages": receipt.pages,
         "calls": receipt.calls,
+        "path": receipt.path,
+        "fingerprints": receipt.fingerprints,
+        "borrowed": receipt.borrowed,
+        "copies": receipt.other_copies,
+        "as_seen": receipt.as_seen and _encode_receipt(receipt.as_seen),
     }
 
 
@@ -104,4 +110,9 @@ def _decode_receipt(stored: dict[str, Any]) -> Receipt:
         spans=stored["spans"],
         pages=stored["pages"],
         calls=stored["calls"],
+        path=stored.get("path", ""),
+        fingerprints=stored.get("fingerprints", ""),
+        borrowed=stored.get("borrowed", ""),
+        other_copies=stored.get("copies"),
+        as_seen=_decode_receipt(stored["as_seen"]) if stored.get("as_seen") else None,
     )

@@ -20,7 +20,7 @@ def handle(host: Host, event: Event, storage: Storage, flags: Flags, send: Calla
     if event.kind == START:
         if cause := state.why_unwritable():
             notice = f"rulecue: {state.folder()} cannot be written ({cause}), so rules are named and not sent."
-            send(Answer(notice=notice))
+            send(Answer(notice=notice, is_warning=True))
     elif event.conversation and storage.has_ledger(flags):
         _reset(host, event, storage, flags)
 

@@ -45,7 +45,7 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
         return tell(Answer())
 
     from rulecue.delivery.decide import decide
-    from rulecue.hook import turn
+    from rulecue.hook import given, turn
     from rulecue.hook.transaction import Transaction
 
     if not event.conversation:
@@ -55,10 +55,10 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
         history = transaction.begin(found.library.project.roots[0])
         transaction.record(step("catch up", turn.catch_up(history, event)))
         found = step("waiting files", turn.add_waiting_files(history, found))
-        transaction.record(step("end of reply", turn.end_reply(event)))
+        transaction.record(step("end of reply", turn.end_reply(history, event)))
         request = step("request", turn.request(found, transaction.now))
         if not step("duplicate", turn.is_duplicate(history, event, request)):
-            transaction.record(step("given", turn.take_given(history, found, request)))
+            transaction.record(step("given", given.take(history, found, request)))
             transaction.record(step("decision", decide(history, request)))
             transaction.record(step("wrap up", turn.wrap_up(history, event, request, transaction.outcome, flags)))
         answer = transaction.prepare()

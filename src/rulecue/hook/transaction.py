@@ -53,7 +53,12 @@ class Transaction:
         self._ledger.prepare(self.outcome.entries, self.now)
         if self._ledger.healed:
             notice = f"rulecue: {self._ledger.healed} was damaged and has been started afresh, so rules may repeat."
-            return self.outcome.answer.replace(notice=notice)
+            return self.outcome.answer.replace(notice=notice, is_warning=True)
+        return self.outcome.answer
+
+    def withdraw(self) -> Answer:
+        """The answer, with nothing recorded."""
+        self._ledger.close()
         return self.outcome.answer
 
     def confirm_after(self, answering: Callable[[], None]) -> None:
@@ -61,7 +66,7 @@ class Transaction:
         try:
             answering()
             self._ledger.confirm()
-            if self._event.kind == BOUNDARY:
+            if self._event.kind == BOUNDARY and not self._ledger.history.awaits_boundary():
                 self._flags.drop(pending(self._event.agent))
         finally:
             self._ledger.close()

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from rulecue import hosts
-from rulecue.core.events import AFTER, BEFORE, BOUNDARY, READ, Answer
-from rulecue.delivery import changes, receipts, wording
+from rulecue.core.events import AFTER, BEFORE, BOUNDARY, Answer
+from rulecue.delivery import changes, wording
 from rulecue.delivery.request import Decision, Request
+from rulecue.hook import given
 from rulecue.hook.lookup import find_matches
 from rulecue.system.flags import MARKS_PROMPTS, MARKS_REPLIES, MISSED_REPLY
 from rulecue.system.state import short_hash
@@ -16,12 +16,9 @@ if TYPE_CHECKING:
     from rulecue.delivery.history import History
     from rulecue.delivery.request import Entry
     from rulecue.hook.lookup import Lookup
-    from rulecue.rules.model import Rule
     from rulecue.system.flags import Flags
 
 _POINTER_ROOM = 2000
-# No host cuts a shell's output below this many characters, or a read below these characters and lines.
-_UNCUT_CHARACTERS, _UNCUT_LINES = 30_000, 2000
 
 
 def catch_up(history: History, event: Event) -> Decision:
@@ -40,7 +37,16 @@ def catch_up(history: History, event: Event) -> Decision:
     if event.reply and event.reply != history.agent.reply_name:
         happened += [changes.ReplyEnded(), changes.ReplyBegan(event.reply)]
     happened += [changes.Displaced(denial.call_id) for denial in event.denials if wording.SIGNATURE not in denial.text]
+    if event.kind != BOUNDARY and (prompted := _new_prompt(history, event)):
+        happened += [changes.ReplyEnded(), *prompted] if history.agent.prompt else prompted
     return Decision(happened, entries)
+
+
+def _new_prompt(history: History, event: Event) -> list[changes.Change]:
+    prompt = short_hash(event.prompt) if event.prompt else history.agent.prompt
+    if event.prompted or prompt != history.agent.prompt:
+        return [changes.Prompted(prompt, ends_retries=event.prompted or bool(history.agent.prompt))]
+    return []
 
 
 def add_waiting_files(history: History, found: Lookup) -> Lookup:
@@ -52,8 +58,10 @@ def add_waiting_files(history: History, found: Lookup) -> Lookup:
     return found.replace(matches=find_matches(found.host, event, found.library, files))
 
 
-def end_reply(event: Event) -> Decision:
-    return Decision([changes.ReplyEnded()] if event.kind == BOUNDARY else [])
+def end_reply(history: History, event: Event) -> Decision:
+    if event.kind != BOUNDARY:
+        return Decision()
+    return Decision([changes.ReplyEnded(), *_new_prompt(history, event)])
 
 
 def request(found: Lookup, now: float) -> Request:
@@ -63,22 +71,31 @@ def request(found: Lookup, now: float) -> Request:
         # The call is about to show these rules itself. If it does not, they come when it has run.
         showing = {rule.content_id for rule in found.read_rules}
         matches = [match for match in matches if showing.isdisjoint(copy.content_id for copy in match.copies)]
+    holdable, settings_of = found.holdable, found.library.settings
+    hold_budgets = [settings_of(file).hold_budget(host.hold_cap) for file in holdable]
     return Request(
-        matches=matches,
+        matches=[given.with_own_copy(match, found) for match in matches],
         writes=found.writes,
+        holdable=holdable,
         settings=found.settings,
+        settings_of=settings_of,
         load=found.library.body,
+        host_sources=given.HostFiles(found).sources,
         now=now,
         change=call.change if call else "",
         call_id=event.call_id,
         call_key=short_hash(f"{call.kind} {call.target} {call.change}") if call else "",
         files_key=short_hash("\0".join(sorted(found.writes))),
-        may_hold=found.may_hold,
-        hold_budget=found.settings.hold_budget(host.hold_cap),
+        hold_budget=max(hold_budgets, default=found.settings.event_budget()),
+        hold_gap=host.hold_gap,
+        context_bytes=host.context_bytes,
         room=event.room,
         room_beside_denial=host.room_beside_denial,
         tickets=host.keeps_context,
         writes_land=not event.failed and event.kind == (BEFORE if host.speaks_before else AFTER),
+        can_write=event.can_write,
+        can_notify=event.kind in host.tells_user_at,
+        in_script=event.in_script,
     )
 
 
@@ -89,54 +106,6 @@ def _event_key(event: Event, request: Request) -> str:
 def is_duplicate(history: History, event: Event, request: Request) -> bool:
     """Two registrations bring each event twice."""
     return bool(event.call_id) and _event_key(event, request) in history.reply.answered
-
-
-def take_given(history: History, found: Lookup, request: Request) -> Decision:
-    """Receipts for the rules that reach the model without us."""
-    event = found.event
-    if event.kind == BEFORE:
-        return Decision()
-    copies = found.library.copies
-    given = {copies(rule)[0].file: (rule, receipts.READ_ITSELF) for rule in found.read_rules if _was_shown(rule, found)}
-    native = hosts.native_rules(found.host)
-    for match in request.matches:
-        for hit in match.hits:
-            is_appended = native.may_append(hit) and _is_in_output(hit.rule, found)
-            if is_appended or native.loads_natively(hit, event, history.agent.resets):
-                given.setdefault(hit.copies[0].file, (hit.rule, receipts.NATIVE))
-                break
-    taken = [receipts.for_given(history, request, rule, copies(rule), how) for rule, how in given.values()]
-    return Decision(
-        [change for each in taken for change in each.changes], [entry for each in taken for entry in each.entries]
-    )
-
-
-def _was_shown(rule: Rule, found: Lookup) -> bool:
-    """Whether a call that read the rule's own file showed the model all of it."""
-    event = found.event
-    if event.failed or not event.call or event.kind != AFTER:
-        return False
-    is_read = event.call.kind == READ
-    if event.output is not None:
-        return (is_read or len(event.output) <= _UNCUT_CHARACTERS) and _is_in_output(rule, found)
-    if not is_read or event.call.ranged or rule.size >= _UNCUT_CHARACTERS:
-        return False
-    body = found.library.body(rule)
-    return body is not None and rule.body_line + body.text.count("\n") <= _UNCUT_LINES
-
-
-def _is_in_output(rule: Rule, found: Lookup) -> bool:
-    """Line by line, since tools number the lines that they show."""
-    output = found.event.output
-    if not output or not rule.size or not (body := found.library.body(rule)):
-        return False
-    at = 0
-    for line in body.text.split("\n"):
-        at = output.find(line.strip(), at)
-        if at < 0:
-            return False
-        at += len(line.strip())
-    return True
 
 
 def wrap_up(history: History, event: Event, request: Request, outcome: Decision, flags: Flags) -> Decision:

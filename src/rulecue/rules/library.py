@@ -140,6 +140,12 @@ class Library:
             self._bodies[key] = bodies.load(rule, keep=self._store)
         return self._bodies[key]
 
+    def fingerprints_of(self, file: str) -> list[str]:
+        """Those of the passages in a file that the host has loaded."""
+        from rulecue.rules.store import context_files
+
+        return context_files.fingerprints(file, keep=self._store)
+
     def copies(self, rule: Rule) -> Sequence[Rule]:
         """The rule and its copies in other formats, the fullest first."""
         holders = [index for index in self._loaded if rule.file in index.namesakes]

@@ -7,11 +7,12 @@ tests compare its headings with markdown-it's.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+
+from rulecue.core.records import Record
 
 HEADING, TEXT, CODE, ROW = "heading", "text", "code", "row"
 # Keeps the largest rule inside an event's deadline. What follows is plain text, to be cut between any two lines.
-MAX_BLOCKS = 30_000
+MAX_BLOCKS = 15_000
 _ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)[ \t]*")
 _ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]+")
@@ -20,13 +21,12 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 _BREAK = re.compile(r" {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})")
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Record):
     kind: str
     # Lines from `start` up to, and not including, `end`.
     start: int
     end: int
-    # A heading's level, or a list item's indent.
+    # A heading's level.
     depth: int = 0
     # For a table's row, the header's lines. For code, the lines that open and close the fence.
     opener: str = ""
@@ -75,7 +75,7 @@ def _block(lines: list[str], at: int, previous: Block | None) -> Block:
         if _interrupts(lines, end):
             break
         end += 1
-    return Block(TEXT, at, end, len(line) - len(line.lstrip()))
+    return Block(TEXT, at, end)
 
 
 def _fence_end(lines: list[str], start: int, marks: str, indent: int) -> int:
@@ -106,3 +106,7 @@ def _interrupts(lines: list[str], at: int) -> bool:
         or line.lstrip().startswith("<!--")
         or _starts_table(lines, at)
     )
+
+
+def is_divider(text: str) -> bool:
+    return bool(_BREAK.fullmatch(text))

@@ -1,160 +1,166 @@
-"""Splits a long rule into sections at its headings, and those into the pieces that pages are made of."""
+"""Gathers the pieces of a rule into sections and topics, and weighs them."""
 
 from __future__ import annotations
 
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from rulecue.core.text import units
-from rulecue.rules.body import FIRST, PLAIN
 from rulecue.rules.identifiers import identifiers
-from rulecue.rules.parse import blocks, weights
-from rulecue.rules.parse.blocks import CODE, HEADING, ROW, TEXT, Block
+from rulecue.rules.layout import CODE, FIRST, HEADING, ITEM, PARAGRAPH, PLAIN, RULES, Layout, Piece, Section, Topic
+from rulecue.rules.parse import pieces, weights
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.rules.body import Frame, Layout, Piece
-    from rulecue.rules.model import Pattern
-    from rulecue.rules.parse.directives import Mark, Reading
+    from rulecue.rules.parse.directives import Reading
+    from rulecue.rules.parse.pieces import Part
 
-# A section up to this long stays whole. A longer one is cut into pieces of about PIECE characters.
-SHORT_SECTION, PIECE = 900, 300
-# A paragraph or a code block is cut between its lines only past this length.
-LONG_BLOCK = 2000
-_RARE_IN_SECTIONS = 2
-
-
-@dataclass
-class _Section:
-    heading: Block | None
-    parent: int = -1
-    content: list[Block] = field(default_factory=list)
-    title: str = ""
-    last_line: int = 0
-    weight: int = PLAIN
-    only: list[Pattern] = field(default_factory=list)
+# A section, or an item with all that is nested in it, stays together up to this length.
+_GROUP = 900
+# A longer section is about several things, unless its heading says otherwise.
+_TOPIC = 21_000
+# A section with this many subsections that name a topic only collects them.
+_COLLECTED_TOPICS = 3
+# A lead-in up to this long, such as "**Forbidden:**", counts like a heading.
+_LABEL = 40
+_RARE_IN = 2
 
 
 def split(reading: Reading) -> Layout:
-    body = reading.body
-    lines = body.split("\n")
+    lines = reading.body.split("\n")
     offsets = [0, *itertools.accumulate(len(line) + 1 for line in lines)]
-    found = blocks.scan(lines)
-    sections = _sections(lines, found, reading.marks)
-    parents = {section.parent for section in sections}
-    pieces: list[Piece] = []
-    for number, section in enumerate(sections):
-        parts = list(_parts(section.content, offsets))
-        if section.heading and not parts and number not in parents:
-            # A heading with nothing under it is itself what the author had to say.
-            parts, number = [section.heading], section.parent
-        for part in parts:
-            start, end = offsets[part.start], offsets[part.end] - 1
-            text = body[start:end]
-            weight = section.weight or (PLAIN if part.kind == CODE else weights.of_passage(text))
-            pieces.append((start, end, units(text), number, weight))
-    listed = [
-        (
-            "\n".join(lines[each.heading.start : each.heading.end]) if each.heading else "",
-            each.title,
-            each.parent,
-            each.heading.start if each.heading else 0,
-            each.last_line,
-            [pattern.as_tuple() for pattern in each.only],
+    parts = pieces.find(lines)
+    outline = _Outline(parts, reading)
+    part_weights, groups = outline.weights(), outline.groups()
+    found = [
+        Piece(
+            part.kind,
+            start=offsets[part.start],
+            end=offsets[part.end] - 1,
+            size=units(part.text),
+            first_line=reading.line_numbers[part.start],
+            last_line=reading.line_numbers[part.end - 1],
+            weight=weight,
+            fingerprint=part.fingerprint,
+            leans_on=part.leans_on,
+            announces=part.announces,
+            passage=part.passage,
+            group=group,
+            opener=part.opener,
+            closer=part.closer,
+            goes_on=part.goes_on,
         )
-        for each in sections
+        for part, weight, group in zip(parts, part_weights, groups, strict=True)
     ]
-    return listed, pieces, _frames(found, offsets), _rare_identifiers(body, pieces, sections)
+    topics = list(outline.topics())
+    return Layout(found, list(outline.sections.values()), topics, _rare_identifiers(parts, topics))
 
 
-def _frames(found: list[Block], offsets: list[int]) -> list[Frame]:
-    frames: list[Frame] = []
-    for block in found:
-        start = offsets[block.start]
-        if block.kind == ROW and frames and frames[-1][1:3] == (start - 1, block.opener):
-            start = frames.pop()[0]
-        if block.opener:
-            frames.append((start, offsets[block.end] - 1, block.opener, block.closer))
-    return frames
+class _Outline:
+    def __init__(self, parts: list[Part], reading: Reading) -> None:
+        self._parts = parts
+        self._marks = reading.marks
+        self._lengths = [0, *itertools.accumulate(len(part.text) + 1 for part in parts)]
+        # For each piece, the one after the last that leans on it, directly or not.
+        self._ends = list(range(1, len(parts) + 1))
+        for number in reversed(range(len(parts))):
+            if (support := parts[number].leans_on) is not None:
+                self._ends[support] = max(self._ends[support], self._ends[number])
+        # Both go by the number of the heading's piece. None stands for the whole text.
+        self.sections: dict[int, Section] = {}
+        self._children: dict[int | None, list[Section]] = defaultdict(list)
+        for number, part in enumerate(parts):
+            if part.kind == HEADING:
+                self._add_section(number, part)
+        top = self._children[None]
+        self._title = top[0] if len(top) == 1 and len(self.sections) > 1 else None
 
+    def _add_section(self, number: int, heading: Part) -> None:
+        parent = None if heading.leans_on is None else self.sections[heading.leans_on]
+        mark = self._marks.get(heading.start)
+        self.sections[number] = Section(
+            title=heading.text.partition("\n")[0].strip().strip("#").strip(),
+            depth=parent.depth + 1 if parent else 1,
+            start=number,
+            end=self._ends[number],
+            only=list(mark.paths) if mark else [],
+        )
+        self._children[heading.leans_on].append(self.sections[number])
 
-def _sections(lines: list[str], found: list[Block], marks: dict[int, Mark]) -> list[_Section]:
-    sections = [_Section(None)]
-    path: list[tuple[int, int]] = []
-    for block in found:
-        # A very long "heading" is a paragraph that happens to stand on a horizontal rule.
-        if block.kind == HEADING and sum(map(len, lines[block.start : block.end])) < PIECE:
-            while path and path[-1][0] >= block.depth:
-                path.pop()
-            title = lines[block.start].strip().strip("#").strip()
-            sections.append(_Section(block, path[-1][1] if path else -1, title=title))
-            path.append((block.depth, len(sections) - 1))
-            if mark := marks.get(block.start):
-                sections[-1].weight = FIRST if mark.first else PLAIN
-                sections[-1].only = list(mark.paths)
-        else:
-            sections[-1].content.append(block)
-        for _, number in path:
-            sections[number].last_line = block.end - 1
+    def _length(self, start: int, end: int) -> int:
+        return self._lengths[end] - self._lengths[start]
 
-    top = [section for section in sections[1:] if section.parent < 0]
-    for section in sections[1:]:
+    def weights(self) -> list[int]:
+        # What each piece passes on to those that lean on it.
+        passed: list[int] = []
+        for number, part in enumerate(self._parts):
+            inherited = PLAIN if part.leans_on is None else passed[part.leans_on]
+            if part.kind == HEADING:
+                passed.append(self._heading_weight(self.sections[number], inherited))
+            elif part.kind == PARAGRAPH and part.announces and len(part.text) <= _LABEL:
+                is_plainly_rules = weights.of_heading(part.text) == RULES
+                passed.append(max(inherited, RULES if is_plainly_rules else PLAIN))
+            else:
+                passed.append(inherited)
+        return [
+            weight if weight or part.kind in (CODE, HEADING) else weights.of_passage(part.text)
+            for part, weight in zip(self._parts, passed, strict=True)
+        ]
+
+    def _heading_weight(self, section: Section, inherited: int) -> int:
+        mark = self._marks.get(self._parts[section.start].start)
+        if inherited == FIRST or (mark and mark.first):
+            return FIRST
         # A title such as "Mandatory API rules" says nothing about which of its sections state them.
-        if len(top) > 1 or section is not top[0] or len(sections) == 2:
-            section.weight = max(section.weight, weights.of_heading(section.title))
-        if section.parent >= 0:
-            section.weight = max(section.weight, sections[section.parent].weight)
-            section.only = section.only or sections[section.parent].only
-    return sections
+        if section is self._title:
+            return PLAIN
+        # A scenario under "Required patterns" is still for the files that it is about.
+        if weights.names_a_topic(section.title) and self._children[section.start]:
+            return PLAIN
+        return max(inherited, weights.of_heading(section.title))
+
+    def groups(self) -> list[tuple[int, int]]:
+        groups: list[tuple[int, int]] = []
+        while (start := len(groups)) < len(self._parts):
+            end = self._ends[start]
+            if self._parts[start].kind == HEADING and self._length(start, end) > _GROUP and self._children[start]:
+                end = self._children[start][0].start
+            if self._parts[start].kind not in (HEADING, ITEM, PARAGRAPH) or self._length(start, end) > _GROUP:
+                end = start + 1
+            groups += [(start, end)] * (end - start)
+        return groups
+
+    def topics(self) -> Iterator[Topic]:
+        return self._topics_in(0, len(self._parts), self._children[None])
+
+    def _topics_in(self, start: int, end: int, sections: list[Section]) -> Iterator[Topic]:
+        preamble_end = sections[0].start if sections else end
+        if 0 < self._length(start, preamble_end) <= _TOPIC:
+            yield Topic(start, preamble_end, self._length(start, preamble_end))
+        for section in sections:
+            if self._is_one_topic(section):
+                yield Topic(section.start, section.end, self._length(section.start, section.end))
+            else:
+                yield from self._topics_in(section.start, section.end, self._children[section.start])
+
+    def _is_one_topic(self, section: Section) -> bool:
+        if section is self._title:
+            return False
+        named_topics = sum(weights.names_a_topic(child.title) for child in self._children[section.start])
+        if named_topics >= _COLLECTED_TOPICS:
+            return False
+        return self._length(section.start, section.end) <= _TOPIC or weights.names_a_topic(section.title)
 
 
-def _parts(content: list[Block], offsets: list[int]) -> Iterator[Block]:
-    def length(first: Block, last: Block) -> int:
-        return offsets[last.end] - offsets[first.start]
-
-    if content and length(content[0], content[-1]) <= SHORT_SECTION:
-        yield Block(TEXT, content[0].start, content[-1].end)
-        return
-    run: Block | None = None
-    for block in content:
-        if run and _belongs(block, run, length(run, run), length(run, block)):
-            run.end = block.end
-            continue
-        if run:
-            yield run
-        run = None
-        if length(block, block) > LONG_BLOCK:
-            yield from _by_lines(block, offsets)
-        elif block.kind == CODE:
-            yield Block(CODE, block.start, block.end)
-        else:
-            run = Block(block.kind, block.start, block.end, block.depth, block.opener)
-    if run:
-        yield run
-
-
-def _belongs(block: Block, run: Block, so_far: int, joined: int) -> bool:
-    if block.kind == ROW or run.kind == ROW:
-        return block.opener == run.opener and joined <= PIECE
-    # A nested item means little without its parent, and a short lead-in little without what it leads to.
-    leans_on_run = block.depth > run.depth or so_far < 100
-    return joined <= (SHORT_SECTION if leans_on_run else PIECE)
-
-
-def _by_lines(block: Block, offsets: list[int]) -> Iterator[Block]:
-    start = block.start
-    for at in range(block.start + 2, block.end - 1):
-        if offsets[at + 1] - offsets[start] > SHORT_SECTION:
-            yield Block(block.kind, start, at)
-            start = at
-    yield Block(block.kind, start, block.end)
-
-
-def _rare_identifiers(body: str, pieces: list[Piece], sections: list[_Section]) -> dict[str, list[int]]:
+def _rare_identifiers(parts: list[Part], topics: list[Topic]) -> dict[str, list[int]]:
+    topic_of = {number: topic.start for topic in topics for number in range(topic.start, topic.end)}
     holders = defaultdict(list)
-    for number, (start, end, _, section, *_) in enumerate(pieces):
-        for name in identifiers(f"{sections[section].title} {body[start:end]}"):
+    for number, part in enumerate(parts):
+        for name in identifiers(part.text):
             holders[name].append(number)
-    return {name: found for name, found in holders.items() if len({pieces[at][3] for at in found}) <= _RARE_IN_SECTIONS}
+    return {
+        name: numbers
+        for name, numbers in holders.items()
+        if len({topic_of.get(number, number) for number in numbers}) <= _RARE_IN
+    }

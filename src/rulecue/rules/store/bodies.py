@@ -17,12 +17,14 @@ def load(rule: Rule, *, keep: bool = True) -> Body | None:
     if stored := cache.load(path):
         return Body(*stored)
 
+    from rulecue.rules import layout
     from rulecue.rules.parse import reader, sections
 
     reading = reader.read_again(rule)
     if reading is None:
         return None
-    stored = (reading.body, sections.split(reading))
+    parts = sections.split(reading)
+    stored = (reading.body, [piece.fingerprint for piece in parts.pieces if piece.fingerprint], layout.pack(parts))
     if keep:
         cache.save(path, stored)
     return Body(*stored)

@@ -1,0 +1,102 @@
+"""What reaches the model without us: the rules and files that its host loads, and the rule files that it reads."""
+
+from __future__ import annotations
+
+import os
+
+from rulecue import hosts
+from rulecue.core.events import AFTER, BEFORE, READ
+from rulecue.delivery import receipts
+from rulecue.delivery.request import Decision
+from rulecue.delivery.sources import Source
+from rulecue.hosts.native import INSTRUCTION_NAMES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulecue.delivery.history import History
+    from rulecue.delivery.request import Request
+    from rulecue.hook.lookup import Lookup
+    from rulecue.rules.matches import Match
+    from rulecue.rules.model import Rule
+
+# No host cuts a shell's output below this many characters, or a read below these characters and lines.
+_UNCUT_CHARACTERS, _UNCUT_LINES = 30_000, 2000
+
+
+class HostFiles:
+    """The files that the host has put in the agent's context, looked for when they are first asked for."""
+
+    def __init__(self, found: Lookup) -> None:
+        self._found = found
+        self._sources: list[Source] | None = None
+
+    def sources(self) -> list[Source]:
+        if self._sources is None:
+            files = hosts.native_rules(self._found.host).files_in_context(self._found.event)
+            self._sources = [self._source(file) for file in files]
+        return self._sources
+
+    def _source(self, file: str) -> Source:
+        library = self._found.library
+        root = os.path.join(library.project.roots[0], "")
+        path = file[len(root) :].replace(os.sep, "/") if file.startswith(root) else os.path.basename(file)
+        folder, _, name = path.rpartition("/")
+        # A host that was started in a sub-folder has that folder's instructions, which say nothing of the others.
+        is_local = folder and name in INSTRUCTION_NAMES and not folder.startswith(".")
+        return Source(file, path, set(library.fingerprints_of(file)), folder=f"{folder}/" if is_local else "")
+
+
+def with_own_copy(match: Match, found: Lookup) -> Match:
+    """The host will load its own copy of a rule sooner or later, so sending another would give the agent two."""
+    if len(match.copies) == 1:
+        return match
+    native = hosts.native_rules(found.host)
+    return match.replace(rule=next((copy for copy in match.copies if native.is_own(copy)), match.rule))
+
+
+def take(history: History, found: Lookup, request: Request) -> Decision:
+    """Receipts for the rules that came with this call."""
+    event, copies = found.event, found.library.copies
+    if event.kind == BEFORE:
+        return Decision()
+    shown = [rule for rule in found.read_rules if _was_shown(rule, found)]
+    given = {copies(rule)[0].file: (rule, receipts.READ_ITSELF) for rule in shown}
+    native = hosts.native_rules(found.host)
+    for match in request.matches:
+        for hit in match.hits:
+            is_appended = native.may_append(hit) and _is_in_output(hit.rule, found)
+            if is_appended or native.loads_natively(hit, event, history.agent.resets):
+                given.setdefault(hit.copies[0].file, (hit.rule, receipts.NATIVE))
+                break
+    taken = [receipts.for_given(history, request, rule, copies(rule), how) for rule, how in given.values()]
+    return Decision(
+        [change for each in taken for change in each.changes], [entry for each in taken for entry in each.entries]
+    )
+
+
+def _was_shown(rule: Rule, found: Lookup) -> bool:
+    """Whether a call that read the rule's own file showed the model all of it."""
+    event = found.event
+    if event.failed or not event.call or event.kind != AFTER:
+        return False
+    is_read = event.call.kind == READ
+    if event.output is not None:
+        return (is_read or len(event.output) <= _UNCUT_CHARACTERS) and _is_in_output(rule, found)
+    if not is_read or event.call.ranged or rule.size >= _UNCUT_CHARACTERS:
+        return False
+    body = found.library.body(rule)
+    return body is not None and rule.body_line + body.text.count("\n") <= _UNCUT_LINES
+
+
+def _is_in_output(rule: Rule, found: Lookup) -> bool:
+    """Line by line, since tools number the lines that they show."""
+    output = found.event.output
+    if not output or not rule.size or not (body := found.library.body(rule)):
+        return False
+    at = 0
+    for line in body.text.split("\n"):
+        at = output.find(line.strip(), at)
+        if at < 0:
+            return False
+        at += len(line.strip())
+    return True

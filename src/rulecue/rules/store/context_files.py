@@ -1,0 +1,29 @@
+"""The fingerprints of a file that a host puts in the agent's context, such as the root AGENTS.md."""
+
+from __future__ import annotations
+
+from rulecue.system import cache, state
+from rulecue.system.stamps import UNSETTLED, settled_stamp, stamp
+
+
+def fingerprints(file: str, *, keep: bool) -> list[str]:
+    path = state.folder(state.TEXTS, state.short_hash(file))
+    stored_stamp, found = cache.load(path) or (UNSETTLED, [])
+    if stored_stamp != stamp(file):
+        settled = settled_stamp(file)
+        found = _read(file)
+        if keep:
+            cache.save(path, (settled, found))
+    return list(found)
+
+
+def _read(file: str) -> list[str]:
+    from rulecue.core.text import Unreadable
+    from rulecue.rules.parse import directives, pieces, reader
+
+    try:
+        document = reader.read_file(file, "agents").document
+    except Unreadable:
+        return []
+    reading = directives.read(document.body, document.body_line, file)
+    return [part.fingerprint for part in pieces.find(reading.body.split("\n")) if part.fingerprint]
