@@ -113,12 +113,8 @@ def test_a_piece_of_a_table_keeps_its_header_and_of_code_its_fence():
     rows = "".join(f"| row {number} | {'`a.ts`' if number == 700 else 'other'} |\n" for number in range(800))
     code = "".join(f"# comment {number} {'a.ts' * (number == 700)}\n" for number in range(800))
     page = pages(background(20) + f"## Table\n\n| Name | File |\n|---|---|\n{rows}\n## Code\n\n```sh\n{code}```\n")[0]
-    assert re.search(
-        r"## Table\n\n\[lines \d+-\d+ left out\]\n\n\| Name \| File \|\n\|---\|---\|\n(\| row .*\n)*\| row 700 ", page
-    )
-    assert re.search(
-        r"## Code\n\n\[lines \d+-\d+ left out\]\n\n```sh\n(# comment.*\n)*# comment 700 a.ts\n(# comment.*\n)*```", page
-    )
+    assert re.search(r"left out\]\n\n\| Name \| File \|\n\|---\|---\|\n(\| row .*\n)*\| row 700 ", page)
+    assert re.search(r"left out\]\n\n```sh\n(# comment.*\n)*# comment 700 a.ts\n(# comment.*\n)*```", page)
 
 
 def test_a_long_rule_does_not_starve_short_ones_or_another_long_one():

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.agents import HOSTS, Agent, Answer
-from tests.support.texts import specs
+from tests.support.texts import index_of, specs
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "opencode", "gemini", "pi"])
@@ -45,6 +45,4 @@ def test_bad_arguments_never_make_the_hook_fail(repo, arguments):
 def test_without_a_conversation_id_there_is_a_pointer_and_no_hold(repo):
     repo.rule("api", "src/**", description="API")
     answer = Agent(repo, "codex", session=None).write("src/a.ts")
-    assert answer == Answer(
-        "<spec-index>\nThese rules also govern these files, and were not shown:\n- .trellis/spec/api.md — API\n</spec-index>"
-    )
+    assert answer == Answer(index_of(".trellis/spec/api.md — API"))

@@ -7,6 +7,7 @@ import pytest
 from rulecue.core.text import units
 from tests.support.agents import HOSTS, WITH_BOUNDARIES, Agent, Answer
 from tests.support.repo import INIT_SETTINGS
+from tests.support.texts import index_of
 
 
 @pytest.fixture
@@ -187,9 +188,7 @@ def test_a_compaction_after_every_hold_is_no_loop(repo):
 def test_an_index_alone_never_holds(repo):
     repo.config(max_total_chars=100)
     answer = started(repo, "codex").write("src/a.ts")
-    assert answer == Answer(
-        "<spec-index>\nThese rules also govern these files, and were not shown:\n- .trellis/spec/api.md\n</spec-index>"
-    )
+    assert answer == Answer(index_of(".trellis/spec/api.md"))
 
 
 def test_gemini_agents_and_compressions_are_told_apart_by_their_first_message(repo):

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.agents import Answer, patch
 from tests.support.faults import linux_only, patched, run, writing
+from tests.support.texts import index_of
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def test_a_rule_over_2_mib_is_only_named(repo, codex):
     repo.rule("huge", "big/**", "规则\n" * 9_000_000, description="Huge")
     answer = run(codex, writing(codex, "big/a.ts"), preexec_fn=capped)
     assert (answer.context, answer.held) == (
-        "<spec-index>\nThese rules also govern these files, and were not shown:\n- .trellis/spec/huge.md — Huge\n</spec-index>",
+        index_of(".trellis/spec/huge.md — Huge"),
         False,
     )
     assert "over 2 MiB" in answer.notice

@@ -8,10 +8,9 @@ import sys
 import pytest
 
 from tests.support.agents import Answer
+from tests.support.texts import index_of
 
-POINTER = Answer(
-    "<spec-index>\nThese rules also govern these files, and were not shown:\n- .trellis/spec/api.md\n</spec-index>"
-)
+POINTER = Answer(index_of(".trellis/spec/api.md"))
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and devices")
 
 

@@ -32,6 +32,8 @@ class Debt(Record):
     key: str
     # Whether the rule is only to be named: it is too large to send, or the agent cannot write.
     is_only_named: bool = False
+    # Whether it comes again in place of a ticket. Like a ticket, it then holds nothing.
+    is_reminder: bool = False
     # For the lines that were added to another copy: the fingerprints that this copy had before.
     baseline: Set[str] | None = None
 
@@ -66,11 +68,12 @@ class Account:
         key, rule = self._history.find_receipt(match.copies) or (match.rule.file, match.rule)
         receipt = self._history.receipt(key, rule)
         is_only_named = rule.oversized or not request.can_write
-        if receipt and self.is_stale(receipt) and (is_only_named or not request.tickets):
+        is_reminder = receipt is not None and self.is_stale(receipt) and (is_only_named or not request.tickets)
+        if is_reminder:
             receipt = None
         settings = request.settings_of(match.best.file)
         key = key if receipt else rule.file
-        return Debt(match.replace(rule=rule), match.hits, settings, receipt, key, is_only_named)
+        return Debt(match.replace(rule=rule), match.hits, settings, receipt, key, is_only_named, is_reminder)
 
     def is_stale(self, receipt: Receipt) -> bool:
         # After the clock has jumped back, the true age is unknown, and a ticket is the cheap side to err on.

@@ -71,7 +71,8 @@ def _behind(account: Account, request: Request, debts: list[Debt], counts: Calla
     behind: Behind = {}
     for debt in [*unseen.values(), *(debt for debt in debts if debt.key not in unseen)] if written else ():
         hits = [hit for hit in debt.hits if hit.file in written and counts(debt, hit.file)]
-        if hits and not debt.is_only_named and _has_unseen_text(account, request, debt, hits, len(behind)):
+        can_be_late = not (debt.is_only_named or debt.is_reminder)
+        if hits and can_be_late and _has_unseen_text(account, request, debt, hits, len(behind)):
             behind[debt] = hits
     return behind
 

@@ -68,6 +68,7 @@ def _with(block: Block, earlier: Receipt | None, request: Request) -> Receipt:
         receipt = earlier.replace(at=request.now, calls=[*earlier.calls, request.call_id]).after(earlier)
     else:
         receipt = _first(request, debt.rule, () if block.kind == NAME else debt.match.copies)
+        receipt = receipt.replace(seen=debt.is_reminder)
     receipt = receipt.replace(fingerprints=" ".join([*receipt.fingerprints.split(), *block.fingerprints]))
     if debt.baseline is not None:
         now = _baselines(request, [debt.rule]) if block.whole else {}
