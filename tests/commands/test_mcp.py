@@ -5,6 +5,8 @@ import asyncio
 import pytest
 from mcp import Client, StdioServerParameters
 
+from rulecue.commands.mcp import rules_for
+
 pytestmark = pytest.mark.usefixtures("small_project")
 
 
@@ -29,3 +31,12 @@ def test_the_sdk_s_client_gets_rules_over_mcp(repo):
 def test_without_the_extra_mcp_says_how_to_install_it(repo, tmp_path):
     (tmp_path / "mcp.py").write_text("raise ImportError")
     assert "rulecue[mcp]" in repo.run("mcp", env={"PYTHONPATH": str(tmp_path)}, status=1).stderr
+
+
+def test_neither_mcp_nor_match_shows_directives(repo, monkeypatch):
+    repo.rule("api", "src/api/**", "<!-- rulecue: first -->\n- Log it.\n  <!-- rulecue: forbid: print -->\n- Test it.")
+    monkeypatch.chdir(repo.root)
+    in_json = repo.json("match", "--bodies", "src/api/users.ts")[0]["matches"][0]["body"]
+    assert in_json == "- Log it.\n- Test it."
+    for text in (rules_for(["src/api/users.ts"]), repo.run("match", "--bodies", "src/api/users.ts").stdout):
+        assert text.strip().split("\n")[1:-1] == in_json.split("\n")

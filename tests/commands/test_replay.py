@@ -104,3 +104,11 @@ def test_replay_with_nothing_to_play(repo, tmp_path):
     assert "nowhere" in repo.run("replay", "nowhere", status=1).stderr
     repo.run("replay", "-n", 0, status=2)
     assert "not a git repository" in Repo(tmp_path / "plain", repo.home, git=False).run("replay", status=1).stderr
+
+
+def test_editing_a_rule_is_no_use_of_it(project):
+    project.rule("web", "src/web/**", "Reworded.")
+    project.commit()
+    report = project.json("replay", "start..")
+    assert (report["conversations"], report["folders_with_no_rule"]) == ([], [])
+    assert ".trellis/spec/web.md" in report["never_used"]

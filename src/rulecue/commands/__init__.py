@@ -17,6 +17,7 @@ SUMMARIES = {
     "init": "register the hook with your coding agents",
     "uninstall": "undo init",
     "scope": "propose `paths` for the Trellis specs that have none",
+    "list": "show every rule file, and why any is not delivered",
     "match": "list the rules that govern files",
     "check": "report what is wrong in the rules and the configuration",
     "explain": "say why each rule applies to a file, or does not",

@@ -2,109 +2,95 @@
 
 from __future__ import annotations
 
-import contextlib
+import os
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from rulecue.core.errors import UserError
 from rulecue.core.text import count
-from rulecue.reports.near_misses import near_miss
-from rulecue.reports.terminal import say, say_json
+from rulecue.reports import explanation, inventory
+from rulecue.reports.explanation import EXCLUDED, NEAR_MISSES, Entry
+from rulecue.reports.terminal import say, say_heading, say_json, some
 from rulecue.reports.workspace import Workspace
-from rulecue.rules.formats import COMMON, FORMATS, PATTERN_KEYS
-from rulecue.rules.globs import MATCH_ALL, fold, rank_of
-from rulecue.rules.matches import Match
-from rulecue.rules.model import Rule
-from rulecue.rules.parse import pattern_lists, reader
-from rulecue.rules.parse.frontmatter import BadFrontmatter
-from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
-from rulecue.rules.parse.scope import NO_PATTERNS
 
-Entry = dict[str, Any]
+_MOST_CAUSES = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("file", metavar="PATH", help="a file, a folder, or a rule's own file")
 
 
 def run(arguments: Namespace) -> int:
     workspace = Workspace()
-    file = workspace.resolve(arguments.file)
-    if not workspace.library.places(file):
+    path = workspace.resolve(arguments.file)
+    is_folder = os.path.isdir(path) or (arguments.file.endswith(("/", "\\")) and not os.path.exists(path))
+    if not workspace.library.places(os.path.join(path, "_") if is_folder else path):
         raise UserError(f"{arguments.file} is outside {workspace.root}; run this in the file's project")
-    path = workspace.shown(file)
-    matches = workspace.library.match([file])
-    matched = {hit.rule.file for match in matches for hit in match.hits}
-    report: Entry = {"file": path, "rules": [_applies(*each) for each in enumerate(matches, 1)]}
-    report |= {"excluded": [], "near_misses": []}
-    for index in workspace.library.indexes(file):
-        for rule in index.rules():
-            if rule.file not in matched and (found := _why_not(rule, fold(path.removeprefix(index.prefix)), file)):
-                report[found[0]].append({"path": rule.path, **found[1]})
-    report["problems"] = [problem.as_json() for problem in workspace.library.problems()]
+    report = explanation.of_folder(workspace, path) if is_folder else explanation.of_file(workspace, path)
     if arguments.json:
         say_json(report)
-    else:
-        _print(report)
+        return 0
+    _print_heading(report)
+    for rule in report["rules"]:
+        _print_rule(rule, report.get("files"))
+    _print_misses(report)
+    _print_left_out(report)
+    if report["problems"]:
+        say()
+        problems = count(len(report["problems"]), "problem")
+        say((f"Rules or settings here have {problems}; see `rulecue check`.", "yellow"))
     return 0
 
 
-def _applies(position: int, match: Match) -> Entry:
-    hit = match.hits[0]
-    inexact, segments, wildcards, characters = match.best.rank
-    if match.best.rank == MATCH_ALL:
-        why = "matches everything, so it ranks last"
-    elif inexact:
-        counts = {"literal segment": -segments, "wildcard": wildcards, "literal character": -characters}
-        why = ", ".join(count(number, noun) for noun, number in counts.items())
+def _print_heading(report: Entry) -> None:
+    reach = ""
+    if report.get("files"):
+        reach = f" for {report['governed']:,} of its {count(report['files'], 'file')}"
+    elif "files" in report:
+        reach = " for any new file in it"
+    say((report["file"], "bold"), f": {count(len(report['rules']), 'rule')}{reach}")
+    if ignored := report["ignored"]:
+        say(f"Git ignores it, by `{ignored['pattern']}`, so only a pattern with `{ignored['name']}` in it counts.")
+    own = report.get("as_rule")
+    if own and own["delivered"]:
+        say(f"It is a rule itself, and governs {count(own['files'], 'file')}.")
+    elif own:
+        say((f"It is a rule itself, and is not delivered: {own['reason']}.", "yellow"))
+        if own["fix"]:
+            say(f"To have it delivered: {own['fix']}")
+
+
+def _print_rule(rule: Entry, files_in_folder: int | None) -> None:
+    if rule["pattern_in"] == rule["path"]:
+        place, pattern = f"{rule['path']}:{rule['line']}", rule["pattern"]
     else:
-        why = "the exact path"
-    pattern = hit.rule.prefix + "**" if match.rule.format == "agents" else hit.pattern.written
-    copies = [path for path in dict.fromkeys(each.rule.path for each in match.hits) if path != match.rule.path]
-    fields = {"rank": position, "path": match.rule.path, "pattern": pattern, "line": hit.pattern.line, "reason": why}
-    return fields | {"chars": match.rule.size, "copies": copies}
+        place, pattern = rule["path"], f"{rule['pattern']}, from its copy {rule['pattern_in']}:{rule['line']}"
+    say(f"{rule['rank']:>3}. ", (place, "green"), f"  {pattern}")
+    why = count(rule["files"], "file") if files_in_folder else rule["reason"]
+    say((f"     {why}; {count(rule['chars'], 'character')} of text", "dim"))
+    if rule["when"]:
+        say((f"     only when the file or the text written matches {' or '.join(rule['when'])}", "dim"))
+    if rule["copies"]:
+        say((f"     sent once for its copies too: {', '.join(rule['copies'])}", "dim"))
 
 
-def _why_not(rule: Rule, path: str, file: str) -> tuple[str, Entry] | None:
-    dialect = FORMATS[rule.format].dialect if rule.format in FORMATS else COMMON
-    patterns = list(rule.patterns)
-    if rule.unscoped and rule.file_hash:
-        with contextlib.suppress(BadFrontmatter, BadPattern):
-            fields = reader.read_document(rule).named(*PATTERN_KEYS)
-            patterns = [
-                compile_pattern(each, line, dialect) for field in fields for line, each in pattern_lists.read(field)
-            ]
-    matching = [pattern for pattern in patterns if rank_of(pattern, path.split("/"))]
-    included = next((pattern for pattern in matching if not pattern.excludes), None)
-    if included and matching[-1].excludes:
-        return "excluded", {"pattern": included.written, "exclusion": matching[-1].written, "line": matching[-1].line}
-    if included:
-        reason = f"it matches, but {rule.unscoped}" if rule.unscoped else "no rule governs its own file"
-        reason = reason.replace(NO_PATTERNS, "under a key that this format does not read")
-        return "near_misses", {"pattern": included.written, "line": included.line, "reason": reason}
-    for pattern in rule.patterns:
-        if not pattern.excludes and (how := near_miss(pattern.written, dialect, path)):
-            return "near_misses", {"pattern": pattern.written, "line": pattern.line, "reason": how}
-    return None
-
-
-def _print(report: Entry) -> None:
-    say((report["file"], "bold"), f": {count(len(report['rules']), 'rule')}")
-    for rule in report["rules"]:
-        say(f"{rule['rank']:>3}. ", (f"{rule['path']}:{rule['line']}", "green"), f"  {rule['pattern']}")
-        say((f"     {rule['reason']}; {count(rule['chars'], 'character')} of text", "dim"))
-        if rule["copies"]:
-            say((f"     sent once for its copies too: {', '.join(rule['copies'])}", "dim"))
-    for key, title in (("excluded", "Excluded"), ("near_misses", "Near misses")):
+def _print_misses(report: Entry) -> None:
+    for key, title in ((EXCLUDED, "Excluded"), (NEAR_MISSES, "Near misses")):
         if report[key]:
-            say()
-            say((title, "bold"))
+            say_heading(title)
         for miss in report[key]:
             say("  ", (f"{miss['path']}:{miss['line']}", "yellow"), f"  {miss['pattern']}")
             say((f"     {miss.get('reason') or 'taken back by ' + miss['exclusion']}", "dim"))
-    if report["problems"]:
-        say()
-        say(
-            (f"Rules or settings here have {count(len(report['problems']), 'problem')}; see `rulecue check`.", "yellow")
-        )
+
+
+def _print_left_out(report: Entry) -> None:
+    told = {report["file"], *(miss["path"] for miss in report[NEAR_MISSES])}
+    causes = inventory.by_cause([entry for entry in report["left_out"] if entry["path"] not in told])
+    if causes:
+        say_heading("Left out for every file")
+    largest_first = sorted(causes.items(), key=lambda cause: -len(cause[1]))
+    for (reason, fix), group in largest_first[:_MOST_CAUSES]:
+        say("  ", (some([entry["path"] for entry in group], 3), "yellow"))
+        say((f"     {reason}; {fix}" if fix else f"     {reason}", "dim"))
+    if len(causes) > _MOST_CAUSES:
+        say("  `rulecue list` has the rest.")

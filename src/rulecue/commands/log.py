@@ -12,7 +12,7 @@ from rulecue.core.text import count
 from rulecue.reports.conversations import Conversation, of_project
 from rulecue.reports.counting import families
 from rulecue.reports.logged_findings import FIXED, KEPT, Entry, describe_finding, findings_in_words, with_outcomes
-from rulecue.reports.terminal import clock, say, say_heading, say_json
+from rulecue.reports.terminal import clock, say, say_heading, say_json, some
 from rulecue.reports.workspace import Workspace
 
 _STYLES = {
@@ -71,7 +71,7 @@ def _the_one(found: list[Conversation], start: str) -> Conversation:
     if not fitting:
         raise UserError(f"this project has no conversation {start}; `rulecue log --list` names those it has")
     if len(fitting) > 1:
-        names = _some([f"{each.id} ({each.host})" for each in fitting])
+        names = some([f"{each.id} ({each.host})" for each in fitting])
         fix = "add --host" if fitting[0].id == start else "give more of the id"
         raise UserError(f"{start} fits {len(fitting):,} conversations: {names}; {fix}")
     return fitting[0]
@@ -91,10 +91,6 @@ def _report(workspace: Workspace, conversation: Conversation | None) -> dict[str
     }
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-
-
 def _describe(event: Entry) -> str:
     kind = event["kind"]
     match kind:
@@ -103,12 +99,12 @@ def _describe(event: Entry) -> str:
         case "scope":
             return f"{event['rule']}, whose text the agent had, was said to govern {event['file']} too"
         case "hold":
-            return f"{_some(event['files'])}, for {_some(event['rules'])}"
+            return f"{some(event['files'])}, for {some(event['rules'])}"
         case "early":
             how = "changed while a command ran," if event.get("script") else "was written"
-            return f"{_some(event['files'])} {how} before the model had {_some(event['rules'])}"
+            return f"{some(event['files'])} {how} before the model had {some(event['rules'])}"
         case "index":
-            return f"named, and still owed: {_some(event['rules'])}"
+            return f"named, and still owed: {some(event['rules'])}"
         case "dropped":
             return f"the host dropped {count(event['count'], 'rule')} from the context"
         case "native" | "read":

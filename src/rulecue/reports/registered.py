@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.hosts.host import Host
-from rulecue.install import hosts, registering
+from rulecue.install import hosts, registering, resident
 from rulecue.install.changes import Plan
 from rulecue.install.hosts.setup import Setup
 
@@ -24,6 +24,8 @@ def named_or_usual(name: str | None, root: str) -> Host:
 
 def _is_registered(setup: Setup, root: str | None) -> bool:
     try:
+        if root is None and resident.is_registered(Plan(), setup):
+            return True
         return bool(registering.registered_files(Plan(), setup, setup.registration(root)))
     except (UserError, OSError):
         # The host cannot read such a file either. It is `doctor` that reports it.

@@ -69,6 +69,10 @@ def say_some(lines: Sequence[str], most: int) -> None:
         say((f"  and {len(lines) - most:,} more; --json has them all", "dim"))
 
 
+def some(names: Sequence[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def clock(at: float, form: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(form, time.localtime(at))
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from rulecue.core.settings import Settings
 from rulecue.reports.terminal import Progress
+from rulecue.rules import left_out
 from rulecue.rules.body import Body
 from rulecue.rules.library import Library
 from rulecue.rules.matches import Hit, Match, merge
@@ -47,7 +48,18 @@ class Workspace:
     @cached_property
     def files(self) -> list[str]:
         """Every file that git does not ignore, from the root."""
-        return sorted(set(_list_files(self.root)))
+        files = set(_list_files(self.root))
+        if self.settings.checkouts:
+            for checkout in left_out.named_checkouts(self.library):
+                files.update(checkout + name for name in _list_files(self.absolute(checkout)))
+        return sorted(files)
+
+    def files_in(self, folder: str) -> list[str]:
+        """The absolute paths of those below a folder, which may be in another worktree of the project."""
+        place = self.library.places(os.path.join(folder, "_"))[-1]
+        listed = self.files if place.root == self.root else sorted(_list_files(place.root))
+        start = place.path.removesuffix("_")
+        return [os.path.normpath(os.path.join(place.root, path)) for path in listed if path.startswith(start)]
 
     @cached_property
     def indexes(self) -> list[Index]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from rulecue.core.text import units
 from rulecue.hosts.host import Host
+from rulecue.reports import paths
 from rulecue.reports.counting import families, is_orphaned
 from rulecue.reports.logged_findings import Entry, finding_as_json
 from rulecue.reports.replay.commits import Commit
@@ -39,7 +39,9 @@ def summarise(workspace: Workspace, host: Host, commits: Sequence[Commit], scrip
 
         checked = {hit.path for hit in workspace.library.check_hits(files)}
         replies = play(workspace.library, host, commit.changes(workspace.root, governed | checked), script)
-        log = [entry for reply in replies for step in reply.steps for entry in step.entries]
+        entries = (entry for reply in replies for step in reply.steps for entry in step.entries)
+        # A commit that edits a rule reads its file, which is no use of the rule.
+        log = [entry for entry in entries if entry["kind"] != "read"]
         if governed or log:
             cost = _cost(commit, replies, log)
             tally.add(cost, log)
@@ -85,19 +87,13 @@ def _folders_with_no_rule(workspace: Workspace, edits: Counter[str]) -> list[dic
     """An edit counts for the outermost folder that has no rule at all, or else for the file's own."""
     # A file that is gone needs no rule, and neither does a rule.
     wanted = set(workspace.files) - {rule.path for rule in workspace.rules}
-    paths = [path for path in edits if path in wanted]
-    if not paths:
+    present = [path for path in edits if path in wanted]
+    if not present:
         return []
-    with_rules = {""}
-    for folder in {posixpath.dirname(path) for governed in workspace.governed.values() for path in governed}:
-        while folder not in with_rules:
-            with_rules.add(folder)
-            folder = posixpath.dirname(folder)
+    with_rules = {"", *paths.folders_of(path for governed in workspace.governed.values() for path in governed)}
     by_folder: dict[str, list[int]] = {}
-    for path in paths:
-        folder = posixpath.dirname(path)
-        while posixpath.dirname(folder) not in with_rules:
-            folder = posixpath.dirname(folder)
-        by_folder.setdefault(folder, []).append(edits[path])
+    for path in present:
+        bare = [folder for folder in paths.ancestors(path) if folder not in with_rules]
+        by_folder.setdefault(bare[-1] if bare else paths.parent(path), []).append(edits[path])
     ranked = sorted(by_folder.items(), key=lambda item: (-sum(item[1]), item[0]))
-    return [{"path": f"{folder or '.'}/", "edits": sum(counts), "files": len(counts)} for folder, counts in ranked]
+    return [{"path": paths.shown(folder), "edits": sum(counts), "files": len(counts)} for folder, counts in ranked]

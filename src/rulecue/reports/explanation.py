@@ -1,0 +1,183 @@
+"""Says why each rule applies to a file or a folder, or does not."""
+
+from __future__ import annotations
+
+import bisect
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rulecue.core.problems import NOTE
+from rulecue.core.text import count
+from rulecue.reports import inventory, paths
+from rulecue.reports.near_misses import near_miss
+from rulecue.reports.workspace import Workspace
+from rulecue.rules.formats import dialect_of
+from rulecue.rules.globs import MATCH_ALL, fold, rank_of
+from rulecue.rules.matches import Match, merge
+from rulecue.rules.model import Pattern, Rule
+from rulecue.rules.parse import pattern_lists, reader
+from rulecue.rules.parse.frontmatter import BadFrontmatter
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
+from rulecue.rules.parse.scope import NO_PATTERNS
+
+Entry = dict[str, Any]
+EXCLUDED, NEAR_MISSES = "excluded", "near_misses"
+
+
+def of_file(workspace: Workspace, file: str) -> Entry:
+    path = workspace.shown(file)
+    matches = workspace.library.match([file])
+    report = {"file": path, "rules": [_applies(rank, match) for rank, match in enumerate(matches, 1)]}
+    undelivered = inventory.undelivered(workspace)
+    return report | _the_rest(workspace, [file], matches, undelivered) | _as_a_rule(workspace, file, undelivered)
+
+
+def of_folder(workspace: Workspace, folder: str) -> Entry:
+    inside = workspace.files_in(folder)
+    # Where there is no file to go by, a new one stands in.
+    stand_in = os.path.join(folder, "_")
+    files = inside or [stand_in]
+    hits = [hit for each in workspace.hits_of_each(files) for hit in each]
+    matches = merge(hits)
+    report = {
+        "file": paths.shown(paths.parent(workspace.shown(stand_in))),
+        "files": len(inside),
+        "governed": len({hit.file for hit in hits}) if inside else 0,
+        "rules": [
+            _applies(rank, match) | {"files": len(match.files()) if inside else 0}
+            for rank, match in enumerate(matches, 1)
+        ],
+    }
+    return report | _the_rest(workspace, files, matches, inventory.undelivered(workspace))
+
+
+def _applies(position: int, match: Match) -> Entry:
+    # The pattern is that of the copy which is named, if one of its own matches.
+    own = [hit for hit in match.hits if hit.rule is match.rule]
+    hit = min(own or match.hits, key=lambda hit: hit.rank)
+    others = [each.path for each in match.copies] + [each.rule.path for each in match.hits]
+    directives = hit.rule.directives
+    return {
+        "rank": position,
+        "path": match.rule.path,
+        "pattern": inventory.as_written(hit.rule, hit.pattern),
+        "line": hit.pattern.line,
+        "pattern_in": hit.rule.path,
+        "reason": _why_this_rank(match),
+        "chars": match.rule.size,
+        "copies": [path for path in dict.fromkeys(others) if path != match.rule.path],
+        "when": [expression.source for expression in directives.when] if directives else [],
+    }
+
+
+def _why_this_rank(match: Match) -> str:
+    if any(rule.directives and rule.directives.first for rule in match.copies):
+        return "it is marked `first`"
+    if match.best.rank == MATCH_ALL:
+        return "matches everything, so it ranks last"
+    inexact, segments, wildcards, characters = match.best.rank
+    if not inexact:
+        return "the exact path"
+    counts = {"literal segment": -segments, "wildcard": wildcards, "literal character": -characters}
+    return ", ".join(count(number, noun) for noun, number in counts.items())
+
+
+def _the_rest(
+    workspace: Workspace, files: list[str], matches: list[Match], undelivered: list[inventory.Undelivered]
+) -> Entry:
+    """The rules that do not apply, and what else bears on these files."""
+    library = workspace.library
+    shown = sorted(map(workspace.shown, files), key=str.lower)
+    indexes = dict.fromkeys(index for file in files for index in library.indexes(file))
+    rules = [rule for index in indexes for rule in index.rules()]
+    matched = {rule.file for match in matches for rule in (*match.copies, *(hit.rule for hit in match.hits))}
+    ignored = library.ignored(files[0]) if len(files) == 1 else None
+    report: Entry = {EXCLUDED: [], NEAR_MISSES: []}
+    for rule in rules:
+        below = [fold(path.removeprefix(rule.prefix)) for path in shown if path.startswith(rule.prefix)]
+        if rule.file in matched:
+            # In a folder, a rule may govern some files and exclude others.
+            found = _exclusion(rule.patterns, below) if len(files) > 1 else None
+        else:
+            found = _why_not(rule, below, ignored.name if ignored else "")
+        if found:
+            kind, fields = found
+            report[kind].append({"path": rule.path, **fields})
+    prefixes = {rule.prefix for rule in rules} | {""}
+    report["left_out"] = [each.as_json() for each in undelivered if not each.rule or each.rule.prefix in prefixes]
+    report["ignored"] = ignored and {"name": ignored.name, "pattern": ignored.pattern}
+    problems = [*library.personal.problems, *(problem for index in indexes for problem in index.problems())]
+    report["problems"] = [problem.as_json() for problem in problems if problem.level != NOTE]
+    return report
+
+
+def _exclusion(patterns: Sequence[Pattern], below: list[str]) -> tuple[str, Entry] | None:
+    if not any(pattern.excludes for pattern in patterns):
+        return None
+    for matching in _matching(patterns, below):
+        included = next((pattern for pattern in matching if not pattern.excludes), None)
+        if included and matching[-1].excludes:
+            return EXCLUDED, {"pattern": included.written, "exclusion": matching[-1].written, "line": matching[-1].line}
+    return None
+
+
+def _matching(patterns: Sequence[Pattern], below: list[str]) -> Iterator[list[Pattern]]:
+    """For each path, the patterns that match it."""
+    for path in below:
+        names = path.split("/")
+        yield [pattern for pattern in patterns if rank_of(pattern, names)]
+
+
+def _why_not(rule: Rule, below: list[str], ignored_name: str) -> tuple[str, Entry] | None:
+    patterns = rule.patterns or _unused_patterns(rule)
+    if not patterns:
+        return None
+    if excluded := _exclusion(patterns, below):
+        return excluded
+    matching = (pattern for each in _matching(patterns, below) for pattern in each if not pattern.excludes)
+    if included := next(matching, None):
+        if not rule.patterns:
+            why = rule.unscoped.replace(NO_PATTERNS, "under a key that this format does not read")
+            reason = f"it matches, but {why}"
+        elif ignored_name:
+            reason = f"it matches, but git ignores `{ignored_name}`, and the pattern does not spell that name out"
+        else:
+            reason = "no rule governs its own file"
+        return NEAR_MISSES, {"pattern": inventory.as_written(rule, included), "line": included.line, "reason": reason}
+    for pattern in rule.patterns:
+        for path in () if pattern.excludes else _most_like(pattern.written, below):
+            if how := near_miss(pattern.written, dialect_of(rule.format), path):
+                return NEAR_MISSES, {"pattern": pattern.written, "line": pattern.line, "reason": how}
+    return None
+
+
+def _unused_patterns(rule: Rule) -> list[Pattern]:
+    """Those that a rule has in its frontmatter though it is not delivered by path."""
+    if rule.file_hash:
+        with contextlib.suppress(BadFrontmatter, BadPattern):
+            written = [
+                each for field in reader.read_document(rule).pattern_fields() for each in pattern_lists.read(field)
+            ]
+            return [compile_pattern(each, line, dialect_of(rule.format)) for line, each in written]
+    return []
+
+
+def _most_like(written: str, below: list[str]) -> list[str]:
+    """Looking for a near miss is slow, so of a folder's sorted files only the pattern's neighbours are tried."""
+    at = bisect.bisect(below, written.removeprefix("./").lstrip("/").lower(), key=str.lower)
+    return below[max(at - 1, 0) : at + 1]
+
+
+def _as_a_rule(workspace: Workspace, file: str, undelivered: list[inventory.Undelivered]) -> Entry:
+    """Someone who names a rule's own file mostly wants to know what becomes of that rule."""
+    path = workspace.shown(file)
+    for each in undelivered:
+        if each.path == path or (each.path.endswith("/") and path.startswith(each.path) and path.endswith(".md")):
+            return {"as_rule": {"delivered": False, "files": 0, "reason": each.reason, "fix": each.fix or None}}
+    rule = workspace.library.rule_at(file)
+    if not rule or not rule.is_active:
+        return {"as_rule": None}
+    files = len(workspace.governed.get(rule.file, []))
+    return {"as_rule": {"delivered": True, "files": files, "reason": None, "fix": None}}
