@@ -57,7 +57,7 @@ def _print_heading(report: Entry) -> None:
     elif own:
         say((f"It is a rule itself, and is not delivered: {own['reason']}.", "yellow"))
         if own["fix"]:
-            say(f"To have it delivered: {own['fix']}")
+            say(f"To change that: {own['fix']}")
 
 
 def _print_rule(rule: Entry, files_in_folder: int | None) -> None:
@@ -85,12 +85,16 @@ def _print_misses(report: Entry) -> None:
 
 def _print_left_out(report: Entry) -> None:
     told = {report["file"], *(miss["path"] for miss in report[NEAR_MISSES])}
-    causes = inventory.by_cause([entry for entry in report["left_out"] if entry["path"] not in told])
+    untold = [entry for entry in report["left_out"] if entry["path"] not in told]
+    if always_on := [entry["path"] for entry in untold if entry["always_on"]]:
+        say()
+        say((f"Always on, and left to the hosts that load them: {some(always_on)}", "dim"))
+    causes = inventory.by_cause([entry for entry in untold if not entry["always_on"]])
     if causes:
         say_heading("Left out for every file")
     largest_first = sorted(causes.items(), key=lambda cause: -len(cause[1]))
     for (reason, fix), group in largest_first[:_MOST_CAUSES]:
-        say("  ", (some([entry["path"] for entry in group], 3), "yellow"))
+        say("  ", (some([entry["path"] for entry in group]), "yellow"))
         say((f"     {reason}; {fix}" if fix else f"     {reason}", "dim"))
     if len(causes) > _MOST_CAUSES:
         say("  `rulecue list` has the rest.")

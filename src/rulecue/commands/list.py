@@ -68,6 +68,7 @@ def _entry(workspace: Workspace, path: str, rule: Rule | None) -> Entry:
         "governed": governed,
         "copies": [copy for copy in copies if copy != path],
         "copy_of": copies[0] if copies[0] != path else None,
+        "always_on": bool(rule and rule.always),
         "reason": None,
         "fix": None,
     }
@@ -105,4 +106,4 @@ def _print_undelivered(entries: list[Entry]) -> None:
                 facts.append(f"{count(entry['checks'], 'check')} in force")
             say("  ", entry["path"], (f"  ({', '.join(facts)})" if facts else "", "dim"))
         if fix:
-            say((f"  To have it delivered: {fix}", "yellow"))
+            say((f"  To change that: {fix}", "yellow"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import contextlib
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -54,9 +55,10 @@ def of_folder(workspace: Workspace, folder: str) -> Entry:
 
 
 def _applies(position: int, match: Match) -> Entry:
-    # The pattern is that of the copy which is named, if one of its own matches.
-    own = [hit for hit in match.hits if hit.rule is match.rule]
-    hit = min(own or match.hits, key=lambda hit: hit.rank)
+    # The pattern is one of the copy that is named, if any of its own matches: in a folder, the one for most files.
+    hits = [hit for hit in match.hits if hit.rule is match.rule] or match.hits
+    uses = Counter(hit.pattern for hit in hits)
+    hit = min(hits, key=lambda hit: (-uses[hit.pattern], hit.rank))
     others = [each.path for each in match.copies] + [each.rule.path for each in match.hits]
     directives = hit.rule.directives
     return {
@@ -95,6 +97,7 @@ def _the_rest(
     matched = {rule.file for match in matches for rule in (*match.copies, *(hit.rule for hit in match.hits))}
     ignored = library.ignored(files[0]) if len(files) == 1 else None
     report: Entry = {EXCLUDED: [], NEAR_MISSES: []}
+    told: set[Rule] = set()
     for rule in rules:
         below = [fold(path.removeprefix(rule.prefix)) for path in shown if path.startswith(rule.prefix)]
         if rule.file in matched:
@@ -102,8 +105,9 @@ def _the_rest(
             found = _exclusion(rule.patterns, below) if len(files) > 1 else None
         else:
             found = _why_not(rule, below, ignored.name if ignored else "")
-        if found:
+        if found and told.isdisjoint(library.copies(rule)):
             kind, fields = found
+            told.add(rule)
             report[kind].append({"path": rule.path, **fields})
     prefixes = {rule.prefix for rule in rules} | {""}
     report["left_out"] = [each.as_json() for each in undelivered if not each.rule or each.rule.prefix in prefixes]

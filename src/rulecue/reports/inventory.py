@@ -24,7 +24,8 @@ class Undelivered:
     rule: Rule | None
 
     def as_json(self) -> dict[str, Any]:
-        return {"path": self.path, "reason": self.reason, "fix": self.fix or None}
+        is_always_on = bool(self.rule and self.rule.always)
+        return {"path": self.path, "reason": self.reason, "fix": self.fix or None, "always_on": is_always_on}
 
 
 def undelivered(workspace: Workspace) -> list[Undelivered]:
@@ -44,6 +45,8 @@ def undelivered(workspace: Workspace) -> list[Undelivered]:
             reason, fix = f"{reason}, but its text is delivered as {delivered[rule.content_id].path}", ""
         elif rule.path in noted:
             fix = noted[rule.path].cure
+            if noted[rule.path].code == "no-paths":
+                reason = f"{reason}, and `rulecue scope` proposes none"
         found.append(Undelivered(rule.path, reason, fix, rule))
     read = {rule.path for rule in workspace.rules}
     found += [Undelivered(path, entry.reason, entry.cure, None) for path, entry in noted.items() if path not in read]
