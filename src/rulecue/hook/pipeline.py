@@ -14,9 +14,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from rulecue.core.events import Event
+    from rulecue.hook.lookup import Lookup
     from rulecue.hook.storage import Storage
     from rulecue.hosts.host import Host
     from rulecue.system.flags import Flags
+
+_WAITS, _MAX_WAITS = "waits for the index", 20
+_GOES_ON = "A retry goes on from there."
 
 
 def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], None]) -> None:
@@ -26,6 +30,8 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
         from rulecue.hook import lifecycle
 
         return lifecycle.handle(host, event, storage, flags, send)
+    if event.prompted:
+        storage.note_prompt()
     is_awaited = step("awaited boundary", _note_boundary(event, flags))
     if not (event.call or is_awaited):
         return None
@@ -41,13 +47,22 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
 
         found = step("checks", inspection.inspect(found, storage, flags))
     tell = lookup.adding_problems(send, found, flags)
+    if _waits_for_the_index(found, flags):
+        from rulecue.delivery.wording import SIGNATURE
+
+        return tell(Answer(denial=f"{SIGNATURE}: the project's rules are still being indexed. Nothing ran. {_GOES_ON}"))
     if not (found.has_work or is_awaited):
         return tell(Answer())
+    return _deliver(found, storage, flags, tell)
 
+
+def _deliver(found: Lookup, storage: Storage, flags: Flags, tell: Callable[[Answer], None]) -> None:
+    """The steps that need the agent's history."""
     from rulecue.delivery.decide import decide
     from rulecue.hook import given, turn
     from rulecue.hook.transaction import Transaction
 
+    host, event = found.host, found.event
     if not event.conversation:
         return tell(turn.pointer(found))
     transaction = Transaction(host, event, storage, flags)
@@ -76,3 +91,11 @@ def _note_boundary(event: Event, flags: Flags) -> bool:
     if not flags.has(flag):
         flags.start(flag)
     return bool(event.dropped) or flags.has(pending(event.agent))
+
+
+def _waits_for_the_index(found: Lookup, flags: Flags) -> bool:
+    """A rule that there was no time to index may govern the write. A wait that cannot be counted is not made."""
+    if not (found.library.unread and found.may_hold and found.event.conversation):
+        return False
+    flags.add(_WAITS)
+    return 0 < flags.total(_WAITS) <= _MAX_WAITS

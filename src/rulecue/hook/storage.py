@@ -31,6 +31,12 @@ class Storage:
         stop = time.monotonic() + INDEXING_SECONDS
         return Library(event.started_in, lambda done, total: time.monotonic() < stop)
 
+    def note_prompt(self) -> None:
+        """The person may have edited a rule since their last prompt."""
+        from rulecue.rules.store import rechecks
+
+        rechecks.hasten()
+
     def has_ledger(self, flags: Flags) -> bool:
         return flags.has_file(state.LEDGER)
 
