@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.checks.source import as_text, read
+from rulecue.checks.sweep import Deadline
 from rulecue.core.records import Record
 from rulecue.rules.globs import IGNORE_CASE
 from rulecue.system import cache, state
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
     from rulecue.rules.model import Rule, Segment
     from rulecue.rules.store.index import Index
+
+_READING_SECONDS = 0.3
 
 
 class Reach(Record):
@@ -29,18 +32,33 @@ class Reach(Record):
 
 def reach_of(root: str, indexes: list[Index]) -> Reach:
     """`indexes` are those whose patterns start at the root."""
-    version = hash(tuple(stamp for index in indexes for stamp in index.stamps))
-    stored_at = state.folder(state.INDEXES, state.short_hash(f"reach\0{root}"))
-    stored_version, endings = cache.load(stored_at) or (None, {})
-    if stored_version != version or any(index.unread or UNSETTLED in index.stamps for index in indexes):
-        found: dict[str, set[str]] = {}
-        for rule in (rule for index in indexes for rule in index.rules()):
-            for segments in _globs(rule):
-                found.setdefault(_folder(segments), set()).add(_ending(segments[-1]))
-        endings = {folder: ("",) if "" in each else tuple(each) for folder, each in found.items()}
-        cache.save(stored_at, (version, endings))
+    endings = _endings(root, indexes)
     on_the_way = {folder[: at + 1] for folder in endings for at, char in enumerate(folder) if char == "/"}
     return Reach(endings, on_the_way, _ignored(root))
+
+
+def _endings(root: str, indexes: list[Index]) -> dict[str, tuple[str, ...]]:
+    """Thousands of rules take several events to read. Until then, any file may be governed."""
+    version = hash(tuple(stamp for index in indexes for stamp in index.stamps))
+    stored_at = state.folder(state.INDEXES, state.short_hash(f"reach\0{root}"))
+    found: dict[str, set[str]]
+    stored_version, done, found = cache.load(stored_at) or (None, 0, {})
+    if stored_version != version or any(UNSETTLED in index.stamps for index in indexes):
+        done, found = 0, {}
+    total = sum(len(index.files()) for index in indexes)
+    if done < total:
+        deadline = Deadline(_READING_SECONDS)
+        unread = [(index, number) for index in indexes for number in range(len(index.files()))][done:]
+        for index, number in unread:
+            for segments in _globs(index.rule(number)):
+                found.setdefault(_folder(segments), set()).add(_ending(segments[-1]))
+            done += 1
+            if deadline.has_passed():
+                break
+        cache.save(stored_at, (version, done, found))
+    if done < total:
+        found[""] = {""}
+    return {folder: ("",) if "" in each else tuple(each) for folder, each in found.items()}
 
 
 def _globs(rule: Rule) -> Iterator[list[Segment]]:

@@ -45,7 +45,10 @@ def ask_for(files: Iterable[str], commits: dict[str, str] | None) -> dict[str, b
     for file in files:
         real = os.path.realpath(file)
         checkout = checkouts.find_root(os.path.dirname(real))
-        if checkouts.git_folders(checkout):
+        folders = checkouts.git_folders(checkout)
+        # Nobody has asked what was uncommitted in a clone that lies inside the project and is no submodule.
+        is_stray = folders and commits and checkout not in commits and folders.own == os.path.join(checkout, ".git")
+        if folders and not is_stray:
             asked.setdefault(checkout, {})[os.path.relpath(real, checkout).replace(os.sep, "/")] = file
     found: dict[str, bytes | None] = {}
     for checkout, files_by_path in asked.items():

@@ -98,8 +98,8 @@ def _current(root: str, folder: str, listing: Listing | None) -> Listing | None:
         # No folder has such a time, so this one is listed again.
         changed = -changed
     own = os.path.normpath(folder)
-    if own != root and (".git" in files or ".git" in folders) and not checkouts.is_submodule(own, root):
-        # Another checkout, where another agent may be at work.
+    if own != root and (".git" in files or ".git" in folders) and checkouts.share_a_repository(own, root):
+        # A worktree, where another agent may be at work.
         return changed, "", [], False
     return changed, "\0".join(files), folders, any(name in files or name in folders for name in MARKERS)
 

@@ -49,3 +49,10 @@ def _label(finding: Finding) -> str:
     if finding.ban.is_frozen:
         return ""
     return f"Line {finding.line}: " if finding.line else "New line: "
+
+
+def rest(firsts: Sequence[Finding]) -> str:
+    """Stands for the elements that had no room, of which these are the first findings."""
+    paths = list(dict.fromkeys(finding.path for finding in firsts))
+    named = ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
+    return tags.inline(f"Checks found more in {named}. `rulecue check --diff` lists what is in the files.")
