@@ -86,6 +86,7 @@ def test_words_that_are_not_run_are_no_command(command, words, project):
         """awk '{ print > "out" }' src/a.py""",
         "curl -O example.com/a",
         "make fmt build",
+        "tsc -p web",
     ],
 )
 def test_a_part_that_may_write_unnamed_files_is_unexplained(command, project):
@@ -101,6 +102,7 @@ def test_a_part_that_may_write_unnamed_files_is_unexplained(command, project):
         "git checkout -b topic && git add -A && git commit -m x",
         "cd src && test -f a.py && [ -d x ] || [[ -e y ]] && echo $PWD",
         "set -e; export A=1; sed -n 's/new line/x/p' src/a.py | awk '$1 > 3 { print $1 }'",
+        "mypy src && npx tsc --noEmit -p web; . .venv/bin/activate && flake8",
         "node --version; which make; cat $F",
         "sed -i s/a/b/ src/a.py; cat > n <<E\n$X\nE\nmkdir x; mv n x; sort src/b.py > m",
         "bash -c 'rm src/a.py'; perl -pi -e s/a/b/ src/b.py",
@@ -127,6 +129,8 @@ def test_reads_and_named_writes_are_explained(command, project):
         ("npm run format", True),
         ("git ls-files | xargs prettier --write", True),
         ("python gen.py && black .", False),
+        ("sed -i s/a/b/ src/a.py && black src/a.py", False),
+        ("git reset HEAD~1 && python gen.py", False),
         ("git switch -c x && python gen.py", False),
         ("git restore src/a.py && python gen.py", False),
     ],

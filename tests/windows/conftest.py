@@ -1,4 +1,4 @@
-"""rulecue.exe on a Windows Python, under Wine. Run with `python scripts/test.py tests/windows --wine`."""
+"""rulecue.exe on a Windows Python, under Wine. Run with `python scripts/test.py tests/windows --wine -n0`."""
 
 import subprocess
 import sys

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from rulecue.core.records import Record
 from rulecue.touches.model import APPLY_PATCH, COPY, DELETE, PUT, Change, absolute
 
 _ADD, _DELETE, _UPDATE, _MOVE = "*** Add File: ", "*** Delete File: ", "*** Update File: ", "*** Move to: "
 
 
-class _Section(Record):
+class _Section:
     """A header, and the lines up to the next."""
 
-    header: str
-    lines: list[str]
-
-    @property
-    def name(self) -> str:
-        return self.header.partition(": ")[2]
+    def __init__(self, header: str) -> None:
+        self.header = header
+        self.name = header.partition(": ")[2]
+        self.lines: list[str] = []
 
     @property
     def new_name(self) -> str:
@@ -34,7 +31,7 @@ def _sections(patch: str) -> list[_Section]:
         # Inside an update, an indented header is a line of the file.
         header = line.rstrip() if in_update else line.strip()
         if header.startswith((_ADD, _DELETE, _UPDATE)):
-            sections.append(_Section(header, []))
+            sections.append(_Section(header))
             in_update = header.startswith(_UPDATE)
         elif sections:
             sections[-1].lines.append(line.removesuffix("\r"))

@@ -38,7 +38,7 @@ class Walker(CommandWalker):
     def output(self, node: Node) -> list[Value]:
         if self._leaving:
             return []
-        self.runner.steps.spend()
+        self.runner.count_step()
         match node.kind:
             case syntax.SEQUENCE:
                 return [value for statement in node.children for value in self.output(statement)]

@@ -6,6 +6,7 @@ Reading, the commonest role by far, is done here. Each other role's module is im
 from __future__ import annotations
 
 import os
+import time
 
 from rulecue.core.events import SHELL
 from rulecue.touches.model import ALTER, APPEND, PUT, Touches
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 MAX_TOKENS = 200_000
 MAX_STEPS = 20_000
 MAX_CHARACTERS = 1 << 26
+# Of the processor's time. Steps differ widely in cost, and the hook has a deadline to keep.
+MAX_SECONDS = 1.5
 _STARTS_OTHERS = (
     roles.LAUNCHES,
     roles.WRAPS,
@@ -40,10 +43,16 @@ class Runner:
         self.disk = Disk()
         self.commands: list[tuple[str, ...]] = []
         self.tokens = Budget(MAX_TOKENS)
-        self.steps = Budget(MAX_STEPS)
+        self._steps = Budget(MAX_STEPS)
+        self._deadline = time.process_time() + MAX_SECONDS
         # All the text that expansions and commands produce.
         self.characters = Budget(MAX_CHARACTERS)
         self._follow = follow
+
+    def count_step(self) -> None:
+        self._steps.spend()
+        if time.process_time() > self._deadline:
+            raise Unreadable
 
     def touches(self) -> Touches:
         disk = self.disk
@@ -53,8 +62,12 @@ class Runner:
             changes=tuple(disk.changes),
             commands=tuple(dict.fromkeys(self.commands)),
             unexplained=disk.unexplained,
-            rearranges=disk.rearranged or (disk.tidied and not disk.unexplained),
+            rearranges=disk.rearranged or (disk.tidied and not disk.unexplained and not self._writes_own_text()),
         )
+
+    def _writes_own_text(self) -> bool:
+        """As in `sed -i ... a.py && black .`"""
+        return any(change.action == ALTER or UNKNOWN in change.text for change in self.disk.changes)
 
     def run_script(self, script: Script) -> None:
         try:
@@ -66,7 +79,7 @@ class Runner:
     def run(self, command: Command) -> None:
         if not command.words:
             return
-        self.steps.spend()
+        self.count_step()
         self.commands.append(tuple(command.words))
         first, *rest = command.words
         if rest in (["--help"], ["--version"]) or self._runs_saved_script(command):
@@ -142,7 +155,8 @@ def _touch_files(call: Invocation, disk: Disk) -> None:
         # The table does not have this subcommand.
         disk.unexplained = True
     elif role == roles.REARRANGES:
-        disk.rearranged = True
+        if call.arguments.has(call.program.in_place or roles.ALWAYS):
+            disk.rearranged = True
     elif role == roles.MAKES_FOLDERS:
         for operand in call.operands:
             disk.make_folder(locate(operand, call.cwd))

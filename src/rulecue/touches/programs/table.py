@@ -133,8 +133,9 @@ _ROWS = {
         idle="--check --stat --numstat --summary --cached",
         anyway="--apply",
     ),
-    "git stash, git merge, git rebase, git pull, git reset, git revert, git cherry-pick, git am, git bisect, "
+    "git stash, git merge, git rebase, git pull, git revert, git cherry-pick, git am, git bisect, "
     "git clean, git clone, git worktree, git submodule, git sparse-checkout": Program(REARRANGES),
+    "git reset": Program(REARRANGES, in_place="--hard --merge --keep"),
 }
 _PROGRAMS = {name: program for names, program in _ROWS.items() for name in names.split(", ")}
 

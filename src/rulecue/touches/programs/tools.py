@@ -103,6 +103,8 @@ _OTHERS = {
     "kubectl, helm": _dispatcher("-n --namespace --context --kube-context --kubeconfig"),
     "aws, gcloud": _dispatcher("--profile --region --output --project"),
     "alembic": _dispatcher("-c -n -x --config --name"),
+    "mypy, pyright, flake8, pylint, shellcheck, yamllint, go vet": Program(NAMES),
+    "tsc": Program(DISPATCHES, "-p --project", has_one_dash=True, idle="--noEmit"),
     "gh, gh pr, gh issue, gh run": _dispatcher("-R --repo"),
     "gh pr view, gh pr list, gh pr diff, gh pr checks, gh pr status, gh pr create, gh issue view, gh issue list, "
     "gh run view, gh run list, gh api, docker ps, docker images, docker logs, kubectl get, kubectl describe, "

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rulecue.touches.shell.syntax import Word
 
 ENDS_WORD = " \t\n;&|<>()"
+_PIECE = 128
 _EXPANDS = "\\$`"
 _SPECIAL = ENDS_WORD + _EXPANDS + "'\""
 _ONE_CHARACTER_NAMES = "0123456789@*#?$!-"
@@ -67,11 +68,14 @@ class Scanner:
 
     def _take_until(self, special: str) -> str:
         """The text up to one of these characters, or to the end."""
-        text, start, end = self.text, self.at, self.at
-        while end < len(text) and text[end] not in special:
-            end += 1
-        self.at = end
-        return text[start:end]
+        start = self.at
+        # A piece at a time, so that looking for a character that never comes does not pass over all the text each time.
+        while piece := self.peek(_PIECE):
+            places = [piece.index(char) for char in special if char in piece]
+            self.at += min(places, default=len(piece))
+            if places:
+                break
+        return self.text[start : self.at]
 
     def _line_end(self) -> int:
         end = self.text.find("\n", self.at)

@@ -54,7 +54,7 @@ class SimpleWalker:
         return text
 
     def walk(self, node: Node, scope: Scope) -> Outcome:
-        self.runner.steps.spend()
+        self.runner.count_step()
         outer_stdin, outer_stdout = self.stdin, self.stdout
         output_file = ""
         for redirect in node.redirects:
@@ -117,7 +117,7 @@ class SimpleWalker:
         self.last_words = command = self.expander.words(rest, scope)
         while len(command) > 1 and command[0] in _PREFIXES and not command[1].startswith("-"):
             self.runner.commands.append(tuple(command))
-            self.runner.steps.spend(len(command))
+            self.runner.count_step()
             command = command[1:]
         if not command:
             return Outcome(scope, scope)
