@@ -42,7 +42,9 @@ _CLAUSE_END = re.compile(r"[;；|]| [—–-]{1,2} |—")
 _ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
 _NEGATION = _words(
     r"not(?! only)|no|never|nor|neither|nothing|cannot|\w+n['’]t|avoid\w*|without|instead of|rather than|unlike|versus"
-    r"|vs|over(?=\W*$)|forbid\w*|prohibit\w*|disallow\w*|ban|banned|reject\w*|stop|(?:bad|wrong|incorrect|anti-pattern)(?=\W{0,3}:)",
+    r"|as opposed to|in place of|refrain|resist|nobody|rid of"
+    r"|vs|over(?=\W*$)|forbid\w*|prohibit\w*|disallow\w*|ban|banned|reject\w*|stop"
+    r"|(?:bad|wrong|incorrect|anti-pattern)(?=\W{0,3}:)",
     r"不[要得能应可许准再在是用放建使存]|不允许|禁止|严禁|避免|而非|勿|别[再把在]|没有|无需|反例|错误[示做写]|❌|🚫|✗|✘",
 )
 # After a negation, these turn to what is right, or to an exception.
@@ -63,8 +65,15 @@ _LOCATING = re.compile(r"\b(?:lives?|is|are|located|found) (?:in|at|under)\s*$|�
 _ACTING = re.compile(
     r"\s+(?:owns|defines|declares|exports|implements|handles|generates|writes|creates|builds)\b|\s*负责"
 )
+# In "use X to generate ids", it is not X that is generated.
+_RELYING = re.compile(r"(?:\b(?:use|call)(?: the \w+ (?:in|from))?|\b(?:through|via|by)|通过|调用)\s*$", re.IGNORECASE)
+_PASSIVE = re.compile(r"\W*(?:which )?(?:is |gets )?(?:generated|created|written)|\s*(?:as|for)\b", re.IGNORECASE)
+_CONDITION = _words(
+    r"(?:if|when|unless|whether|where|once)\b.{0,60}?\b(?:exists?|present|available|missing|absent|needed|added)"
+)
 _HISTORY = (
     r"deleted?|removed?|retired|dropped|renamed|moved|migrated|replaced|superseded|deprecated|obsolete|gone|no longer"
+    r"|went away|off limits"
 )
 _HISTORY_ANYWHERE = _words(
     rf"{_HISTORY}|former(?:ly)?|previous(?:ly)?|used to|was|were|old|legacy|once|originally|historical\w*",
@@ -83,19 +92,23 @@ _DENIAL_AFTER = re.compile(
     rf"(?:(?:{_HISTORY}|forbidden|banned|wrong|prohibited|unused|used to)\b"
     r"|\w*\s*(?:not|n['’]t|never)\W+(?:yet |be |ever )*"
     r"(?:exist|allowed|permitted|created|restored|used|added|re-?\w+ed|come back|return|a |the |where))"
+    rf"|\s*(?:→|->|=>)\s*{MARK}"
     r"|.{0,10}(?:已经?被?(?:删除|移除|废弃|弃用|迁移)|不存在|不再)",
     re.IGNORECASE,
 )
 _WRITTEN = _words(
     r"(?:re|auto-?)?generat\w+|(?:re)?creat\w+|writes|written|wrote|emit\w*|outputs?|produc(?:e[sd]?|ing)|populat\w+"
     r"|(?:write|sav|log|record|dump|export|download|compil|cop|install|render|upload)\w* (?:\S+ ){0,5}?(?:in)?to"
-    r"|saved|saves|builds|built|cached?|caches|scaffold\w*|artifacts?|(?:git-?)?ignored|untracked|uncommitted"
-    r"|at runtime|temporary|log (?:file|path)s?|logs (?:go|are|land)",
+    r"|saved|saves|builds|built|cached|caches|scaffold\w*|artifacts?|(?:git-?)?ignored|untracked|uncommitted"
+    r"|(?:stores|keeps|puts|places|leaves|drops) (?:\S+ ){1,4}?(?:in|into|at|under)|stored|lands?|ends? up|download\w*"
+    r"|not (?:committed|tracked|checked in)|local overrides?|at runtime|temporary"
+    r"|log (?:file|path)s?|logs (?:go|are|land)",
     "生成|创建|新建|新增|写入|写到|输出|产物|保存|导出|缓存|下载|运行时",
 )
 _TO_COME = _words(
-    r"planned|future|later|todo|proposed|will|would|optional(?:ly)?|yet|a new|new files?|add(?: an?| the)?(?=\W*$)"
-    r"|(?:if|when|unless|whether|where|once)\b.{0,60}?\b(?:exists?|present|available|missing|absent|needed|added)",
+    r"planned|future|later|todo|proposed|will|would|optional(?:ly)?|yet|a new|add new"
+    r"|new files?|eventually|should be moved|(?:make|name it|call it)(?=\W*$)"
+    r"|upstream|(?:other|another|separate) (?:repo|repository|project)|add(?: an?| the)?(?=\W*$)",
     "计划|未来|后续|将来|可选|如果|若|存在时|如有",
 )
 _EXAMPLE = _words(
@@ -130,11 +143,12 @@ def claim_of(context: Context) -> Claim:
         return Claim.UNSURE if _PRESUPPOSING.search(lead + context.heading) else Claim.DENIED
     if negated := _negated(f"{lead} {clause}" if is_bare else clause):
         return negated
-    if _ACTING.match(after) and not _length(clause):
+    is_tool = _RELYING.search(clause) and not _CONDITION.search(f"{clause} {rest}") and not _PASSIVE.match(rest)
+    if is_tool or (_ACTING.match(after) and not _length(clause)):
         return Claim.EXISTS
     near = f"{lead} {clause} {MARK} {rest}"
     is_past = _HISTORY_ANYWHERE.search(near) and not _ARRIVAL.search(clause)
-    if is_past or _WRITTEN.search(near) or _TO_COME.search(near) or _TO_COME.search(clause):
+    if is_past or _WRITTEN.search(near) or _TO_COME.search(near) or _TO_COME.search(clause) or _CONDITION.search(near):
         return Claim.UNSURE
     if _BAD_TITLE.match(context.heading) and not _LOCATING.search(clause):
         return Claim.UNSURE

@@ -5,6 +5,7 @@ The less firmly the rule says so, the more evidence it takes that the path was o
 
 from __future__ import annotations
 
+import itertools
 import os
 import posixpath
 import re
@@ -37,6 +38,8 @@ _MADE_BY_A_PROGRAM = re.compile(
 )
 # Without history, so many different paths must be found under one other folder to show that theirs moved.
 _WITNESSES = 3
+# Of one rule. The longest real ones name a few hundred.
+_MAX_PATHS = 5000
 _REPLACE_IT = "name what took its place, or take it out"
 
 
@@ -107,7 +110,7 @@ def _absent(rule: Rule, document: Document, ground: Ground) -> Iterator[_Absent]
     bases = ["", rule.prefix.rstrip("/"), parent(rule.path)]
     if not os.path.isabs(real := ground.real_path(rule.file)):
         bases.append(parent(real))
-    for named in named_paths(document):
+    for named in itertools.islice(named_paths(document), _MAX_PATHS):
         if named.path.startswith("/") and not _FILE.search(named.path):
             continue
         places: dict[str, str] = {}

@@ -18,14 +18,14 @@ _SPAN = re.compile(
     r"<!--.*?(?:-->|\Z)"
     r"|(?P<ticks>`{1,3})(?P<code>[^`]{1,400})(?P=ticks)"
     r"|\]\(<?(?P<link>[^()\s<>]{1,300}(?:\([^()\s]*\)[^()\s<>]*)*)>?(?: \"[^\"]*\")?\)"
-    r"|\w+://\S+"
+    r"|\b\w{1,20}://\S+"
     # ASCII only, since Chinese puts no space between a word and a path.
-    r"|(?a:(?<![\w./@~$<>{}\]*\\-])(?P<word>[\w.-]{1,80}(?:/[\w.-]{1,80})+/?)(?![\w/*<{\[$]))",
+    r"|(?a:(?<![\w./@~$<>{}\]*\\-])(?P<word>[\w.-]{1,80}(?:/[\w.-]{1,80}){1,30}/?)(?![\w/*<{\[$]))",
     re.DOTALL,
 )
 _PLAIN_NAME = re.compile(r"[\w@.()\[\]+-]+")
 _LOCATOR = re.compile(r"#.*|::.*|:\w[\w,.()-]*$|\?\w+=.*")
-_ARGUMENT = re.compile(r"[^\s'\"=;|&]+/[^\s'\";|&]*")
+_ARGUMENT = re.compile(r"(?<![^\s'\"=;|&])[^\s'\"=;|&/]{1,80}/[^\s'\";|&]{0,300}")
 _SHELL_FENCE = re.compile(r"(?:bash|sh|shell|zsh|console)\s*$")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _REACH = 400
