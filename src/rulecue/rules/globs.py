@@ -26,6 +26,8 @@ def fold(path: str) -> str:
 
 def expand_plain_braces(text: str) -> list[str] | None:
     """The expansions of a pattern whose braces are all as plain as `{a,b}`, if they are few. Otherwise None."""
+    if "{" not in text:
+        return [text]
     first, *groups = text.split("{")
     expanded = [first]
     for group in groups:
@@ -35,7 +37,7 @@ def expand_plain_braces(text: str) -> list[str] | None:
             return None
         expanded = [before + choice + after for before in expanded for choice in choices]
     has_more = "}" in first or any(special in text for special in ("\\", "$", ".."))
-    return None if groups and has_more else expanded
+    return None if has_more else expanded
 
 
 def name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool:

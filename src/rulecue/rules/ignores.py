@@ -84,9 +84,16 @@ class _IgnoreFile:
         ][::-1]
         self._compiled: dict[int, _Line] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._lines)
+
+    def may_match(self, path: str) -> list[tuple[int, str]]:
+        folded = fold(path)
+        return [(number, line) for literal, number, line in self._lines if literal in folded]
+
     def last_match(self, path: str, *, is_folder: bool) -> _Line | None:
         below = fold(path[len(self.folder) :])
-        for number, written in [(number, line) for literal, number, line in self._lines if literal in below]:
+        for number, written in self.may_match(below):
             if number not in self._compiled:
                 self._compiled[number] = _compile(number, written)
             line = self._compiled[number]
@@ -141,6 +148,7 @@ class Ignores:
 
     def __init__(self, checkout: str, *, store: bool = True) -> None:
         self.checkout = checkout
+        self._inside = os.path.join(checkout, "")
         self._store = store
         self._git = checkouts.git_folders(checkout)
         self._tracked = git_facts.Tracked(checkout, self._git) if self._git else None
@@ -148,7 +156,7 @@ class Ignores:
         if self._git:
             own = git_facts.excludes_file(checkout, self._git, store=store)
             self._general = [os.path.join(self._git.shared, "info", "exclude"), own]
-        general = [_IgnoreFile(file, "") for file in self._general]
+        general = filter(None, [_IgnoreFile(file, "") for file in self._general])
         self._folders = {"": _Folder([*self._file_in(""), *general])}
         self._inner: dict[str, Ignores] = {}
 
@@ -162,9 +170,10 @@ class Ignores:
 
     def why_on_disk(self, path: str) -> Ignored | None:
         """For a path that may be a file or a folder. The disk is asked only if that matters."""
-        if not (self.by_patterns(path, is_folder=True) or self.by_patterns(path) or self._folder(_parent(path)).inner):
+        folder = self._folder(_parent(path))
+        if not (folder.ignored or folder.inner or any(file.may_match(path) for file in folder.files)):
             return None
-        return self.why(path, is_folder=os.path.isdir(os.path.join(self.checkout, path)))
+        return self.why(path, is_folder=os.path.isdir(self._inside + path))
 
     def hides(self, path: str) -> bool:
         """Like `why`, but a download without its repository keeps the same files private."""
@@ -194,8 +203,8 @@ class Ignores:
         return files + self._general
 
     def _file_in(self, folder: str) -> list[_IgnoreFile]:
-        file = os.path.join(self.checkout, folder, ".gitignore")
-        return [_IgnoreFile(file, folder)] if os.access(file, os.F_OK) else []
+        file = f"{self._inside}{folder}.gitignore"
+        return [_IgnoreFile(os.path.normpath(file), folder)] if os.access(file, os.F_OK) else []
 
     def _folder(self, folder: str) -> _Folder:
         missing = []
@@ -212,7 +221,7 @@ class Ignores:
             return above
         if ignored := _decide(above.files, folder[:-1], is_folder=True):
             return above.replace(ignored=ignored)
-        real = os.path.join(self.checkout, folder[:-1])
+        real = self._inside + folder[:-1]
         if not above.inner and checkouts.is_checkout(real):
             self._inner[folder] = Ignores(real, store=self._store)
             above = above.replace(inner=folder)

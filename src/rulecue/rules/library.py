@@ -198,7 +198,7 @@ class Library:
     def _why_ignored(self, place: Place) -> Ignored | None:
         if place not in self._ignored:
             checkout = place.checkouts[-1] if place.checkouts else ""
-            ignores = self.ignores(os.path.join(place.root, checkout[:-1]) if checkout else place.root)
+            ignores = self.ignores(os.path.normpath(os.path.join(place.root, checkout)) if checkout else place.root)
             found = ignores.why_on_disk(place.path[len(checkout) :])
             if found and place.path.startswith(self._exempt_folders(place.root)):
                 found = None

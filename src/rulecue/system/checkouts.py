@@ -31,7 +31,7 @@ def read_small(path: str) -> str:
 
 def is_checkout(folder: str) -> bool:
     """An empty `.git`, such as Codex's sandbox leaves behind, makes no checkout."""
-    own = os.path.join(folder, ".git")
+    own = f"{folder.rstrip(os.sep)}{os.sep}.git"
     return os.access(own, os.F_OK) and (os.access(os.path.join(own, "HEAD"), os.F_OK) or bool(read_small(own)))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.core.problems import ERROR, Problem
+from rulecue.core.settings import CONFIG_PATH
 from rulecue.rules import formats
 from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT
 from rulecue.rules.parse.source import Source, is_inside, shown
@@ -78,7 +79,8 @@ class Listing:
                 continue
             if not self.watch(path):
                 return ""
-            if place not in formats.NOTES and os.path.isfile(path) and (target := self._linked_folder(path)):
+            may_be_folder = depth < len(names) or place not in (*formats.NOTES, CONFIG_PATH)
+            if may_be_folder and os.path.isfile(path) and (target := self._linked_folder(path)):
                 path = target
         return path
 

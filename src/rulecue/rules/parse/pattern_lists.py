@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 
 from rulecue.rules.parse.frontmatter import BLOCK_SCALAR, BadFrontmatter, Field
@@ -121,7 +120,9 @@ def _unquote(part: str, line: int, *, listed: bool) -> list[str]:
         cause = "a quote is never closed" if end < 0 else "text follows a closing quote"
         raise BadFrontmatter(line, cause, "quote each pattern whole, with commas between them")
     value = part[1:-1].replace("''", "'") if part[0] == "'" else part[1:-1]
-    if part[0] == '"':
+    if part[0] == '"' and "\\" in value:
+        import json
+
         value = re.sub(r'(?:\\["\\/]|\\u[0-9a-fA-F]{4})+', lambda escapes: json.loads(f'"{escapes[0]}"'), value)
     if value[:2] in ('["', "['") and (inside := _flow_list(value, line)) is not None:
         return _items(inside, line, listed=True)

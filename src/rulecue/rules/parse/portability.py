@@ -6,7 +6,6 @@ We read much that those tools drop. Only for a portable rule may a host be trust
 from __future__ import annotations
 
 import codecs
-import json
 import re
 
 from rulecue.rules.formats import NO_YAML, REPAIRED_YAML
@@ -36,6 +35,8 @@ def judge(source: Source, scope: Scope, data: bytes, document: Document) -> tupl
     value = _yaml_value(document.regular, format.keys[0])
     repaired = value is None and format.native == REPAIRED_YAML
     if repaired:
+        import json
+
         value = _yaml_value(
             re.sub(_BARE_VALUE, lambda line: line[1] + json.dumps(line[2]), document.regular), format.keys[0]
         )

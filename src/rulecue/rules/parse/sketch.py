@@ -35,13 +35,13 @@ def keywords_of(source: Source) -> list[list[str]] | None:
         return None
     try:
         data = text.read_bytes(source.file, MAX_RULE_BYTES + 1)
-        content = data.decode("utf-8-sig")
+        content = data.decode().removeprefix("\ufeff")
     except (text.Unreadable, UnicodeDecodeError):
         return None
     if len(data) > MAX_RULE_BYTES or "\0" in content or ("<!--" in content and re.search(_MAYBE_DIRECTIVE, content)):
         return None
     head, fence, body = content[:_MAX_FRONTMATTER].replace("\r\n", "\n").partition("\n---\n")
-    start = body.lstrip()[:3]
+    start = body[:100].lstrip()[:3]
     # The body must start here, and not with a second block of frontmatter.
     if not (fence and head.startswith("---\n")) or "\r" in head or len(start) < 3 or start == "---":
         return None

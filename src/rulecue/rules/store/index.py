@@ -132,8 +132,9 @@ class Index:
         if depends_on and not are_current(list(depends_on), list(depends_on.values())):
             return None
         fields["patterns"] = [Pattern(*packed) for packed in fields["patterns"]]
-        fields["problems"] = [Problem(*packed) for packed in fields["problems"]]
-        if fields.get("directives"):
+        if number in stored.problems:
+            fields["problems"] = [Problem(*packed) for packed in stored.problems[number]]
+        if "directives" in fields:
             from rulecue.rules import directives
 
             fields["directives"] = directives.unpack(fields["directives"])
@@ -184,17 +185,16 @@ def stamps_of(paths: Sequence[str]) -> dict[str, int]:
 
 
 def pack(rule: Rule, depends_on: dict[str, int]) -> bytes:
-    """marshal takes no records, so those in a rule become tuples."""
-    plain = rule.replace(
-        patterns=[pattern.as_tuple() for pattern in rule.patterns],
-        problems=[problem.as_tuple() for problem in rule.problems],
-    )
+    """marshal takes no records, so those in a rule become tuples. Its problems are stored apart."""
+    # An empty field is left to its default, which makes a rule quicker to load.
+    fields = {name: value for name, value in vars(rule).items() if value and name != "problems"}
+    fields["patterns"] = [pattern.as_tuple() for pattern in rule.patterns]
     if rule.directives:
         from rulecue.rules import directives
 
-        checked = [pattern.as_tuple() for pattern in rule.checked]
-        plain = plain.replace(directives=directives.pack(rule.directives), checked=checked)
-    return marshal.dumps((vars(plain), depends_on))
+        fields["directives"] = directives.pack(rule.directives)
+        fields["checked"] = [pattern.as_tuple() for pattern in rule.checked]
+    return marshal.dumps((fields, depends_on))
 
 
 def key_of(site: Site, given: Given) -> str:
