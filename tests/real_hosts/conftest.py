@@ -81,13 +81,17 @@ class Lab:
     def remove_rulecue(self):
         (self.bin / "rulecue").unlink()
 
-    def play(self, host, steps, *, root=None, cwd=None):
-        """What the model saw at each labelled step: the request's `text`, and the project's `files`."""
+    def play(self, host, steps, *, root=None, cwd=None, **more):
+        """What the model saw at each labelled step: the request's `text`, and the project's `files`.
+
+        `Host.__init__` says what else can be asked for.
+        """
         root = root or self.repo.root
         job = {"host": host, "steps": steps, "root": str(root), "cwd": str(cwd or root), "env": self.repo.env}
-        (self.folder / "job.json").write_text(json.dumps(job))
+        (self.folder / "job.json").write_text(json.dumps(job | more))
         command = [*isolation(), sys.executable, "-m", "tests.real_hosts.driver", self.folder / "job.json"]
-        command += ["--isolated"] * bool(isolation())
+        if isolation():
+            command.append("--isolated")
         with (self.folder / "host.log").open("w") as log:
             process = subprocess.Popen(command, cwd=CHECKOUT, env={}, stdout=log, stderr=log, start_new_session=True)
             try:
@@ -100,6 +104,7 @@ class Lab:
         result = json.loads((self.folder / "result.json").read_text())
         assert result["unplayed"] == [], self.output[-3000:]
         assert self.repo.errors() == ""
+        self.screens = result["screens"]
         return result["seen"]
 
 

@@ -24,6 +24,7 @@ def main(job_file, isolated):
         host.run(model)
     finally:
         result = {"seen": model.seen, "unplayed": model.scripts["main"], "requests": model.requests}
+        result["screens"] = host.screens
         Path(job_file).with_name("result.json").write_text(json.dumps(result))
 
 

@@ -17,7 +17,10 @@ def text_of(value):
 
 
 class Model:
-    """A step has `calls`, and may have a `label`, a file to `write` first, a time to `sleep`, or `compact`."""
+    """A step has `calls`, and may have a `label`, a file to `write` first, or a time to `sleep`.
+
+    In place of calls it may `compact`, `prompt`, or `await` a text in the request.
+    """
 
     def __init__(self, host, steps, root):
         self.host = host
@@ -27,7 +30,7 @@ class Model:
         self.seen = {}
         self.requests = []
         self._lock = threading.Lock()
-        self._compacting = 0
+        self._compacting = self._waits = 0
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -57,6 +60,12 @@ class Model:
             if SUMMARY not in text and self._compacting < 30:
                 self._compacting += 1
                 return self.host.compact(self._compacting)
+            script.pop(0)
+        if script and (awaited := script[0].get("await")):
+            self._waits += 1
+            if self.host.connects_late and awaited not in text and self._waits < 60:
+                time.sleep(0.5)
+                return [["shell", f"echo {self._waits}"]], False
             script.pop(0)
         if script and script[0].get("prompt"):
             # The turn ends here, and the driver goes on with what the step asks for.

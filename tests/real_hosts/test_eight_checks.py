@@ -13,7 +13,7 @@ def play_and_check(lab, host):
     for name in RULES:
         lab.repo.rule(name, f"{name}/**")
         lab.repo.write(f"{name}/old.txt")
-    has_sub_agents = host != "pi"
+    has_sub_agents = not host.startswith("pi")
     two_files = write("api/one.txt"), write("api/two.txt")
     sub_agent = agent(
         step("sub starts", write("api/sub.txt")), step("sub held", write("api/sub.txt")), step("sub done")
@@ -60,7 +60,7 @@ def play_and_check(lab, host):
     assert seen["end"]["text"].count("RULE-api") == 1
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [host for host in HOSTS if host != "opencode-code"])
 def test_eight_checks(lab, host):
     lab.init(host)
     play_and_check(lab, host)

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.real_host
 HOST = """
 import plugin from "./plugin.mjs";
 import { readFileSync } from "node:fs";
-const hooks = await plugin({ directory: process.cwd() });
+const hooks = await plugin.server({ directory: process.cwd() });
 const children = () => readFileSync("children", "utf8").trim().split("\\n");
 const args = { filePath: "src/a.ts" };
 const write = (sessionID) => hooks["tool.execute.before"]({ tool: "write", sessionID }, { args })

@@ -25,6 +25,11 @@ class Answer:
 def parse(stdout, host, payload):
     """What `host` makes of the hook's output for this payload."""
     assert stdout.isascii()
+    if host == "copilot" and stdout.startswith('{"type"'):
+        line, _, rest = stdout.partition("\n")
+        notice = json.loads(line)["message"]
+        assert json.loads(line) == {"type": "progress", "message": notice}
+        return parse(rest, host, payload) + Answer(notice=notice)
     output = json.loads(stdout or "{}")
     if output == {}:
         return Answer()

@@ -76,10 +76,14 @@ def _deliver(found: Lookup, storage: Storage, flags: Flags, tell: Callable[[Answ
             transaction.record(step("given", given.take(history, found, request)))
             transaction.record(step("decision", decide(history, request)))
             transaction.record(step("wrap up", turn.wrap_up(history, event, request, transaction.outcome, flags)))
-        answer = transaction.prepare()
+        # Only a script gets a trial's denial. The plugin asks again when the model can be told.
+        is_withdrawn = event.is_trial and bool(transaction.outcome.answer.denial)
+        answer = transaction.withdraw() if is_withdrawn else transaction.prepare()
     except Exception as error:
         transaction.abandon(error)
         return tell(turn.pointer(found))
+    if is_withdrawn:
+        return tell(Answer(denial=answer.denial))
     return transaction.confirm_after(lambda: tell(answer))
 
 

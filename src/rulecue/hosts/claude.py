@@ -9,7 +9,7 @@ from rulecue.core.events import Call, Denial, Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts import claude_style
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import conversation, identifier, server_call, string, tool_call
+from rulecue.hosts.payloads import conversation, identifier, sender, server_call, string, tool_call
 from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
@@ -29,13 +29,6 @@ _READ_ONLY_AGENTS = ("Explore", "Plan")
 # Lowercase, as PowerShell takes any case.
 _FOLDER_CHANGES = ("cd ", "cd\t", "pushd ", "popd", "-location", "sl ", "chdir ")
 _CALL_EVENTS = {"PreToolUse": events.BEFORE, "PostToolUse": events.AFTER, "PostToolUseFailure": events.AFTER}
-
-
-def sender(payload: Json) -> str:
-    if "cursor_version" in payload:
-        return "cursor"
-    is_copilot = "timestamp" in payload and not {"tool_use_id", "prompt_id", "tool_calls"}.intersection(payload)
-    return "copilot" if is_copilot else "claude"
 
 
 def read(payload: Json) -> Event | None:
@@ -129,7 +122,7 @@ HOST = Host(
     "Claude Code",
     read,
     claude_style.write,
-    sender=sender,
+    sender=lambda payload: sender(payload, "claude"),
     has_native_rules=True,
     holds_by_default=False,
     speaks_at_boundary=True,

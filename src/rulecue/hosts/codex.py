@@ -9,7 +9,7 @@ from rulecue.core.events import Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts import claude_style
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, server_call, string, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, sender, server_call, string, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ HOST = Host(
     "Codex",
     read,
     claude_style.write,
+    sender=lambda payload: sender(payload, "codex"),
     has_native_rules=True,
     speaks_before=True,
     writes_by_patch=True,

@@ -27,7 +27,7 @@ _TOOLS = {
 }
 # The host moves a huge result to a file, and the model then has only its start.
 _SURELY_SHOWN = 10_000
-_PROMPTS = "prompts"
+_PROMPTS, _BEGAN = "prompts", "began"
 
 
 def read(payload: Json) -> Event | None:
@@ -41,6 +41,7 @@ def read(payload: Json) -> Event | None:
     if not tool:
         if session and "prompt" in payload:
             flags.add(_PROMPTS)
+            flags.start(_BEGAN)
         return event if "trigger" in payload else None
     if "error" in payload:
         return None
@@ -92,5 +93,13 @@ def _milliseconds(timestamp: object) -> str:
 
 
 HOST = Host(
-    "copilot", "Copilot CLI", read, write, has_native_rules=True, context_cap=10_000, hold_cap=40_000, tells_user_at=()
+    "copilot",
+    "Copilot CLI",
+    read,
+    write,
+    notice_line=lambda notice: {"type": "progress", "message": notice},
+    has_native_rules=True,
+    context_cap=10_000,
+    hold_cap=40_000,
+    tells_user_at=(events.BEFORE, events.AFTER),
 )

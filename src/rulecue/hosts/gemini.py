@@ -8,7 +8,7 @@ from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.hosts.gemini_timeline import Timeline
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, server_call, string, texts, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, sender, server_call, string, texts, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,5 +89,13 @@ def write(payload: Json, answer: Answer) -> Json:
 
 
 HOST = Host(
-    "gemini", "Gemini CLI", read, write, has_native_rules=True, keeps_context=False, context_cap=32_000, hold_cap=64_000
+    "gemini",
+    "Gemini CLI",
+    read,
+    write,
+    sender=lambda payload: sender(payload, "gemini"),
+    has_native_rules=True,
+    keeps_context=False,
+    context_cap=32_000,
+    hold_cap=64_000,
 )

@@ -8,7 +8,7 @@ from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.hosts import plugin_host
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import string
+from rulecue.hosts.payloads import SYSTEM_SHELL, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,14 +19,20 @@ _TOOLS = {
     "edit": events.EDIT,
     "write": events.WRITE,
     "apply_patch": events.PATCH,
-    "bash": events.SHELL,
+    "patch": events.PATCH,
+    "bash": SYSTEM_SHELL,
+    "shell": SYSTEM_SHELL,
 }
 
 
 def read(payload: Json) -> Event | None:
-    event = plugin_host.read(payload, _TOOLS, "filePath")
-    if event and event.call and event.call.kind == events.SHELL:
-        return event.replace(cwd=os.path.join(event.cwd, string(payload.get("args"), "workdir")))
+    event = plugin_host.read(payload, _TOOLS, "filePath", "path")
+    if not event:
+        return None
+    if payload.get("generation") == 2:
+        event = event.replace(generation=2)
+    if event.call and event.call.kind in (events.SHELL, events.POWERSHELL):
+        event = event.replace(cwd=os.path.join(event.cwd, string(payload.get("args"), "workdir")))
     return event
 
 

@@ -21,7 +21,8 @@ _CONTENT_KEYS = ("content", "contents", "file_text")
 _OLD_KEYS = ("old_string", "oldString", "old_str", "oldText")
 _NEW_KEYS = ("new_string", "newString", "new_str", "newText")
 _EVERYWHERE_KEYS = ("replace_all", "replaceAll", "allow_multiple")
-_CMDLET_VERBS = ("Get-", "Set-", "Add-", "New-", "Remove-", "Copy-", "Move-", "Rename-", "Select-")
+_CMDLET_VERBS = ("Get-", "Set-", "Add-", "New-", "Remove-", "Copy-", "Move-", "Rename-", "Select-", "Out-")
+_GEMINI_EVENTS = ("BeforeTool", "AfterTool", "BeforeModel", "PreCompress")
 _MAX_ID = 500
 
 
@@ -42,6 +43,25 @@ def identifier(source: object, *keys: str) -> str:
 def conversation(payload: object, *keys: str) -> str:
     """The host's name for the conversation, or else the one that a launcher gave it."""
     return identifier(payload, *keys) or identifier({"id": os.environ.get("TRELLIS_CONTEXT_ID", "").strip()}, "id")
+
+
+def sender(payload: Json, registered: str) -> str:
+    """The host that really sent a payload. Some run Claude Code's hooks too, and two may share one settings file."""
+    if "cursor_version" in payload:
+        return "cursor"
+    if "turn_id" in payload:
+        return "codex"
+    if "prompt_id" in payload or "tool_calls" in payload:
+        return "claude"
+    name = string(payload, "hook_event_name")
+    if name in _GEMINI_EVENTS:
+        return "gemini"
+    if "timestamp" in payload and "tool_use_id" not in payload:
+        is_gemini = registered == "gemini" or (name == "SessionStart" and "transcript_path" in payload)
+        return "gemini" if is_gemini else "copilot"
+    if name == "SessionStart" and (transcript := string(payload, "transcript_path")):
+        return "codex" if os.path.basename(transcript).startswith("rollout-") else registered
+    return registered
 
 
 def texts(value: object) -> list[str]:
@@ -78,8 +98,18 @@ def server_call(name: str, arguments: object, started_in: str) -> Call | None:
 
 
 def _language(command: str) -> str:
-    """No payload names the shell, and PowerShell can be chosen on other systems too."""
-    return POWERSHELL if os.name == "nt" or command.lstrip("( ").startswith(_CMDLET_VERBS) else SHELL
+    """No payload names the shell. PowerShell can be chosen on other systems too, and Git Bash on Windows."""
+    if "<<" in command and "@'" not in command and '@"' not in command:
+        return SHELL
+    if os.name == "nt":
+        return POWERSHELL
+    if not any(verb in command for verb in _CMDLET_VERBS):
+        return SHELL
+    import re
+
+    unquoted = re.sub(r"""(?s)@(['"])\r?\n.*?\n\1@|'[^']*'|"[^"]*\"""", "''", command)
+    has_cmdlet = re.search(rf"(?m)(?:^|[|;({{&]|= )\s*(?:{'|'.join(_CMDLET_VERBS)})[A-Z][a-z]", unquoted)
+    return POWERSHELL if has_cmdlet else SHELL
 
 
 def _text(arguments: Json, keys: tuple[str, ...]) -> str | None:

@@ -13,12 +13,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.hosts.host import Json
 
-_TOOLS = {"read": events.READ, "edit": events.EDIT, "write": events.WRITE, "bash": events.SHELL}
+_TOOLS = {
+    "read": events.READ,
+    "edit": events.EDIT,
+    "write": events.WRITE,
+    "bash": events.SHELL,
+    "powershell": events.POWERSHELL,
+}
 
 
 def read(payload: Json) -> Event | None:
     event = plugin_host.read(payload, _TOOLS, "path")
-    if not event or not event.call or event.call.kind == events.SHELL:
+    if not event or not event.call or event.call.kind in (events.SHELL, events.POWERSHELL):
         return event
     # Pi's tools do both of these after the hook has seen the path.
     path = event.call.target.removeprefix("@")

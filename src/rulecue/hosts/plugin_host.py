@@ -10,7 +10,7 @@ import os
 from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.core.settings import UNLIMITED
-from rulecue.hosts.payloads import conversation, identifier, string, texts, tool_call
+from rulecue.hosts.payloads import conversation, identifier, server_call, string, texts, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,26 +19,52 @@ if TYPE_CHECKING:
     from rulecue.core.events import Answer
     from rulecue.hosts.host import Json
 
+_HELD_IN_SCRIPT = "rulecue held this call, and nothing was changed. The rules for it come with this script's result."
 
-def read(payload: Json, tools: Mapping[str, str], path_key: str) -> Event | None:
+
+def read(payload: Json, tools: Mapping[str, str], *path_keys: str) -> Event | None:
     kind, cwd = string(payload, "event"), string(payload, "cwd") or os.getcwd()
     if kind not in (events.BEFORE, events.AFTER, events.BOUNDARY, events.RESET):
         return None
+    tool, arguments, call_id = string(payload, "tool"), payload.get("args"), identifier(payload, "call")
+    is_servers = "_" in tool and tool not in tools
+    # The first plugins do not know of scripts. What we added to such a call's result would end up in the script's data.
+    is_unguarded = "protocol" not in payload and _is_nested(call_id)
+    in_script = is_unguarded or bool(payload.get("script"))
+    instructions = payload.get("instructions")
     return Event(
         kind,
         conversation(payload, "session"),
         cwd,
         started_in=(cwd,),
-        call=tool_call(tools, string(payload, "tool"), payload.get("args"), path_key),
+        call=server_call(tool, arguments, cwd) if is_servers else tool_call(tools, tool, arguments, *path_keys),
         prompt=identifier(payload, "prompt"),
-        call_id=identifier(payload, "call"),
-        output=string(payload, "output") or None,
+        call_id=call_id,
+        # What a script reads, the model sees only if the script prints it.
+        output="" if in_script else string(payload, "output") or None,
         failed=bool(payload.get("failed")),
-        room=UNLIMITED if kind == events.AFTER else 0,
+        in_script=in_script,
+        is_trial=bool(payload.get("trial")),
+        room=_room(payload) if kind == events.AFTER and not is_unguarded else 0,
         dropped=tuple(texts(payload.get("dropped"))),
+        instructions=tuple(texts(instructions)) if isinstance(instructions, list) else None,
     )
 
 
+def _room(payload: Json) -> float:
+    room = payload.get("room")
+    return max(0, room) if isinstance(room, int) else UNLIMITED
+
+
+def _is_nested(call_id: str) -> bool:
+    parent, _, number = call_id.rpartition("/")
+    return bool(parent) and number.isdigit()
+
+
 def write(payload: Json, answer: Answer) -> Json:
-    message = {"context": answer.context, "denial": answer.denial, "notice": answer.notice}
-    return {key: text for key, text in message.items() if text}
+    message: Json = {"context": answer.context, "denial": answer.denial, "notice": answer.notice}
+    if answer.denial and payload.get("trial"):
+        message["denial"] = _HELD_IN_SCRIPT
+    if answer.notice and "protocol" in payload:
+        message["warning"] = answer.is_warning
+    return {key: value for key, value in message.items() if value}

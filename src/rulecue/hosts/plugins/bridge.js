@@ -83,16 +83,9 @@ function connect(host) {
 
   return {
     close,
-    // `build` runs inside the guard, so that a payload of an unexpected shape cannot throw into the host.
-    send(build) {
-      try {
-        const message = build();
-        if (!message) return Promise.resolve({});
-        const line = JSON.stringify(message) + "\n";
-        return (queue = queue.then(() => ask(line, message.event === "reset")).catch(() => ({})));
-      } catch {
-        return Promise.resolve({});
-      }
+    send(message) {
+      const line = JSON.stringify(message) + "\n";
+      return (queue = queue.then(() => ask(line, message.event === "reset")).catch(() => ({})));
     },
   };
 }

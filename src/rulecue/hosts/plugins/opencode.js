@@ -1,23 +1,36 @@
-const TOOLS = new Set(["read", "write", "edit", "apply_patch", "bash"]);
+// The tool that runs a script, in both generations.
+const EXECUTE = "execute";
+// What is left whole of a result, unless its tool has cut it to size itself.
+const MAX_BYTES = 50 * 1024;
+const MAX_LINES = 2000;
+const HELD = "rulecue held this call";
 
-export default async function rulecue(context) {
-  const bridge = connect("opencode");
+const fits = (text) => Buffer.byteLength(text) <= MAX_BYTES && text.split("\n").length <= MAX_LINES;
+
+// How many characters surely fit after this text. One takes three bytes at most, and a rule's lines average over eight.
+function roomAfter(text) {
+  const room = Math.min((MAX_BYTES - Buffer.byteLength(text)) / 3, (MAX_LINES - text.split("\n").length) * 8);
+  return Math.max(0, Math.floor(room) - 2);
+}
+
+const instructionsIn = (system) => [...system.matchAll(/^Instructions from: (.+)$/gm)].map(([, path]) => path);
+
+// OpenCode 1 calls this.
+async function server(context) {
+  const rules = relay("opencode", (message, isWarning) => {
+    context.client.tui.showToast({ body: { message, variant: isWarning ? "warning" : "info" } }).catch(() => {});
+  });
+  const placeOf = (session) => ({ session, cwd: context.directory });
   const reported = new Set();
 
-  async function forward(event, session, build = () => ({})) {
-    const answer = await bridge.send(() => {
-      const more = build();
-      return more && { event, session: session(), cwd: context.directory, ...more };
-    });
-    try {
-      if (answer.notice) {
-        context.client.tui.showToast({ body: { message: answer.notice, variant: "warning" } }).catch(() => {});
-      }
-    } catch {}
-    return answer;
-  }
-
-  const call = (input, args) => TOOLS.has(input.tool) && { tool: input.tool, call: input.callID, args };
+  const callOf = (input, args) => ({
+    ...placeOf(input.sessionID),
+    tool: input.tool,
+    call: input.callID,
+    args,
+    // A script's call has the script's id and a number.
+    script: input.callID?.match(/^(.+)\/\d+$/)?.[1],
+  });
 
   // The calls among these parts whose results were pruned, each reported once.
   function pruned(parts) {
@@ -26,34 +39,129 @@ export default async function rulecue(context) {
     return fresh.map((part) => part.callID);
   }
 
+  const before = guarded((input, output) => rules.before(callOf(input, output.args)));
+
   return {
     "tool.execute.before": async (input, output) => {
-      const answer = await forward("before", () => input.sessionID, () => call(input, output.args));
-      if (answer.denial) throw new Error(answer.denial);
+      const denial = await before(input, output);
+      if (denial) throw new Error(denial);
     },
-    "tool.execute.after": async (input, output) => {
-      const answer = await forward("after", () => input.sessionID, () => {
-        const details = typeof output.output === "string" && call(input, input.args);
-        return details && { ...details, output: output.output };
-      });
-      if (answer.context) output.output += "\n\n" + answer.context;
-    },
-    "experimental.chat.messages.transform": async (_, output) => {
-      await forward("boundary", () => output.messages[0].info.sessionID, () => ({
-        dropped: pruned(output.messages.flatMap((message) => message.parts ?? [])),
-      }));
-    },
-    event: async (input) => {
-      const { type, properties } = input?.event ?? {};
-      if (type === "session.compacted" || type === "message.removed") {
-        await forward("reset", () => properties.sessionID);
-      } else if (type === "message.part.updated") {
-        await forward("reset", () => properties.part.sessionID ?? properties.sessionID, () => {
-          const dropped = pruned([properties.part]);
-          return dropped.length > 0 && { dropped };
-        });
+    "tool.execute.after": guarded(async (input, output) => {
+      const call = callOf(input, input.args);
+      if (Array.isArray(output.content)) {
+        // An MCP server's result, which the host has yet to cut to size.
+        const text = await rules.after({ ...call, room: roomAfter(textOf(output.content)) });
+        if (text) output.content.push({ type: "text", text });
+      } else if (typeof output.output === "string") {
+        const text = await (call.tool === EXECUTE
+          ? rules.afterScript(call.session, call.call)
+          : rules.after({ ...call, output: output.output }));
+        if (text) output.output += "\n\n" + text;
       }
-    },
-    dispose: async () => bridge.close(),
+    }),
+    "chat.message": guarded((input) => rules.note(input.sessionID, { prompt: String(Date.now()) })),
+    "experimental.chat.system.transform": guarded((input, output) => {
+      const instructions = instructionsIn(output.system.join("\n"));
+      // The request for a title has none.
+      if (instructions.length > 0) rules.note(input.sessionID, { instructions });
+    }),
+    "experimental.chat.messages.transform": guarded(async (_, { messages }) => {
+      const dropped = pruned(messages.flatMap((message) => message.parts ?? []));
+      await rules.mark("boundary", { ...placeOf(messages[0].info.sessionID), dropped });
+    }),
+    event: guarded(async ({ event: { type, properties } }) => {
+      if (type === "session.compacted" || type === "message.removed") {
+        await rules.mark("reset", placeOf(properties.sessionID));
+      } else if (type === "message.part.updated") {
+        const dropped = pruned([properties.part]);
+        const place = placeOf(properties.part.sessionID ?? properties.sessionID);
+        if (dropped.length > 0) await rules.mark("reset", { ...place, dropped });
+      }
+    }),
+    dispose: async () => rules.close(),
   };
 }
+
+// OpenCode 2 gives the model an error as JSON, in which a rule's line ends, quotes and backslashes are escaped.
+function withPlainHolds(message) {
+  const holdIn = (part) => {
+    const text = part.type === "tool-result" && part.result?.type === "error" && part.result.value?.error?.message;
+    return typeof text === "string" && text.startsWith(HELD) && text;
+  };
+  if (!Array.isArray(message.content) || !message.content.some(holdIn)) return message;
+  const plain = (part) => (holdIn(part) ? { ...part, result: { ...part.result, value: holdIn(part) } } : part);
+  return { ...message, content: message.content.map(plain) };
+}
+
+// OpenCode 2 calls this.
+async function setup(context) {
+  // By session: what the person has yet to be shown.
+  const notices = new Map();
+  const rules = relay("opencode", (text, isWarning, { session }) => {
+    const earlier = notices.get(session);
+    notices.set(session, earlier ? { text: `${earlier.text}\n${text}`, isWarning: isWarning || earlier.isWarning } : { text, isWarning });
+  });
+  const placeOf = (session) => ({ session, cwd: context.location.directory, generation: 2 });
+  // A script's calls all have the script's own id.
+  const running = new Set();
+  let nested = 0;
+
+  function callOf(event) {
+    const call = { ...placeOf(event.sessionID), tool: event.tool, call: event.id, args: event.input };
+    const isNested = event.tool !== EXECUTE && running.has(`${event.sessionID} ${event.id}`);
+    return isNested ? { ...call, call: `${event.id}/${++nested}`, script: event.id } : call;
+  }
+
+  const before = guarded((event) => {
+    if (event.tool === EXECUTE) running.add(`${event.sessionID} ${event.id}`);
+    return rules.before(callOf(event));
+  });
+
+  async function after(event) {
+    const call = callOf(event);
+    if (event.tool === EXECUTE) running.delete(`${event.sessionID} ${event.id}`);
+    // A failed call has no result to add to, and its rules stay owed.
+    if (event.status !== "completed") return;
+    const { content } = event.result;
+    const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
+    const output = textOf(parts);
+    const text = await (call.tool === EXECUTE ? rules.afterScript(call.session, call.call) : rules.after({ ...call, output }));
+    if (call.script) return;
+    const metadata = { ...event.result.metadata };
+    if (notices.has(call.session)) metadata.rulecue = notices.get(call.session);
+    notices.delete(call.session);
+    if (text && metadata.truncated === undefined && !fits(output)) {
+      // The host is about to cut this result's end off, so the rules follow it as a message.
+      await context.session.synthetic({ sessionID: call.session, text, description: "Rules from rulecue", resume: false });
+    } else if (text) {
+      metadata.truncated ??= false;
+      event.result = { ...event.result, content: [...parts, { type: "text", text }] };
+    }
+    if (text || metadata.rulecue) event.result = { ...event.result, metadata };
+  }
+
+  async function beforeRequest(event) {
+    await rules.mark("boundary", placeOf(event.sessionID));
+    rules.note(event.sessionID, { instructions: instructionsIn(textOf(event.system)) });
+    event.messages = event.messages.map(withPlainHolds);
+  }
+
+  async function watchReverts() {
+    for await (const event of context.event.subscribe()) {
+      if (event.type === "session.revert.committed") await rules.mark("reset", placeOf(event.data.sessionID));
+    }
+  }
+
+  await context.tool.hook("execute.before", async (event) => {
+    const denial = await before(event);
+    if (denial) throw new Error(denial);
+  });
+  await context.tool.hook("execute.after", guarded(after));
+  await context.session.hook("context", guarded(beforeRequest));
+  await context.session.hook("prompt", guarded((event) => rules.note(event.sessionID, { prompt: event.messageID })));
+  await context.session.hook("compaction", guarded((event) => rules.mark("reset", placeOf(event.sessionID))));
+  guarded(watchReverts)();
+  return rules.close;
+}
+
+export default { id: "rulecue", server, setup };

@@ -1,35 +1,39 @@
-const TOOLS = new Set(["read", "write", "edit", "bash"]);
-
 export default function rulecue(pi) {
-  const bridge = connect("pi");
+  let ui;
+  const rules = relay("pi", (notice, isWarning) => ui.notify(notice, isWarning ? "warning" : "info"));
 
-  async function forward(event, context, build = () => ({})) {
-    const answer = await bridge.send(() => {
-      const more = build();
-      return more && { event, session: context.sessionManager.getSessionId(), cwd: context.cwd, ...more };
-    });
-    try {
-      if (answer.notice) context.ui.notify(answer.notice, "warning");
-    } catch {}
-    return answer;
+  function on(name, hook) {
+    const withPlace = (event, context) => {
+      ui = context.ui;
+      return hook(event, { session: context.sessionManager.getSessionId(), cwd: context.cwd });
+    };
+    pi.on(name, guarded(withPlace));
   }
 
-  const call = (event) => TOOLS.has(event.toolName) && { tool: event.toolName, call: event.toolCallId, args: event.input };
+  const callOf = (event, place) => ({
+    ...place,
+    tool: event.toolName,
+    call: event.toolCallId,
+    args: event.input,
+    // A nested call's id is its parent's and a number, at any depth. Only the outermost result reaches the model.
+    script: event.parentToolCallId?.replace(/(\/\d+)+$/, ""),
+  });
 
-  pi.on("tool_call", async (event, context) => {
-    const answer = await forward("before", context, () => call(event));
-    if (answer.denial) return { block: true, reason: answer.denial };
+  on("before_agent_start", (event, { session }) => {
+    const instructions = event.systemPromptOptions?.contextFiles?.map((file) => file.path);
+    rules.note(session, { prompt: String(Date.now()), instructions });
   });
-  pi.on("tool_result", async (event, context) => {
-    const answer = await forward("after", context, () => {
-      const details = call(event);
-      return details && { ...details, failed: event.isError, output: event.content.map((part) => part.text).join("\n") };
-    });
-    if (answer.context) return { content: [...event.content, { type: "text", text: answer.context }] };
+  on("tool_call", async (event, place) => {
+    const denial = await rules.before(callOf(event, place));
+    if (denial) return { block: true, reason: denial };
   });
-  pi.on("context", async (_, context) => void (await forward("boundary", context)));
-  for (const name of ["session_compact", "session_tree"]) {
-    pi.on(name, async (_, context) => void (await forward("reset", context)));
-  }
-  pi.on("session_shutdown", async () => bridge.close());
+  on("tool_result", async (event, place) => {
+    const call = { ...callOf(event, place), failed: event.isError, output: textOf(event.content) };
+    const texts = [await rules.afterScript(place.session, call.call), await rules.after(call)].filter(Boolean);
+    if (texts.length > 0) return { content: [...event.content, { type: "text", text: texts.join("\n\n") }] };
+  });
+  on("context", async (_, place) => void (await rules.mark("boundary", place)));
+  on("session_compact", async (_, place) => void (await rules.mark("reset", place)));
+  on("session_tree", async (_, place) => void (await rules.mark("reset", place)));
+  pi.on("session_shutdown", async () => rules.close());
 }
