@@ -128,12 +128,13 @@ def test_claude_code_loads_agents_md_through_an_import_or_where_there_is_no_clau
     assert is_sent(read(Agent(repo))) == sent
 
 
-def test_claude_code_loads_agents_md_through_a_link_but_only_for_a_read_in_a_release_that_was_tested(repo):
-    (repo.root / "src/CLAUDE.md").symlink_to(repo.write("src/AGENTS.md", "RULE-it."))
-    assert read(Agent(repo)) == Answer()
+def test_claude_code_loads_a_lone_agents_md_only_for_a_read_in_a_release_that_was_tested(repo):
+    repo.write("src/AGENTS.md", "RULE-it.")
     assert is_sent(Agent(repo, session="older").read("src/a.ts"))
     shell = Agent(repo, session="shell")
     assert is_sent(shell.shell("cat src/a.ts", **shell.showing("old")))
+    (repo.root / "src/CLAUDE.md").symlink_to("AGENTS.md")
+    assert Agent(repo).read("src/a.ts") == Answer()
 
 
 @pytest.mark.parametrize("host", ["codex", "opencode", "pi"])
@@ -187,7 +188,7 @@ def test_opencode_appends_agents_md_to_a_result_where_we_can_see_it(repo, host, 
     ("place", "frontmatter", "sent"),
     [
         (INSTRUCTIONS, "applyTo: '**'", False),
-        (INSTRUCTIONS, "applyTo: '**/*'", True),
+        (INSTRUCTIONS, "applyTo: '**/*'", False),
         (INSTRUCTIONS, "applyTo: '**,lib/*'", True),
         (INSTRUCTIONS, "applyTo: **", True),
         (f"src/{INSTRUCTIONS}", "applyTo: '**'", True),

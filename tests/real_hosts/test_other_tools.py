@@ -44,7 +44,8 @@ def test_opencode_cuts_a_servers_long_result_so_its_rules_stay_owed(ruled):
 def test_claude_code_is_held_in_its_powershell_tool(ruled):
     pwsh = shutil.which("pwsh")
     assert pwsh, "PowerShell is not installed"
-    (ruled.bin / "pwsh").symlink_to(pwsh)
+    # It finds its own files from the path that it is started by.
+    ruled.repo.write("../bin/pwsh", f'#!/bin/sh\nexec "{pwsh}" "$@"\n').chmod(0o755)
     ruled.repo.env |= {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "POWERSHELL_TELEMETRY_OPTOUT": "1"}
     ruled.init("claude")
     write, read = powershell("Set-Content -Path api\\new.txt -Value new"), powershell("cd db; gc a.txt")

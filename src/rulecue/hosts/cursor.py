@@ -58,4 +58,4 @@ def write(payload: Json, answer: Answer) -> Json:
 
 
 # Empty output is reported to block the call.
-HOST = Host("cursor", "Cursor", read, write, context_cap=10_000, tells_user_at=(), silence="{}")
+HOST = Host("cursor", "Cursor", read, write, has_native_rules=True, context_cap=10_000, tells_user_at=(), silence="{}")

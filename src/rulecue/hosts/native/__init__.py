@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from rulecue.rules.globs import MATCH_ALL
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Event
@@ -15,34 +17,21 @@ INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 class NativeRules:
-    """A host that loads nothing."""
-
-    # The last event that was asked about, and its answer.
-    _known: tuple[Event, list[str]] | None = None
+    """A host that loads nothing. The methods with an underscore say what a host starts with."""
 
     def files_in_context(self, event: Event) -> list[str]:
         """Real paths of the files that the host has surely put in this agent's context, whole and as they are now."""
-        known = self._known
-        if not known or known[0] is not event:
-            files = map(os.path.realpath, self._starts_with(event))
-            known = self._known = (event, list(dict.fromkeys(filter(os.path.isfile, files))))
-        return known[1]
-
-    def _starts_with(self, event: Event) -> list[str]:
-        """The files that the host loads before the agent's first request, if they exist."""
-        return []
-
-    def is_own(self, rule: Rule) -> bool:
-        """Whether the host would load this copy of a mirrored rule anyway."""
-        return False
+        always_on = [file for file in self._rule_files(event) if self._is_always_on(file, event)]
+        return self._real([*self._instruction_files(event), *always_on], event)
 
     def always_in_context(self, hit: Hit, event: Event) -> bool:
         """Whether the host puts this rule in every request, so that it never needs sending."""
-        return self._may_start_with(hit, event) and os.path.realpath(hit.rule.file) in self.files_in_context(event)
-
-    def _may_start_with(self, hit: Hit, event: Event) -> bool:
-        """A quick look, which spares most events the search for the host's files."""
-        return is_instruction_file(hit.rule)
+        rule = hit.rule
+        if not self._may_start_with(hit, event):
+            return False
+        found = [rule.file] if self._is_always_on(rule.file, event) else self._instruction_files(event)
+        loaded = self._real(found, event)
+        return all(os.path.realpath(file) in loaded for file in (rule.target or rule.file, *rule.included))
 
     def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
         """Whether the host is known to load this rule for this call."""
@@ -52,9 +41,47 @@ class NativeRules:
         """Whether the host may have added this rule to the call's output, where it can be looked for."""
         return False
 
+    def is_own(self, rule: Rule) -> bool:
+        """Whether the host would load this copy of a mirrored rule anyway."""
+        return False
 
-def is_instruction_file(rule: Rule) -> bool:
-    return os.path.basename(rule.file) in INSTRUCTION_NAMES
+    def _may_start_with(self, hit: Hit, event: Event) -> bool:
+        """A quick look, which spares most events the search for the host's files."""
+        rule = hit.rule
+        return (rule.always or hit.rank == MATCH_ALL) and is_inside(start_folder(event), rule.root + rule.prefix)
+
+    def _instruction_files(self, event: Event) -> list[str]:
+        """The files that the host looks for by name. They need not exist."""
+        return []
+
+    def _rule_files(self, event: Event) -> list[str]:
+        """The files among which the host finds its always-on rules."""
+        return []
+
+    def _is_always_on(self, file: str, event: Event) -> bool:
+        return False
+
+    def _loaded(self, found: list[str], event: Event) -> list[str]:
+        """Those of the files found that this agent has, and what the host imported with them."""
+        return found
+
+    def _real(self, found: list[str], event: Event) -> list[str]:
+        existing = [file for file in found if os.path.isfile(file)]
+        return list(dict.fromkeys(map(os.path.realpath, self._loaded(existing, event)))) if existing else []
+
+
+def start_folder(event: Event) -> str:
+    return os.path.realpath(event.started_in[0])
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return os.path.join(os.path.normpath(path), "").startswith(os.path.join(os.path.normpath(folder), ""))
+
+
+def is_in_reach(hit: Hit, folder: str) -> bool:
+    """Whether the touched file is under this folder of the rule's own checkout, and reached through no link."""
+    root = hit.rule.root
+    return is_inside(folder, root) and is_inside(hit.file, folder) and os.path.normpath(root + hit.path) == hit.file
 
 
 NATIVE = NativeRules()

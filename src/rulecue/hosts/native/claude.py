@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from rulecue.core import events, text
-from rulecue.hosts.native import NativeRules, files
+from rulecue.core import events
+from rulecue.hosts.native import NativeRules, claude_settings, files, is_in_reach, is_inside, start_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,47 +13,90 @@ if TYPE_CHECKING:
     from rulecue.rules.matches import Hit
     from rulecue.rules.model import Rule
 
-# The host's own rules arrive whole up to here.
+# The rules that come with a call arrive whole up to here.
 _NATIVE_CAP = 40_000
-_OWN_MEMORY_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_IMPORT_DEPTH = 4
+_MEMORY_NAMES = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
+_RULES = os.path.join(".claude", "rules")
 
 
 class ClaudeRules(NativeRules):
-    def _starts_with(self, event: Event) -> list[str]:
-        if os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or (event.agent and event.agent_type != "general-purpose"):
-            return []
-        start = files.start_folder(event)
-        folders = files.down_to(start)
-        own = [file for folder in folders for name in _OWN_MEMORY_FILES for file in files.first_of(folder, [name])]
-        if not own and event.as_tested:
-            own = files.first_of(start, ["AGENTS.md"])
-        return files.as_loaded(files.with_imports(own, start, depth=4), "claude", event)
-
     def is_own(self, rule: Rule) -> bool:
-        return rule.format == "claude"
+        return rule.format in ("claude", "claude-md") and rule.portable
 
     def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
-        rule, call = hit.rule, event.call
-        if (
-            not call
-            or call.by_server
-            or call.kind == events.POWERSHELL
-            or event.failed
-            or not rule.portable
-            or rule.size > _NATIVE_CAP
-        ):
+        rule, start = hit.rule, start_folder(event)
+        if not (rule.portable and rule.size <= _NATIVE_CAP and _brings_rules(event) and is_in_reach(hit, start)):
             return False
-        if hit.path.endswith(".ipynb") or os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+        if hit.path.endswith(".ipynb") or not all(is_inside(file, start) for file in rule.included):
             return False
-        in_own_checkout = os.path.join(os.path.realpath(event.started_in[0]), "").startswith(rule.root)
-        if not in_own_checkout or os.path.normpath(rule.root + hit.path) != hit.file:
-            return False
-        if call.kind == events.SHELL and not _is_plain_read(call.target):
+        if rule.always and is_inside(start, rule.root + rule.prefix):
+            # It is loaded at the start or never.
             return False
         if rule.format == "agents":
-            return event.as_tested and call.kind == events.READ and _reads_agents_md(rule.file)
-        exclusions = [pattern for pattern in rule.patterns if pattern.excludes]
-        return rule.format == "claude" and all(pattern.portable for pattern in (hit.pattern, *exclusions))
+            is_read = event.call is not None and event.call.kind == events.READ
+            chain = _way_to_agents_md(rule.file) if event.as_tested and is_read else []
+        elif rule.format == "claude-md":
+            chain = [rule.file]
+        else:
+            chain = [rule.file] if rule.format == "claude" and _is_matched_alike(hit) else []
+        if not chain:
+            return False
+        is_excluded = claude_settings.exclusions(start)
+        return not any(map(is_excluded, [*chain, *rule.included]))
+
+    def _instruction_files(self, event: Event) -> list[str]:
+        folders = files.down_to(start_folder(event))
+        found = _memory_files(folders)
+        if not found and event.as_tested:
+            found = [os.path.join(folder, "AGENTS.md") for folder in folders]
+        return [os.path.join(claude_settings.user_folder(), "CLAUDE.md"), *found]
+
+    def _rule_files(self, event: Event) -> list[str]:
+        return [file for folder in _rule_folders(event) for file in files.under(folder)]
+
+    def _is_always_on(self, file: str, event: Event) -> bool:
+        if not file.endswith(".md") or not any(is_inside(file, folder) for folder in _rule_folders(event)):
+            return False
+        # It does not follow a project's link out of the project.
+        real = os.path.realpath(file)
+        if real != file and not is_inside(real, start_folder(event)) and not _is_users(file):
+            return False
+        keys = files.frontmatter(file)
+        return keys is not None and keys.get("paths", "**") == "**"
+
+    def _loaded(self, found: list[str], event: Event) -> list[str]:
+        start = start_folder(event)
+        if not claude_settings.starts_with_memory(event, start):
+            return []
+        is_excluded = claude_settings.exclusions(start)
+        allowed = [file for file in found if not is_excluded(file)]
+        imported = files.with_imports(allowed, start, _IMPORT_DEPTH, lambda file: not is_excluded(file))
+        return files.as_loaded(imported, "claude", event)
+
+
+def _memory_files(folders: list[str]) -> list[str]:
+    found = (os.path.join(folder, name) for folder in folders for name in _MEMORY_NAMES)
+    return [file for file in found if os.path.exists(file) and not _is_users(file)]
+
+
+def _is_users(file: str) -> bool:
+    user = os.path.realpath(claude_settings.user_folder())
+    return os.path.dirname(file) == user or is_inside(file, os.path.join(user, "rules"))
+
+
+def _rule_folders(event: Event) -> list[str]:
+    user = os.path.realpath(claude_settings.user_folder())
+    projects = [os.path.join(folder, _RULES) for folder in files.from_checkout_down_to(start_folder(event))]
+    return [os.path.join(user, "rules"), *projects]
+
+
+def _brings_rules(event: Event) -> bool:
+    """Whether the host looks for its rules after this call."""
+    call = event.call
+    if not call or call.by_server or call.kind == events.POWERSHELL or event.failed:
+        return False
+    return call.kind != events.SHELL or _is_plain_read(call.target)
 
 
 def _is_plain_read(command: str) -> bool:
@@ -64,19 +107,21 @@ def _is_plain_read(command: str) -> bool:
     return bool(re.fullmatch(rf"(?:{reader}) \w[\w./-]*|(?:{reader}) /[\w./-]+", command.strip(), re.ASCII))
 
 
-def _reads_agents_md(file: str) -> bool:
-    """Through a CLAUDE.md beside it that links to it or imports it, or directly if there is no CLAUDE.md at all."""
+def _is_matched_alike(hit: Hit) -> bool:
+    """Whether the rule is where the host looks, and has patterns that the host reads as we do."""
+    rule = hit.rule
+    if not (is_inside(rule.file, os.path.join(rule.root + rule.prefix, _RULES)) or _is_users(rule.file)):
+        return False
+    exclusions = [pattern for pattern in rule.patterns if pattern.excludes]
+    return all(pattern.portable for pattern in (hit.pattern, *exclusions))
+
+
+def _way_to_agents_md(file: str) -> list[str]:
+    """The files through which the host comes to this one: a CLAUDE.md beside it, or none if there is none at all."""
     folder = os.path.dirname(file)
     if os.path.isfile(beside := os.path.join(folder, "CLAUDE.md")):
-        try:
-            return os.path.samefile(beside, file) or text.read_bytes(beside, 100).split()[:1] == [b"@AGENTS.md"]
-        except text.Unreadable:
-            return False
-    while not any(os.path.exists(os.path.join(folder, name)) for name in _OWN_MEMORY_FILES):
-        folder, below = os.path.dirname(folder), folder
-        if folder == below:
-            return True
-    return False
+        return [beside, file] if os.path.samefile(beside, file) or file in files.imported_by(beside) else []
+    return [] if _memory_files(files.down_to(folder)) else [file]
 
 
 NATIVE = ClaudeRules()

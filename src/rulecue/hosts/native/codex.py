@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from rulecue.hosts.native import NativeRules, files
-from rulecue.hosts.payloads import texts
+from rulecue.hosts.native import NativeRules, files, start_folder
+from rulecue.hosts.payloads import string, texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,56 +16,66 @@ _NAMES = ("AGENTS.override.md", "AGENTS.md")
 # How much of the project's files Codex loads, in all.
 _LIMIT = "project_doc_max_bytes"
 _DEFAULT_BYTES = 32 << 10
+# Few people's settings have any of these, and the parser is slow to import.
+_SIGNS = ("project_doc_", "project_root_markers", "untrusted")
 
 
 class CodexRules(NativeRules):
-    def _starts_with(self, event: Event) -> list[str]:
+    def _instruction_files(self, event: Event) -> list[str]:
         user_folder = os.environ.get("CODEX_HOME") or files.home(".codex")
-        folders = files.from_checkout_down_to(files.start_folder(event))
-        user = _config(user_folder)
-        # A project's own hooks run only where it is trusted, as its settings do. The user's hooks run anywhere.
-        projects = [_config(os.path.join(folder, ".codex")) for folder in folders]
-        layers = [_config("/etc/codex"), user, *(projects if _is_trusted(user, folders) else [])]
-        if _last(layers, "project_root_markers", [".git"]) != [".git"]:
+        folders = files.from_checkout_down_to(start_folder(event))
+        settings = _possible_settings(user_folder, folders)
+        if any(each.get("project_root_markers", [".git"]) != [".git"] for each in settings):
             folders = folders[-1:]
-        names = [*_NAMES, *texts(_last(layers, "project_doc_fallback_filenames", []))]
-        # Which profile is in use is not known, so the smallest limit counts.
-        profiles = [profile for layer in layers for profile in _tables(layer.get("profiles"))]
-        limits = [_last([*layers, other], _LIMIT, _DEFAULT_BYTES) for other in ({}, *projects, *profiles)]
+        fallbacks = [texts(each.get("project_doc_fallback_filenames")) for each in settings]
+        names = [*_NAMES, *fallbacks[0]] if fallbacks.count(fallbacks[0]) == len(fallbacks) else _NAMES
+        limits = [each.get(_LIMIT, _DEFAULT_BYTES) for each in settings]
         room = min(limit if isinstance(limit, int) else 0 for limit in limits)
-        loaded = files.first_of(user_folder, _NAMES)
+        found = files.first_of(user_folder, _NAMES)
         for file in (file for folder in folders for file in files.first_of(folder, names)):
             room -= os.path.getsize(file)
             if room >= 0:
-                loaded.append(file)
-        return files.as_loaded(loaded, "codex", event)
+                found.append(file)
+        return found
+
+    def _loaded(self, found: list[str], event: Event) -> list[str]:
+        return files.as_loaded(found, "codex", event)
 
 
-def _config(folder: str) -> Json:
-    content = files.read(os.path.join(folder, "config.toml")) or ""
-    # The parser is slow to import, and few people set these keys.
-    if "project_" not in content and "trust_level" not in content:
-        return {}
+def _possible_settings(user_folder: str, folders: list[str]) -> list[Json]:
+    """All the settings that may be in force, since no event says which profile is in use."""
+    names = os.listdir(user_folder) if os.path.isdir(user_folder) else []
+    profile_files = [os.path.join(user_folder, name) for name in names if name.endswith(".config.toml")]
+    user_files = ["/etc/codex/config.toml", os.path.join(user_folder, "config.toml")]
+    project_files = [os.path.join(folder, ".codex", "config.toml") for folder in folders]
+    contents = (files.read(file) or "" for file in (*user_files, *profile_files, *project_files))
+    if not any(sign in content for content in contents for sign in _SIGNS):
+        return [{}]
+    user, project = _merged(user_files), _merged(project_files)
+    trust = {string(_table(user, "projects").get(folder), "trust_level") for folder in folders}
+    if "untrusted" in trust:
+        return [{_LIMIT: 0}]
+    profiles = [{}, *(_merged([file]) for file in profile_files), *_table(user, "profiles").values()]
+    users = [user | profile for profile in profiles if isinstance(profile, dict)]
+    # A project's settings count only where it is trusted, which a flag can also say.
+    return [each | project for each in users] + ([] if "trusted" in trust else users)
+
+
+def _merged(paths: list[str]) -> Json:
     import tomllib
 
-    try:
-        return tomllib.loads(content)
-    except ValueError:
-        return {_LIMIT: 0}
+    settings: Json = {}
+    for path in paths:
+        try:
+            settings |= tomllib.loads(files.read(path) or "")
+        except ValueError:
+            settings[_LIMIT] = 0
+    return settings
 
 
-def _is_trusted(user: Json, folders: list[str]) -> bool:
-    projects = user.get("projects")
-    entries = [projects.get(folder) for folder in folders] if isinstance(projects, dict) else []
-    return any(isinstance(entry, dict) and entry.get("trust_level") == "trusted" for entry in entries)
-
-
-def _last(layers: list[Json], key: str, default: object) -> object:
-    return next((layer[key] for layer in reversed(layers) if key in layer), default)
-
-
-def _tables(value: object) -> list[Json]:
-    return [table for table in value.values() if isinstance(table, dict)] if isinstance(value, dict) else []
+def _table(settings: Json, key: str) -> Json:
+    value = settings.get(key)
+    return value if isinstance(value, dict) else {}
 
 
 NATIVE = CodexRules()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from rulecue.core import events
-from rulecue.hosts.native import NativeRules, files
-from rulecue.rules.globs import MATCH_ALL
+from rulecue.hosts.native import INSTRUCTION_NAMES, NativeRules, files, is_in_reach, is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,34 +13,74 @@ if TYPE_CHECKING:
     from rulecue.rules.matches import Hit
     from rulecue.rules.model import Rule
 
+_INSTRUCTIONS, _RULES = os.path.join(".github", "instructions"), os.path.join(".claude", "rules")
+
 
 class CopilotRules(NativeRules):
-    def _starts_with(self, event: Event) -> list[str]:
-        if event.agent_type:
-            return []
-        root = files.from_checkout_down_to(files.start_folder(event))[0]
-        names = ("AGENTS.md", ".github/copilot-instructions.md")
-        return files.as_loaded([f"{root}/{name}" for name in names], "copilot", event)
-
     def is_own(self, rule: Rule) -> bool:
-        return rule.format in ("copilot", "claude") and not rule.prefix
-
-    def always_in_context(self, hit: Hit, event: Event) -> bool:
-        inlined = [pattern.written for pattern in hit.rule.patterns] == ["**"] and hit.rank == MATCH_ALL
-        return inlined and hit.rule.format == "copilot" and hit.rule.portable
+        return rule.format in ("copilot", "claude") and rule.valid_yaml and not rule.prefix
 
     def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
-        rule = hit.rule
+        rule, call = hit.rule, event.call
         # The host appends a rule to the first view alone, and not again after a compaction.
-        if resets or not event.call or event.call.by_server or event.call.kind != events.READ or not rule.valid_yaml:
+        if resets or not call or call.by_server or call.kind != events.READ or not _gets_instructions(event):
             return False
-        if rule.format == "agents":
-            return True
+        folders = _folders(event)
+        if not rule.valid_yaml or not is_in_reach(hit, folders[-1]) or not is_inside(rule.file, folders[0]):
+            return False
+        if rule.always:
+            is_beside = os.path.normpath(rule.root + rule.prefix) == os.path.dirname(rule.file)
+            is_below = not is_inside(folders[-1], rule.root + rule.prefix)
+            return is_beside and is_below and os.path.basename(rule.file) in INSTRUCTION_NAMES
         written = hit.pattern.written
         plain = hit.pattern.portable and "/" in written and written == written.strip("/")
         reaches = "**" in written or written.count("/") == hit.path.count("/")
         excludes = any(pattern.excludes for pattern in rule.patterns)
-        return rule.format in ("copilot", "claude") and not rule.prefix and plain and reaches and not excludes
+        return self.is_own(rule) and plain and reaches and not excludes
+
+    def _may_start_with(self, hit: Hit, event: Event) -> bool:
+        return super()._may_start_with(hit, event.replace(started_in=(event.cwd,)))
+
+    def _instruction_files(self, event: Event) -> list[str]:
+        folders = _folders(event)
+        return [
+            os.path.join(os.environ.get("COPILOT_HOME") or files.home(".copilot"), "copilot-instructions.md"),
+            os.path.join(folders[0], ".github", "copilot-instructions.md"),
+            *(os.path.join(folder, name) for folder in folders for name in INSTRUCTION_NAMES),
+        ]
+
+    def _rule_files(self, event: Event) -> list[str]:
+        root = _folders(event)[0]
+        return [*files.under(os.path.join(root, _INSTRUCTIONS)), *files.under(os.path.join(root, _RULES))]
+
+    def _is_always_on(self, file: str, event: Event) -> bool:
+        root = _folders(event)[0]
+        is_own = is_inside(file, os.path.join(root, _INSTRUCTIONS)) and file.endswith(".instructions.md")
+        if not is_own and not (is_inside(file, os.path.join(root, _RULES)) and file.endswith(".md")):
+            return False
+        keys = files.frontmatter(file) if is_inside(os.path.realpath(file), root) else None
+        # With only a description, a rule may be one that the model has to ask for.
+        if not keys:
+            return keys is not None
+        # Unquoted, these patterns are no YAML.
+        is_quoted = ": *" not in (files.read(file) or "").partition("\n---")[0]
+        return is_own and is_quoted and keys.get("applyTo") in ("**", "**/*") and "excludeAgent" not in keys
+
+    def _loaded(self, found: list[str], event: Event) -> list[str]:
+        if not _gets_instructions(event):
+            return []
+        importing = [file for file in found if os.path.basename(file) in ("AGENTS.md", "CLAUDE.md")]
+        return files.as_loaded([*found, *files.with_imports(importing, _folders(event)[0], depth=1)], "copilot", event)
+
+
+def _folders(event: Event) -> list[str]:
+    """Its shell keeps no `cd`, so an event's folder is the one that it was started in."""
+    return files.from_checkout_down_to(os.path.realpath(event.cwd))
+
+
+def _gets_instructions(event: Event) -> bool:
+    """Custom agents get none unless they ask, and nor do most of the built-in ones."""
+    return event.agent_type in ("", "general-purpose")
 
 
 NATIVE = CopilotRules()

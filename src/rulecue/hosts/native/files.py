@@ -5,28 +5,22 @@ from __future__ import annotations
 import os
 
 from rulecue.core import text
+from rulecue.hosts.native import is_inside
 from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from rulecue.core.events import Event
     from rulecue.hosts.host import Json
 
 _MAX_BYTES = 1 << 20
-
-
-def start_folder(event: Event) -> str:
-    return os.path.realpath(event.started_in[0])
+_IMPORTED = (".md", ".mdc", ".txt")
 
 
 def home(*parts: str) -> str:
     return os.path.join(os.path.expanduser("~"), *parts)
-
-
-def is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def down_to(folder: str) -> list[str]:
@@ -42,9 +36,18 @@ def from_checkout_down_to(folder: str) -> list[str]:
     return folders[roots[-1] :] if roots else [folder]
 
 
+def under(folder: str) -> list[str]:
+    return [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in sorted(names)]
+
+
 def first_of(folder: str, names: Iterable[str]) -> list[str]:
     """The first of these files that the folder has, if any."""
     return [file for name in names if os.path.isfile(file := os.path.join(folder, name))][:1]
+
+
+def unless_overridden(folder: str, names: Iterable[str]) -> list[str]:
+    """Like `first_of`, for a host whose releases may differ in whether they know of AGENTS.override.md."""
+    return [] if first_of(folder, ["AGENTS.override.md"]) else first_of(folder, names)
 
 
 def read(file: str) -> str | None:
@@ -56,15 +59,38 @@ def read(file: str) -> str | None:
         return None
 
 
-def settings(file: str) -> Json | None:
-    """A JSON object, perhaps with comments. It is empty if there is no such file, and None if it cannot be read."""
-    if not os.path.exists(file):
+def frontmatter(file: str) -> dict[str, str] | None:
+    """Each top-level key with its value's text, less quotes, brackets and dashes. None where that is in doubt."""
+    content = read(file)
+    if content is None:
+        return None
+    first, *lines = content.replace("\r\n", "\n").split("\n")
+    if first.strip() != "---":
+        return None if content.lstrip().startswith("---") else {}
+    values: dict[str, str] = {}
+    key = ""
+    for line in lines:
+        if line.strip() == "---":
+            return values
+        if line[:1].isalpha():
+            key, _, line = line.partition(":")
+            key = key.strip()
+        elif not key and line.strip():
+            return None
+        values[key] = values.get(key, "") + line.strip(" \t-[]\"'")
+    return None
+
+
+def settings(file: str, *keys: str) -> Json | None:
+    """A JSON object, perhaps with comments. It is empty unless it has one of these keys, and None if it is broken."""
+    content = read(file) or ""
+    if not any(key in content for key in keys):
         return {}
     import json
     import re
 
     string = r'("(?:[^"\\]|\\.)*")'
-    content = re.sub(rf"{string}|//[^\n]*|/\*.*?\*/", r"\1", read(file) or "", flags=re.DOTALL)
+    content = re.sub(rf"{string}|//[^\n]*|/\*.*?\*/", r"\1", content, flags=re.DOTALL)
     try:
         value = json.loads(re.sub(rf"{string}|,(?=\s*[]}}])", r"\1", content))
     except ValueError:
@@ -75,7 +101,8 @@ def settings(file: str) -> Json | None:
 def imported_by(file: str) -> list[str]:
     """The files that an `@path` in this one plainly names, outside code and comments."""
     content = read(file) or ""
-    if "@" not in content:
+    # Most files import nothing, and need not pay for `re`.
+    if "@" not in content or not any(word[0] == "@" and word.endswith(_IMPORTED) for word in content.split()):
         return []
     import re
 
@@ -85,12 +112,16 @@ def imported_by(file: str) -> list[str]:
     return [os.path.normpath(os.path.join(os.path.dirname(file), path)) for path in paths]
 
 
-def with_imports(files: list[str], inside: str, depth: int) -> list[str]:
+def with_imports(
+    files: list[str], inside: str, depth: int, is_allowed: Callable[[str], bool] = os.path.isfile
+) -> list[str]:
     """These files and what they import. Hosts refuse an import from elsewhere than `inside`, or ask first."""
     found, newest = dict.fromkeys(files), files
     for _ in range(depth):
-        imported = dict.fromkeys(each for file in newest for each in imported_by(file))
-        newest = [file for file in imported if file not in found and is_inside(os.path.realpath(file), inside)]
+        # Through a link, hosts may differ in which folder an import starts from.
+        plain = [file for file in newest if os.path.dirname(os.path.realpath(file)) == os.path.dirname(file)]
+        imported = dict.fromkeys(each for file in plain for each in imported_by(file) if each not in found)
+        newest = [file for file in imported if is_inside(os.path.realpath(file), inside) and is_allowed(file)]
         found.update(dict.fromkeys(newest))
     return list(found)
 

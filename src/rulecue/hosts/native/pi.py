@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from rulecue.hosts.native import NativeRules, files
+from rulecue.hosts.native import NativeRules, files, start_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Event
 
-_NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
-
 
 class PiRules(NativeRules):
-    def _starts_with(self, event: Event) -> list[str]:
-        folders = files.down_to(files.start_folder(event))
-        found = [file for folder in folders for file in files.first_of(folder, _NAMES)]
-        # Pi 0 passes over an override, and Pi 1 takes it.
-        return files.as_loaded([file for file in found if not file.endswith(_NAMES[0])], "pi", event)
+    def _instruction_files(self, event: Event) -> list[str]:
+        if event.instructions is not None:
+            return list(event.instructions)
+        # The first plugins do not say what was loaded.
+        folders = files.from_checkout_down_to(start_folder(event))
+        return [file for folder in folders for file in files.unless_overridden(folder, ("AGENTS.md", "CLAUDE.md"))]
+
+    def _loaded(self, found: list[str], event: Event) -> list[str]:
+        return files.as_loaded(found, "pi", event)
 
 
 NATIVE = PiRules()

@@ -1,0 +1,79 @@
+"""The settings that keep Claude Code from loading its own files."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from rulecue.hosts.native import files
+from rulecue.hosts.payloads import texts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from rulecue.core.events import Event
+
+_EXCLUDES = "claudeMdExcludes"
+# These choose between CLAUDE.md, AGENTS.md and neither.
+_CHOICES = ("instructionFiles", "projectInstructions")
+_MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+
+
+def user_folder() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or files.home(".claude")
+
+
+def exclusions(start: str) -> Callable[[str], bool]:
+    """A test for the files that the host may have been told not to load. It errs towards yes."""
+    if os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+        return lambda file: True
+    patterns = [pattern for file in _settings_files(start) for pattern in _patterns(file)]
+    return lambda file: any(_may_match(pattern, file) for pattern in patterns)
+
+
+def _settings_files(start: str) -> list[str]:
+    managed = _MANAGED.get(sys.platform, "/etc/claude-code")
+    folders = [user_folder(), *(os.path.join(folder, ".claude") for folder in files.from_checkout_down_to(start))]
+    return [
+        os.path.join(managed, "managed-settings.json"),
+        *files.under(os.path.join(managed, "managed-settings.d")),
+        *(os.path.join(folder, name) for folder in folders for name in ("settings.json", "settings.local.json")),
+    ]
+
+
+def _patterns(file: str) -> list[str]:
+    settings = files.settings(file, _EXCLUDES, *_CHOICES)
+    if settings is None or any(f"'{key}':" in repr(settings) for key in _CHOICES):
+        return ["**"]
+    return texts(settings.get(_EXCLUDES))
+
+
+def _may_match(pattern: str, file: str) -> bool:
+    """The host matches absolute paths. Here a star crosses folders, and a relative pattern matches at any depth."""
+    from fnmatch import fnmatchcase
+
+    import bracex
+
+    if pattern.startswith("!") or any(sign in pattern for sign in "(|"):
+        return True
+    pattern = os.path.expanduser(pattern).replace("\\", "/").removeprefix("./").replace("**/", "*").lower()
+    paths = {path.replace(os.sep, "/").lower() for path in (file, os.path.realpath(file))}
+    try:
+        globs = [f"*{glob}" for glob in bracex.expand(pattern)]
+    except bracex.ExpansionLimitException:
+        return True
+    # The start of an absolute pattern may be spelled through a link.
+    if os.path.isabs(pattern):
+        globs += [os.path.realpath(glob[1:]).replace(os.sep, "/").lower() for glob in globs]
+    return any(fnmatchcase(path, glob) or path.endswith(glob[1:]) for path in paths for glob in globs)
+
+
+def starts_with_memory(event: Event, start: str) -> bool:
+    """Explore and Plan start without the instruction files, and so does an agent whose definition says so."""
+    if event.agent_type in ("general-purpose", "fork") or not (event.agent or event.agent_type):
+        return True
+    folders = [user_folder(), *(os.path.join(folder, ".claude") for folder in files.from_checkout_down_to(start))]
+    found = (files.frontmatter(file) for folder in folders for file in files.under(os.path.join(folder, "agents")))
+    definitions = [keys for keys in found if keys and keys.get("name") == event.agent_type]
+    return bool(definitions) and all(keys.get("omitClaudeMd", "false") == "false" for keys in definitions)
