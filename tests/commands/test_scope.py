@@ -89,12 +89,12 @@ def test_write_keeps_the_encoding_the_line_ends_and_the_mode(repo, mark, codec, 
         return mark + text.replace("\n", ending).encode(codec)
 
     file = repo.write(SPEC, saved(BODY + "No last line end"))
-    file.chmod(0o440)
+    file.chmod(0o640)
 
     repo.run("scope", "--write")
 
     assert file.read_bytes() == saved(f"---\n{KEY}---\n{BODY}No last line end")
-    assert file.stat().st_mode & 0o777 == 0o440
+    assert file.stat().st_mode & 0o777 == 0o640
 
 
 def test_a_link_stays_a_link_and_nothing_outside_the_project_is_written(repo, tmp_path):
@@ -119,6 +119,7 @@ def test_what_is_left_alone_is_named_with_the_reason(repo):
         "backend/off.md": ("---\npaths: []\n---\nText.", "`paths: []`"),
         "backend/typo.md": ("---\nglobs: server/**\n---\nText.", "a mistake"),
         "backend/latin.md": ("caf\xe9".encode("latin-1"), "cannot be read"),
+        "backend/linked.md": ("error-handling.md", "the name of another file"),
         "backend/blank.md": ("", "empty"),
         "gone/frontend/hooks.md": ("Name them well.", "points to"),
     }

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from rulecue.core import text
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
 from rulecue.reports.gate import drift, idle_patterns, missing_paths
 from rulecue.reports.gate.ground import Ground
@@ -13,9 +14,11 @@ from rulecue.reports.scoping import editing, survey
 from rulecue.reports.scoping.specs import Spec
 from rulecue.reports.terminal import Progress
 from rulecue.reports.workspace import Workspace
-from rulecue.rules.model import Rule
-from rulecue.rules.parse import reader
-from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, Document, normal_key
+from rulecue.rules import left_out
+from rulecue.rules.formats import FOLDER
+from rulecue.rules.model import PERSONAL, Rule
+from rulecue.rules.parse import directives, reader
+from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, BadFrontmatter, Document, normal_key
 from rulecue.rules.parse.scope import NO_PATTERNS
 
 # Public: `ignore` and `--fail-on` take them. docs/gate.md explains each.
@@ -28,6 +31,7 @@ CODES = (
     "expression",
     "frontmatter",
     "inactive",
+    "include",
     "left-out",
     "long",
     "missing-path",
@@ -48,6 +52,7 @@ _TAG_CHARS = 150
 def find(workspace: Workspace) -> list[Problem]:
     """The gravest first, and without those that their rules ignore."""
     problems = [problem for index in workspace.indexes for problem in index.problems()]
+    problems += workspace.library.personal.problems
     documents = {}
     progress = Progress("Checking rules")
     for done, rule in enumerate(workspace.rules):
@@ -58,13 +63,16 @@ def find(workspace: Workspace) -> list[Problem]:
             problems += _misspelt_codes(rule, documents[rule])
             problems += _size(rule, workspace)
     problems += _without_paths(documents, workspace)
+    problems += _left_out(workspace)
 
     ground = Ground(workspace.root, workspace.files)
-    problems += idle_patterns.find([rule for rule in documents if rule.patterns and rule.format != "agents"], ground)
+    # A person's own rules serve many projects, so they are not held against this one.
+    ours = [rule for rule in documents if rule.origin != PERSONAL]
+    problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], ground)
     # A spec without `paths` is still read by the agents that Trellis starts.
-    read = {rule: document for rule, document in documents.items() if rule.is_active or rule.format == "trellis"}
+    read = {rule: documents[rule] for rule in ours if rule.is_active or rule.format == "trellis"}
     problems += missing_paths.find(read, ground)
-    problems += drift.find(list(documents), workspace.library, ground.tree)
+    problems += drift.find(ours, workspace.library, ground.tree)
 
     ignored = {(rule.path, code) for rule in documents if rule.directives for code in rule.directives.ignore}
     unique = {(each.file, each.line, each.message): each for each in problems if (each.file, each.code) not in ignored}
@@ -96,7 +104,9 @@ def _size(rule: Rule, workspace: Workspace) -> Iterator[Problem]:
     settings = workspace.library.settings(rule.file)
     room = min(settings.rule_budget(), settings.event_budget() - _TAG_CHARS)
     if not rule.size and not rule.description:
-        yield Problem(WARNING, "empty", rule.path, 1, "the rule has no text to deliver", "write it or remove the file")
+        # Where only its place makes it a rule, nobody has asked for text that is not there.
+        level = NOTE if rule.by_folder else WARNING
+        yield Problem(level, "empty", rule.path, 1, "the rule has no text to deliver", "write it or remove the file")
     elif rule.size > room and not _has_chosen_sections(rule):
         message = f"at {rule.size:,} characters it is too long for one event, so the agent gets chosen sections"
         fix = (
@@ -110,13 +120,29 @@ def _has_chosen_sections(rule: Rule) -> bool:
     return bool(reading and reading.marks)
 
 
+def _left_out(workspace: Workspace) -> Iterator[Problem]:
+    for entry in left_out.find(workspace.library, workspace.files):
+        if entry.code != "no-paths" and "left-out" not in _ignored_in(workspace.absolute(entry.path)):
+            yield entry.as_problem()
+
+
+def _ignored_in(file: str) -> tuple[str, ...]:
+    """What a file asks not to hear of, though it may be in no index."""
+    try:
+        document = reader.read_file(file, FOLDER.name).document
+    except (text.Unreadable, BadFrontmatter):
+        return ()
+    return directives.read(document.body, document.body_line, file).directives.ignore
+
+
 def _without_paths(documents: dict[Rule, Document], workspace: Workspace) -> Iterator[Problem]:
     unscoped = [
         rule
         for rule, document in documents.items()
         if rule.format == "trellis"
         and rule.unscoped == NO_PATTERNS
-        and not (rule.is_active or rule.problems or editing.is_opted_out(document) or Spec(rule.path, "").is_index)
+        and not any(problem.code == "unknown-key" for problem in rule.problems)
+        and not (rule.is_active or editing.is_opted_out(document) or Spec(rule.path, "").is_index)
     ]
     proposed = {edit.rule.path: edit.patterns for edit in survey.take(workspace).edits} if unscoped else {}
     for rule in unscoped:

@@ -83,3 +83,27 @@ def test_ignore_silences_its_codes_for_its_own_rule_alone(repo, check):
 def test_a_misspelt_code_is_reported(repo, check):
     repo.rule("a", "src/**", "# Title\n<!-- rulecue: ignore: missing-paths -->\nText.")
     assert [(each.code, each.line, each.fix) for each in check()] == [("directive", 5, "did you mean `missing-path`?")]
+
+
+def test_what_looks_like_a_rule_and_is_left_out_gets_a_note_that_can_be_silenced(repo, check):
+    repo.write(".cursor/rules/style.mdc", "---\nalwaysApply: true\n---\nBe brief.")
+    repo.rule("pool", "src/**", folder="handbook")
+    repo.rule("meant", "src/**", "<!-- rulecue: ignore: left-out -->\nText.", folder="handbook")
+
+    assert [(each.level, each.code, each.file) for each in check()] == [
+        ("note", "left-out", ".cursor/rules/style.mdc"),
+        ("note", "left-out", "handbook/pool.md"),
+    ]
+    repo.config(always_on=True, sources=["handbook/"])
+    assert check() == []
+
+
+def test_a_persons_own_rules_are_not_held_against_the_project(repo, check):
+    repo.rule("mine", "mobile/**", "See `src/db/pol.ts`.", folder=repo.home / ".config/rulecue/rules")
+    assert check() == []
+
+
+def test_a_folders_note_that_only_points_to_its_neighbour_is_sound(repo, check):
+    repo.write("src/db/AGENTS.md", "Borrow one connection at a time.")
+    repo.write("src/db/CLAUDE.md", "@AGENTS.md\n")
+    assert check() == []

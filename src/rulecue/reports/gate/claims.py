@@ -41,8 +41,8 @@ _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\betc)[.!?][*_)]*\s|
 _CLAUSE_END = re.compile(r"[;；|]| [—–-]{1,2} |—")
 _ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
 _NEGATION = _words(
-    r"not(?! only)|no|never|nor|neither|nothing|cannot|\w+n['’]t|avoid\w*|without|instead of|rather than|unlike|versus"
-    r"|as opposed to|in place of|refrain|resist|nobody|rid of"
+    r"not(?! only| just)|no|never|nor|neither|nothing|cannot|\w+n['’]t|avoid\w*|without|instead of|rather than"
+    r"|unlike|versus|as opposed to|in place of|refrain|resist|nobody|rid of"
     r"|vs|over(?=\W*$)|forbid\w*|prohibit\w*|disallow\w*|ban|banned|reject\w*|stop"
     r"|(?:bad|wrong|incorrect|anti-pattern)(?=\W{0,3}:)",
     r"不[要得能应可许准再在是用放建使存]|不允许|禁止|严禁|避免|而非|勿|别[再把在]|没有|无需|反例|错误[示做写]|❌|🚫|✗|✘",
@@ -92,10 +92,11 @@ _DENIAL_AFTER = re.compile(
     rf"(?:(?:{_HISTORY}|forbidden|banned|wrong|prohibited|unused|used to)\b"
     r"|\w*\s*(?:not|n['’]t|never)\W+(?:yet |be |ever )*"
     r"(?:exist|allowed|permitted|created|restored|used|added|re-?\w+ed|come back|return|a |the |where))"
-    rf"|\s*(?:→|->|=>)\s*{MARK}"
     r"|.{0,10}(?:已经?被?(?:删除|移除|废弃|弃用|迁移)|不存在|不再)",
     re.IGNORECASE,
 )
+# From an old path to a new one, or from one step to the next.
+_LEADING_ON = re.compile(rf"\s*(?:→|->|=>)\s*{MARK}")
 _WRITTEN = _words(
     r"(?:re|auto-?)?generat\w+|(?:re)?creat\w+|writes|written|wrote|emit\w*|outputs?|produc(?:e[sd]?|ing)|populat\w+"
     r"|(?:write|sav|log|record|dump|export|download|compil|cop|install|render|upload)\w* (?:\S+ ){0,5}?(?:in)?to"
@@ -122,8 +123,8 @@ _BAD_TITLE = re.compile(
     r"(?: \w+){0,2}\W*$|.*(?:禁止|反模式|常见错误|错误[示做写]|已删除|废弃|旧|❌)",
     re.IGNORECASE,
 )
-# A negation or a word of history reaches this many words.
-_NEGATION_REACH, _HISTORY_REACH = 12, 4
+# How many words a negation reaches, and a word of history or a list's lead-in.
+_NEGATION_REACH, _SHORT_REACH = 12, 4
 
 
 def claim_of(context: Context) -> Claim:
@@ -135,7 +136,7 @@ def claim_of(context: Context) -> Claim:
     clause = _CLAUSE_END.split(_ASIDE.sub("", before))[-1]
     rest = _CLAUSE_END.split(after)[0]
     # An item that is only a list of paths goes on with the sentence that leads into it.
-    is_short = _length(context.before.rpartition("|")[2]) <= _HISTORY_REACH
+    is_short = _length(context.before.rpartition("|")[2]) <= _SHORT_REACH
     is_bare = is_short and not _TURN.search(f",{clause.lstrip(' -*+')}") and not _LOCATING.search(clause)
     if _DENIAL_AFTER.match(after) or _is_history(clause):
         return Claim.DENIED
@@ -146,6 +147,8 @@ def claim_of(context: Context) -> Claim:
     is_tool = _RELYING.search(clause) and not _CONDITION.search(f"{clause} {rest}") and not _PASSIVE.match(rest)
     if is_tool or (_ACTING.match(after) and not _length(clause)):
         return Claim.EXISTS
+    if _LEADING_ON.match(after):
+        return Claim.UNSURE
     near = f"{lead} {clause} {MARK} {rest}"
     is_past = _HISTORY_ANYWHERE.search(near) and not _ARRIVAL.search(clause)
     if is_past or _WRITTEN.search(near) or _TO_COME.search(near) or _TO_COME.search(clause) or _CONDITION.search(near):
@@ -168,13 +171,14 @@ def _negated(clause: str) -> Claim | None:
     # In "instead of X, look in Y", the comma ends what is set aside.
     if _TURN.search(since.lstrip(" :：*")) or (has_comma and negations[-1][0].lower() in _SETTING_ASIDE):
         return None
-    is_direct = not has_comma and _length(since) <= _NEGATION_REACH and not _PRESUPPOSING.search(since)
+    goes_on = has_comma or re.search(rf"\w:\s*{MARK}?\s*\w", since)
+    is_direct = not goes_on and _length(since) <= _NEGATION_REACH and not _PRESUPPOSING.search(since)
     return Claim.DENIED if is_direct else Claim.UNSURE
 
 
 def _is_history(clause: str) -> bool:
     cues = list(_HISTORY_BEFORE.finditer(clause))
-    return bool(cues) and _length(clause[cues[-1].end() :]) <= _HISTORY_REACH and not _ARRIVAL.search(clause)
+    return bool(cues) and _length(clause[cues[-1].end() :]) <= _SHORT_REACH and not _ARRIVAL.search(clause)
 
 
 def _length(text: str) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import bracex
 
@@ -13,7 +14,7 @@ from rulecue.reports.gate.ground import Ground
 from rulecue.reports.gate.past import the_move
 from rulecue.reports.paths import ancestors, below, is_within, join, name_of, parent, suffix_of
 from rulecue.reports.scoping.covering import escaped
-from rulecue.rules.formats import COMMON, FORMATS
+from rulecue.rules import formats
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.model import Pattern, Rule
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
@@ -53,6 +54,11 @@ def _orphaned(rule: Rule, idle: list[Pattern]) -> Problem:
     return Problem(WARNING, "orphaned", rule.path, line, "the rule governs no file", fix)
 
 
+def _bare(written: str) -> str:
+    """Without a `!`, a `./` or a `/` at its start."""
+    return re.sub(r"^!?\s*(?:\.?/)?", "", written)
+
+
 def _expanded(written: str) -> list[str]:
     """The pattern was compiled, so its braces are sound and not too many."""
     return [each.strip() for each in bracex.expand(re.sub(r" *, *", ",", written), keep_escapes=True)]
@@ -60,7 +66,7 @@ def _expanded(written: str) -> list[str]:
 
 def _alternatives(pattern: Pattern) -> list[str]:
     """Each brace expansion, from the project's or the sub-project's folder."""
-    return [re.sub(r"^\.?/", "", each) for each in _expanded(pattern.written.removeprefix("!").strip())]
+    return [_bare(each) for each in _expanded(_bare(pattern.written))]
 
 
 def _split(written: str) -> tuple[str, str]:
@@ -77,6 +83,15 @@ def _samples(pattern: Pattern, rule: Rule) -> list[str]:
     return [rule.prefix + each.rstrip("/") for each in filled if each.strip("/")]
 
 
+@dataclass(frozen=True)
+class _Move:
+    # The file or folder that a pattern names, and where that is now.
+    old: str
+    new: str
+    # The pattern for there.
+    mended: str
+
+
 class _Judge:
     """Of one rule's patterns."""
 
@@ -85,7 +100,7 @@ class _Judge:
         self._ground = ground
         self._tree = ground.tree
         self._top = rule.prefix.rstrip("/")
-        self._dialect = FORMATS[rule.format].dialect if rule.format in FORMATS else COMMON
+        self._dialect = formats.named(rule.format).dialect
 
     def governs_any(self) -> bool:
         rule = self._rule
@@ -108,42 +123,40 @@ class _Judge:
             move = None if self._matches(alternative) else self._move(alternative)
             if move is None:
                 continue
-            old, new, mended = move
-            if not is_within(new, self._top):
-                fix = f"{the_move(old, new)}, so move the rule to a folder above that"
-            elif pattern.excludes or self._adds_files(mended) or not self._matches(mended):
-                fix = f"{the_move(old, new)}, so write {self._respelt(pattern, alternatives)}"
+            if not is_within(move.new, self._top):
+                advice = "so move the rule to a folder above that"
+            elif pattern.excludes or self._adds_files(move.mended) or not self._matches(move.mended):
+                advice = f"so write {self._respelt(pattern, alternatives)}"
             elif is_idle:
-                fix = f"{the_move(old, new)}, which the rule governs already, so remove this pattern"
+                advice = "which the rule governs already, so remove this pattern"
             else:
                 continue
-            message = f"`{pattern.written}` matches no file" + ("" if is_idle else f" in `{old}/`")
+            message = f"`{pattern.written}` matches no file" + ("" if is_idle else f" in `{move.old}/`")
+            fix = f"{the_move(move.old, move.new)}, {advice}"
             return Problem(WARNING, "no-match", self._rule.path, pattern.line, message, fix)
         return None
 
     def _respelt(self, pattern: Pattern, alternatives: list[str]) -> str:
         """The whole pattern where its braces can stay, or else each of its choices."""
         sign = "!" if pattern.excludes else ""
-        whole = self._move(re.sub(r"^!?\s*\.?/?(?<![^/!\s])", "", pattern.written))
-        if whole:
-            return f"`{sign}{whole[-1]}`"
+        if whole := self._move(_bare(pattern.written)):
+            return f"`{sign}{whole.mended}`"
         moves = {each: self._move(each) for each in alternatives}
-        return " and ".join(f"`{sign}{move[-1] if move else each}`" for each, move in moves.items())
+        return " and ".join(f"`{sign}{move.mended if move else each}`" for each, move in moves.items())
 
-    def _move(self, written: str) -> tuple[str, str, str] | None:
-        """The path that the pattern starts with, where that is now, and the pattern for there."""
+    def _move(self, written: str) -> _Move | None:
         literal, rest = _split(written)
         place = self._place(literal)
         for old in (place, *ancestors(place)):
             if (fate := self._ground.past.fate(old)) and fate.now is not None:
                 start = join(fate.now, below(place, old)).rstrip("/")
-                return old, fate.now, (escaped(below(start, self._top)) + rest).lstrip("/")
+                return _Move(old, fate.now, (escaped(below(start, self._top)) + rest).lstrip("/"))
         # A folder that may be at any depth, as in `**/handlers/**`.
-        for name in _inner_folders(rest) if "/" in written else ():
+        for name in _inner_folders(rest):
             for old in self._ground.past.ending_with(name):
                 fate = self._ground.past.fate(old)
                 if fate and fate.now and self._adds_files(mended := _with_name(written, name, name_of(fate.now))):
-                    return old, fate.now, mended
+                    return _Move(old, fate.now, mended)
         return None
 
     def idle(self, pattern: Pattern, *, should_mend: bool) -> Problem:
@@ -151,7 +164,7 @@ class _Judge:
         return Problem(level, "no-match", self._rule.path, pattern.line, f"`{pattern.written}` matches no file", fix)
 
     def _advice(self, written: str) -> tuple[str, str]:
-        bare = re.sub(r"^\.?/", "", written)
+        bare = _bare(written)
         literal, rest = _split(bare)
         place = self._place(literal)
         if not rest and place in self._tree.folders:

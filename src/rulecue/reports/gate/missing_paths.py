@@ -108,7 +108,7 @@ def find(documents: dict[Rule, Document], ground: Ground) -> Iterator[Problem]:
 def _absent(rule: Rule, document: Document, ground: Ground) -> Iterator[_Absent]:
     # Authors write paths from the root, from their sub-project, or from the rule's own folder.
     bases = ["", rule.prefix.rstrip("/"), parent(rule.path)]
-    if not os.path.isabs(real := ground.real_path(rule.file)):
+    if not os.path.isabs(real := ground.real_path(rule.target or rule.file)):
         bases.append(parent(real))
     for named in itertools.islice(named_paths(document), _MAX_PATHS):
         if named.path.startswith("/") and not _FILE.search(named.path):

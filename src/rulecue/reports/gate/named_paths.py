@@ -23,7 +23,8 @@ _SPAN = re.compile(
     r"|(?a:(?<![\w./@~$<>{}\]*\\-])(?P<word>[\w.-]{1,80}(?:/[\w.-]{1,80}){1,30}/?)(?![\w/*<{\[$]))",
     re.DOTALL,
 )
-_PLAIN_NAME = re.compile(r"[\w@.()\[\]+-]+")
+# Three dots leave something out, except in a route's folder such as `[...slug]`.
+_PLAIN_NAME = re.compile(r"(?!.*(?<!\[)\.\.\.)[\w@.()\[\]+-]+")
 _LOCATOR = re.compile(r"#.*|::.*|:\w[\w,.()-]*$|\?\w+=.*")
 _ARGUMENT = re.compile(r"(?<![^\s'\"=;|&])[^\s'\"=;|&/]{1,80}/[^\s'\";|&]{0,300}")
 _SHELL_FENCE = re.compile(r"(?:bash|sh|shell|zsh|console)\s*$")
@@ -45,28 +46,36 @@ class Named:
     context: Context
 
 
+@dataclass(frozen=True)
+class _Lead:
+    """A paragraph or an item, which may lead into the list below it."""
+
+    # Only items with a deeper indent are below it.
+    indent: int
+    text: str
+
+
 def named_paths(document: Document) -> Iterator[Named]:
     lines = document.body.split("\n")
     heading = ""
-    # The blocks that lead into the list at hand, from the outermost.
-    leads: list[Block] = []
+    leads: list[_Lead] = []
     for block in blocks.scan(lines):
         passage = "\n".join(lines[block.start : block.end])
         line = document.body_line + block.start
+        indent = len(passage) - len(passage.lstrip())
         if block.kind == blocks.HEADING:
-            heading, leads = passage, []
-        elif _ITEM.match(passage):
-            leads = [lead for lead in leads if lead.depth < block.depth or not _ITEM.match(lines[lead.start])]
-        elif block.kind == blocks.TEXT and not block.depth:
-            leads = []
-        lead = _masked(" ".join(lines[leads[-1].start : leads[-1].end])[-_REACH:]) if leads else ""
-        above = Context(heading=_masked(heading[:_REACH]), lead=lead)
-        if block.kind == blocks.CODE:
-            yield from _in_commands(passage, line, above) if _SHELL_FENCE.search(block.opener) else ()
-        else:
+            heading, leads = _masked(passage[:_REACH]), []
+        elif block.kind == blocks.TEXT:
+            # A paragraph leads into the items at its own indent.
+            indent = indent if _ITEM.match(passage) else indent - 1
+            leads = [lead for lead in leads if lead.indent < indent]
+        above = Context(heading, leads[-1].text if leads else "")
+        if block.kind != blocks.CODE:
             yield from _in_prose(passage, line, above, block)
+        elif _SHELL_FENCE.search(block.opener):
+            yield from _in_commands(passage, line, above)
         if block.kind == blocks.TEXT:
-            leads.append(block)
+            leads.append(_Lead(indent, _masked(passage)[-_REACH:].replace("\n", " ")))
 
 
 def _masked(text: str) -> str:
@@ -107,7 +116,8 @@ def _paths_in(span: re.Match[str]) -> Iterator[tuple[str, Form]]:
     if span["link"]:
         # Cursor writes a link to a file as `mdc:path`.
         target = unquote(re.split(r"[#?]", span["link"].removeprefix("mdc:"))[0])
-        if _literal_start(target.lstrip("/").replace(" ", "")) == target.lstrip("/").replace(" ", "") != "":
+        bare = target.lstrip("/").replace(" ", "")
+        if bare and _literal_start(bare) == bare:
             yield target, Form.LINK
     elif span["word"]:
         word = span["word"].rstrip(".")
@@ -129,9 +139,5 @@ def _arguments(command: str) -> list[str]:
 def _literal_start(written: str) -> str:
     """The path up to its first wildcard or blank: `services/` of `services/<name>/go.mod`."""
     names = written.removesuffix("/").split("/")
-    plain = list(
-        itertools.takewhile(
-            lambda name: _PLAIN_NAME.fullmatch(name) and "..." not in name.strip("[]")[3:] and name != "...", names
-        )
-    )
+    plain = list(itertools.takewhile(_PLAIN_NAME.fullmatch, names))
     return written if plain == names else "".join(f"{name}/" for name in plain)

@@ -15,7 +15,7 @@ from rulecue.reports.scoping.specs import Spec
 from rulecue.reports.workspace import Workspace
 from rulecue.rules import globs
 from rulecue.rules.formats import ANCHORED
-from rulecue.rules.model import Rule
+from rulecue.rules.model import TEXT, Rule
 from rulecue.rules.parse import glob_compiler, reader
 from rulecue.rules.parse.frontmatter import Document
 from rulecue.system import git
@@ -143,7 +143,7 @@ class _Project:
         left_alone = []
         for rule in self._rules:
             if rule.file_hash:
-                file = reader.read_file(rule.file, rule.format)
+                file = reader.read_file(rule.target or rule.file, rule.format)
                 spec = Spec(_path_among_specs(rule), file.document.body)
                 loaded[spec] = _Loaded(rule, file.data, file.document)
             else:
@@ -183,13 +183,15 @@ class _Project:
     def _obstacle(self, loaded: _Loaded) -> str | None:
         rule = loaded.rule
         target = os.path.realpath(rule.file)
-        if rule.problems:
+        if rule.link == TEXT:
+            return "git checked it out as the name of another file; give that one `paths`"
+        if any(problem.code in ("frontmatter", "pattern", "unknown-key") for problem in rule.problems):
             return "its frontmatter has a mistake; `rulecue check` says which"
         if editing.is_opted_out(loaded.document):
             return "`paths: []` says that it governs nothing"
         if rule.oversized:
             return "it is over 2 MiB; split it"
-        if not rule.size:
+        if not rule.size and not rule.description:
             return "it is empty"
         if not target.startswith(os.path.join(self._workspace.root, "")):
             return "it is a link to a file outside the project"
