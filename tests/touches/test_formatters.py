@@ -12,6 +12,9 @@ LAUNCHERS = [
     "yarn run ",
     "bunx ",
     "bun run ",
+    "bun ",
+    "corepack pnpm run ",
+    "node node_modules/.bin/",
     "./node_modules/.bin/",
 ]
 
@@ -28,6 +31,9 @@ def test_a_formatter_is_found_behind_any_launcher(launcher, project):
     "command",
     [
         "npx prettier@3 -w src/a.py",
+        "npm exec prettier -- --write src/a.py",
+        "php vendor/bin/pint src/a.py",
+        "buf format -w src/a.py",
         "npx -y @biomejs/biome@1.9 check --write src/a.py",
         "python3 -m black -q src/a.py",
         "python -m ruff check --fix --select I src/a.py",
@@ -60,6 +66,8 @@ def test_a_formatter_writes_just_its_files(command, project):
     [
         "isort --check-only src/a.py",
         "isort -c src/a.py",
+        "ruff check --fix --show-files src/a.py",
+        "dos2unix --info src/a.py",
         "python -m black --diff src/a.py",
         "black --check src/a.py",
         "ruff format --diff src/a.py",

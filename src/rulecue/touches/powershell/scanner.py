@@ -6,7 +6,8 @@ import re
 
 from rulecue.touches.powershell import syntax
 from rulecue.touches.powershell.syntax import Node
-from rulecue.touches.programs import Budget, Unreadable
+from rulecue.touches.programs import Unreadable
+from rulecue.touches.reading import TextReader
 
 ENDS_WORD = " \t\n;|&(){},"
 _BLANKS = re.compile(r"(?:[ \t]+|`\n|<#.*?#>|#[^\n]*)*", re.DOTALL)
@@ -14,24 +15,10 @@ _VARIABLE = re.compile(r"\$(?:\{([^}]+)\}|((?:\w+:(?=\w))?\w+|[$?^]))")
 _ESCAPES = {"0": "\0", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
 
-class Scanner:
-    def __init__(self, text: str, tokens: Budget) -> None:
-        self.text = text
-        self.at = 0
-        self.tokens = tokens
-
+class Scanner(TextReader):
     def statements(self, closer: str) -> Node:
         """A string can hold statements, which the parser reads."""
         raise NotImplementedError
-
-    def peek(self, length: int = 1) -> str:
-        return self.text[self.at : self.at + length]
-
-    def take(self, token: str) -> bool:
-        if not self.text.startswith(token, self.at):
-            return False
-        self.at += len(token)
-        return True
 
     def expect(self, token: str) -> None:
         self.skip_blanks(newlines=True)

@@ -26,7 +26,9 @@ _SETTINGS = (
     "--known-local-folder --target-version --python-version --required-version --line-length --max-warnings "
     "--edition --log-level --loglevel --emit --dialect"
 )
-_ONLY_CHECKS = "--check --check-only --diff --dry-run --dryrun"
+_ONLY_CHECKS = (
+    "--check --check-only --diff --dry-run --dryrun -h --show-files --show-settings --show-config --print-config"
+)
 _REPORT = "-o --output-file"
 
 
@@ -40,19 +42,28 @@ def _dispatcher(valued: str = "", chdir: str = "") -> Program:
 
 _FORMATTERS = {
     # With --write, these write even when they also check.
-    "prettier": _formatter("-w --write", idle=""),
+    "prettier": _formatter("-w --write", idle="--write=false"),
     "gofmt, gofumpt, goimports": Program(FORMATS, "-r -local -srcdir -lang", has_one_dash=True, in_place="-w"),
-    "shfmt": Program(FORMATS, "-i -ln --indent --filename", has_one_dash=True, in_place="-w --write"),
+    "shfmt": Program(FORMATS, "-i -ln --indent --filename", has_one_dash=True, in_place="-w --write -lw -wl"),
     "eslint, stylelint, oxlint, standard": _formatter("--fix", "-c -f -i", output=_REPORT),
     "markdownlint, markdownlint-cli2": _formatter("-f --fix", "-c -i -p -r", output="-o --output"),
     "biome format, biome check, biome lint": _formatter("--write --fix --apply --apply-unsafe"),
-    "dprint fmt, deno fmt, taplo fmt, taplo format, zig fmt, go fmt": _formatter(valued="-c"),
+    "dprint fmt, deno fmt, taplo fmt, taplo format, zig fmt": _formatter(valued="-c"),
+    "go fmt": _formatter(idle="-n"),
+    "oxfmt, nixfmt, alejandra, csharpier format, phpcbf": _formatter(idle=f"{_ONLY_CHECKS} --list-different"),
+    "scalafmt": _formatter(valued="-c", idle=f"{_ONLY_CHECKS} --test --list --stdout"),
+    "yamlfmt": Program(FORMATS, "-conf", has_one_dash=True, in_place=ALWAYS, idle="-dry -lint"),
+    "buf format, codespell": _formatter("-w --write --write-changes", "-I --ignore-words", idle=""),
+    "golangci-lint run": _formatter("--fix", "-c"),
+    "dos2unix, unix2dos": _formatter(idle="-i --info"),
     "black": _formatter(valued="-l -t -W", idle=f"{_ONLY_CHECKS} -c --code"),
-    "isort": _formatter(valued="-l -w -m -s -p -o -a", idle=f"{_ONLY_CHECKS} -c -d --df --stdout --show-files"),
-    "ruff format, mdformat, pyupgrade, dos2unix, unix2dos, sqlfluff fix, sqlfluff format": _formatter(),
-    "ruff check": _formatter("--fix --fix-only --add-noqa", idle="--diff --no-fix", output=_REPORT),
-    "autopep8, autoflake, yapf, docformatter": _formatter("-i --in-place", "-e"),
-    "rustfmt, cargo fmt": _formatter(valued="-p --package", idle=f"{_ONLY_CHECKS} --emit=stdout"),
+    "isort": _formatter(valued="-l -w -m -s -p -o -a", idle=f"{_ONLY_CHECKS} -c -d --df --stdout"),
+    "ruff format, mdformat, pyupgrade, sqlfluff fix, sqlfluff format": _formatter(),
+    "ruff check": _formatter("--fix --fix-only --add-noqa", idle=f"{_ONLY_CHECKS} --no-fix", output=_REPORT),
+    "autopep8, autoflake, yapf, docformatter, cmake-format, ormolu, fourmolu": _formatter("-i --in-place", "-e"),
+    "rustfmt, cargo fmt": _formatter(
+        valued="-p --package", idle=f"{_ONLY_CHECKS} --emit=stdout --emit=checkstyle --emit=json"
+    ),
     "clang-format": Program(
         FORMATS, "--style -style --assume-filename", has_one_dash=True, in_place="-i", idle="-n --dry-run -dry-run"
     ),
@@ -78,15 +89,15 @@ _LAUNCHERS = {
     ),
     "uvx, uv run, uv tool run, pipx run": Program(WRAPS, f"{_UV} --spec", last=OPERAND, chdir="--directory"),
     "conda run": Program(WRAPS, "-n -p --name --prefix", last=OPERAND, chdir="--cwd"),
-    "cross-env": Program(WRAPS, last=OPERAND),
+    "cross-env, corepack": Program(WRAPS, last=OPERAND),
     "pnpm": Program(LAUNCHES, "--reporter --loglevel", last=OPERAND, chdir="-C --dir", elsewhere="-F --filter"),
-    "yarn, yarn run, bun run": Program(LAUNCHES, last=OPERAND, chdir="--cwd", elsewhere="--filter"),
+    "yarn, yarn run, pnpm run, bun run": Program(LAUNCHES, last=OPERAND, chdir="--cwd", elsewhere="--filter"),
     "bun": Program(RUNS_SCRIPT, "-r", last=OPERAND, script="-e -p --eval --print", chdir="--cwd", elsewhere="--filter"),
     "npm": Program(DISPATCHES, "--prefix --registry --loglevel", last=OPERAND, elsewhere="-w --workspace"),
     "uv": _dispatcher("--project --cache-dir --config-file", chdir="--directory"),
     "poetry": _dispatcher("-P --project", chdir="-C --directory"),
     "make": _dispatcher("-f --file", chdir="-C --directory"),
-    "npm run, pnpm run, just, uv tool, pipx, pipenv, pdm, hatch, rye, pixi, conda, bundle": _dispatcher(),
+    "npm run, just, uv tool, pipx, pipenv, pdm, hatch, rye, pixi, conda, bundle": _dispatcher(),
 }
 _TASK_RUNNERS = ("make", "just", "npm run", "pnpm", "pnpm run", "yarn", "yarn run", "bun run")
 _FORMAT_TASKS = {f"{runner} fmt, {runner} format": Program(FORMATS_PROJECT) for runner in _TASK_RUNNERS}
@@ -94,6 +105,7 @@ _FORMAT_TASKS = {f"{runner} fmt, {runner} format": Program(FORMATS_PROJECT) for 
 # For most of these, all that is known is which options come before a subcommand, which a rule's `commands` needs.
 _OTHERS = {
     "ruff": _dispatcher("--config"),
+    "buf, csharpier, golangci-lint": _dispatcher(),
     "biome, dprint, deno, taplo, zig, sqlfluff, php-cs-fixer, mix, dart, dotnet, terraform, tofu": _dispatcher(),
     "go": _dispatcher(chdir="-C"),
     "cargo": _dispatcher("--config --color -Z", chdir="-C"),

@@ -25,6 +25,9 @@ def started_by(call: Invocation, words: list[str], disk: Disk) -> list[Command] 
     role = call.program.role
     if role == roles.WRAPS:
         command = list(itertools.dropwhile(_sets_environment, call.operands))
+        if call.name in ("npm exec", "npm x") and "--" in command:
+            # npm takes this word for itself, wherever it stands.
+            command.remove("--")
         return [Command(command, call.cwd, call.stdin)]
     if role == roles.LAUNCHES:
         return _launched(call, disk)
@@ -135,6 +138,8 @@ def _interpreted(call: Invocation, disk: Disk) -> list[Command]:
     if modules := call.arguments.values("-m") if call.name.startswith("py") else []:
         return _installed_tool(modules + call.operands, call, disk)
     scripts = call.arguments.values(call.program.script)
+    if not scripts and call.operands and _is_installed_tool(call.name, call.operands[0]):
+        return _installed_tool(call.operands, call, disk)
     if call.arguments.has(call.program.in_place):
         for file in call.operands if scripts else call.operands[1:]:
             disk.write(ALTER, file, call.cwd)
@@ -143,6 +148,13 @@ def _interpreted(call: Invocation, disk: Disk) -> list[Command]:
     if scripts or call.operands[:1] in ([], ["-"]):
         _read_quoted_paths("\n".join(scripts or [call.stdin]), call, disk)
     return []
+
+
+def _is_installed_tool(interpreter: str, script: str) -> bool:
+    """As in `php vendor/bin/pint` and `bun prettier`."""
+    if interpreter == "bun" and not set(script) & set("./"):
+        return True
+    return os.path.dirname(script).endswith(("vendor/bin", "node_modules/.bin"))
 
 
 def _read_quoted_paths(code: str, call: Invocation, disk: Disk) -> None:

@@ -6,6 +6,7 @@ It uses no regular expressions, since importing `re` takes longer than reading m
 from __future__ import annotations
 
 from rulecue.touches.programs import UNKNOWN, Budget, Unreadable
+from rulecue.touches.reading import TextReader
 from rulecue.touches.shell.syntax import ARRAY, LITERAL, PROCESS, SUBSTITUTION, SUM, VARIABLE, Node, Part, Redirect
 
 TYPE_CHECKING = False
@@ -23,12 +24,10 @@ def _quoted_text(text: str) -> Part:
     return Part(LITERAL, text, quoted=True)
 
 
-class Scanner:
+class Scanner(TextReader):
     def __init__(self, text: str, tokens: Budget, documents: list[Word]) -> None:
-        self.text = text
-        self.at = 0
-        # Both are shared with the scanners of nested texts.
-        self.tokens = tokens
+        super().__init__(text, tokens)
+        # Shared with the scanners of nested texts.
         self.documents = documents
         # The here-documents whose texts start on the next line.
         self.awaited: list[Redirect] = []
@@ -36,15 +35,6 @@ class Scanner:
     def commands(self, *closers: str) -> Node:
         """A word can hold commands, which the parser reads."""
         raise NotImplementedError
-
-    def peek(self, length: int = 1) -> str:
-        return self.text[self.at : self.at + length]
-
-    def take(self, token: str) -> bool:
-        if not self.text.startswith(token, self.at):
-            return False
-        self.at += len(token)
-        return True
 
     def skip_blanks(self, *, newlines: bool = False) -> None:
         while True:
