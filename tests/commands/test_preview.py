@@ -19,7 +19,7 @@ def test_preview_is_exactly_what_the_hook_sends_and_leaves_no_trace(repo, host):
     answers = [(agent.write if host else agent.read)("src/api/users.ts") for _ in range(4)]
     sent = [(answer.denial, answer.context, len(answer.text)) for answer in answers if answer.text]
     assert [(page["denial"], page["context"], page["chars"]) for page in pages] == sent
-    assert len(pages) > 1
+    assert "Point 599" in "".join(page["denial"] + page["context"] for page in pages)
 
 
 def test_preview_shows_no_hold_that_the_hook_would_not_make(repo):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import io
+import os
 import sys
 from typing import Any, TextIO
 
@@ -65,7 +66,9 @@ def _forgiving(stream: TextIO) -> TextIO:
     if stream.isatty():
         return stream
     output = io.BufferedWriter(_Output(stream.fileno(), "w", closefd=False))
-    return io.TextIOWrapper(output, stream.encoding, stream.errors, line_buffering=stream.line_buffering)
+    # On Windows a pipe would get the old code page, though agents and CI read UTF-8.
+    encoding = "utf-8" if os.name == "nt" else stream.encoding
+    return io.TextIOWrapper(output, encoding, stream.errors, line_buffering=stream.line_buffering)
 
 
 def main(argv: list[str]) -> int:

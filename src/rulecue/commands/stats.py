@@ -8,7 +8,7 @@ from typing import Any
 
 from rulecue.core.text import count
 from rulecue.reports.conversations import of_project
-from rulecue.reports.counting import families, is_orphaned
+from rulecue.reports.gaps import unused_rules
 from rulecue.reports.logged_findings import OUTCOMES, findings_in_words
 from rulecue.reports.tally import Cost, Tally, say_spread
 from rulecue.reports.terminal import clock, say, say_heading, say_json, say_some, say_table
@@ -43,8 +43,7 @@ def _report(workspace: Workspace) -> dict[str, Any]:
             hosts[conversation.host] += 1
             starts.append(log[0]["at"])
     present = {rule.path for rule in workspace.rules}
-    silent = [copies for copies in families(workspace) if copies[0].path not in tally.rules]
-    orphaned = [copies for copies in silent if is_orphaned(workspace, copies)]
+    never_fired, match_nothing = unused_rules(workspace, tally.rules.keys())
     return {
         "conversations": hosts.total(),
         "hosts": dict(hosts.most_common()),
@@ -59,8 +58,8 @@ def _report(workspace: Workspace) -> dict[str, Any]:
             }
             for rule in tally.dearest()
         ],
-        "never_fired": sorted(copies[0].path for copies in silent if copies not in orphaned),
-        "match_nothing": sorted(copies[0].path for copies in orphaned),
+        "never_fired": never_fired,
+        "match_nothing": match_nothing,
     }
 
 

@@ -121,6 +121,9 @@ class _MemoryStorage(Storage):
     def library(self, event: Event) -> Library:
         return self._library
 
+    def note_prompt(self) -> None:
+        """The rules are read once."""
+
     def has_ledger(self, flags: Flags) -> bool:
         return True
 

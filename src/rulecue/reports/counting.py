@@ -35,12 +35,6 @@ def families(workspace: Workspace) -> list[Sequence[Rule]]:
     return list({copies[0].file: copies for copies in found}.values())
 
 
-def is_orphaned(workspace: Workspace, copies: Sequence[Rule]) -> bool:
-    """Whether nothing in the project could bring this rule to an agent."""
-    by_command = any(rule.directives and rule.directives.commands for rule in copies)
-    return not by_command and not any(rule.file in workspace.governed for rule in copies)
-
-
 def count_rules(workspace: Workspace) -> RuleCount:
     rules = families(workspace)
     return RuleCount(len(workspace.rules), len(rules), copies=sum(len(files) - 1 for files in rules))

@@ -29,7 +29,7 @@ def _fate(match: Match, log: Sequence[dict[str, Any]]) -> Fate:
     own = [entry for entry in log if entry.get("rule") in paths]
     pages = [entry for entry in own if entry["kind"] in ("body", "page", "scope")]
     if pages:
-        outcome = WHOLE if pages[-1].get("whole", pages[-1]["kind"] != "page") else CUT
+        outcome = WHOLE if pages[-1]["whole"] else CUT
     elif any(entry["kind"] == "native" for entry in own):
         outcome = BY_HOST
     elif any(entry["kind"] == "index" and paths.intersection(entry["rules"]) for entry in log):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import bisect
+import itertools
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -18,6 +20,7 @@ from rulecue.rules.store.index import Index
 from rulecue.system import git
 from rulecue.system.checkouts import git_folders
 from rulecue.touches import NOT_SOURCE
+from rulecue.touches.model import with_drive_first
 
 _BATCH = 500
 
@@ -32,6 +35,8 @@ class Workspace:
 
     def resolve(self, written: str) -> str:
         """A path from the command line. It starts from the working folder or the root, whichever has more of it."""
+        if os.name == "nt":
+            written = with_drive_first(written)
         if "\\" in written and not os.path.lexists(written):
             written = written.replace("\\", "/")
         choices = [os.path.abspath(written), self.absolute(written)]
@@ -53,6 +58,11 @@ class Workspace:
             for checkout in left_out.named_checkouts(self.library):
                 files.update(checkout + name for name in _list_files(self.absolute(checkout)))
         return sorted(files)
+
+    def files_below(self, folder: str) -> Iterator[str]:
+        """The folder's path ends with a slash."""
+        later = itertools.islice(self.files, bisect.bisect(self.files, folder), None)
+        return itertools.takewhile(lambda path: path.startswith(folder), later)
 
     def files_in(self, folder: str) -> list[str]:
         """The absolute paths of those below a folder, which may be in another worktree of the project."""

@@ -8,8 +8,7 @@ from typing import Any
 
 from rulecue.core.text import units
 from rulecue.hosts.host import Host
-from rulecue.reports import paths
-from rulecue.reports.counting import families, is_orphaned
+from rulecue.reports.gaps import folders_with_no_rule, unused_rules
 from rulecue.reports.logged_findings import Entry, finding_as_json
 from rulecue.reports.replay.commits import Commit
 from rulecue.reports.replay.playing import DELETED, Reply, Script, play
@@ -48,9 +47,7 @@ def summarise(workspace: Workspace, host: Host, commits: Sequence[Commit], scrip
             conversations.append(_conversation(commit, cost))
             findings += [{"commit": commit.hash, **finding_as_json(each)} for each in log if each["kind"] == "finding"]
 
-    used.update(tally.rules)
-    unused = [copies for copies in families(workspace) if used.isdisjoint(rule.path for rule in copies)]
-    orphaned = [copies for copies in unused if is_orphaned(workspace, copies)]
+    never_used, match_nothing = unused_rules(workspace, used | tally.rules.keys())
     return {
         "host": host.name,
         "commits": len(commits),
@@ -58,10 +55,10 @@ def summarise(workspace: Workspace, host: Host, commits: Sequence[Commit], scrip
         "conversations": conversations,
         **tally.spread(),
         "rules": [rule.as_json() | {"findings": rule.findings.total()} for rule in tally.dearest()],
-        "never_used": sorted(copies[0].path for copies in unused if copies not in orphaned),
-        "match_nothing": sorted(copies[0].path for copies in orphaned),
+        "never_used": never_used,
+        "match_nothing": match_nothing,
         "findings": findings,
-        "folders_with_no_rule": _folders_with_no_rule(workspace, ungoverned),
+        "folders_with_no_rule": folders_with_no_rule(workspace, ungoverned),
     }
 
 
@@ -81,19 +78,3 @@ def _conversation(commit: Commit, cost: Cost) -> dict[str, Any]:
         "holds": cost.holds,
         "early_writes": cost.early_writes,
     }
-
-
-def _folders_with_no_rule(workspace: Workspace, edits: Counter[str]) -> list[dict[str, Any]]:
-    """An edit counts for the outermost folder that has no rule at all, or else for the file's own."""
-    # A file that is gone needs no rule, and neither does a rule.
-    wanted = set(workspace.files) - {rule.path for rule in workspace.rules}
-    present = [path for path in edits if path in wanted]
-    if not present:
-        return []
-    with_rules = {"", *paths.folders_of(path for governed in workspace.governed.values() for path in governed)}
-    by_folder: dict[str, list[int]] = {}
-    for path in present:
-        bare = [folder for folder in paths.ancestors(path) if folder not in with_rules]
-        by_folder.setdefault(bare[-1] if bare else paths.parent(path), []).append(edits[path])
-    ranked = sorted(by_folder.items(), key=lambda item: (-sum(item[1]), item[0]))
-    return [{"path": paths.shown(folder), "edits": sum(counts), "files": len(counts)} for folder, counts in ranked]

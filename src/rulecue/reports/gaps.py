@@ -1,0 +1,52 @@
+"""Rules that nothing used, and edits that no rule governs. Each search stops at the first file that settles it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Set
+from functools import cache
+from typing import Any
+
+from rulecue.reports import paths
+from rulecue.reports.counting import families
+from rulecue.reports.gate.file_tree import FileTree
+from rulecue.reports.workspace import Workspace
+from rulecue.rules.globs import best_match, fold
+from rulecue.rules.model import Rule
+
+
+def unused_rules(workspace: Workspace, used: Set[str]) -> tuple[list[str], list[str]]:
+    """The paths of the rules with no copy in `used`: those that could have been used, and those that match nothing."""
+    unused = [copies for copies in families(workspace) if used.isdisjoint(rule.path for rule in copies)]
+    tree = FileTree(workspace.files if unused else [])
+    usable = {copies[0].path for copies in unused if any(_can_be_used(rule, tree) for rule in copies)}
+    return sorted(usable), sorted({copies[0].path for copies in unused} - usable)
+
+
+def _can_be_used(rule: Rule, tree: FileTree) -> bool:
+    return bool(rule.directives and rule.directives.commands) or governs_any(rule, tree)
+
+
+def governs_any(rule: Rule, tree: FileTree) -> bool:
+    own = fold(rule.path.removeprefix(rule.prefix)).split("/")
+    including = [pattern for pattern in rule.patterns if not pattern.excludes]
+    matched = (names for pattern in including for names in tree.matching(pattern, rule.prefix))
+    return any(names != own and best_match(rule.patterns, names) for names in matched)
+
+
+def folders_with_no_rule(workspace: Workspace, edits: Counter[str]) -> list[dict[str, Any]]:
+    """`edits` are of files with no rule. One counts for its outermost folder with no rule at all, or else its own."""
+
+    @cache
+    def has_rules(folder: str) -> bool:
+        return any(workspace.library.hits([workspace.absolute(path)]) for path in workspace.files_below(f"{folder}/"))
+
+    # A file that is gone needs no rule, and neither does a rule.
+    wanted = set(workspace.files) - {rule.path for rule in workspace.rules}
+    by_folder: dict[str, list[int]] = {}
+    for path in wanted.intersection(edits):
+        below_root = reversed([folder for folder in paths.ancestors(path) if folder])
+        bare = next((folder for folder in below_root if not has_rules(folder)), paths.parent(path))
+        by_folder.setdefault(bare, []).append(edits[path])
+    ranked = sorted(by_folder.items(), key=lambda item: (-sum(item[1]), item[0]))
+    return [{"path": paths.shown(folder), "edits": sum(counts), "files": len(counts)} for folder, counts in ranked]
