@@ -273,6 +273,10 @@ LAYOUTS = {
         {"utils/frontend": (TEMPLATE, "packages/utils/src/a.ts")},
         "packages/{utils,web}/package.json packages/web/App.tsx",
     ),
+    "a java package called vendor, and a bundle among its resources": (
+        {"backend": ("Spring.", "src/main/java/shop/{vendor,order}/A.java"), "frontend": ("Vue.", "ui/src/App.vue")},
+        "pom.xml ui/package.json src/main/resources/static/assets/index-B4x9aQ.js",
+    ),
     "laravel": (
         {
             "backend": ("Laravel.", "{app/Models/User,routes/web}.php"),

@@ -21,6 +21,7 @@ SENTENCES = {
         "Tables (not views) are in P.",
         "P must not import the web layer.",
         "P generates the client.",
+        "## Before you start\n\n- P",
         "Use P to generate ids.",
         "Create users through P.",
         "Never log a token (see P).",

@@ -119,8 +119,9 @@ _EXAMPLE = _words(
 )
 _BAD_TITLE = re.compile(
     r"\W*(?:\w+ )?(?:forbidden|prohibited|banned|don['’]?ts?|do not|never|avoid|not|wrong|bad|incorrect|anti-?patterns?"
-    r"|mistakes|removed|deleted|retired|deprecated|legacy|old|before|was|from|instead of|history)"
-    r"(?: \w+){0,2}\W*$|.*(?:禁止|反模式|常见错误|错误[示做写]|已删除|废弃|旧|❌)",
+    r"|mistakes|removed|deleted|retired|deprecated|legacy|old|instead of)"
+    r"(?: \w+){0,2}\W*$|\W*(?:before|was|from|history)\W*$"
+    r"|.*(?:禁止|反模式|常见错误|错误[示做写]|已删除|废弃|旧|❌)",
     re.IGNORECASE,
 )
 # How many words a negation reaches, and a word of history or a list's lead-in.

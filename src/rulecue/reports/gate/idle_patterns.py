@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import bracex
 
 from rulecue.core.problems import NOTE, WARNING, Problem
+from rulecue.reports.gaps import governs_any
 from rulecue.reports.gate.ground import Ground
 from rulecue.reports.gate.past import the_move
 from rulecue.reports.paths import ancestors, below, is_within, join, name_of, parent, suffix_of
 from rulecue.reports.scoping.covering import escaped
 from rulecue.rules import formats
-from rulecue.rules.globs import best_match, fold
+from rulecue.rules.globs import best_match
 from rulecue.rules.model import Pattern, Rule
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
@@ -41,7 +42,7 @@ def find(rules: list[Rule], ground: Ground) -> Iterator[Problem]:
             else:
                 yield judge.idle(pattern, should_mend=pattern in patterns[:_MOST_MENDED])
         has_commands = bool(rule.directives and rule.directives.commands)
-        if not (is_for_ignored_files or has_commands or judge.governs_any()):
+        if not (is_for_ignored_files or has_commands or governs_any(rule, ground.tree)):
             yield _orphaned(rule, patterns)
 
 
@@ -101,13 +102,6 @@ class _Judge:
         self._tree = ground.tree
         self._top = rule.prefix.rstrip("/")
         self._dialect = formats.named(rule.format).dialect
-
-    def governs_any(self) -> bool:
-        rule = self._rule
-        own = fold(rule.path.removeprefix(rule.prefix)).split("/")
-        including = [pattern for pattern in rule.patterns if not pattern.excludes]
-        matched = (names for pattern in including for names in self._tree.matching(pattern, rule.prefix))
-        return any(names != own and best_match(rule.patterns, names) for names in matched)
 
     def is_unlisted(self, pattern: Pattern) -> bool:
         """Whether it names something that is on disk, but that git does not list: an empty folder, another checkout."""

@@ -40,9 +40,10 @@ _CONTAINERS = vocabulary("apps packages services modules libs crates plugins pro
 # What Flutter and React Native generate to start an app on each platform.
 _RUNNERS = vocabulary("android ios macos linux windows web ohos")
 _SERVERLESS = vocabulary("api functions worker convex supabase")
-# Where frameworks keep code that was bought or downloaded.
+# Where frameworks keep code that was bought, downloaded or bundled.
 _BROUGHT_IN = re.compile(
-    r"(?:^|/)(?:Assets/Plugins/|(?:static|wwwroot|public)/(?:\w+/)?(?:libs?|plugins)/|addons/.*\.gd$)"
+    r"(?:^|/)(?:Assets/Plugins/|addons/.*\.gd$|(?:static|wwwroot|public)/"
+    r"(?:(?:\w+/)?(?:libs?|plugins)/|_next/|_nuxt/|assets/[^/]+-[\w-]{5,}\.(?:js|css)$))"
 )
 _PAGE = re.compile(r"\.html\b|/views/")
 _TOOLING = re.compile(r"\.(?:config|conf|min)\.\w+$|(?:^|/)\.|(?:^|/)(?:next|vite)-env\.d\.ts$")
@@ -73,7 +74,8 @@ def is_tooling(path: str) -> bool:
 
 def is_ours(path: str) -> bool:
     """Whether the team writes it. Hidden folders at the top are tools' own, Trellis's scripts among them."""
-    folders = path.lower().split("/")[:-1]
+    # In a Java package's name, `vendor` is the business's own word.
+    folders = re.sub(r"/(?:java|kotlin)/.*", "/", path.lower()).split("/")[:-1]
     is_hidden = bool(folders) and path.startswith(".")
     return not is_hidden and _NOT_OURS.isdisjoint(folders) and not _BROUGHT_IN.search(path)
 
