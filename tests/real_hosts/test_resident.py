@@ -93,5 +93,6 @@ def test_a_rule_comes_again_once_the_person_has_dropped_it(lab, host, forgetting
 
 def test_copilot_is_not_disturbed_by_claude_code_s_entries(lab):
     lab.repo.rule("api", "api/**")
+    lab.repo.write("api/old.txt")
     lab.init("claude", options=RESIDENT)
     assert "api/a.txt" in lab.play("copilot", [step("start", write("api/a.txt")), step("end")])["end"]["files"]
