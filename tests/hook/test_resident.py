@@ -95,8 +95,8 @@ def test_the_command_hook_stands_aside_for_an_event_that_the_server_took_and_for
         return repo.run("hook", host, stdin=stdin, env={"RULECUE_DEBUG": "1"}).stderr
 
     write = agent.payload("before", *agent.tool("write", "src/a.ts"))
-    ids = {"tool_use_id": None, "request_id": "first", "tool_calls": [{"tool_use_id": "first"}]}
-    for payload in (write, agent.payload("boundary", **ids)):
+    ids = {"request_id": "first"} if host == "codex" else {"tool_calls": [{"tool_use_id": "first"}]}
+    for payload in (write, agent.payload("boundary", tool_use_id=None, **ids)):
         agent.send(payload)
         assert steps_taken(payload) == ""
     assert steps_taken(agent.payload("before", *agent.tool("write", "src/a.ts")))

@@ -131,7 +131,8 @@ def _answer(host: Host, data: bytes, *, in_lines: bool) -> None:
             os.write(2, b"rulecue: this event is over 64 MiB, so no rules were looked up for it\n")
             raise PayloadTooLarge
         payload = quick_json.loads(data.decode("utf-8", "surrogateescape").removeprefix("\ufeff"))
-        if host.sender:
+        # Lines come from our own plugin or server, which knows its host.
+        if host.sender and not in_lines:
             host = hosts.get(host.sender(payload))
         debug.begin(host.name, _event_name(payload))
 
