@@ -44,6 +44,22 @@ def test_an_index_too_big_for_one_event_is_built_over_several(repo):
     assert unread == [71, 21, 0] and len(matches) == 1
 
 
+@pytest.mark.parametrize(
+    ("path", "counts"), [("r{}/AGENTS.md", [0, 1, 2, 3]), (".claude/rules/{}.md", [50, 100, 120, 120])]
+)
+def test_each_event_that_is_out_of_time_still_gets_further(repo, path, counts):
+    for number in range(max(counts)):
+        repo.write(path.format(number), f"---\npaths: r*/*.ts\n---\nRule {number}.")
+    time.sleep(0.05)
+    if "rules" in path:
+        Library([str(repo.root)]).match([str(repo.root / "other")])
+    files = [str(repo.root / f"r{number}/a.ts") for number in range(3)]
+    for expected in counts:
+        library = Library([str(repo.root)], lambda done, total: False)
+        assert len(library.match(files)) == expected
+        assert bool(library.unread) == (expected < max(counts))
+
+
 def test_the_first_event_reads_in_full_only_the_rules_that_its_files_lead_to(repo, codex, tmp_path):
     repo.config(hold=True, tools=["Edit"])
     repo.write(".claude/rules/other.md", "---\ndescription: Other\npaths:\n  - 'lib/**/*.{ts,js}'\n---\nText.")

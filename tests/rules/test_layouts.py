@@ -19,6 +19,6 @@ def test_the_first_write_is_held_with_its_rules_and_no_others(repo, codex, case)
     repo.write(".trellis/config.yaml", f"spec_injection:\n  {case.get('settings', '')}\n")
     answer = codex.write(case["file"])
 
-    assert answer.held and not answer.notice.count(":1:")
+    assert answer.held and "rulecue:" not in answer.notice
     assert [answer.text.count(marker) for marker in case["expect"]] == [1] * len(case["expect"])
     assert not [marker for marker in case["forbid"] if marker in answer.text]

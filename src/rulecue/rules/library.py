@@ -14,7 +14,7 @@ from rulecue.rules.globs import best_match, fold
 from rulecue.rules.matches import Hit, merge
 from rulecue.rules.project import Project, Site
 from rulecue.rules.store import index as indexes
-from rulecue.rules.store.index import MANY_RULES, Given
+from rulecue.rules.store.index import MANY_RULES, STRIDE, Given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class Library:
         self._loaded: list[Index] = []
         # How many rule files the deadline left for the next event, which will go on from here.
         self.unread = 0
+        self._has_saved = False
         self._places: dict[str, list[Place]] = {}
         self._bodies: dict[str, Body | None] = {}
         self._copies: dict[str, Sequence[Rule]] = {}
@@ -94,27 +95,40 @@ class Library:
         folders = [os.path.join(root, folder) for folder in self.personal.folders]
         site = Site(root, prefix, place.checkout_of(prefix), self.project.main_checkout(root), self.ignores, folders)
         given = outer.given.replace(is_exempt=bool(prefix) and prefix.startswith(self._exempt_folders(root)))
-        found = [self._index(site, given)]
-        settings = outer.settings
-        if (own := found[0].settings) is not None:
+        index = self._index(site, given)
+        if not index:
+            return outer
+        found, settings = [index], outer.settings
+        if (own := index.settings) is not None:
             settings = Settings.of(own | self._forced)
             excluded = [(prefix, written) for written in own.get("exclude", ())]
             given = given.replace(sources=own.get("sources"), exclude=[*given.exclude, *excluded])
         if folders and not prefix:
             forced = given.forced | {"always_on": settings.always_on}
-            found.append(self._index(site, given.replace(exclude=[], forced=forced, personal_folders=folders)))
+            found += filter(
+                None, [self._index(site, given.replace(exclude=[], forced=forced, personal_folders=folders))]
+            )
         return _Scope([*outer.indexes, *found], settings, given)
 
-    def _index(self, site: Site, given: Given) -> Index:
+    def _index(self, site: Site, given: Given) -> Index | None:
+        """None for a sub-project that there is no time left for."""
         index = indexes.load(site, given)
         if not (index and index.is_current(given, hurried=self._hurried)):
+            if site.prefix and self._has_saved and not self._pace(0, 1):
+                self.unread += 1
+                return None
+
             from rulecue.rules.build.indexing import build
 
             index = build(site, given, index, self._pace)
-            if self._store and index.save():
-                self.unread += index.unread
+            self._save(index, index.unread)
         self._loaded.append(index)
         return index
+
+    def _save(self, index: Index, unread: int) -> None:
+        if self._store and index.save():
+            self._has_saved = True
+            self.unread += unread
 
     def _is_named_checkout(self, above: Place, path: str) -> bool:
         for index in self._scope(above).indexes:
@@ -178,9 +192,9 @@ class Library:
         problems = list(self.personal.problems)
         for index in self._loaded:
             problems += [problem for problem in index.known_problems() if problem.level != NOTE]
-            if index.unread:
-                message = f"{count(index.unread, 'rule file')} had to wait for the next events to be indexed"
-                problems.append(Problem(WARNING, "unread", index.prefix or ".", 1, message, "nothing needs doing"))
+        if self.unread:
+            message = f"{count(self.unread, 'rule file')} had to wait for the next events to be indexed"
+            problems.append(Problem(WARNING, "unread", ".", 1, message, "nothing needs doing"))
         return problems
 
     def ignores(self, checkout: str) -> Ignores:
@@ -242,7 +256,9 @@ class Library:
         depth = index.prefix.count("/")
         names = [path.split("/")[depth:] for path in paths]
         may_be_rules = {at for at, path in enumerate(paths) if path.lower().endswith(RULE_ENDINGS)}
-        for number, candidates in index.candidates(paths, of_checks=of_checks).items():
+        by_rule = index.candidates(paths, of_checks=of_checks)
+        self._read_in_time(index, [number for number in by_rule if not index.is_read(number)], by_rule)
+        for number, candidates in by_rule.items():
             rule = index.rule(number)
             patterns = rule.checked if of_checks else rule.patterns
             for at in sorted(candidates):
@@ -257,13 +273,23 @@ class Library:
                     rank, pattern = found
                     copies = (rule,) if of_checks else self._copies_in(index, rule)
                     yield Hit(rule, copies, rank, pattern, file, place.path)
-        if self._store and index.has_news:
-            index.save()
+        if index.has_news:
+            self._save(index, 0)
         if self._store and may_be_rules and len(index.stored.entries) > MANY_RULES:
             from rulecue.rules.store import rechecks
 
             # The call may be about to edit a rule.
             rechecks.hasten()
+
+    def _read_in_time(self, index: Index, sketched: list[int], by_rule: dict[int, set[int]]) -> None:
+        """Reads the sketched rules among the candidates, and drops those that there is no time for."""
+        for done, number in enumerate(sketched):
+            if done and not done % STRIDE and not self._pace(done, len(sketched)):
+                self._save(index, len(sketched) - done)
+                for unread in sketched[done:]:
+                    del by_rule[unread]
+                return
+            index.rule(number)
 
 
 def _is_own_file(rule: Rule, place: Place) -> bool:

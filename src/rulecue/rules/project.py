@@ -55,12 +55,13 @@ class Site(Record):
 
     @property
     def folder(self) -> str:
-        return os.path.normpath(os.path.join(self.root, self.prefix))
+        return below(self.root, self.prefix.rstrip("/")) if self.prefix else self.root
 
 
-def _join(folder: str, name: str) -> str:
-    """A quarter of os.path.join's cost, which tells on a patch of many files."""
-    return folder + name if folder.endswith(os.sep) else folder + os.sep + name
+def below(folder: str, path: str) -> str:
+    """`path` has forward slashes. This costs a fifth of os.path.join, which tells on a call with many files."""
+    path = path.replace("/", os.sep)
+    return folder + path if folder.endswith(os.sep) else folder + os.sep + path
 
 
 def project_root(start: str) -> str:
@@ -95,24 +96,24 @@ class Project:
     def _file(self, file: str) -> Place:
         parent, name = os.path.split(file)
         folder = self._folder(parent)
-        return Place(_join(folder.real, name), folder.root, folder.path + name, folder.scopes, folder.checkouts)
+        return Place(below(folder.real, name), folder.root, folder.path + name, folder.scopes, folder.checkouts)
 
     def _folder(self, folder: str) -> Place:
-        below = []
+        missing = []
         while folder not in self._folders:
             parent, name = os.path.split(folder)
             if not name:
                 self._folders[folder] = self._as_checkout(folder, has_git=False) or Place(folder)
                 break
-            below.append((folder, name))
+            missing.append((folder, name))
             folder = parent
         place = self._folders[folder]
-        for folder, name in reversed(below):
+        for folder, name in reversed(missing):
             place = self._folders[folder] = self._step(place, name)
         return place
 
     def _step(self, above: Place, name: str) -> Place:
-        real, path = _join(above.real, name), f"{above.path}{name}/"
+        real, path = below(above.real, name), f"{above.path}{name}/"
         try:
             mode = os.lstat(real).st_mode
         except OSError:

@@ -11,6 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+# The real path of each home folder that was asked for. Each of many rules and sub-projects asks.
+_HOMES: dict[str, str] = {}
+
 
 class GitFolders(Record):
     own: str
@@ -56,7 +59,10 @@ def main_checkout(folder: str) -> str:
 
 
 def home() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
+    named = os.path.expanduser("~")
+    if named not in _HOMES:
+        _HOMES[named] = os.path.realpath(named)
+    return _HOMES[named]
 
 
 def find_root(start: str, signs: Sequence[str] = ()) -> str:

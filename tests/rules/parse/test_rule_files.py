@@ -71,7 +71,7 @@ def test_a_rule_and_a_configuration_read_the_same_however_they_are_saved(repo, s
     repo.write(".trellis/spec/a.md", save("---\ndescription: Café\npaths: src/**\n---\n规则 one\n\ntwo\n"))
     repo.write(".trellis/config.yaml", save("# é\nspec_injection:\n  hold: true\n"))
     answer = Agent(repo).write("src/a.ts")
-    assert answer.held and not answer.notice
+    assert answer.held and "rulecue:" not in answer.notice
     assert '">\n规则 one\n\ntwo\n</spec-context>' in answer.context
 
 

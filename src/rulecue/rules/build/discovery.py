@@ -9,6 +9,7 @@ from rulecue.core.settings import CONFIG_PATH
 from rulecue.rules import formats
 from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT
 from rulecue.rules.parse.source import Source, is_inside, shown
+from rulecue.rules.project import below
 from rulecue.system.stamps import settled_stamp
 
 TYPE_CHECKING = False
@@ -47,8 +48,10 @@ class Listing:
         if not inside or "node_modules" in inside.split("/"):
             return bool(inside)
         ignores = site.ignores(os.path.normpath(os.path.join(site.root, site.checkout)))
-        # A folder is ignored as a whole if a file that nobody has named would be.
-        held = [marker for marker in formats.MARKERS if os.path.lexists(os.path.join(site.folder, marker))] or ["any"]
+        # In a folder that is ignored as a whole, a rule still counts that a `!` line takes back.
+        folder = site.folder
+        held = [marker for marker in formats.MARKERS if os.access(below(folder, marker), os.F_OK)]
+        held = held or ["any"]
         for file in ignores.depends_on(inside + held[0]):
             self.watch(file)
         return all(ignores.whole_folder(inside, marker) for marker in held)
@@ -56,9 +59,9 @@ class Listing:
     def locate(self, place: str) -> tuple[str, str]:
         """A place's path and its origin. The path is empty if neither this checkout nor the main one has it."""
         site = self.site
-        if path := self._below(site.folder, place):
+        if path := self._follow(site.folder, place):
             return path, PROJECT
-        if site.main and not site.checkout and (path := self._below(os.path.join(site.main, site.prefix), place)):
+        if site.main and not site.checkout and (path := self._follow(site.replace(root=site.main).folder, place)):
             ignores = site.ignores(site.main)
             for file in ignores.depends_on(site.prefix + place):
                 self.watch(file)
@@ -68,14 +71,14 @@ class Listing:
                 return path, MAIN_CHECKOUT
         return "", PROJECT
 
-    def _below(self, folder: str, place: str) -> str:
+    def _follow(self, folder: str, place: str) -> str:
         """Follows the links on the way that git checked out as text."""
         path = folder
         names = place.split("/")
         for depth, name in enumerate(names, 1):
-            path = os.path.normpath(os.path.join(path, name))
+            path = below(path, name)
             # A folder on the way changes for other reasons, so it is watched only until it is there.
-            if depth < len(names) and os.path.isdir(path):
+            if depth < len(names) and path not in self.watched and os.path.isdir(path):
                 continue
             if not self.watch(path):
                 return ""
@@ -101,8 +104,7 @@ class Listing:
                 path, origin = self.locate(place)
                 if not path:
                     continue
-                base = os.path.join(site.main, site.prefix) if origin == MAIN_CHECKOUT else site.folder
-                is_linked = path != os.path.normpath(os.path.join(base, place))
+                is_linked = path != below(site.main if origin == MAIN_CHECKOUT else site.root, site.prefix + place)
                 source = Source(path, format, site, origin, is_note=place in format.notes, through_text=is_linked)
                 if is_linked:
                     through_text.append(source)

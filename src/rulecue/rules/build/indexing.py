@@ -10,7 +10,7 @@ from rulecue.rules import keywords
 from rulecue.rules.build import namesakes, selection
 from rulecue.rules.build.discovery import Listing
 from rulecue.rules.parse import sketch
-from rulecue.rules.store.index import Index, Stored, key_of, pack, stamps_of
+from rulecue.rules.store.index import STRIDE, Index, Stored, key_of, pack, stamps_of
 from rulecue.system.stamps import UNSETTLED, are_current, settled_stamp
 
 TYPE_CHECKING = False
@@ -21,9 +21,6 @@ if TYPE_CHECKING:
     from rulecue.rules.parse.source import Source
     from rulecue.rules.project import Site
     from rulecue.rules.store.index import Given, Pace
-
-# So many files are looked at between two questions about the time, and at least so many in each event.
-_STRIDE = 50
 
 
 class _Outline(Record):
@@ -122,7 +119,7 @@ def _look_at(sources: list[Source], old: Index | None, pace: Pace) -> list[_Entr
             words = sketch.keywords_of(source)
             entries.append(_Entry(source, stamp, _Outline(words)) if words else _read(source, stamp))
             looked_at += 1
-            has_time = bool(looked_at % _STRIDE) or pace(done + 1, len(sources))
+            has_time = bool(looked_at % STRIDE) or pace(done + 1, len(sources))
     return entries
 
 

@@ -134,7 +134,8 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
             raise text.Unreadable(cause, fix)
         return rule.replace(unscoped=cause, cure=fix, link=link)
 
-    trust.welcome(real)
+    if link:
+        trust.welcome(real)
     oversized = len(data) > MAX_RULE_BYTES
     descriptions = [field.prose() for field in file.document.named("description")]
     rule = rule.replace(

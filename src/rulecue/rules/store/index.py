@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # Above so many rule files, an event stats only the folders and the rules that it uses. See `rechecks`.
 MANY_RULES = 2000
+# So many files are read between two questions about the time, and so at least so many in each event.
+STRIDE = 50
 
 
 class Given(Record):
@@ -117,6 +119,10 @@ class Index:
         if number not in self._rules:
             self._rules[number] = self._unpack(number) or self._read(number)
         return self._rules[number]
+
+    def is_read(self, number: int) -> bool:
+        """False for a rule that was only sketched, which takes fifty times as long to get."""
+        return bool(self.stored.entries[number])
 
     def _unpack(self, number: int) -> Rule | None:
         """None if the rule must be read first, or again."""
