@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rulecue.touches.writes import Write
 
 # Indexing stops here and goes on at the next event, which leaves time to store its work and to answer.
-INDEXING_SECONDS = 2.5
+INDEXING_SECONDS = 3.5
 
 
 class Storage:
@@ -29,7 +29,7 @@ class Storage:
         from rulecue.rules.library import Library
 
         stop = time.monotonic() + INDEXING_SECONDS
-        return Library(event.started_in, lambda done, total: time.monotonic() < stop)
+        return Library(event.started_in, lambda done, total: time.monotonic() < stop, hurried=True)
 
     def note_prompt(self) -> None:
         """The person may have edited a rule since their last prompt."""
