@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rulecue.touches.writes import Write
 
 # Indexing stops here and goes on at the next event, which leaves time to store its work and to answer.
-INDEXING_SECONDS = 3.5
+INDEXING_SECONDS = 2.5
 
 
 class Storage:
