@@ -1,5 +1,6 @@
 import pytest
 
+from tests.checks.acting import informed
 from tests.checks.samples import LOGGING, MIGRATIONS
 
 
@@ -14,3 +15,14 @@ def project(repo):
     repo.write("db/migrations/001.sql", "create table t (\n  a int\n);\n")
     repo.commit()
     return repo
+
+
+@pytest.fixture
+def claude(project):
+    """With holds on."""
+    return informed(project, "claude")
+
+
+@pytest.fixture(params=["claude", "codex"])
+def agent(project, request):
+    return informed(project, request.param)

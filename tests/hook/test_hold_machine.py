@@ -27,9 +27,13 @@ class Context:
     # Rules sent or indexed, in this reply and in earlier ones.
     arriving: set = field(default_factory=set)
     known: set = field(default_factory=set)
+    has_new_rule: bool = False
     bodies: list = field(default_factory=list)
     held: set = field(default_factory=set)
     retries: set = field(default_factory=set)
+    # The files that a finding has held, in this reply and in earlier ones. A reset of the agent does not clear these.
+    stopping: set = field(default_factory=set)
+    stopped: set = field(default_factory=set)
 
 
 class World:
@@ -44,6 +48,8 @@ class World:
         self.versions = dict.fromkeys(PATTERNS, 0)
         for name in PATTERNS:
             self.edit_rule(name)
+        repo.write("AGENTS.md", "Write nothing bad.\n<!-- rulecue: forbid: BAD -->\n")
+        self.held_findings = 0
         self.now, self.serial = 1e9, 0
         monkeypatch.setattr(time, "time", lambda: self.now)
         monkeypatch.chdir(repo.root)
@@ -63,6 +69,7 @@ class World:
         text = reply.denial + reply.context
         assert units(text) <= (self.budget if reply.denial else 1200)
         context.arriving |= set(re.findall(r"(?:<spec-context [^>]*|- )\.trellis/spec/(\w+)\.md", text))
+        context.has_new_rule |= "<spec-context" in text
         context.bodies += re.findall(r"START-\S+", text)
         assert len(context.bodies) == len(set(context.bodies)), "a body came twice in one context"
         return reply
@@ -72,27 +79,47 @@ class World:
             self.send(context, context.agent.payload("boundary"))
         context.known |= context.arriving
         context.retries |= context.held
-        context.held = set()
+        context.has_new_rule = False
+        context.stopped |= context.stopping
+        context.held, context.stopping = set(), set()
 
     def reset(self, context):
         self.send(context, context.agent.payload("reset"))
         for at, each in enumerate(self.contexts):
-            if each is context or not context.agent.name:
+            if each is context:
+                self.contexts[at] = Context(each.agent, stopped=each.stopped | each.stopping)
+            elif not context.agent.name:
                 self.contexts[at] = Context(each.agent)
 
     def write(self, context, file):
         self.serial += 1
         agent = context.agent
-        tool, arguments = agent.tool("shell", f"echo {self.serial} > {file}")
-        if self.send(context, agent.payload("before", tool, arguments)).denial:
-            assert file not in context.retries, "a retry was held"
-            (context.held if self.has_boundaries else context.retries).add(file)
+        is_bad = self.random.random() < 0.3
+        line = f"{'BAD' if is_bad else 'fine'} {self.serial}"
+        tool, arguments = agent.tool("shell", f"echo {line} >> {file}")
+        before = self.send(context, agent.payload("before", tool, arguments))
+        may_stop = is_bad and file not in context.stopped and file not in context.retries
+        if before.denial:
+            self.check_hold(context, file, before, may_stop)
+            assert (line in before.denial + before.context) == is_bad
             return True
-        context.retries.discard(file)
         if self.has_boundaries:
             assert {name for name, start in GOVERNS.items() if file.startswith(start)} <= context.known
-        self.send(context, agent.payload("after", tool, arguments))
+            assert not may_stop, "a write that breaks a check ran before its finding"
+        context.retries.discard(file)
+        path = self.repo.root / file
+        self.repo.write(file, f"{path.read_text() if path.exists() else ''}{line}\n")
+        after = self.send(context, agent.payload("after", tool, arguments))
+        assert (before.context + after.context).count(f": {line}\n") == is_bad, "a finding was lost or repeated"
         return False
+
+    def check_hold(self, context, file, answer, may_stop):
+        assert file not in context.retries, "a retry was held"
+        (context.held if self.has_boundaries else context.retries).add(file)
+        if "<spec-finding" in answer.denial + answer.context:
+            self.held_findings += 1
+            (context.stopping if self.has_boundaries else context.stopped).add(file)
+        assert may_stop or context.has_new_rule, "a check held a file a second time"
 
     def step(self):
         context, file = self.random.choice(self.contexts), self.random.choice(FILES)
@@ -111,6 +138,7 @@ class World:
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_every_retry_runs_and_no_write_runs_before_its_rules(repo, monkeypatch, seed):
+def test_every_retry_runs_and_no_write_runs_before_its_rules_and_findings(repo, monkeypatch, seed):
     world = World(repo, seed, monkeypatch)
     assert sum(world.step() for _ in range(200)) > 5
+    assert world.held_findings > 1

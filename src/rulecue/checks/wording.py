@@ -51,7 +51,7 @@ def _label(finding: Finding) -> str:
     return f"Line {finding.line}: " if finding.line else "New line: "
 
 
-def rest(firsts: Sequence[Finding]) -> str:
+def left_out(firsts: Sequence[Finding]) -> str:
     """Stands for the elements that had no room, of which these are the first findings."""
     paths = list(dict.fromkeys(finding.path for finding in firsts))
     named = ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")

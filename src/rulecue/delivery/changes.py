@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from rulecue.delivery.history import Receipt
+    from rulecue.delivery.open_findings import OpenFinding
 
 
 class Change(Record):
@@ -96,6 +97,16 @@ class Waived(Change):
 
     file: str
     content_ids: Sequence[str]
+
+
+class Found(Change):
+    """A finding is new, or has reached another stage."""
+
+    finding: OpenFinding
+
+
+class Fixed(Change):
+    finding: OpenFinding
 
 
 class MoreToSend(Change):

@@ -7,23 +7,22 @@ from rulecue.core.text import units
 from rulecue.delivery import changes, receipts, wording
 from rulecue.delivery.compose import Composer, Composition
 from rulecue.delivery.debts import Account
-from rulecue.delivery.drafting import NO_LIMIT, TICKET, Draft
+from rulecue.delivery.drafting import NO_LIMIT, Draft
 from rulecue.delivery.history import RETRY, SENT
-from rulecue.delivery.request import Decision
-from rulecue.delivery.wording import GAP
+from rulecue.delivery.hold import files_and_rules, hold, notice, unfinished_rules
+from rulecue.delivery.request import Decision, Told
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import TypeAlias
+    from collections.abc import Callable
 
+    from rulecue.checks.model import Finding
     from rulecue.delivery.debts import Debt
     from rulecue.delivery.history import History
-    from rulecue.delivery.request import Request
+    from rulecue.delivery.hold import Behind
+    from rulecue.delivery.request import Entry, Request
     from rulecue.rules.matches import Hit
 
-    # Rules of which the model has not seen all that it will get for a write, each with the written files.
-    Behind: TypeAlias = dict[Debt, list[Hit]]
 
 # Holds of one identical call with no boundary between them, and of one set of files whatever came between.
 MAX_HOLDS_BY_CALL, MAX_HOLDS_BY_FILES = 3, 24
@@ -48,20 +47,54 @@ def _decide(history: History, request: Request) -> Decision:
         return file in holdable and history.file_stage(file) != RETRY and not history.is_waived(debt.match, file)
 
     blocking = _behind(account, request, debts, may_block)
-    gave_up = bool(blocking) and _has_held_enough(history, request)
-    if blocking and not gave_up and (held := _hold(account, request, debts, blocking)):
+    stoppers: list[Finding] = []
+    if request.verdict:
+        from rulecue.delivery import findings
+
+        stoppers = findings.stopping(history, request.verdict, request.holdable)
+    gave_up = bool(blocking or stoppers) and _has_held_enough(history, request)
+    may_hold = (blocking or stoppers) and not gave_up
+    if may_hold and (held := hold(history, account, request, blocking, stoppers)):
         return held
 
-    composition = Composition()
-    if request.room:
-        room = min(request.room, request.settings.event_budget())
-        composition = Composer(account, request, holding=False).compose(debts, room)
-    late = _behind(account, request, debts, lambda debt, file: True) if request.writes_land or gave_up else {}
-    entries = [{"kind": "early", **_files_and_rules(late)}] if late else []
+    told, composition = _context(history, account, request)
+    landed = set(request.writes if request.writes_land or gave_up else request.changed)
+    late = _behind(account, request, debts, lambda debt, file: file in landed) if landed else {}
+    entries: list[Entry] = [{"kind": "early", **files_and_rules(late)}] if late else []
+    if late and request.changed:
+        entries[0]["script"] = True
     sent = receipts.for_composition(request, composition)
-    happened = [*_let_through(history, account, request, gave_up=gave_up), *sent.changes]
-    answer = Answer(context=GAP.join(composition.texts()), notice=_notice(request, composition))
-    return Decision(happened, [*entries, *sent.entries], answer, gave_up)
+    happened = [*_let_through(history, account, request, gave_up=gave_up), *told.changes, *sent.changes]
+    answer = Answer(context=told.before(composition.texts()), notice=notice(request, composition))
+    return Decision(happened, [*entries, *told.entries, *sent.entries], answer, gave_up)
+
+
+def _context(history: History, account: Account, request: Request) -> tuple[Told, Composition]:
+    """What goes with a call that is not held."""
+    told = Told()
+    if not request.room:
+        return told, Composition()
+    room = min(request.room, request.settings.event_budget())
+    opening = Told(_changed_files(request, room / 8))
+    if request.verdict:
+        from rulecue.delivery import findings
+
+        told = findings.in_context(history, request.verdict, room - opening.size)
+    composer = Composer(account, request, holding=False)
+    composition = composer.compose(account.open_debts(), room - opening.size - told.size)
+    if told.text or composition.texts():
+        told = told.replace(text=opening.before([told.text]))
+    return told, composition
+
+
+def _changed_files(request: Request, room: float) -> str:
+    """After a script, the model may not know that it has written anything."""
+    if not request.changed:
+        return ""
+    changed = set(request.changed)
+    paths = [finding.path for finding in request.verdict.findings] if request.verdict else []
+    paths += [hit.path for match in request.matches for hit in match.hits if hit.file in changed]
+    return f"These files changed while this command ran: {wording.listed(paths, room)}." if paths else ""
 
 
 def _behind(account: Account, request: Request, debts: list[Debt], counts: Callable[[Debt, str], bool]) -> Behind:
@@ -106,68 +139,5 @@ def _let_through(history: History, account: Account, request: Request, *, gave_u
     if not request.holdable:
         return []
     spared = [file for file in request.holdable if gave_up or history.file_stage(file) == RETRY]
-    waivers = [changes.Waived(file, ids) for file, ids in _unfinished(account, spared).items() if ids]
+    waivers = [changes.Waived(file, ids) for file, ids in unfinished_rules(account, spared).items() if ids]
     return [*waivers, changes.LetThrough(request.files_key, request.writes)]
-
-
-def _unfinished(account: Account, files: Iterable[str]) -> dict[str, list[str]]:
-    """For each of these files that is governed, the content ids of the rules that could still hold it."""
-    wanted = set(files)
-    unfinished: dict[str, list[str]] = {}
-    is_open = {debt.key for debt in account.open_debts()} if wanted else set()
-    for debt in account.standing if wanted else ():
-        for file in wanted.intersection(debt.match.files()):
-            ids = unfinished.setdefault(file, [])
-            if debt.key in is_open or (debt.receipt and debt.receipt.stage == SENT):
-                ids += [copy.content_id for copy in debt.match.copies]
-    return unfinished
-
-
-def _hold(account: Account, request: Request, debts: list[Debt], blocking: Behind) -> Decision | None:
-    blockers = {debt.key for debt in blocking}
-    paths = [debt.rule.path for debt in blocking]
-    # The rules that it is held for come first.
-    debts = sorted(debts, key=lambda debt: debt.key not in blockers)
-    line = wording.held(paths, request.hold_budget / 4)
-    room = request.hold_budget - units(line + request.hold_gap)
-    composition = Composer(account, request, holding=True).compose(debts, room)
-    if not any(block.debt.key in blockers and block.kind != TICKET for block in composition.blocks):
-        if not any(debt.receipt and debt.receipt.stage == SENT for debt in blocking):
-            # An index alone never holds.
-            return None
-        composition, line = Composition(), wording.held_again(paths, request.hold_budget / 4)
-    if units(line) > request.hold_budget:
-        return None
-
-    # The user's screen shows the denial, so as much as the host allows goes beside it.
-    beside, within = [], []
-    replaced = {}
-    room = request.room_beside_denial + len(GAP)
-    for text, block in zip(composition.texts(), [*composition.blocks, None], strict=False):
-        if units(text + GAP) <= room:
-            room -= units(text + GAP)
-            beside.append(text)
-        else:
-            within.append(text)
-            if block:
-                replaced[block.debt.key] = block.debt.receipt
-    happened: list[changes.Change] = []
-    if request.call_id and request.room_beside_denial and replaced:
-        happened.append(changes.SentInDenial(request.call_id, replaced))
-        composition = composition.replace(more=True)
-    happened.append(changes.Held(request.call_key, request.files_key, _unfinished(account, request.writes)))
-    sent = receipts.for_composition(request, composition)
-    entry = {"kind": "hold", **_files_and_rules(blocking), "chars": units(line)}
-    denial = line + request.hold_gap + GAP.join(within) if within else line
-    answer = Answer(GAP.join(beside), denial, _notice(request, composition))
-    return Decision([*happened, *sent.changes], [entry, *sent.entries], answer)
-
-
-def _notice(request: Request, composition: Composition) -> str:
-    given = [block.debt for block in composition.blocks if block.kind != TICKET and block.debt.settings.notify]
-    return wording.given([debt.rule.path for debt in given]) if given and request.can_notify else ""
-
-
-def _files_and_rules(behind: Behind) -> dict[str, list[str]]:
-    files = dict.fromkeys(hit.path for hits in behind.values() for hit in hits)
-    return {"files": list(files), "rules": list(dict.fromkeys(debt.rule.path for debt in behind))}

@@ -3,7 +3,7 @@
     Rule:  OWED -send→ SENT -boundary→ SEEN      an edit, a reset, a drop or a displaced denial → OWED
     File:  OPEN -hold→ HELD -boundary→ RETRY -write or prompt→ OPEN
 
-A further page takes a rule from SEEN back to SENT.
+A further page takes a rule from SEEN back to SENT. `open_findings` has the stages of a finding.
 
 Anyone may read a history. Only `History.apply` writes it.
 """
@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from rulecue.core.records import Record
 from rulecue.delivery import changes
+from rulecue.delivery.open_findings import CheckState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,11 +106,16 @@ class ReplyState:
 
 class History:
     def __init__(
-        self, agent: AgentState | None = None, context: ContextState | None = None, reply: ReplyState | None = None
+        self,
+        agent: AgentState | None = None,
+        context: ContextState | None = None,
+        reply: ReplyState | None = None,
+        checks: CheckState | None = None,
     ) -> None:
         self.agent = agent or AgentState()
         self.context = context or ContextState()
         self.reply = reply or ReplyState()
+        self.checks = checks or CheckState()
 
     def find_receipt(self, copies: Sequence[Rule]) -> tuple[str, Rule] | None:
         """Where a receipt for one of a rule's copies is kept, and which copy that is."""
@@ -147,7 +153,7 @@ class History:
         unseen = any(receipt.stage == SENT for receipt in self.context.receipts.values())
         is_open = bool(reply.held or reply.holds_by_call or reply.answered or reply.waiting)
         # A right to a retry waits for the boundary that comes with a prompt.
-        return unseen or is_open or bool(self.context.retries)
+        return unseen or is_open or bool(self.context.retries) or self.checks.awaits_boundary()
 
     def apply(self, happened: Iterable[changes.Change]) -> None:
         for change in happened:
@@ -158,6 +164,7 @@ class History:
         match change:
             case changes.Reset():
                 agent.resets += 1
+                self.checks.forget_lines()
                 self.context, self.reply = ContextState(), ReplyState()
             case changes.EpochBegan():
                 agent.epoch = change.epoch
@@ -192,6 +199,10 @@ class History:
                 context.retries = [file for file in context.retries if file not in change.files]
             case changes.Waived():
                 self._waive(change.file, change.content_ids)
+            case changes.Found():
+                self.checks.add(change.finding)
+            case changes.Fixed():
+                self.checks.remove(change.finding)
             case changes.MoreToSend():
                 reply.waiting = list(dict.fromkeys([*reply.waiting, *change.files]))
             case changes.Answered():
@@ -202,6 +213,7 @@ class History:
                 raise TypeError(change)
 
     def _see_all(self) -> None:
+        self.checks.see_all()
         context = self.context
         for file, receipt in context.receipts.items():
             if receipt.stage == SENT:

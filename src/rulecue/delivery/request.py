@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from rulecue.core.events import Answer
 from rulecue.core.records import Record
+from rulecue.core.text import units
+from rulecue.delivery.wording import GAP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any, TypeAlias
 
+    from rulecue.checks.model import Verdict
     from rulecue.core.settings import Settings
     from rulecue.delivery.changes import Change
     from rulecue.delivery.sources import Source
@@ -57,6 +60,10 @@ class Request(Record):
     can_write: bool
     can_notify: bool
     in_script: bool
+    # What the checks say of the call. None where no check applies to it.
+    verdict: Verdict | None
+    # Those of the writes that were found only after a script had made them.
+    changed: Sequence[str]
 
 
 class Decision(Record):
@@ -65,3 +72,19 @@ class Decision(Record):
     answer: Answer = Answer()
     # Whether a call was let through because the boundary that should have freed it never came.
     gave_up: bool = False
+
+
+class Told(Record):
+    """The findings of one event, which go before its rules, and what sending them changes."""
+
+    text: str = ""
+    changes: Sequence[Change] = ()
+    entries: Sequence[Entry] = ()
+
+    @property
+    def size(self) -> int:
+        """With the gap after it."""
+        return units(self.text + GAP) if self.text else 0
+
+    def before(self, texts: Sequence[str]) -> str:
+        return GAP.join(text for text in (self.text, *texts) if text)

@@ -23,7 +23,7 @@ MAX_NAMED = 4
 _MAX_DESCRIPTION = 200
 
 
-def _listed(paths: Sequence[str], room: float = float("inf")) -> str:
+def listed(paths: Sequence[str], room: float = float("inf")) -> str:
     """A few of the paths, and a count of the rest."""
     paths = list(dict.fromkeys(paths))
     named = [inline(path) for path in paths[:MAX_NAMED]]
@@ -35,16 +35,16 @@ def _listed(paths: Sequence[str], room: float = float("inf")) -> str:
 
 def held(paths: Sequence[str], room: float) -> str:
     """`room` is for the rules' names."""
-    return f"{SIGNATURE} to show the rules in {_listed(paths, room)}. {RETRY_RUNS}"
+    return f"{SIGNATURE} to show the rules in {listed(paths, room)}. {RETRY_RUNS}"
 
 
 def held_again(paths: Sequence[str], room: float) -> str:
-    return f"{SIGNATURE}: the rules in {_listed(paths, room)} came with an earlier call of this reply. {RETRY_RUNS}"
+    return f"{SIGNATURE}: the rules in {listed(paths, room)} came with an earlier call of this reply. {RETRY_RUNS}"
 
 
 def given(paths: Sequence[str]) -> str:
     """For the person."""
-    return f"rulecue gave the agent {_listed(paths)}"
+    return f"rulecue gave the agent {listed(paths)}"
 
 
 def body(match: Match, inside: str) -> str:
@@ -56,7 +56,7 @@ def cut_note(rule: Rule) -> str:
 
 
 def repeats_note(paths: Sequence[str]) -> str:
-    return f"[Lines that were already given in {_listed(paths)} are not repeated. They apply here too.]"
+    return f"[Lines that were already given in {listed(paths)} are not repeated. They apply here too.]"
 
 
 def gap(first: int, last: int, *, is_given: bool) -> str:
@@ -65,7 +65,7 @@ def gap(first: int, last: int, *, is_given: bool) -> str:
 
 
 def applies_here(paths: Sequence[str]) -> str:
-    return f"[This rule has the same text as was given in {_listed(paths)}. That text applies here too.]"
+    return f"[This rule has the same text as was given in {listed(paths)}. That text applies here too.]"
 
 
 def ticket(match: Match, *, whole: bool) -> str:

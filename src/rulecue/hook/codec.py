@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from rulecue.core import quick_json
 from rulecue.delivery.history import AgentState, ContextState, History, Receipt, ReplyState
+from rulecue.delivery.open_findings import CheckState, OpenFinding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ def encode(history: History) -> str:
                 call: {file: receipt and _encode_receipt(receipt) for file, receipt in earlier.items()}
                 for call, earlier in reply.replaced.items()
             },
+            "stopped": history.checks.stopped,
+            "findings": [_encode_finding(finding) for finding in history.checks.open.values()],
         }
     )
 
@@ -77,7 +80,11 @@ def decode(text: str) -> History:
     reply.waiting = field("waiting", reply.waiting)
     for call, earlier in field("replaced", no_entries).items():
         reply.replaced[call] = {file: receipt and _decode_receipt(receipt) for file, receipt in dict(earlier).items()}
-    return History(agent, context, reply)
+    checks = CheckState()
+    checks.stopped = field("stopped", checks.stopped)
+    for finding in stored.get("findings", ()):
+        checks.add(_decode_finding(finding))
+    return History(agent, context, reply, checks)
 
 
 def _encode_receipt(receipt: Receipt) -> dict[str, Any]:
@@ -115,4 +122,32 @@ def _decode_receipt(stored: dict[str, Any]) -> Receipt:
         borrowed=stored.get("borrowed", ""),
         other_copies=stored.get("copies"),
         as_seen=_decode_receipt(stored["as_seen"]) if stored.get("as_seen") else None,
+    )
+
+
+def _encode_finding(finding: OpenFinding) -> dict[str, Any]:
+    return {
+        "file": finding.file,
+        "ban": finding.ban,
+        "stage": finding.stage,
+        "path": finding.path,
+        "rule": finding.rule,
+        "rule_line": finding.rule_line,
+        "allowed": finding.allowed,
+        "lines": finding.lines,
+        "seen": finding.seen,
+    }
+
+
+def _decode_finding(stored: dict[str, Any]) -> OpenFinding:
+    return OpenFinding(
+        file=stored["file"],
+        ban=stored["ban"],
+        stage=stored["stage"],
+        path=stored["path"],
+        rule=stored["rule"],
+        rule_line=stored["rule_line"],
+        allowed=stored["allowed"],
+        lines=stored["lines"],
+        seen=stored["seen"],
     )

@@ -6,9 +6,8 @@ judged afterwards, against a note that the first event leaves for the second. Th
 
 from __future__ import annotations
 
-import json
-
 from rulecue.checks.matcher import Matcher
+from rulecue.core import quick_json
 from rulecue.core.events import BEFORE, PATCH, POWERSHELL, SHELL
 from rulecue.core.problems import WARNING, Problem
 from rulecue.system.state import short_hash
@@ -69,14 +68,14 @@ class _Inspection:
 
             note["script"] = scripts.prepare(found.script_root, found.library, self._matcher).as_tuple()
         if note and found.event.conversation and not self._has_one_event():
-            self._flags.put(self._note_name, json.dumps(note))
+            self._flags.put(self._note_name, quick_json.dumps(note))
         return self._result(found)
 
     def after(self) -> Lookup:
         found = self._found
         if self._has_one_event():
             return found
-        note = json.loads(self._flags.get(self._note_name) or "{}")
+        note = quick_json.loads(self._flags.get(self._note_name) or "{}")
         self._flags.drop(self._note_name)
         # What a folder held, or a wildcard matched, can no longer be told from the command.
         self._find_checks(note.get("tallies", ()))
@@ -156,8 +155,11 @@ class _Inspection:
         checked = {file: each for file, each in seen.checked.items() if found.is_scanned(file)}
         self._checked.update(checked)
         self._settled.update(dict.fromkeys(checked))
-        self._findings += [finding for finding in seen.findings if finding.file in checked]
-        changed = [file for file in seen.changed if found.is_scanned(file)]
+        findings = [finding for finding in seen.findings if finding.file in checked]
+        self._findings += findings
+        # A file that was removed counts only where a check minds.
+        files = dict.fromkeys([*seen.changed, *(finding.file for finding in findings)])
+        changed = [file for file in files if found.is_scanned(file)]
         return found.with_changed_files(changed) if changed else found
 
     def _result(self, found: Lookup) -> Lookup:

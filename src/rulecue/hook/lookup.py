@@ -10,7 +10,7 @@ from rulecue.core.records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Container, Iterable, Sequence
 
     from rulecue.checks.model import Verdict
     from rulecue.core.events import Answer, Event
@@ -148,11 +148,13 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
     )
 
 
-def find_matches(host: Host, event: Event, library: Library, files: list[str]) -> list[Match]:
-    """For files of earlier events."""
+def find_matches(host: Host, event: Event, library: Library, files: list[str], begun: Container[str]) -> list[Match]:
+    """For files of earlier events. `begun` are the rule files that the agent has a part of."""
     stand_ins = [file for file in files if os.path.basename(file).startswith(COMMAND_MARK)]
     hits = library.hits(dict.fromkeys(file for file in files if file not in stand_ins))
-    hits = _conditions_met(hits, None, touches.Touches(), [])
+    # A write that met a rule's `when` may have been held, so the disk does not show it.
+    met = set(_conditions_met(hits, None, touches.Touches(), []))
+    hits = [hit for hit in hits if hit in met or hit.rule.file in begun]
     if stand_ins:
         from rulecue.hook import command_rules
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from rulecue.core.events import AFTER, BEFORE, BOUNDARY, Answer
 from rulecue.delivery import changes, wording
-from rulecue.delivery.request import Decision, Request
+from rulecue.delivery.history import History
+from rulecue.delivery.request import Decision, Request, Told
 from rulecue.hook import given
 from rulecue.hook.lookup import find_matches
 from rulecue.system.flags import MARKS_PROMPTS, MARKS_REPLIES, MISSED_REPLY
@@ -13,7 +14,6 @@ from rulecue.system.state import short_hash
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Event
-    from rulecue.delivery.history import History
     from rulecue.delivery.request import Entry
     from rulecue.hook.lookup import Lookup
     from rulecue.system.flags import Flags
@@ -55,7 +55,7 @@ def add_waiting_files(history: History, found: Lookup) -> Lookup:
     if event.kind != BOUNDARY or not event.room or not history.reply.waiting:
         return found
     files = [*found.reads, *history.reply.waiting]
-    return found.replace(matches=find_matches(found.host, event, found.library, files))
+    return found.replace(matches=find_matches(found.host, event, found.library, files, history.context.receipts))
 
 
 def end_reply(history: History, event: Event) -> Decision:
@@ -96,6 +96,8 @@ def request(found: Lookup, now: float) -> Request:
         can_write=event.can_write,
         can_notify=event.kind in host.tells_user_at,
         in_script=event.in_script,
+        verdict=found.verdict,
+        changed=found.changed,
     )
 
 
@@ -131,4 +133,9 @@ def _expects_boundary(flags: Flags, outcome: Decision) -> bool:
 def pointer(found: Lookup) -> Answer:
     """Without a history, a body would be repeated at every touch and a hold would never end."""
     room = min(_POINTER_ROOM, found.settings.event_budget(), found.event.room)
-    return Answer(context=wording.index(found.matches, room))
+    told = Told()
+    if found.verdict:
+        from rulecue.delivery import findings
+
+        told = findings.in_context(History(), found.verdict, room)
+    return Answer(context=told.before([wording.index(found.matches, room - told.size)]))

@@ -1,0 +1,178 @@
+"""Decides what an agent is told of a call's findings, and which of them hold it. Like `decide`, it changes nothing."""
+
+from __future__ import annotations
+
+from rulecue.checks.model import line_checksum
+from rulecue.checks.wording import element, left_out
+from rulecue.core.records import Record
+from rulecue.core.text import units
+from rulecue.delivery import wording
+from rulecue.delivery.changes import Fixed, Found
+from rulecue.delivery.history import RETRY
+from rulecue.delivery.open_findings import HELD, KEPT, LANDED, OpenFinding
+from rulecue.delivery.request import Told
+from rulecue.delivery.wording import GAP
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from rulecue.checks.model import Finding, Verdict
+    from rulecue.delivery.changes import Change
+    from rulecue.delivery.history import History
+    from rulecue.delivery.request import Entry
+
+# Findings go first, and must leave the rules their room.
+_MAX_ROOM = 5000
+_REMEMBERED_LINES = 50
+
+
+class _Group(Record):
+    """The findings of one ban in one file, which go out as one element."""
+
+    findings: list[Finding]
+    earlier: OpenFinding | None
+
+    @property
+    def first(self) -> Finding:
+        return self.findings[0]
+
+    @property
+    def lines(self) -> list[int]:
+        return [line_checksum(finding.text) for finding in self.findings[:_REMEMBERED_LINES]]
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the model was told of these very lines, in the hold that this call follows or in this reply."""
+        earlier = self.earlier
+        if earlier is None or (earlier.seen and earlier.stage != HELD):
+            return False
+        return set(self.lines) <= set(earlier.lines)
+
+
+class Stop(Record):
+    """The findings' part in a hold."""
+
+    told: Told
+    # Those that the call is held for, and the first line of such a hold. Both are empty if only rules can hold it.
+    findings: Sequence[Finding] = ()
+    line: str = ""
+
+
+def stopping(history: History, verdict: Verdict, holdable: Sequence[str]) -> list[Finding]:
+    """The findings that may hold the call."""
+    files = {finding.file for finding in verdict.findings}.intersection(holdable)
+    files = {file for file in files if history.file_stage(file) != RETRY and history.checks.may_stop(file)}
+    return [finding for finding in verdict.findings if finding.file in files]
+
+
+def in_hold(history: History, verdict: Verdict, stoppers: Sequence[Finding], room: float) -> Stop:
+    """The retry will run whatever it holds, so the findings that could not hold the call go along."""
+    may_stop = set(stoppers)
+    groups = sorted(_groups(history, verdict), key=lambda group: group.first not in may_stop)
+    news = [group for group in groups if not group.is_known]
+    if not stoppers:
+        told, _ = _tell(news, HELD, room / 2)
+        return Stop(told)
+    paths = [finding.ban.rule.path for finding in stoppers]
+    line = _held(paths, room, "")
+    told, shown = _tell(news, HELD, room - units(line))
+    if any(group.first in may_stop for group in shown):
+        return Stop(told, stoppers, line)
+    if any(group.first in may_stop and group.is_known for group in groups):
+        return Stop(Told(), stoppers, _held(paths, room, ", as shown with an earlier call of this reply"))
+    # A finding that the model has not got holds nothing.
+    return Stop(Told())
+
+
+def in_context(history: History, verdict: Verdict, room: float) -> Told:
+    """For a call that runs, or has run."""
+    happened, entries = _outcomes(history, verdict)
+    told, _ = _tell([group for group in _groups(history, verdict) if not group.is_known], LANDED, room)
+    return Told(told.text, [*happened, *told.changes], [*entries, *told.entries])
+
+
+def _held(paths: Sequence[str], room: float, again: str) -> str:
+    return f"{wording.SIGNATURE}: it breaks a check in {wording.listed(paths, room / 4)}{again}. {wording.RETRY_RUNS}"
+
+
+def _groups(history: History, verdict: Verdict) -> list[_Group]:
+    by_ban: dict[tuple[str, str], list[Finding]] = {}
+    for finding in verdict.findings:
+        by_ban.setdefault((finding.file, finding.ban.id), []).append(finding)
+    return [_Group(findings, history.checks.open.get(key)) for key, findings in by_ban.items()]
+
+
+def _outcomes(history: History, verdict: Verdict) -> tuple[list[Change], list[Entry]]:
+    """What this call does about the findings that the model had when it made the call."""
+    happened: list[Change] = []
+    entries: list[Entry] = []
+    broken = {(finding.file, finding.ban.id) for finding in verdict.findings}
+    settled = set(verdict.settled)
+    for key, earlier in history.checks.open.items():
+        if not earlier.seen or (earlier.file not in settled and key not in broken):
+            continue
+        if key in broken:
+            is_fixed: bool | None = False
+        else:
+            # What was held never reached the file.
+            is_fixed = earlier.stage == HELD or verdict.is_mended(earlier.file, earlier.ban, earlier.allowed)
+        if is_fixed:
+            happened.append(Fixed(earlier))
+            entries.append(_entry("fixed", earlier))
+        elif is_fixed is not None and earlier.stage != KEPT:
+            happened.append(Found(earlier.replace(stage=KEPT)))
+            entries.append(_entry("kept", earlier))
+    return happened, entries
+
+
+def _tell(groups: list[_Group], stage: str, room: float) -> tuple[Told, list[_Group]]:
+    """Gives the groups that were shown too. Past their share of the room, the rest are only counted."""
+    texts: list[str] = []
+    happened: list[Change] = []
+    entries: list[Entry] = []
+    share = min(room / 2, _MAX_ROOM)
+    for group in groups:
+        text = element(group.findings)
+        if not texts and units(text) > share:
+            text = element(group.findings, max_lines=1)
+        # The first may take all the room, since a finding that is not shown holds nothing.
+        if units(GAP.join([*texts, text])) > (share if texts else room):
+            break
+        texts.append(text)
+        finding = _opened(group, stage)
+        happened.append(Found(finding))
+        entries.append(_entry("finding", finding) | _details(group, stage, text))
+    shown, rest = groups[: len(texts)], groups[len(texts) :]
+    note = left_out([group.first for group in rest])
+    if rest and units(GAP.join([*texts, note])) <= room:
+        texts.append(note)
+    return Told(GAP.join(texts), happened, entries), shown
+
+
+def _opened(group: _Group, stage: str) -> OpenFinding:
+    first, earlier = group.first, group.earlier
+    allowed, lines = first.allowed, group.lines
+    if earlier and earlier.stage != HELD:
+        # A fix has to take the earlier lines out too.
+        allowed = min(allowed, earlier.allowed)
+    if earlier and not earlier.seen:
+        lines = [*lines, *earlier.lines][: 2 * _REMEMBERED_LINES]
+    ban = first.ban
+    return OpenFinding(first.file, ban.id, stage, first.path, ban.rule.path, ban.line, allowed, lines, seen=False)
+
+
+def _entry(kind: str, finding: OpenFinding) -> Entry:
+    number = line_checksum(finding.file)
+    name = f"{finding.ban[:8]}{number:08x}"
+    return {"kind": kind, "id": name, "file": finding.path, "rule": finding.rule, "rule_line": finding.rule_line}
+
+
+def _details(group: _Group, stage: str, text: str) -> Entry:
+    return {
+        "line": group.first.line,
+        "count": len(group.findings),
+        "check": "frozen" if group.first.ban.is_frozen else "forbid",
+        "held": stage == HELD,
+        "chars": units(text),
+    }
