@@ -14,6 +14,13 @@ from typing import Any
 
 from environment import CHECKOUT, prepare
 
+CHECKED_RULE = r"""---
+paths: src/**
+---
+Log through the logger.
+<!-- rulecue: forbid: \bconsole\.log\( -->
+"""
+
 
 class Conversation:
     def __init__(self, program: Path, root: Path, environment: dict[str, str]) -> None:
@@ -29,10 +36,12 @@ class Conversation:
         output = json.loads(self.rulecue("hook", "claude", stdin=json.dumps(payload)) or "{}")
         return dict(output.get("hookSpecificOutput", {}))
 
-    def reply(self, title: str, *calls: tuple[str, str]) -> None:
+    def reply(self, title: str, *calls: tuple[str, str], content: str = "") -> None:
         print(f"\n== {title}")
         for tool, target in calls:
             arguments = {"command": target} if tool == "Bash" else {"file_path": str(self.root / target)}
+            if content:
+                arguments["content"] = content
             call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": f"call-{next(self.calls)}"}
             answer = self.event("PreToolUse", **call) or self.event("PostToolUse", **call)
             denial = answer.get("permissionDecisionReason")
@@ -51,6 +60,10 @@ class Conversation:
         self.reply("The retry runs", migration)
         self.event("SessionStart", source="compact")
         self.reply("After a compaction the rules are owed again", migration)
+        (self.root / ".trellis/spec/logging.md").write_text(CHECKED_RULE, encoding="utf-8")
+        banner = "Write", "src/web/banner.js"
+        self.reply("A write that breaks a rule's check is held, with a finding", banner, content='console.log("hi");')
+        self.reply("The retry runs, and the log will say that it was fixed", banner, content='logger.info("hi");')
 
 
 def main() -> None:

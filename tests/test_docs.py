@@ -52,4 +52,5 @@ def test_the_demo_shows_rules_silence_a_hold_its_retry_and_a_compaction(shop):
         [sys.executable, "-c", script, shop.program], cwd=shop.root, env=environment, text=True
     )
     parts = [(part.count("<spec-context"), part.count("[HELD]")) for part in output.split("\n== ")[1:]]
-    assert parts == [(2, 0), (0, 0), (1, 2), (0, 0), (1, 1)]
+    assert parts == [(2, 0), (0, 0), (1, 2), (0, 0), (1, 1), (1, 1), (0, 0)]
+    assert output.count("<spec-finding") == 1
