@@ -23,6 +23,8 @@ from benchmarks.timing.rows import ROWS, Row
 from benchmarks.timing.scenarios import Bench
 from benchmarks.timing.series import Series
 
+RULECUE = Path(sys.executable).with_name("rulecue")
+
 
 def parse_arguments() -> argparse.Namespace:
     listing = "rows:\n" + "\n".join(f"  {row.name:16}{row.title}" for row in ROWS)
@@ -61,7 +63,7 @@ def choose_rows(arguments: argparse.Namespace) -> list[Row]:
 
 
 def prepare(rows: list[Row], arguments: argparse.Namespace, folder: Path) -> report.Results:
-    rulecues = [programs.rulecue("rulecue", Path(sys.executable).with_name("rulecue"))]
+    rulecues = [programs.rulecue("rulecue", RULECUE)]
     rulecues += [programs.rulecue(str(path), path.absolute()) for path in arguments.beside]
     peers = [peer.fetch(folder / "peer")] if any(row.has_peer for row in rows) else []
     roots: dict[object, Path] = {}
@@ -104,6 +106,8 @@ def main() -> int:
     arguments = parse_arguments()
     machine = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"{machine}; medians of {'CPU' if arguments.cpu else 'wall'} time in {arguments.runs} rounds", flush=True)
+    if b"import re\n" in RULECUE.read_bytes():
+        print("The launcher imports `re`, as those of pip before 25.2 do. That adds about half a start to each event.")
     with tempfile.TemporaryDirectory() as folder:
         results = prepare(choose_rows(arguments), arguments, Path(folder).resolve())
         measure([series for row in results.values() for series in row], arguments.runs)

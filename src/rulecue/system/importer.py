@@ -20,6 +20,8 @@ else:
     from _frozen_importlib_external import MAGIC_NUMBER
 
 _COMPILED_ENDING = f".{sys.implementation.cache_tag}.pyc"
+_MOST_BYTES = 100_000
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def install() -> None:
@@ -30,22 +32,23 @@ class _Importer:
     def find_spec(self, name: str, path: "Sequence[str] | None", target: object = None) -> ModuleSpec | None:
         if not path or not name.startswith("rulecue."):
             return None
-        folder, stem = path[0], name.rpartition(".")[2]
         spec = ModuleSpec(name, self)  # type: ignore[arg-type]
-        if not os.access(f"{folder}{os.sep}{stem}.py", os.F_OK):
-            folder, stem = f"{folder}{os.sep}{stem}", "__init__"
-            spec.submodule_search_locations = [folder]
-        spec.origin = f"{folder}{os.sep}{stem}.py"
-        spec.cached = f"{folder}{os.sep}__pycache__{os.sep}{stem}{_COMPILED_ENDING}"
-        spec.has_location = True
+        folder, stem = path[0], name.rpartition(".")[2]
         try:
-            header = _header_for(os.stat(spec.origin))
-            with open(spec.cached, "rb", buffering=0) as file:
-                compiled = file.read()
+            try:
+                source = os.stat(f"{folder}{os.sep}{stem}.py")
+            except FileNotFoundError:
+                folder, stem = f"{folder}{os.sep}{stem}", "__init__"
+                source = os.stat(f"{folder}{os.sep}{stem}.py")
+                spec.submodule_search_locations = [folder]
+            spec.cached = f"{folder}{os.sep}__pycache__{os.sep}{stem}{_COMPILED_ENDING}"
+            compiled = _read(spec.cached)
         except OSError:
             return None
-        if not compiled.startswith(header):
+        header = _header_for(source)
+        if not compiled.startswith(header) or len(compiled) == _MOST_BYTES:
             return None
+        spec.origin, spec.has_location = f"{folder}{os.sep}{stem}.py", True
         spec.loader_state = marshal.loads(compiled[len(header) :])
         return spec
 
@@ -55,6 +58,15 @@ class _Importer:
     def exec_module(self, module: "ModuleType") -> None:
         assert module.__spec__
         exec(module.__spec__.loader_state, vars(module))
+
+
+def _read(path: str) -> bytes:
+    """In three system calls, where `open` makes seven."""
+    descriptor = os.open(path, _READING)
+    try:
+        return os.read(descriptor, _MOST_BYTES)
+    finally:
+        os.close(descriptor)
 
 
 def _header_for(source: os.stat_result) -> bytes:
