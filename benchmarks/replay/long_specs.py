@@ -1,4 +1,4 @@
-"""Makes up a project with long specs, and a history for it, in the form that `replay` takes.
+"""Makes up a project with long specs, and a history for it, in the form that `projects` takes.
 
 Public repositories have few long rules with sections of do's and don'ts. This one has the shape of a project that
 does: specs of 2 to 197 KB, two or three to a commit, each with 3 to 11 KB of rule sections near its end.
@@ -44,7 +44,9 @@ class _Writer:
     def section(self, heading: str, size: int, rate: float) -> str:
         text = f"## {heading}\n\n"
         while len(text) < size:
-            text += f"### Part {self.serial}\n\n" * (self.chance.random() < 0.3) + self.block(rate) + "\n\n"
+            if self.chance.random() < 0.3:
+                text += f"### Part {self.serial}\n\n"
+            text += self.block(rate) + "\n\n"
         return text
 
     def spec(self, name: str, size: int) -> str:
