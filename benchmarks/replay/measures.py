@@ -33,6 +33,15 @@ def _governed(library: Library, project: Project) -> Iterator[list[Change]]:
             yield changes
 
 
+def _loaded_by_host(reply: Reply) -> list[str]:
+    return [entry["rule"] for step in reply.steps for entry in step.entries if entry["kind"] == "native"]
+
+
+def _blocks(reply: Reply) -> list[tuple[str, str | None]]:
+    """Each rule of a reply with our text of it, which is None for one that the host loaded."""
+    return [*((rule, None) for rule in _loaded_by_host(reply)), *reading.blocks(reply.text)]
+
+
 def _faults(replies: list[Reply], bodies: dict[str, str], at_start: str) -> Counter[str]:
     """`at_start` is what the host has loaded before any rule."""
     sums = Counter(conversations=1, characters=sum(len(reply.text) for reply in replies))
@@ -40,7 +49,10 @@ def _faults(replies: list[Reply], bodies: dict[str, str], at_start: str) -> Coun
     sums["held_retries"] = sum(reply.is_held and reply.action == RETRY for reply in replies)
     had = " ".join(at_start.split())
     sent: dict[str, str] = {}
-    for rule, inside in (block for reply in replies for block in reading.blocks(reply.text)):
+    for rule, inside in (block for reply in replies for block in _blocks(reply)):
+        if inside is None:
+            had += " " + " ".join(bodies[rule].split())
+            continue
         sums["repeated"] += sum(len(passage) for passage in reading.passages(inside) if passage in had)
         sums["orphans"] += reading.items_without_lead_in(bodies[rule], inside)
         had += " " + " ".join(inside.split())
@@ -79,18 +91,22 @@ def reads_then_edits(project: Project) -> Counter[str]:
             for rule in dict(block for reply in replies for block in reading.blocks(reply.text)):
                 if len(bodies[rule]) > LONG:
                     files = [path for path, of_file in by_file.items() if rule in of_file]
-                    sums += _of_long_rule(bodies[rule], files, replies, at_start)
+                    sums += _of_long_rule(rule, bodies, files, replies, at_start)
     return sums
 
 
-def _of_long_rule(body: str, files: list[str], replies: list[Reply], at_start: str) -> Counter[str]:
+def _of_long_rule(
+    rule: str, bodies: dict[str, str], files: list[str], replies: list[Reply], at_start: str
+) -> Counter[str]:
+    body = bodies[rule]
+    texts = ["\n".join([reply.text, *map(bodies.get, _loaded_by_host(reply))]) for reply in replies]
     first_edit = next(
         at
         for at, reply in enumerate(replies)
         if reply.change.path in files and reply.action != READ and not reply.is_held
     )
-    in_all = reading.lines("\n".join([at_start, *(reply.text for reply in replies)]))
-    in_time = reading.lines("\n".join([at_start, *(reply.text for reply in replies[:first_edit])]))
+    in_all = reading.lines("\n".join([at_start, *texts]))
+    in_time = reading.lines("\n".join([at_start, *texts[:first_edit]]))
     wanted = reading.rule_section_lines(body)
     names = [file.rpartition("/")[2] for file in files]
     naming = {line for line in reading.lines(body) if any(name in line for name in names)}

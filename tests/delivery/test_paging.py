@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from benchmarks import long_specs, replay
+from benchmarks.replay import long_specs, measures, projects
 from rulecue.core.text import units
 from rulecue.rules.layout import PLAIN, RULE_LIKE, RULES
 from rulecue.rules.parse import blocks, weights
@@ -92,6 +92,15 @@ def test_surer_rule_sections_rank_before_guesses():
     [
         (RULES, "Do|DO:|✅ Do|3. Don't|DON’T|Do's and Don'ts|**Do not**|Forbidden Patterns|Mandatory checks|Pitfalls"),
         (RULES, "Common Mistakes|Anti-patterns|What NOT to do|常见错误|禁止模式|必须遵守|反模式"),
+        (RULES, "禁止事項|やってはいけないこと|よくある間違い|アンチパターン|注意事項|NGパターン|必須ルール"),
+        (RULES, "금지 사항|하지 말아야 할 것|흔한 실수|안티패턴|주의사항|필수 규칙|절대 하지 마세요"),
+        (RULES, "Запрещено|Частые ошибки|Чего не делать|Антипаттерны|Обязательные правила|Что нельзя"),
+        (RULES, "Verboten|Häufige Fehler|Zu vermeiden|Fallstricke|Nicht erlaubt|Verbindliche Regeln"),
+        (RULES, "Interdit|À éviter|À ne pas faire|Erreurs courantes|Pièges|Règles obligatoires"),
+        (RULES, "Prohibido|Errores comunes|Qué no hacer|Antipatrones|Reglas obligatorias|Qué evitar"),
+        (RULES, "Proibido|Erros comuns|O que não fazer|Armadilhas|Regras obrigatórias|Antipadrões"),
+        (RULE_LIKE, "命名規則|코딩 규칙|Правила именования|Namenskonventionen|Règles de nommage|Reglas|Convenções"),
+        (PLAIN, "背景|概要|배경|개요|Обзор|Обработка ошибок|Überblick|Fehlerbehandlung|Aperçu|Resumen|Visão geral"),
         (RULE_LIKE, "Naming rules|Conventions|Wrong vs Correct|编码规范"),
         (PLAIN, "Docker|Domain model|What does it do|How do I test|Overview|概述"),
     ],
@@ -246,16 +255,16 @@ def test_headings_are_where_markdown_it_finds_them(lines):
     assert [block.end for block in blocks.scan(lines) if block.kind == blocks.HEADING] == expected
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "opencode"])
-def test_the_replay_meets_its_targets(host):
-    totals = replay.replay(long_specs.project(seed=1, commits=15), host)
-    ours, head = totals["rulecue"], totals["head"]
-    assert ours["got"] >= 0.9 * ours["wanted"] > 10 * head["got"]
-    assert ours["in_time"] >= 0.55 * ours["wanted"]
-    assert ours["got_naming"] >= 0.45 * ours["naming"] > 0
-    assert ours["rule_characters"] <= 17_000 * ours["rules"]
-    assert ours["paged_in_time"] == ours["rules"]
-    assert ours["held_retries"] == 0
+def test_the_replay_meets_its_targets():
+    project = projects.of("made up", long_specs.project(seed=1, commits=12))
+    edits, writes = measures.reads_then_edits(project), measures.unread_writes(project)
+    assert edits["got"] >= 0.95 * edits["wanted"] > 0
+    assert edits["in_time"] >= 0.9 * edits["wanted"]
+    assert edits["got_naming"] >= 0.45 * edits["naming"] > 0
+    assert writes["held"] == 12
+    for sums in (edits, writes):
+        assert sums["repeated"] <= 0.03 * sums["characters"]
+        assert sums["late"] == sums["held_retries"] == sums["orphans"] == sums["copies"] == 0
 
 
 def test_the_replay_takes_a_git_repository(repo):
@@ -264,5 +273,5 @@ def test_the_replay_takes_a_git_repository(repo):
     for content in ("one", "two"):
         repo.write("src/a.ts", content)
         repo.commit()
-    ours = replay.replay(replay.from_git(str(repo.root)), "claude")["rulecue"]
-    assert (ours["conversations"], ours["holds"], ours["got"], ours["wanted"]) == (2, 1, 60, 60)
+    sums = measures.reads_then_edits(projects.load(str(repo.root)))
+    assert (sums["conversations"], sums["holds"], sums["got"], sums["wanted"]) == (2, 1, 60, 60)

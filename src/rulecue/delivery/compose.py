@@ -27,6 +27,8 @@ class Composition(Record):
     index: str = ""
     # Whether another event for the same files would have something to send.
     more: bool = False
+    # The debts whose first page will not be filled up any more.
+    closed: Sequence[Debt] = ()
 
     def texts(self) -> list[str]:
         texts = [block.text for block in self.blocks]
@@ -40,6 +42,7 @@ class Composer:
         self._account = account
         self._request = request
         self._holding = holding
+        self._written = set(request.writes)
 
     def compose(self, debts: list[Debt], room: float) -> Composition:
         """`room` is what the host and our own lines leave of the budget."""
@@ -53,12 +56,19 @@ class Composer:
         room -= _size(blocks)
         index = self._index(left, room - len(GAP))
         more = any(not debt.is_only_named for debt in left) or any(block.overflowed for block in blocks)
-        return Composition([*blocks, *self._tickets(blocks, room - _size_of(index))], left, index, more)
+        closed = [debt for debt in debts if debt not in wishes and debt not in unread and not self._fills(debt)]
+        return Composition([*blocks, *self._tickets(blocks, room - _size_of(index))], left, index, more, closed)
 
     def _draft(self, debt: Debt, earlier: list[Source]) -> Draft | None:
         """None if the rule's file has just changed."""
         body = self._request.load(debt.rule)
-        return Draft(debt, body, earlier, self._request, holding=self._holding) if body else None
+        if not body:
+            return None
+        return Draft(debt, body, earlier, self._request, holding=self._holding, fills=self._fills(debt))
+
+    def _fills(self, debt: Debt) -> bool:
+        """Background is not worth a hold, and is of no use after the write. So it comes before, or not at all."""
+        return self._holding or self._written.isdisjoint(debt.match.files())
 
     def _wishes(self, debts: list[Debt], room: int) -> tuple[dict[Debt, tuple[Draft, Block]], set[Debt]]:
         """What each rule would send if there were room for all, and the rules that were not looked at."""

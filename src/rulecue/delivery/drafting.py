@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 BODY, PAGE, SCOPE, TICKET, NAME = "body", "page", "scope", "ticket", "name"
 # Sizes stay whole numbers when there is no limit.
 NO_LIMIT = 1 << 40
+# An agent that has this share of a page has had its first page.
+FILLED = 0.75
 # Under this many characters a rule's limit is all for its own text, and our note that it was cut comes on top.
 _TINY_RULE_BUDGET = 1000
 
@@ -36,7 +38,7 @@ class Block(Record):
     # What the agent then has of the rule: all of it, or these spans, which took this many pages.
     whole: bool = True
     spans: Sequence[Sequence[int]] = ()
-    pages: float = 0
+    pages: float = 1.0
     # Whether more was wanted than there was room for.
     overflowed: bool = False
 
@@ -44,7 +46,11 @@ class Block(Record):
 class Draft:
     """What one rule has to say to one agent. Sizes include the tags."""
 
-    def __init__(self, debt: Debt, body: Body, sources: Sequence[Source], request: Request, *, holding: bool) -> None:
+    def __init__(
+        self, debt: Debt, body: Body, sources: Sequence[Source], request: Request, *, holding: bool, fills: bool = False
+    ) -> None:
+        """Without `fills`, a rule of which the agent has a page sends nothing but essentials."""
+        self.fills = fills or not debt.receipt
         self.debt = debt
         self.body = body
         self.change = request.change
@@ -77,7 +83,7 @@ class Draft:
         text = wording.body(debt.match, wording.applies_here(self.overlap.paths()))
         if units(text) > room:
             return Block(SCOPE, debt, "")
-        return Block(SCOPE, debt, text, borrowed=sorted(self.overlap.borrowed), whole=self.overlap.is_all, pages=1)
+        return Block(SCOPE, debt, text, borrowed=sorted(self.overlap.borrowed), whole=self.overlap.is_all)
 
     def essential_size(self) -> int:
         """The room that the rule's essentials need. Zero if it has none that the agent lacks."""

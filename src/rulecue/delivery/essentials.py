@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from rulecue.rules.matches import Hit
 
 _MAX_FILES = 40
-# A file that many topics name is the rule's subject. It gets its best few, or as many as fit in these characters.
-_FEW_TOPICS, _TOPIC_CHARACTERS = 3, 14_000
+# A file that more topics name is the rule's subject. It gets the best, and labelled ones up to these characters.
+_FEW_TOPICS, _TOPIC_CHARACTERS = 3, 22_000
 # Of the other topics it gets only the lines that name it, up to these characters.
-_NAMING_CHARACTERS = 3000
+_NAMING_CHARACTERS = 2000
 # Of a topic that is longer than this, the start and the lines that name the file are enough.
 _LONGEST_TOPIC = 24_000
 
@@ -33,10 +33,11 @@ _LONGEST_TOPIC = 24_000
 class Choices(Record):
     """Lists of pieces, the best first. A piece may be in several."""
 
-    # The essentials. The last are the pieces that name a file, where their topic is not among them.
+    # The essentials.
     marked: list[int]
     rules: list[int]
     topics: list[int]
+    # The pieces that name a file where their topic is not among those. They come before a write, but hold none.
     naming: list[int]
     # What fills a first page. It ends with every piece that the agent may get for these files.
     filling: list[int]
@@ -72,13 +73,18 @@ def choose(body: Body, hits: Sequence[Hit], change: str) -> Choices:
     def allowed(numbers: Iterable[int]) -> list[int]:
         return [number for number in numbers if limited.get(number, True) and layout.pieces[number].fingerprint]
 
-    guessed = by_weight[RULE_LIKE] + by_weight[INSISTENT]
+    # Scraps of scenarios that are about other files would mislead, so what holds in general comes before them.
+    special = {number for topic in layout.topics if topic.is_labelled for number in range(topic.start, topic.end)}
+    everything = range(len(layout.pieces))
+    general = [
+        number for number in (*by_weight[RULE_LIKE], *by_weight[INSISTENT], *everything) if number not in special
+    ]
     return Choices(
         marked=allowed([*by_weight[FIRST], *limited]),
         rules=allowed(by_weight[RULES]),
         topics=allowed(topics),
         naming=allowed(naming),
-        filling=allowed([*_up_to(layout, sharing, _NAMING_CHARACTERS), *hinted, *guessed, *range(len(layout.pieces))]),
+        filling=allowed([*_up_to(layout, sharing, _NAMING_CHARACTERS), *hinted, *general, *everything]),
     )
 
 
@@ -106,7 +112,8 @@ def _naming_topics(layout: Layout, worths: dict[int, float]) -> list[Topic]:
     chosen: list[Topic] = []
     characters = 0
     for topic in sorted(mentions, key=lambda topic: (-max(mentions[topic]), -len(mentions[topic]), topic.size)):
-        if not chosen or len(mentions) <= _FEW_TOPICS or characters + topic.size <= _TOPIC_CHARACTERS:
+        has_room = topic.is_labelled and characters + topic.size <= _TOPIC_CHARACTERS
+        if not chosen or len(mentions) <= _FEW_TOPICS or has_room:
             chosen.append(topic)
             characters += topic.size
     return chosen

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulecue.core.text import units
 from rulecue.delivery import essentials, excerpt, wording
-from rulecue.delivery.drafting import BODY, PAGE, Block
+from rulecue.delivery.drafting import BODY, FILLED, PAGE, Block
 from rulecue.delivery.holdings import Holdings
 from rulecue.delivery.page import Page
 
@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from rulecue.delivery.drafting import Draft
 
 _OUTLINE_SHARE = 0.1
-# An agent that has this share of a page has had its first page.
-_FILLED = 0.75
 
 
 def write(draft: Draft, room: float) -> Block | None:
@@ -75,7 +73,9 @@ class _Pager:
         size = draft.tags + units(top + text)
         pages_sent = self._pages_sent + (allowed if page.overflowed and room >= allowed else size) / draft.page
         if is_filled and room >= min(size + draft.page / 4, draft.page * (1 - self._pages_sent)):
-            pages_sent = max(pages_sent, 1)
+            pages_sent = max(pages_sent, 1.0)
+        elif not draft.fills and not page.overflowed:
+            pages_sent = max(pages_sent, FILLED)
         return self._block(page, top + text, pages_sent)
 
     def essential_size(self) -> int:
@@ -91,7 +91,7 @@ class _Pager:
             return None
         page = Page(self._draft.body, self._holdings, float("inf"), float("inf"))
         page.take_all(lacking)
-        block = self._block(page, self._top(room, is_cut=False) + page.finish(), max(self._pages_sent, 1))
+        block = self._block(page, self._top(room, is_cut=False) + page.finish(), max(self._pages_sent, 1.0))
         return block if units(block.text) <= room else None
 
     def _top(self, room: float, *, is_cut: bool) -> str:
@@ -122,8 +122,9 @@ class _Pager:
         # Where not all fits, the rule sections and what concerns the file share the room.
         page.take_all(choices.rules, page.room / 2)
         page.take_all(choices.topics)
+        if self._draft.fills:
+            page.take_all(choices.naming, page.room / 2)
         page.take_all(choices.rules)
-        page.take_all(choices.naming)
 
     def _fill(self, page: Page, choices: essentials.Choices, top: str, *, is_one_page: bool) -> bool:
         """Fills what the essentials leave of the first page. False if the agent has had that page."""
@@ -134,7 +135,7 @@ class _Pager:
         # What came of the same text under another name was a first page too.
         borrowed = draft.overlap.borrowed
         had = self._pages_sent + sum(each.size for each in self._pieces if each.fingerprint in borrowed) / draft.page
-        if had >= _FILLED:
+        if had >= FILLED or not draft.fills:
             return False
         page.take_all(choices.filling, draft.page * (1 - self._pages_sent) - draft.tags - units(top) - page.used)
         if not page.taken:
@@ -157,5 +158,5 @@ class _Pager:
             whole=whole,
             spans=[*(receipt.spans if receipt else ()), *page.spans()],
             pages=pages,
-            overflowed=page.overflowed or (pages < _FILLED and not whole),
+            overflowed=page.overflowed or (pages < FILLED and not whole),
         )

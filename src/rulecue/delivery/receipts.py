@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulecue.core.text import units
 from rulecue.delivery import changes
-from rulecue.delivery.drafting import NAME, TICKET, Block
+from rulecue.delivery.drafting import FILLED, NAME, TICKET, Block
 from rulecue.delivery.history import Receipt
 from rulecue.delivery.request import Decision
 
@@ -51,6 +51,9 @@ def for_composition(request: Request, composition: Composition) -> Decision:
         named = [Block(NAME, debt, "", whole=False) for debt in composition.left if debt.is_only_named]
 
     receipts: dict[str, Receipt] = {}
+    for debt in composition.closed:
+        if debt.receipt and debt.receipt.pages < FILLED:
+            receipts[debt.key] = debt.receipt.replace(pages=FILLED)
     for block in [*composition.blocks, *named]:
         debt = block.debt
         receipts[debt.key] = _with(block, receipts.get(debt.key) or debt.receipt, request)

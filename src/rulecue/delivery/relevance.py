@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 _MAX_CHANGE = 200_000
 _MAX_MENTIONS = 2000
-# What a mention is worth: of the file with its folder, and of its bare name. These two surely mean the file.
-PATH, NAME = 3.0, 2.0
+# What a mention is worth: of the whole path, of its end, and of the bare name. These are taken to mean the file.
+_WHOLE_PATH, _PATH, NAME = 4.0, 3.0, 2.0
 # These only may: its folder, a namesake in another folder, and its name's stem.
 _FOLDER, _NAMESAKE, _STEM = 0.5, 0.3, 0.1
 # A stem or a folder that this many pieces hold is the rule's subject, and points at nothing.
@@ -73,7 +73,9 @@ def _worth(before: str, folder: str) -> float:
     if not names:
         return NAME
     ours, theirs = f"/{folder}", "/" + "/".join(names)
-    return PATH if ours.endswith(theirs) or (folder and theirs.endswith(ours)) else _NAMESAKE
+    if folder and theirs.endswith(ours):
+        return _WHOLE_PATH
+    return _PATH if ours.endswith(theirs) else _NAMESAKE
 
 
 def shared_identifiers(body: Body, change: str) -> list[list[int]]:

@@ -61,6 +61,8 @@ class Topic(Record):
     start: int
     end: int
     size: int
+    # Whether its heading says so, as "Scenario: refunds" does. Its parts then mean little for other files.
+    is_labelled: bool = False
 
 
 class Layout(Record):

@@ -140,7 +140,8 @@ class _Outline:
             yield Topic(start, preamble_end, self._length(start, preamble_end))
         for section in sections:
             if self._is_one_topic(section):
-                yield Topic(section.start, section.end, self._length(section.start, section.end))
+                size = self._length(section.start, section.end)
+                yield Topic(section.start, section.end, size, weights.names_a_topic(section.title))
             else:
                 yield from self._topics_in(section.start, section.end, self._children[section.start])
 

@@ -36,7 +36,7 @@ def of_passage(text: str) -> int:
 
 def names_a_topic(title: str) -> bool:
     """As "Scenario: refunds" does."""
-    return bool(re.match(rf"(?:{_TOPIC})\s*(?:\d|[:—–]|- )", _words(title[:_MAX_TITLE])))
+    return bool(re.match(rf"(?:{_TOPIC})\s*\d*\s*(?:[:—–.]|- )", _words(title[:_MAX_TITLE])))
 
 
 def negates(text: str) -> bool:

@@ -1,0 +1,163 @@
+"""What a write waits for: all that is coming for it, and past the first page only the essentials."""
+
+import re
+
+import pytest
+
+from rulecue.core.text import units
+from tests.delivery.test_paging import background, section
+from tests.support.agents import Agent, patch
+from tests.support.repo import INIT_SETTINGS
+from tests.support.simulation import Simulation, names
+
+
+def scenario(name, scope, lines=40):
+    parts = [section(f"{title}", f"{name}-{title}", lines).replace("## ", "### ") for title in ("Contracts", "Errors")]
+    return f"## Scenario: {name}\n\n### Scope\n\n- {scope}\n\n" + "".join(parts)
+
+
+def scenarios(**scopes):
+    others = {f"other{number}": f"About `src/other{number}.ts`." for number in range(8)}
+    return "# Spec\n\n" + "".join(scenario(name, scope) for name, scope in (others | scopes).items())
+
+
+def test_five_rules_of_8800_characters_come_whole_in_one_codex_hold():
+    agent = Simulation({name: f"{name} says so. " * 733 for name in "abcde"}, INIT_SETTINGS, "codex")
+    held = agent.write()
+    assert held.denial and [held.context.count(f"{name} says so.") for name in "abcde"] == [733] * 5
+
+
+def test_a_hold_carries_all_the_pages_and_nothing_follows():
+    agent = Simulation({"long": background(20) + section("Forbidden", "no", 500)}, INIT_SETTINGS, "codex")
+    held = agent.write()
+    assert held.context.count("- no point") == 500 and "filler" not in held.context
+    for _ in range(3):
+        agent.boundary()
+        assert agent.write().text == ""
+
+
+def test_a_limit_that_the_user_set_for_one_rule_holds_in_a_hold_too():
+    settings = INIT_SETTINGS | {"max_spec_chars": 9400}
+    assert units(Simulation({"long": section("Forbidden", "no", 500)}, settings, "codex").write().context) < 9600
+
+
+def test_a_write_is_held_for_essentials_even_after_a_read_brought_a_first_page():
+    agent = Simulation({"long": section("Forbidden", "no", 500)}, INIT_SETTINGS)
+    first = agent.read().context
+    agent.boundary()
+    held = agent.write()
+    assert (first + held.denial).count("- no point") == 500
+
+
+def test_background_that_a_shared_page_had_no_room_for_comes_before_the_write_or_never():
+    rules = {name: section("Forbidden", name, 20) + background(20, start) for start, name in ((0, "a"), (50, "b"))}
+    patient, hasty = Simulation(rules, INIT_SETTINGS), Simulation(rules, INIT_SETTINGS)
+    for agent in (patient, hasty):
+        assert "filler52" not in agent.read().context
+        agent.boundary()
+    assert "filler52" in patient.read().context
+    assert hasty.write().text == hasty.read().text == ""
+
+
+def test_a_page_that_the_model_has_yet_to_read_holds_only_the_files_that_it_is_for():
+    agent = Simulation({"long": scenarios(ours="About `src/b.ts`.")}, INIT_SETTINGS)
+    agent.read("src/a.ts")
+    agent.boundary()
+    assert "ours-Errors" in agent.read("src/b.ts").context
+    assert not agent.write("src/a.ts").denial
+    assert "earlier call of this reply" in agent.write("src/b.ts").denial
+
+
+@pytest.mark.parametrize(
+    "scope", ["About `src/pay/a.ts`.", "About pay/a.ts.", "关于a.ts的约定", "Uses `<app>/pay/a.ts`."]
+)
+def test_the_topic_that_names_the_file_comes_whole(scope):
+    text = scenarios(ours=scope, namesake="About `lib/pay/a.ts` and `a.tsx`.")
+    held = Simulation({"long": text}, INIT_SETTINGS, "codex").write("src/pay/a.ts").context
+    assert scenario("ours", scope).strip() in held
+    assert "namesake-Errors" not in held
+
+
+def test_the_topic_whose_rare_identifier_is_in_the_edit_comes_whole():
+    agent = Simulation({"long": scenarios(ours="Whoever calls `withBackoff`.")}, INIT_SETTINGS, "codex")
+    agent.read()
+    agent.boundary()
+    assert agent.write(change="await withBackoff(send)").context.count("- ours-") == 80
+
+
+def test_past_the_budget_every_rule_gets_its_essentials_before_any_gets_its_background():
+    rules = {
+        f"r{number}": section("History", f"old{number}", 150) + section("Don't", f"no{number}", 20)
+        for number in range(9)
+    }
+    held = Simulation(rules, INIT_SETTINGS | {"max_hold_chars": 20_000}, "codex").write().context
+    assert [held.count(f"- no{number} point") for number in range(9)] == [20] * 9
+    assert names(held) == list(rules)
+
+
+def test_a_cut_keeps_lead_ins_and_examples_and_marks_each_gap_with_its_lines(repo):
+    forbidden = "".join(f"- Item {number} is {'`a.ts`' if number == 900 else 'other'}.\n" for number in range(1500))
+    example = "Name `a.ts` in full, for example:\n\n```ts\nimport './full'\n```\n"
+    rule = repo.rule("long", "src/**", f"## Notes\n\nNever do these:\n\n{forbidden}\n{'Words. ' * 200}\n\n{example}")
+    page = Agent(repo).read("src/a.ts").context
+    assert page.index("Never do these:") < page.index("- Item 900 ")
+    assert example.strip() in page
+    left_out = {
+        line
+        for first, last in re.findall(r"\[lines (\d+)-(\d+) left out", page)
+        for line in range(int(first), int(last) + 1)
+    }
+    for number, line in enumerate(rule.read_text().split("\n"), 1):
+        if number > 3 and line:
+            assert (line in page) != (number in left_out or f"[line {number} left out]" in page)
+
+
+def test_a_write_that_ran_while_a_rule_was_only_named_is_logged_as_early(repo):
+    repo.config(hold=True)
+    for name in "abc":
+        repo.rule(name, "src/**", f"Rule {name}. " * 1100)
+    agent = Agent(repo, "codex")
+    agent.boundary()
+    assert "<spec-index>" in agent.write("src/a.ts").context
+    agent.boundary()
+    assert not agent.write("src/a.ts").held
+    (early,) = [event for event in repo.json("log")["events"] if event["kind"] == "early"]
+    assert early["rules"] == [".trellis/spec/b.md", ".trellis/spec/c.md"]
+
+
+@pytest.mark.parametrize("is_new_prompt", [True, False])
+def test_the_right_to_a_retry_ends_with_the_next_prompt(repo, is_new_prompt):
+    repo.config(**INIT_SETTINGS)
+    repo.rule("api", "src/**")
+    agent = Agent(repo, "codex")
+    agent.extra = {"turn_id": "first"}
+    agent.boundary()
+    assert agent.write("src/a.ts").held
+    agent.boundary()
+    repo.rule("later", "src/**")
+    agent.extra = {"turn_id": "second" if is_new_prompt else "first"}
+    answer = agent.write("src/a.ts")
+    assert "RULE-later" in answer.context and answer.held == is_new_prompt
+
+
+def test_each_file_of_one_call_goes_by_the_settings_of_its_own_sub_project(repo):
+    for project, holds in (("calm", "false"), ("strict", "true")):
+        repo.write(f"{project}/.trellis/config.yaml", f"spec_injection:\n  hold: {holds}\n")
+        repo.rule(project, "a.ts" if project == "calm" else "**", folder=f"{project}/.trellis/spec")
+    agent = Agent(repo, "codex")
+    assert agent.call("apply_patch", {"command": patch("calm/a.ts", "strict/a.ts")}).held
+
+
+def test_the_first_line_of_a_hold_names_its_rules_and_states_what_happens(repo):
+    repo.rule("api", "src/**")
+    assert Agent(repo, "opencode").write("src/a.ts").denial.split("\n")[0] == (
+        "rulecue held this call to show the rules in .trellis/spec/api.md. Nothing was changed. "
+        "The call will run when it is made again, as it is or changed to fit the rules."
+    )
+
+
+@pytest.mark.parametrize("notify", [True, False])
+def test_the_person_is_told_which_rules_were_given(repo, notify):
+    repo.config(notify=notify)
+    repo.rule("api", "src/**")
+    assert Agent(repo).read("src/a.ts").notice == ("rulecue gave the agent .trellis/spec/api.md" if notify else "")
