@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from rulecue.delivery.request import Request
 
 # Rules are read until they have asked for this many times the room, or are this long together. The rest are named.
-_READ_AHEAD, _MOST_READ = 8, 1_000_000
+_READ_AHEAD, _MOST_READ = 2, 600_000
+# A rule that is cut to its essentials may need no more than this, or than this share of the room.
+_LEAST_ASKED, _LEAST_SHARE = 1000, 1 / 16
 
 
 class Composition(Record):
@@ -83,7 +85,7 @@ class Composer:
             elif block := draft.write(NO_LIMIT):
                 wishes[debt] = draft, block
                 sources.append(_as_source(block))
-                asked += min(len(block.text), room // 4)
+                asked += min(len(block.text), max(_LEAST_ASKED, int(room * _LEAST_SHARE)))
                 read += debt.rule.size
         return wishes, unread
 

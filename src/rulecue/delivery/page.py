@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 # About what the marker of a gap takes. `finish` makes up for any error.
 _MARKER = 26
 _SEPARATOR = 2
-# With less room than this, no more pieces are tried.
-_FULL = 40
+# A page with less room than this is full, and so is one that has turned away this many pieces.
+_FULL, _MAX_REFUSALS = 40, 30
 # A paragraph this short, such as "Wrong", is a label for what follows it.
 _LABEL = 80
 
@@ -45,13 +45,14 @@ class Page:
     def take_all(self, numbers: Iterable[int], limit: float | None = None) -> None:
         """Take those that the agent lacks and that fit, using no more than `limit` of the room."""
         floor = 0 if limit is None else max(0, self.room - limit)
+        refusals = 0
         for number in numbers:
             if number in self.taken or not self._holdings.lacks(number):
                 continue
-            room = self.room - floor
-            if room < _FULL or not self._take(number, room):
+            if self.room - floor < _FULL or not self._take(number, self.room - floor):
                 self.overflowed = self.overflowed or limit is None
-                if room < _FULL:
+                refusals += 1
+                if refusals == _MAX_REFUSALS:
                     return
 
     def _take(self, number: int, room: float) -> bool:
