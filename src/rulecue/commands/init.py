@@ -6,21 +6,17 @@ import os
 import shutil
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.core.text import count
-from rulecue.install import config_section, entries, hosts, registering, resident, templates, trellis
+from rulecue.install import config_section, host_plans, hosts, registering, resident, templates
 from rulecue.install.changes import Plan
 from rulecue.install.config_section import Outcome
-from rulecue.install.hosts.setup import Setup
-from rulecue.install.registering import Registered
-from rulecue.install.trellis import Guard
-from rulecue.reports import committing, plans
+from rulecue.install.host_plans import HostPlan
+from rulecue.reports import committing, host_remarks, plans
 from rulecue.reports.counting import count_rules
-from rulecue.reports.host_checks import loaded_root
 from rulecue.reports.scoping.survey import specs_to_scope
 from rulecue.reports.terminal import say
 from rulecue.reports.workspace import Workspace
@@ -32,16 +28,6 @@ paths:
   - src/api/**
 ---
 Validate every request body before using it."""
-
-
-@dataclass(frozen=True)
-class _HostPlan:
-    host: Setup
-    # Its command hooks or plugin. None where the resident mode takes their place.
-    registered: Registered | None
-    is_resident: bool
-    # Trellis's hooks, with the guards that they had before.
-    trellis_hooks: list[trellis.Hook]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -65,19 +51,17 @@ def run(arguments: Namespace) -> int:
             raise UserError(f"{host.title} has no resident mode; register it without --resident")
 
     plan = Plan()
-    host_plans = [
-        _plan_resident(plan, host, root)
-        if arguments.resident and resident.is_possible(host)
-        else _plan_host(plan, host, root)
+    planned = [
+        host_plans.make(plan, host, root, is_resident=arguments.resident and resident.is_possible(host))
         for host in chosen
     ]
     section = _plan_project_files(plan, root) if root else None
     plans.carry_out(plan, root or os.path.expanduser("~"), dry_run=arguments.dry_run)
 
-    for each in host_plans:
+    for each in planned:
         say()
         say((each.host.title, "bold"))
-        for remark in list(_host_remarks(plan, each, root)) or ["Nothing more to do."]:
+        for remark in list(host_remarks.remarks(plan, each, root)) or ["Nothing more to do."]:
             say("  ", remark)
     if not chosen:
         say()
@@ -85,7 +69,7 @@ def run(arguments: Namespace) -> int:
         say(f"Name yours with --host, out of: {', '.join(HOST_NAMES)}")
     if root and section:
         _report_config(root, section)
-        committing.advise(plan, root, _files_to_share(plan, host_plans, root))
+        committing.advise(plan, root, _files_to_share(plan, planned, root))
         _report_rules(workspace)
     else:
         say()
@@ -97,22 +81,6 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _plan_host(plan: Plan, host: Setup, root: str | None) -> _HostPlan:
-    registered = registering.register(plan, host, root)
-    guarded = trellis.add_guards(plan, host, root) if root else []
-    return _HostPlan(host, registered, is_resident=False, trellis_hooks=guarded)
-
-
-def _plan_resident(plan: Plan, host: Setup, root: str | None) -> _HostPlan:
-    # The person's own command hooks would only start a process beside the server.
-    registering.unregister(plan, host, None)
-    resident.register(plan, host)
-    if root and trellis.find(plan, host, root):
-        # Its guard is the whole team's, so they need hooks of ours in its place.
-        return replace(_plan_host(plan, host, root), is_resident=True)
-    return _HostPlan(host, None, is_resident=True, trellis_hooks=[])
-
-
 def _plan_project_files(plan: Plan, root: str) -> Outcome:
     launcher = os.path.join(root, templates.LAUNCHER_PATH)
     if not os.path.lexists(launcher) or templates.is_ours(plan, launcher):
@@ -120,64 +88,15 @@ def _plan_project_files(plan: Plan, root: str) -> Outcome:
     return config_section.add(plan, os.path.join(root, CONFIG_PATH))
 
 
-def _files_to_share(plan: Plan, host_plans: list[_HostPlan], root: str) -> Iterator[str]:
-    for each in host_plans:
-        yield from each.registered.files if each.registered else ()
-    personal = {path for each in host_plans if each.is_resident for path in resident.files(each.host)}
+def _files_to_share(plan: Plan, planned: list[HostPlan], root: str) -> Iterator[str]:
+    for each in planned:
+        if each.registered:
+            yield from each.registered.files
+    personal = {path for each in planned if each.is_resident for path in resident.files(each.host)}
     yield from (change.path for change in plan.changes() if change.path not in personal)
     if templates.is_ours(plan, launcher := os.path.join(root, templates.LAUNCHER_PATH)):
         yield launcher
     yield os.path.join(root, CONFIG_PATH)
-
-
-def _host_remarks(plan: Plan, planned: _HostPlan, root: str | None) -> Iterator[str]:
-    host, registered = planned.host, planned.registered
-    if planned.is_resident:
-        yield from resident.remarks(plan, host, root)
-    if not registered:
-        return
-    top = root or os.path.expanduser("~")
-    registration = host.registration(root)
-    if registered.updates:
-        yield f"Brought up to date, with {'; '.join(registered.updates)}."
-    if host.asks_approval and registered.updates:
-        yield "The hooks that were approved stay approved. Approve any new one when it asks, or in /hooks."
-    else:
-        yield from (step for step in host.next_steps if root or not _is_about_projects(step))
-    if root and loaded_root(host, root) != root:
-        yield "This is a linked worktree, where it runs the main checkout's hooks: run `rulecue init` there too."
-    if registration.path not in registered.files:
-        yield f"It is registered in {plans.shown(registered.files[0], top)}, and stays there."
-    for path in registered.changed_plugins:
-        yield f"{plans.shown(path, top)} has changes of your own, and stays. For today's, delete it and run this again."
-    handlers = [] if registration.plugin else [each.handler for each in entries.find(plan, host, registration)]
-    for gap in entries.gaps(host, handlers):
-        yield f"As you set it, {gap}."
-    for obstacle in host.switched_off(registration, top, handlers):
-        yield f"The hooks will not run, since {obstacle.cause}: {obstacle.fix}."
-    yield from dict.fromkeys(_trellis_remarks(planned, top))
-
-
-def _is_about_projects(step: str) -> bool:
-    return "the project's" in step
-
-
-def _trellis_remarks(planned: _HostPlan, top: str) -> Iterator[str]:
-    for hook in planned.trellis_hooks:
-        name = f"Trellis's {hook.event} hook in {plans.shown(hook.path, top)}"
-        if hook.guard is Guard.NONE:
-            yield "Trellis's spec hook now stands aside where rulecue is installed."
-            if planned.host.asks_approval:
-                yield f"This voids the approval of {name}: approve it again."
-        elif hook.guard is Guard.OUTDATED:
-            yield "The guard before Trellis's spec hook now works in PowerShell too."
-            if planned.host.asks_approval:
-                yield f"On Windows, {name} needs a new approval."
-        elif hook.guard is Guard.IMPOSSIBLE:
-            yield (
-                f"{name} still runs, so rules come twice: a guard would also skip the command that follows it. "
-                "Give that command an entry of its own, and run this again."
-            )
 
 
 def _report_config(root: str, section: Outcome) -> None:

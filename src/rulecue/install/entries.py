@@ -95,7 +95,7 @@ def launcher(host: Setup, handler: Handler) -> str:
 
 
 def register(plan: Plan, host: Setup, registration: Registration) -> list[str]:
-    """Returns what was brought up to date, in words. What the user has tuned or moved stays as it is."""
+    """Returns what it took to bring earlier entries up to date. What the user has tuned or moved stays as it is."""
     updates = []
     for path in dict.fromkeys(each.file for each in find(plan, host, registration)):
         document = _load(plan, registration, path)
@@ -107,7 +107,7 @@ def register(plan: Plan, host: Setup, registration: Registration) -> list[str]:
     if missing:
         _add(plan, host, registration, missing, placed)
     if placed:
-        updates += [f"a hook for {entry.purpose or entry.event}" for entry in missing]
+        updates += [f"add a hook for {entry.purpose or entry.event}" for entry in missing]
     return list(dict.fromkeys(updates))
 
 
@@ -156,7 +156,7 @@ def _upgrade(document: JsonText, path: str, host: Setup) -> list[str]:
     # Removing an entry moves those after it, which would void their approval.
     if not host.asks_approval and (repeats := _repeats(_ours(document, {host.name}))):
         settings.remove_handlers(document, repeats)
-        updates.append("one entry where there were two")
+        updates.append("merge repeated entries")
     return updates
 
 
@@ -166,11 +166,11 @@ def _upgrade_fields(document: JsonText, handler: Handler, entry: Entry) -> list[
         newer = lines.upgraded(line, entry.handler[key]) if key in entry.handler else None
         if newer and newer != line.strip():
             document.replace((*handler.path, key), newer)
-            updates.append("a line that is quiet without rulecue and works in PowerShell")
+            updates.append("make its lines quiet without rulecue and fit for PowerShell")
     for key in entry.unwanted_keys:
         if key in handler.fields:
             document.remove((*handler.path, key))
-            updates.append(f"no `{key}` where it brings a warning")
+            updates.append(f"drop `{key}` where it brings a warning")
     return updates
 
 
@@ -184,7 +184,7 @@ def _upgrade_matcher(document: JsonText, path: str, host: Setup, handler: Handle
         fields = document.at(handler.path)
         document.remove(handler.path)
         settings.append_entry(document, path, entry.event, host.spell(entry.matcher, fields))
-    return ["matchers for more tools"]
+    return ["widen its matchers to more tools"]
 
 
 def _repeats(handlers: list[Handler]) -> list[Handler]:

@@ -63,7 +63,7 @@ _RUNNERS = (
     r"--(?:from|spec|with|python|project|directory)\s+\S+|-\S+",
 )
 _LAUNCH = rf"""(?:(?:(?:env\s+)?\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*\s+)*)
-    (?P<launcher>(?:(?:{"|".join(_RUNNERS)})\s+)*{_PROGRAM})"""
+    (?P<launcher>(?>(?:{"|".join(_RUNNERS)})\s+)*{_PROGRAM})"""
 _CALL = rf"{_LAUNCH}{_HOOK}(?:\s+(?:-|[\d&*]?>+\s*)[^\s\"]+)*"
 _SHAPES = [
     re.compile(shape, re.VERBOSE)

@@ -22,7 +22,7 @@ class Registered:
 
     # The files that now hold the registration.
     files: list[str]
-    # What was brought up to date in an earlier one, in words.
+    # What it took to bring an earlier one up to date, each as a verb and its object.
     updates: list[str] = field(default_factory=list)
     # Plugins that were not, since the user has changed them.
     changed_plugins: list[str] = field(default_factory=list)
@@ -56,17 +56,24 @@ def register(plan: Plan, host: Setup, root: str | None) -> Registered:
     if not registration.plugin:
         updates = entries.register(plan, host, registration)
         return Registered(registered_files(plan, host, registration), updates)
-    files = registered_files(plan, host, registration) or [registration.path]
-    states = {path: templates.put(plan, path, templates.plugin(registration.plugin)) for path in files}
-    updates = ["today's plugin"] if State.OUTDATED in states.values() else []
-    return Registered(files, updates, [path for path in files if states[path] is State.CHANGED])
+    earlier = registered_files(plan, host, registration)
+    contents = dict.fromkeys(earlier or [registration.path], templates.plugin(registration.plugin))
+    contents |= _companions(registration)
+    states = {path: templates.put(plan, path, content) for path, content in contents.items()}
+    is_renewed = earlier and {State.OUTDATED, State.ABSENT}.intersection(states.values())
+    changed = [path for path, state in states.items() if state is State.CHANGED]
+    return Registered(list(contents), ["write today's plugin"] if is_renewed else [], changed)
+
+
+def _companions(registration: Registration) -> dict[str, str]:
+    return {path: templates.script(name) for path, name in registration.companions.items()}
 
 
 def unregister(plan: Plan, host: Setup, root: str | None) -> list[Leftover]:
     registration = host.registration(root)
     if registration.plugin:
-        current = templates.plugin(registration.plugin)
-        kept = [path for path in registration.files if not templates.remove(plan, path, current)]
+        contents = dict.fromkeys(registration.files, templates.plugin(registration.plugin)) | _companions(registration)
+        kept = [path for path, current in contents.items() if not templates.remove(plan, path, current)]
         return [Leftover(path, "has changes of your own, so it stays, and still runs; delete it") for path in kept]
     # A line for another host is ours here too, unless that host has it here because its file is linked to this one.
     sharers = _sharers(plan, host, root)

@@ -12,8 +12,8 @@ from rulecue.install.changes import Plan, newline_of
 
 MARK = "Written by `rulecue init`; `rulecue uninstall` removes it."
 LAUNCHER_PATH = ".trellis/scripts/get_context.py"
-_STAMP = "// While its text has this fingerprint, `rulecue init` keeps it up to date: "
-_STAMP_LINE = re.compile(rf"{re.escape(_STAMP)}(\w+)")
+_STAMP = "While its text has this fingerprint, `rulecue init` keeps it up to date: "
+_STAMP_LINE = re.compile(rf"(?://|#) {re.escape(_STAMP)}(\w+)")
 # The first release's two plugins and its launcher, which carry no stamp.
 _UNSTAMPED = {"59fb22c2db8e81ad", "75f27ee1e6a8cf02", "e4c16744ca7d5a03"}
 
@@ -35,14 +35,27 @@ def _fingerprint(content: str) -> str:
 
 def plugin(name: str) -> str:
     """One file, because each host loads every script in its folder as a plugin."""
-    folder = resources.files("rulecue.hosts") / "plugins"
-    code = "\n".join((folder / each).read_text(encoding="utf-8") for each in ("bridge.js", "calls.js", name))
-    header = f"// {MARK}\n// It forwards events to the `rulecue` on PATH, and does nothing without one.\n"
-    return f"{header}{_STAMP}{_fingerprint(header + code)}\n{code}"
+    about = "// It forwards events to the `rulecue` on PATH, and does nothing without one.\n"
+    return _stamped(about + "\n".join(map(_source, ("bridge.js", "calls.js", name))))
+
+
+def script(name: str) -> str:
+    return _stamped(_source(name))
+
+
+def _source(name: str) -> str:
+    return (resources.files("rulecue.hosts") / "plugins" / name).read_text(encoding="utf-8")
 
 
 def launcher() -> str:
-    return (resources.files("rulecue.install") / "get_context.py.txt").read_text(encoding="utf-8").replace("MARK", MARK)
+    source = (resources.files("rulecue.install") / "get_context.py.txt").read_text(encoding="utf-8")
+    shebang, _, code = source.partition("\n")
+    return _stamped(code, comment="#", first_line=f"{shebang}\n")
+
+
+def _stamped(code: str, *, comment: str = "//", first_line: str = "") -> str:
+    head = f"{first_line}{comment} {MARK}\n"
+    return f"{head}{comment} {_STAMP}{_fingerprint(head + code)}\n{code}"
 
 
 def read(plan: Plan, path: str) -> str:

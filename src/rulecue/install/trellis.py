@@ -31,11 +31,15 @@ _PYTHON_WRAPPER = [
     "sys.exit(0 if shutil.which('rulecue') else subprocess.call([sys.executable, *sys.argv[1:]]))",
 ]
 _PYTHON = re.compile(r"(.*[/\\])?python[\d.]*(\.exe)?")
-# Commands that only wind up the one before them.
+# Commands that only prepare for the next one, and those that only wind up the one before.
+_OPENING = re.compile(
+    r"((if|then|else|!)\s+)*"
+    r"(\w+=|(cd|pushd|test|\[\[?|command -v|which|type|git rev-parse|export|set|source|\.|cat|true)(\s|$))"
+)
 _ENDING = re.compile(r"true|:|exit( \S+)?|fi|done|esac|else (true|:|exit.*)|echo '?\{\}'?")
 # Appended, so that it fits a plugin of any shape and leaves every line of it alone. A module that exports `then`
 # is awaited by whoever imports it, and so chooses what the importer gets.
-_PLUGIN_GUARD = f"""
+_FIRST_PLUGIN_GUARD = f"""
 // Added by `rulecue init`, removed by `rulecue uninstall`: where rulecue is on PATH, this plugin does nothing.
 import * as rulecueGuarded from "./{_PLUGIN}";
 import {{ existsSync as rulecueExists }} from "node:fs";
@@ -46,14 +50,22 @@ export function then(resolve) {{
   resolve(installed ? {{ default: async () => ({{}}) }} : plugins);
 }}
 """
+# OpenCode 2 reports a plugin that is a function as broken, so one that is an object is replaced by an idle object.
+_PLUGIN_GUARD = _FIRST_PLUGIN_GUARD.replace(
+    "  resolve(installed ? { default: async () => ({}) } : plugins);",
+    """\
+  const server = async () => ({});
+  const idle = plugins.default?.id ? { id: plugins.default.id, server, setup() {} } : server;
+  resolve(installed ? { default: idle } : plugins);""",
+)
 
 
 class Guard(enum.Enum):
     NONE = enum.auto()
-    # The first release's, which needs sh.
+    # The first release's, which is for sh and OpenCode 1.
     OUTDATED = enum.auto()
     CURRENT = enum.auto()
-    # The line goes on to a command of the user's, which a guard would skip too.
+    # The line also has a command of the user's, which a guard would skip too.
     IMPOSSIBLE = enum.auto()
 
 
@@ -65,6 +77,11 @@ class Hook:
     # The event, or empty for a plugin.
     event: str
     guard: Guard
+
+    @property
+    def outgrown_by(self) -> str:
+        """Where an outdated guard fails."""
+        return "PowerShell" if self.event else "OpenCode 2"
 
 
 def _files(plan: Plan, registration: Registration) -> list[str]:
@@ -81,8 +98,7 @@ def find(plan: Plan, host: Setup, root: str | None) -> list[Hook]:
     registration, hooks = host.registration(root), []
     for path in _files(plan, registration):
         if registration.plugin:
-            is_guarded = b"rulecueGuarded" in (plan.read(path) or b"")
-            hooks.append(Hook(path, "", Guard.CURRENT if is_guarded else Guard.NONE))
+            hooks.append(Hook(path, "", _guard_of_plugin(plan.read_text(path) or "")))
         else:
             document = settings.load(plan, path, comments=registration.allows_comments)
             hooks += [Hook(path, handler.event, _guard_of(handler, host)) for handler in _handlers(document)]
@@ -94,7 +110,7 @@ def add_guards(plan: Plan, host: Setup, root: str) -> list[Hook]:
     registration, hooks = host.registration(root), find(plan, host, root)
     for path in dict.fromkeys(hook.path for hook in hooks if hook.guard in (Guard.NONE, Guard.OUTDATED)):
         if registration.plugin:
-            content = plan.read_text(path) or ""
+            content = _bare_plugin(plan.read_text(path) or "")
             plan.write(path, content + _PLUGIN_GUARD.replace("\n", newline_of(content)))
             continue
         document = settings.load(plan, path, comments=registration.allows_comments)
@@ -114,8 +130,7 @@ def remove_guards(plan: Plan, host: Setup, root: str | None) -> list[str]:
     registration, stuck = host.registration(root), []
     for path in _files(plan, registration):
         if registration.plugin:
-            content = plan.read_text(path) or ""
-            content = content.replace(_PLUGIN_GUARD.replace("\n", newline_of(content)), "")
+            content = _bare_plugin(plan.read_text(path) or "")
             plan.write(path, content)
             if "rulecueGuarded" in content:
                 stuck.append(path)
@@ -128,6 +143,18 @@ def remove_guards(plan: Plan, host: Setup, root: str | None) -> list[str]:
                 _unwrap(document, handler)
         plan.write(path, document.text)
     return stuck
+
+
+def _bare_plugin(content: str) -> str:
+    for guard in (_PLUGIN_GUARD, _FIRST_PLUGIN_GUARD):
+        content = content.replace(guard.replace("\n", newline_of(content)), "")
+    return content
+
+
+def _guard_of_plugin(content: str) -> Guard:
+    if _FIRST_PLUGIN_GUARD.replace("\n", newline_of(content)) in content:
+        return Guard.OUTDATED
+    return Guard.CURRENT if "rulecueGuarded" in content else Guard.NONE
 
 
 def _guard_of(handler: Handler, host: Setup) -> Guard:
@@ -148,18 +175,21 @@ def _bare(line: str) -> str:
 
 
 def _guarded(line: str) -> str | None:
-    """The guard ends the line, so it goes after what the user has in front, and nothing of theirs may follow."""
+    """The guard ends the line, so it goes after the user's own statements, and none may follow it."""
     bare = _bare(line)
     parts = shell_line.split(bare)
     theirs = [at for at, part in enumerate(parts) if _SCRIPT in part.text]
     if not theirs:
         return line
-    rest = parts[theirs[-1] + 1 :]
-    if any(part.before not in ("|", "||") and not _ENDING.fullmatch(part.text) for part in rest):
-        return line if bare != line else None
     statements = [part.start for part in parts[: theirs[0] + 1] if part.before in (";", "\n")]
     start = statements[-1] if statements and not shell_line.is_compound(parts) else 0
-    return bare[:start] + _GUARD + bare[start:]
+    skipped = [part for part in parts[: theirs[0]] if part.start >= start and not _OPENING.match(part.text)]
+    rest = parts[theirs[-1] + 1 :]
+    skipped += [part for part in rest if part.before not in ("|", "||") and not _ENDING.fullmatch(part.text)]
+    if not skipped:
+        return bare[:start] + _GUARD + bare[start:]
+    # Where the user has kept a guard in such a line, it stays in its place.
+    return line.replace(_SH_GUARD, _GUARD) if bare != line else None
 
 
 def _guarded_lines(handler: Handler, host: Setup) -> dict[str, str] | None:

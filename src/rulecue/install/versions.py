@@ -15,7 +15,7 @@ from rulecue.install.hosts.setup import Setup, Version
 
 # Hosts that run on Node take seconds to start, and all are asked at once.
 _PATIENCE_SECONDS = 15
-_VERSION = re.compile(rb"(?m)^(?!\W*(?i:warn|error|node))[^\n]*?(?<![\d.])(\d{1,9}(?:\.\d{1,9})+)(-[\w.]+)?")
+_VERSION = re.compile(rb"(?m)^(?!\W*(?i:warn|error|node))[^\n]*?(?<![\d.])(\d{1,9}(?:\.\d{1,9})+)(-[\w.]*\w)?")
 
 
 @dataclass(frozen=True)

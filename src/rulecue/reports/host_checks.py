@@ -20,15 +20,6 @@ from rulecue.reports import resident_checks, round_trip
 from rulecue.reports.plans import shown
 from rulecue.reports.results import OK, Result, broken
 from rulecue.system import state
-from rulecue.system.checkouts import git_folders
-
-
-def loaded_root(host: Setup, root: str) -> str:
-    """The checkout whose registration the host loads when it is started in `root`."""
-    folders = git_folders(root) if host.reads_main_checkout else None
-    if folders and folders.own != folders.shared and os.path.basename(folders.shared) == ".git":
-        return os.path.dirname(folders.shared)
-    return root
 
 
 class Examination:
@@ -36,7 +27,7 @@ class Examination:
 
     def __init__(self, host: Setup, root: str, settings: Settings, installed: Sequence[Installed]) -> None:
         self._host, self._settings, self._installed = host, settings, installed
-        self._here, self._root = root, loaded_root(host, root)
+        self._here, self._root = root, host.loaded_root(root)
         self._plan = Plan()
         # The project's registration and the user's, by their root, where there is one.
         scopes = {host.registration(scope).path: scope for scope in (self._root, None)}.values()
@@ -97,7 +88,9 @@ class Examination:
         files = registering.registered_files(self._plan, self._host, registration)
         results = list(self._plugin(files[0], scope) if registration.plugin else self._entries(handlers, scope))
         for obstacle in self._host.switched_off(registration, self._root, handlers):
-            results.append(broken(f"{obstacle.cause}, so the hooks do not run", obstacle.fix))
+            results.append(
+                Result(WARNING, str(obstacle), obstacle.fix) if obstacle.doubt else broken(str(obstacle), obstacle.fix)
+            )
         results += self._trust(registration, handlers)
         results += self._round_trip(registration, handlers, is_flawless=not results)
         for result in results:
@@ -112,6 +105,8 @@ class Examination:
     def _plugin(self, file: str, scope: str | None) -> Iterator[Result]:
         found = templates.state(self._plan, file, templates.plugin(self._host.registration(scope).plugin))
         if found is State.CURRENT:
+            if updates := registering.register(Plan(), self._host, scope).updates:
+                yield self._outdated(updates, scope)
             return
         message, fix = "it is outdated", self._init(scope)
         if found is State.CHANGED:
@@ -121,6 +116,9 @@ class Examination:
             yield broken(f"{message}: {fault.effect}", fix)
         else:
             yield Result(WARNING, f"{message}: {fault.effect}" if fault else message, fix)
+
+    def _outdated(self, updates: list[str], scope: str | None) -> Result:
+        return Result(WARNING, f"it is outdated, and `init` would {'; '.join(updates)}", self._init(scope))
 
     def _entries(self, own: list[Handler], scope: str | None) -> Iterator[Result]:
         host = self._host
@@ -132,7 +130,7 @@ class Examination:
         if missing:
             yield Result(ERROR, f"no hook for {', '.join(missing)}", self._init(scope), host.holding_event in missing)
         elif updates := entries.register(Plan(), host, host.registration(scope)):
-            yield Result(WARNING, f"it is outdated, and lacks {'; '.join(updates)}", self._init(scope))
+            yield self._outdated(updates, scope)
         for gap in entries.gaps(host, everyone):
             if any(handler.event == gap.event for handler in own):
                 level = ERROR if gap.lets_writes_through else WARNING
@@ -177,10 +175,10 @@ class Examination:
             if hook.guard is Guard.NONE:
                 yield self._in(hook.path, Result(ERROR, twice, again))
             elif hook.guard is Guard.IMPOSSIBLE:
-                fix = f"give the command that follows it an entry of its own, and {again}"
+                fix = f"give the other command in its line an entry of its own, and {again}"
                 yield self._in(hook.path, Result(ERROR, twice, fix))
             elif hook.guard is Guard.OUTDATED:
-                message = "the guard before Trellis's spec hook is outdated, and fails in PowerShell"
+                message = f"the guard before Trellis's spec hook is outdated, and fails in {hook.outgrown_by}"
                 yield self._in(hook.path, Result(WARNING, message, again))
 
     def _budgets(self) -> Iterator[Result]:

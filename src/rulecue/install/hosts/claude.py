@@ -75,7 +75,7 @@ class ClaudeSetup(Setup):
             yield Obstacle(
                 f"allowManagedHooksOnly is set in {managed}", "ask your administrator to add the hooks there"
             )
-        yield from setup.switched_off_by("CLAUDE_CODE_SIMPLE")
+        yield from setup.switched_off_by("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 
 
 SETUP = ClaudeSetup()

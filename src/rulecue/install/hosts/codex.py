@@ -13,6 +13,7 @@ from rulecue.install.hosts import preferences
 from rulecue.install.hosts.claude import mcp_entries
 from rulecue.install.hosts.setup import TIMEOUT, Entry, Json, Obstacle, Registration, Setup, home
 from rulecue.install.settings import Handler
+from rulecue.system.checkouts import git_folders
 
 _LIMIT = "additionalContextLimit"
 
@@ -27,7 +28,7 @@ class CodexSetup(Setup):
     )
     how_to_trust = next_steps[0]
     holding_event, main_writers = "PreToolUse", ("apply_patch",)
-    asks_approval = reads_main_checkout = True
+    asks_approval = True
 
     def sample(self, file: str, cwd: str, conversation: str) -> Json:
         call = {"tool_name": "Bash", "tool_input": {"command": f"cat {shlex.quote(file)}"}, "tool_use_id": "sample"}
@@ -39,6 +40,13 @@ class CodexSetup(Setup):
     def registration(self, root: str | None) -> Registration:
         folder = os.path.join(root, ".codex") if root else self.user_folder()
         return Registration(os.path.join(folder, "hooks.json"), unedited=os.path.join(folder, "config.toml"))
+
+    def loaded_root(self, root: str) -> str:
+        """A linked worktree runs the main checkout's hooks, and not its own."""
+        folders = git_folders(root)
+        if folders and folders.own != folders.shared and os.path.basename(folders.shared) == ".git":
+            return os.path.dirname(folders.shared)
+        return root
 
     def entries(self) -> list[Entry]:
         # Any change to a line, a matcher, a timeout or the order voids every user's approval, so news is appended.

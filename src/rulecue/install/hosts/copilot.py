@@ -57,20 +57,20 @@ class CopilotSetup(Setup):
     def selects(self, matcher: str, tool: str) -> bool:
         return matcher in ("", "*") or setup.is_found(f"^(?:{matcher})$", tool)
 
-    def _user_files(self) -> list[str]:
-        return [os.path.join(self.user_folder(), name) for name in ("settings.json", "config.json")]
-
     def switched_off(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
         folders, names = (".github/copilot", ".claude"), ("settings.local.json", "settings.json")
         project = [os.path.normpath(os.path.join(root, folder, name)) for folder in folders for name in names]
-        for files in ([*project, *self._user_files()], [registration.path]):
-            disabled = preferences.first(files, "disableAllHooks")
+        in_project = preferences.first(project, "disableAllHooks")
+        for disabled in (in_project, preferences.first([registration.path], "disableAllHooks")):
             if disabled.value:
                 yield Obstacle(f"disableAllHooks is set in {disabled.file}", "remove it")
+        personal = os.path.join(self.user_folder(), "settings.json")
+        if in_project.value is None and preferences.read(personal, "disableAllHooks"):
+            yield Obstacle(f"disableAllHooks is set in {personal}", "remove it", doubt="1.0.102 ran them all the same")
 
     def unapproved(self, registration: Registration, root: str, keys: list[tuple[str, int, int]]) -> str | None:
-        trusted = [(each, True) for file in self._user_files() for each in preferences.strings(file, "trustedFolders")]
-        if self.is_users(registration) or preferences.nearest(trusted, root):
+        trusted = preferences.strings(os.path.join(self.user_folder(), "config.json"), "trustedFolders")
+        if self.is_users(registration) or preferences.nearest([(folder, True) for folder in trusted], root):
             return None
         return "the folder is not trusted"
 

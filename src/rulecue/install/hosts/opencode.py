@@ -23,10 +23,13 @@ class OpenCodeSetup(Setup):
     def registration(self, root: str | None) -> Registration:
         folder = os.path.join(root, ".opencode") if root else self.user_folder()
         elsewhere = setup.files_in(folder, "plugins/*.[jt]s", "plugin/*.[jt]s")
-        return Registration(os.path.join(folder, "plugins", "rulecue.js"), elsewhere, plugin="opencode.js")
+        # OpenCode 2 runs its screen apart from its server, with plugins of its own.
+        screen = {os.path.join(folder, "plugins", "rulecue", "tui.js"): "opencode_screen.js"}
+        path = os.path.join(folder, "plugins", "rulecue.js")
+        return Registration(path, elsewhere, plugin="opencode.js", companions=screen)
 
     def switched_off(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
-        yield from setup.switched_off_by("OPENCODE_PURE")
+        yield from setup.switched_off_by("OPENCODE_PURE", doubt="OpenCode 2 ignores it")
         if not self.is_users(registration):
             yield from setup.switched_off_by("OPENCODE_DISABLE_PROJECT_CONFIG")
 

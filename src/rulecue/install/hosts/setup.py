@@ -56,6 +56,8 @@ class Registration:
     allows_comments: bool = False
     # The name of a script in `hosts/plugins`.
     plugin: str = ""
+    # Scripts that go with the plugin: the name of each, by the path that it is written to.
+    companions: dict[str, str] = field(default_factory=dict)
     # A file that may hold hooks too, in a format that rulecue does not edit.
     unedited: str = ""
 
@@ -70,6 +72,13 @@ class Obstacle:
 
     cause: str
     fix: str
+    # Why it may be no obstacle after all, where some version of the host was seen to ignore it.
+    doubt: str = ""
+
+    def __str__(self) -> str:
+        if self.doubt:
+            return f"{self.cause}, so the hooks may not run ({self.doubt})"
+        return f"{self.cause}, so the hooks do not run"
 
 
 @dataclass(frozen=True)
@@ -92,8 +101,6 @@ class Setup:
     how_to_trust = ""
     # Whether the user must approve each hook, and again when it changes.
     asks_approval = False
-    # Whether a linked worktree runs the main checkout's hooks, and not its own.
-    reads_main_checkout = False
     # Whether handlers stand in groups that carry the matcher.
     groups_handlers = True
     # The event at which a write is held, and the tools with which the model usually writes.
@@ -123,6 +130,10 @@ class Setup:
 
     def is_users(self, registration: Registration) -> bool:
         return registration.path == self.registration(None).path
+
+    def loaded_root(self, root: str) -> str:
+        """The checkout whose registration the host loads when it is started in `root`."""
+        return root
 
     def entries(self) -> list[Entry]:
         """Empty for a host with a plugin."""
@@ -168,7 +179,7 @@ def is_found(matcher: str, tool: str) -> bool:
         return False
 
 
-def switched_off_by(*variables: str) -> Iterator[Obstacle]:
+def switched_off_by(*variables: str, doubt: str = "") -> Iterator[Obstacle]:
     for name in variables:
         if os.environ.get(name, "").lower() in ("1", "true"):
-            yield Obstacle(f"{name} is set in the environment", "unset it")
+            yield Obstacle(f"{name} is set in the environment", "unset it", doubt)
