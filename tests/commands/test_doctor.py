@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.agents import HOSTS
+from tests.support.registrations import PLUGINS, SETTINGS, fake_program, write_released
 from tests.support.repo import SYSTEM_PATH
 
 pytestmark = pytest.mark.usefixtures("small_project")
@@ -51,3 +52,159 @@ def test_doctor_never_runs_a_command_that_init_did_not_write(repo, tmp_path):
     file.write_text(file.read_text().replace("; exit 0", f"; touch {tmp_path}/ran; exit 0"))
     assert "was not run" in doctor(repo)
     assert not (tmp_path / "ran").exists()
+
+
+def save(repo, path, content):
+    """A path that starts with ~/ is in the home folder."""
+    text = content if isinstance(content, str) else json.dumps(content)
+    repo.write(repo.home / path[2:] if path.startswith("~/") else path, text.replace("ROOT", str(repo.root)))
+
+
+@pytest.mark.parametrize(
+    ("script", "shown"),
+    [
+        ("echo '2.1.358 (Claude Code)'", "Claude Code 2.1.358 is installed"),
+        ("echo 'WARNING: node 20.1 is old' >&2; echo 'v3.0.0-beta.2.'", "Claude Code 3.0.0-beta.2 is installed"),
+        ("echo 'needs glibc 2.38' >&2; exit 1", "--version` gave none"),
+    ],
+)
+def test_doctor_names_the_host_s_version(repo, script, shown):
+    fake_program(repo, "claude", script)
+    assert shown in doctor(repo, status=1)
+    repo.run("init", "--host=claude")
+    assert shown in doctor(repo)
+
+
+@pytest.mark.parametrize(
+    ("settings", "verdict"),
+    [
+        ({"hold": True}, "ok claude writes will be held"),
+        ({"hold": ["codex"]}, "writes will not be held, so their rules come after"),
+        ({"max_pages": 2}, "writes will not be held, so their rules come after"),
+        ({"hold": True, "tools": ["Read"]}, "writes will not be held, since `tools`"),
+        ({"hold": True, "enabled": False}, "writes will not be held, since the hook is turned off"),
+    ],
+)
+def test_doctor_says_whether_writes_will_be_held(repo, settings, verdict):
+    repo.config(**settings)
+    repo.run("init", "--host=claude")
+    assert verdict in doctor(repo)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_what_is_outdated_but_works_is_a_warning_that_init_mends(repo, host):
+    path = write_released(repo, host).relative_to(repo.root)
+    report = doctor(repo)
+    assert f"warning {host} {path}: it is outdated" in report and "a round trip delivered a rule" in report
+    assert "leaves out" not in report
+    repo.run("init", f"--host={host}")
+    assert "warning" not in doctor(repo)
+
+
+def test_the_first_plugin_is_an_error_only_under_opencode_2(repo):
+    write_released(repo, "opencode")
+    fake_program(repo, "opencode", "echo 1.19.5")
+    assert "warning opencode" in doctor(repo)
+    fake_program(repo, "opencode", "echo opencode v2.2.5")
+    report = doctor(repo, status=1)
+    assert f"error opencode {PLUGINS['opencode']}: it is outdated: OpenCode 2 does not load it" in report
+    assert "ok opencode" not in report
+    repo.run("init")
+    assert "ok opencode writes will be held" in doctor(repo)
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "content"),
+    [
+        ("claude", ".claude/settings.local.json", {"disableAllHooks": True}),
+        ("claude", "~/.claude/settings.json", {"disableAllHooks": True}),
+        ("copilot", ".github/copilot/settings.json", {"disableAllHooks": True}),
+        ("gemini", "~/.gemini/settings.json", '// Off for now\n{"hooksConfig": {"enabled": false}}'),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = false\n"),
+        ("codex", "~/.codex/config.toml", '[hooks.state."ROOT/.codex/hooks.json:pre_tool_use:0:0"]\nenabled = false'),
+        ("codex", SETTINGS["codex"], {"version": 1}),
+        ("pi", ".pi/settings.json", {"extensions": ["-extensions/rulecue.js"]}),
+    ],
+)
+def test_disabled_hooks_are_an_error_even_where_the_host_is_not_installed(repo, host, path, content):
+    save(repo, path, content)
+    repo.run("init", f"--host={host}")
+    report = doctor(repo, status=1)
+    assert f"error {host}" in report and "so the hooks do not run" in report and f"ok {host}" not in report
+
+
+def test_a_nearer_setting_turns_the_hooks_on_again(repo):
+    save(repo, "~/.claude/settings.json", {"disableAllHooks": True})
+    save(repo, ".claude/settings.local.json", {"disableAllHooks": False})
+    repo.run("init", "--host=claude")
+    assert "ok claude writes will be held" in doctor(repo)
+
+
+@pytest.mark.parametrize(
+    ("host", "old", "new", "status"),
+    [
+        ("claude", "Edit|Write|MultiEdit|NotebookEdit|Bash", "Bash", 1),
+        ("claude", "|NotebookEdit|Bash", "", 0),
+        ("codex", "apply_patch|Bash", "Bash", 1),
+        ("gemini", "write_file|replace|", "", 1),
+        ("copilot", "create|edit|", "creat|edi|", 1),
+        ("cursor", "Write|Edit|", "(", 1),
+    ],
+)
+def test_a_narrowed_matcher_is_an_error_if_it_lets_writes_through(repo, host, old, new, status):
+    write_released(repo, host, old, new)
+    repo.run("init", f"--host={host}")
+    report = doctor(repo, status)
+    assert "hook leaves out" in report and ("writes will be held" in report) == (status == 0)
+
+
+def test_the_user_s_registration_makes_up_for_a_narrowed_one_in_the_project(repo):
+    write_released(repo, "claude", "Edit|Write|MultiEdit|NotebookEdit|Bash", "Bash")
+    repo.run("init", "--host=claude", "--user")
+    assert "leaves out" not in doctor(repo)
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "content"),
+    [
+        ("pi", "~/.pi/agent/trust.json", {"ROOT/..": True}),
+        ("pi", "~/.pi/agent/settings.json", {"defaultProjectTrust": "always"}),
+        ("copilot", "~/.copilot/config.json", {"trustedFolders": ["ROOT"]}),
+        ("gemini", "~/.gemini/trustedFolders.json", {"ROOT/src": "TRUST_PARENT"}),
+        ("gemini", "~/.gemini/settings.json", {"security": {"folderTrust": {"enabled": False}}}),
+    ],
+)
+def test_waiting_for_trust_is_an_error_only_where_the_host_is_installed(repo, host, path, content):
+    repo.run("init", f"--host={host}")
+    assert "the folder is not trusted" in doctor(repo)
+    fake_program(repo, host, "echo 1.10.0")
+    assert "the folder is not trusted" in doctor(repo, status=1)
+    save(repo, path, content)
+    assert f"ok {host} writes will be held" in doctor(repo)
+
+
+def test_an_older_pi_needs_no_trust(repo):
+    fake_program(repo, "pi", "echo 0.73.1 >&2")
+    repo.run("init")
+    assert "ok pi writes will be held" in doctor(repo)
+
+
+def test_a_full_path_must_lead_to_a_program(repo):
+    write_released(repo, "claude", "rulecue hook", f"{repo.program} hook")
+    assert "a round trip delivered a rule" in doctor(repo)
+    write_released(repo, "claude", "rulecue hook", "/gone/rulecue hook")
+    assert "it starts /gone/rulecue, which is not there" in doctor(repo, status=1)
+
+
+def test_doctor_shows_why_the_program_on_path_fails(repo):
+    repo.run("init", "--host=claude")
+    fake_program(repo, "rulecue", "echo 'No module named rulecue' >&2; exit 1")
+    assert "the round trip failed: No module named rulecue" in doctor(repo, status=1)
+
+
+def test_in_a_linked_worktree_doctor_looks_where_codex_does(repo, tmp_path):
+    repo.commit()
+    repo.git("worktree", "add", tmp_path / "linked")
+    fake_program(repo, "codex", "echo codex-cli 0.177.3")
+    repo.run("init", "--host=codex", cwd=tmp_path / "linked")
+    assert "in the main checkout" in repo.run("doctor", cwd=tmp_path / "linked", status=1).stdout

@@ -17,7 +17,7 @@ def test_init_is_unchanged_by_a_second_run_and_uninstall_undoes_it(repo, scope):
     output = repo.run("init", *scope, *EVERY_HOST).stdout
     first = repo.snapshot(folder)
     assert "approve twice" in output and "Untested" in output
-    assert sum(content is not None for content in first.values()) == len(HOSTS) + (0 if scope else 2)
+    assert sum(content is not None for content in first.values()) == len(HOSTS) + (1 if scope else 3)
     assert not any(
         str(path).encode() in (content or b"") for content in first.values() for path in (repo.root, sys.prefix)
     )
@@ -73,3 +73,42 @@ def test_in_a_linked_worktree_init_says_where_codex_looks(repo, tmp_path):
     repo.git("worktree", "add", tmp_path / "linked")
     assert "main checkout" in repo.run("init", "--host=codex", cwd=tmp_path / "linked").stdout
     assert "main checkout" not in repo.run("init", "--host=codex").stdout
+
+
+def test_init_says_what_to_commit_and_what_git_will_not_carry(repo, tmp_path):
+    repo.write(".gitignore", ".claude/\n")
+    (tmp_path / "dotfiles").mkdir()
+    (repo.root / ".gemini").symlink_to(tmp_path / "dotfiles")
+    for _ in range(2):
+        output = repo.run("init", "--host=claude", "--host=codex", "--host=gemini").stdout
+        listed = output.partition("Commit these")[2].partition("\n\n")[0].split("\n  ")[1:]
+        assert sorted(listed) == [".codex/hooks.json", ".trellis/config.yaml", ".trellis/scripts/get_context.py"]
+        assert "git ignores .claude/settings.json" in output and ".gemini/settings.json is a link out" in output
+    repo.git("add", "--force", ".claude")
+    repo.commit()
+    output = repo.run("init", "--host=claude", "--host=codex").stdout
+    assert "Commit" not in output and "ignores .claude" not in output
+
+
+def test_init_says_when_the_host_will_not_run_the_hooks(repo):
+    repo.write(".claude/settings.local.json", '{"disableAllHooks": true}')
+    assert "settings.local.json, so the hooks do not run" in repo.run("init").stdout
+
+
+def test_init_and_doctor_point_to_scope_and_count_rules_as_check_does(repo):
+    repo.write("backend/app.py")
+    repo.write(".trellis/spec/backend/errors.md", "Raise the errors of `backend/app.py`.\n")
+    repo.write(".trellis/spec/guides/thinking.md", "Think first.\n")
+    output = repo.run("init", "--host=claude").stdout
+    assert "1 spec without `paths`" in output and "`rulecue scope`" in output and "Save one" not in output
+    for folder in (".trellis/spec", ".claude/rules"):
+        repo.rule("api", "backend/**", "Validate every request body before using it.", folder=folder)
+    counted = "4 rule files (1 rule to deliver, 1 copy, 2 not delivered)"
+    for command in ("init", "doctor"):
+        output = repo.run(command).stdout
+        assert counted in output and "`rulecue scope`" in output
+
+
+def test_uninstall_tells_of_a_registration_for_all_projects(repo):
+    repo.run("init", "--host=gemini", "--user")
+    assert "Gemini CLI: `rulecue uninstall --user`" in repo.run("uninstall").stdout

@@ -4,10 +4,10 @@ import pytest
 import yaml
 
 from rulecue.install.config_section import SECTION
-from tests.install.test_released_files import FILES
 from tests.support.agents import Agent
+from tests.support.registrations import RELEASED_FILES
 
-RELEASED = FILES[".trellis/config.yaml"]
+RELEASED = RELEASED_FILES[".trellis/config.yaml"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -32,6 +32,21 @@ def test_a_section_that_the_user_wrote_or_changed_is_left_alone(repo):
     file.write_text(changed := file.read_text() + "  max_spec_chars: 5000\n")
     assert "stays" in repo.run("uninstall").stdout
     assert file.read_text() == changed
+
+
+@pytest.mark.parametrize(
+    "content", ["{name: x}\n", "  name: x\n", "name: x\n...\n", "{name: x, spec_injection: {enabled: true}}\n"]
+)
+def test_a_configuration_that_cannot_be_appended_to_gets_advice(repo, content):
+    file = repo.write(".trellis/config.yaml", content)
+    output = repo.run("init", "--host=pi").stdout
+    assert "  max_hold_chars: auto\n" in output and "0.1.0" in output
+    assert file.read_text() == content
+
+
+def test_a_section_that_follows_the_advice_gets_none(repo):
+    repo.config(hold=["claude"], max_hold_chars="auto", max_pages=3)
+    assert "advise" not in repo.run("init", "--host=pi").stdout
 
 
 def test_init_writes_the_advised_settings_and_warns_of_the_first_release(repo):

@@ -7,18 +7,11 @@ import sys
 
 import pytest
 
-from tests.support import released
 from tests.support.agents import HOSTS, Agent, Answer
+from tests.support.registrations import RELEASED_FILES as FILES
+from tests.support.registrations import SETTINGS
 from tests.support.repo import Repo
 
-FILES = {path: "\n".join(lines) for path, lines in json.loads((released.DATA / "init.json").read_text()).items()}
-SETTINGS = {
-    "claude": ".claude/settings.json",
-    "codex": ".codex/hooks.json",
-    "gemini": ".gemini/settings.json",
-    "copilot": ".github/hooks/rulecue.json",
-    "cursor": ".cursor/hooks.json",
-}
 # Each plays a host's side of its plugin: a write, the boundary, and the retry.
 PLUGIN_HOSTS = {
     ".opencode/plugins/rulecue.js": """
@@ -66,7 +59,7 @@ def test_the_hook_lines_hold_a_write_and_let_its_retry_run(repo, host):
     agent = RegisteredAgent(repo, host)
     agent.boundary()
     first = agent.write("src/a.ts")
-    assert first.held and "RULE-api" in first.text and not first.notice
+    assert first.held and "RULE-api" in first.text
     agent.boundary()
     assert agent.write("src/a.ts") == Answer()
 

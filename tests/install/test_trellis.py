@@ -2,16 +2,33 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
-from tests.support.registrations import registered
+from rulecue.install import trellis
+from tests.support.registrations import SETTINGS, SHELLS, registered, run_line, write_hook
 from tests.support.repo import SYSTEM_PATH
 
+SCRIPT = "sh inject-spec-context.py"
+FIRST_GUARD = "command -v rulecue >/dev/null 2>&1 && exit 0; "
+FIRST_WRAPPER = ["-c", FIRST_GUARD + 'exec "$@"', "sh"]
 
-@pytest.mark.parametrize(
-    "handler", [{"command": "sh inject-spec-context.py"}, {"command": "sh", "args": ["inject-spec-context.py"]}]
-)
+
+@pytest.fixture
+def repo(repo):
+    repo.write("inject-spec-context.py", "echo theirs $(cat)\n")
+    return repo
+
+
+def outputs(repo, line, shell="sh"):
+    """With rulecue, and without it."""
+    results = [run_line(shell, line, repo, path=path, stdin="payload") for path in (repo.env["PATH"], SYSTEM_PATH)]
+    assert all((status, errors) == (0, "") for status, _, errors in results), results
+    return [output for _, output, _ in results]
+
+
+@pytest.mark.parametrize("handler", [{"command": SCRIPT}, {"command": "sh", "args": ["inject-spec-context.py"]}])
 def test_beside_trellis_its_hook_is_guarded_reversibly_and_its_scripts_are_kept(repo, handler):
     entry = {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", **handler}, {"command": "other.py"}]}]}}
     repo.write(".codex/hooks.json", json.dumps(entry, indent=2))
@@ -33,3 +50,76 @@ def test_beside_trellis_its_hook_is_guarded_reversibly_and_its_scripts_are_kept(
     assert other == {"command": "other.py"}
     repo.run("uninstall")
     assert repo.snapshot() == before
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_the_first_release_s_guard_becomes_one_for_every_shell(repo, shell):
+    write_hook(repo, SETTINGS["claude"], {"command": FIRST_GUARD + SCRIPT})
+    assert "now works in PowerShell" in repo.run("init", "--host=claude").stdout
+    line = registered(repo, "claude")[0].command
+    assert "||" not in line and "&&" not in line, "Windows PowerShell 5.1 has neither"
+    assert outputs(repo, line, shell) == ["", "theirs payload"]
+    repo.run("uninstall")
+    assert registered(repo, "claude")[0].fields == {"command": SCRIPT}
+
+
+@pytest.mark.parametrize("windows", [{}, {"commandWindows": f"{SCRIPT} --windows"}])
+def test_in_codex_an_approved_guard_stays_and_windows_gets_its_own(repo, windows):
+    write_hook(repo, SETTINGS["codex"], {"command": FIRST_GUARD + SCRIPT, **windows})
+    assert "On Windows, Trellis's PreToolUse hook" in repo.run("init", "--host=codex").stdout
+    assert "Nothing to change" in repo.run("init", "--host=codex").stdout
+    handler = registered(repo, "codex")[0]
+    assert handler.command == FIRST_GUARD + SCRIPT
+    assert outputs(repo, handler.lines["commandWindows"], "pwsh") == ["", "theirs payload"]
+    repo.run("uninstall")
+    assert registered(repo, "codex")[0].fields == {"command": SCRIPT, **windows}
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_script_that_python_starts_without_a_shell_is_guarded_without_one(repo, wrapped):
+    repo.write("inject-spec-context.py", "print('theirs', input())\n")
+    bare = {"command": sys.executable, "args": ["-X", "utf8", "inject-spec-context.py"]}
+    earlier = {"command": "sh", "args": [*FIRST_WRAPPER, bare["command"], *bare["args"]]}
+    write_hook(repo, SETTINGS["claude"], earlier if wrapped else bare)
+    repo.run("init", "--host=claude")
+    handler = registered(repo, "claude")[0]
+    assert handler.command == sys.executable
+    for path, output in ((repo.env["PATH"], b""), ("/nowhere", b"theirs payload\n")):
+        command = [handler.command, *handler.arguments]
+        assert subprocess.check_output(command, input=b"payload", cwd=repo.root, env={"PATH": path}) == output
+    repo.run("uninstall")
+    assert registered(repo, "claude")[0].fields == bare
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        (f"echo mine; {SCRIPT} || true", "mine"),
+        (f"cd . && {SCRIPT}", ""),
+        (f"if true; then {SCRIPT}; fi", ""),
+    ],
+)
+def test_the_guard_skips_no_command_that_the_user_put_in_front(repo, line, kept):
+    write_hook(repo, SETTINGS["claude"], {"command": line})
+    repo.run("init", "--host=claude")
+    assert outputs(repo, registered(repo, "claude")[0].command) == [kept, f"{kept}\ntheirs payload".strip()]
+    repo.run("uninstall")
+    assert registered(repo, "claude")[0].command == line
+
+
+@pytest.mark.parametrize("line", [f"{SCRIPT}; ./notify.sh", f"./notify.sh && {SCRIPT}"])
+def test_a_line_whose_other_command_the_guard_would_skip_is_not_guarded(repo, line):
+    write_hook(repo, SETTINGS["claude"], {"command": line})
+    assert "an entry of its own" in repo.run("init", "--host=claude").stdout
+    assert registered(repo, "claude")[0].command == line
+    assert "an entry of its own" in repo.run("doctor", status=1).stdout
+
+
+def test_the_first_release_s_guard_on_a_plugin_is_replaced(repo):
+    own = "export default async () => ({})\r\n"
+    guarded = own + trellis._FIRST_PLUGIN_GUARD.replace("\n", "\r\n")
+    plugin = repo.write(".opencode/plugins/inject-spec-context.js", guarded)
+    assert "now works in OpenCode 2" in repo.run("init").stdout
+    assert plugin.read_text().count("export function then") == 1
+    repo.run("uninstall")
+    assert plugin.read_bytes() == own.encode()

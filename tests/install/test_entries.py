@@ -1,0 +1,129 @@
+"""Registrations that an earlier `init` wrote, and that their users have tuned, moved or chained since."""
+
+import json
+
+import pytest
+
+from rulecue.install import lines
+from tests.support.registrations import RELEASED_FILES, SETTINGS, registered, write_hook, write_released
+
+LOCAL = ".claude/settings.local.json"
+OLD_LINE, OLD_WRITERS = "rulecue hook claude || true", "Edit|Write|MultiEdit|NotebookEdit|Bash"
+
+
+def of_event(repo, event, host="claude"):
+    return [handler for handler in registered(repo, host) if handler.event == event]
+
+
+@pytest.mark.parametrize("host", SETTINGS)
+def test_entries_with_a_full_path_are_ours_and_new_ones_get_that_path(repo, host):
+    file = write_released(repo, host, "rulecue hook", "/opt/tools/rulecue hook")
+    repo.run("init", f"--host={host}")
+    handlers = registered(repo, host)
+    assert all("/opt/tools/rulecue hook" in line for handler in handlers for line in handler.lines.values())
+    assert len({(handler.event, handler.matcher) for handler in handlers}) == len(handlers)
+    repo.run("uninstall")
+    assert not file.exists()
+
+
+def test_an_entry_that_runs_without_a_shell_is_ours(repo):
+    handler = {"type": "command", "command": "/opt/my tools/rulecue", "args": ["hook", "claude"]}
+    file = write_hook(repo, SETTINGS["claude"], handler, matcher=OLD_WRITERS)
+    repo.run("init", "--host=claude")
+    upgraded = of_event(repo, "PreToolUse")[0]
+    assert upgraded.fields == handler and "PowerShell" in upgraded.matcher
+    assert of_event(repo, "PostToolBatch")[0].command.startswith("'/opt/my tools/rulecue' hook claude")
+    repo.run("uninstall")
+    assert not file.exists()
+
+
+def test_what_the_user_tuned_outlasts_an_upgrade(repo):
+    tuned = {"type": "command", "command": OLD_LINE, "timeout": 30, "statusMessage": "Règles"}
+    write_hook(repo, SETTINGS["claude"], tuned, matcher="Edit|Write")
+    output = repo.run("init", "--host=claude").stdout
+    handler = of_event(repo, "PreToolUse")[0]
+    assert (handler.matcher, handler.fields) == ("Edit|Write", tuned | {"command": lines.portable("claude")})
+    assert "PreToolUse hook leaves out NotebookEdit, Bash, PowerShell" in output
+
+
+@pytest.mark.parametrize("matcher", ["*", "", f"{OLD_WRITERS}|mcp__.*"])
+def test_a_matcher_that_takes_in_the_mcp_tools_gets_no_second_entry(repo, matcher):
+    write_hook(repo, SETTINGS["claude"], {"type": "command", "command": OLD_LINE}, matcher=matcher)
+    repo.run("init", "--host=claude")
+    assert [handler.matcher for handler in of_event(repo, "PreToolUse")] == [matcher]
+
+
+def test_a_hook_that_shares_our_group_keeps_its_matcher(repo):
+    write_hook(repo, SETTINGS["claude"], {"command": OLD_LINE}, {"command": "./lint.sh"}, matcher=OLD_WRITERS)
+    repo.run("init", "--host=claude")
+    theirs, ours, _ = of_event(repo, "PreToolUse")
+    assert (theirs.command, theirs.matcher, ours.matcher) == ("./lint.sh", OLD_WRITERS, f"{OLD_WRITERS}|PowerShell")
+    repo.run("uninstall")
+    assert [handler.command for handler in registered(repo, "claude")] == ["./lint.sh"]
+
+
+def test_the_entries_that_a_teammate_s_first_release_added_again_are_merged(repo):
+    repo.run("init", "--host=claude")
+    file = repo.root / SETTINGS["claude"]
+    current, doubled = json.loads(file.read_text()), json.loads(file.read_text())
+    for event, entries in json.loads(RELEASED_FILES[SETTINGS["claude"]])["hooks"].items():
+        doubled["hooks"][event] += entries
+    file.write_text(json.dumps(doubled, indent=2))
+    repo.run("init", "--host=claude")
+    assert json.loads(file.read_text()) == current
+
+
+@pytest.mark.parametrize(("host", "path"), [("claude", LOCAL), ("copilot", ".github/hooks/team.json")])
+def test_entries_that_were_moved_are_upgraded_and_removed_where_they_are(repo, host, path):
+    write_released(repo, host).rename(repo.root / path)
+    assert f"registered in {path}" in repo.run("init", f"--host={host}").stdout
+    assert not (repo.root / SETTINGS[host]).exists()
+    assert {handler.command for handler in registered(repo, host, path)} == {lines.portable(host)}
+    repo.run("uninstall")
+    assert repo.snapshot() == {}
+
+
+@pytest.mark.parametrize("host", SETTINGS)
+def test_a_chained_command_outlasts_init_and_uninstall(repo, host):
+    write_released(repo, host, "|| true", "|| true; ./notify.sh")
+    chained = len(registered(repo, host))
+    repo.run("init", f"--host={host}")
+    assert sum(handler.command.endswith("|| true; ./notify.sh") for handler in registered(repo, host)) == chained
+    repo.run("uninstall")
+    assert [list(handler.lines.values()) for handler in registered(repo, host)] == [["./notify.sh"]] * chained
+
+
+def test_a_command_chained_only_for_windows_stays(repo):
+    handler = {"command": lines.for_sh("codex"), "commandWindows": f"{lines.for_cmd('codex')}; ./notify.ps1"}
+    write_hook(repo, SETTINGS["codex"], handler)
+    repo.run("uninstall")
+    assert registered(repo, "codex")[0].fields == {"command": "exit 0", "commandWindows": "./notify.ps1"}
+
+
+def test_uninstall_names_what_it_cannot_take_out(repo):
+    write_hook(repo, SETTINGS["claude"], {"command": "tee log | rulecue hook claude"})
+    repo.write(".codex/config.toml", '[[hooks.PreToolUse.hooks]]\ncommand = "rulecue hook codex || true"\n')
+    before = repo.snapshot()
+    output = repo.run("uninstall").stdout
+    assert ".claude/settings.json runs `rulecue hook`" in output and ".codex/config.toml runs `rulecue hook`" in output
+    assert repo.snapshot() == before
+
+
+def test_a_permission_that_names_the_hook_is_no_registration(repo):
+    content = '{"permissions": {"allow": ["Bash(rulecue hook claude:*)"]}}'
+    repo.write(LOCAL, content)
+    before = repo.snapshot()
+    repo.run("init", "--host=claude")
+    assert of_event(repo, "PreToolUse")
+    repo.run("uninstall")
+    assert repo.snapshot() == before
+
+
+def test_comments_written_into_our_entries_outlast_them(repo):
+    repo.run("init", "--host=gemini")
+    file = repo.root / SETTINGS["gemini"]
+    content = file.read_text().replace('"BeforeModel": [', '"BeforeModel": [ // first\n')
+    file.write_text(content.replace('"timeout": 10000', '"timeout": 10000 /* second */', 1))
+    repo.run("uninstall")
+    assert registered(repo, "gemini") == []
+    assert file.read_text().count("// first") == file.read_text().count("/* second */") == 1
