@@ -65,7 +65,7 @@ def test_zero_budgets_are_no_limit(repo):
     assert Agent(repo).read("src/a.ts").context.count("A line.") == 5000
 
 
-@pytest.mark.parametrize("settings", [{"max_spec_chars": 200}, {"max_total_chars": 500}, {}])
+@pytest.mark.parametrize("settings", [{"max_spec_chars": 50}, {"max_spec_chars": 200}, {"max_total_chars": 500}, {}])
 def test_a_cut_body_says_so_and_gives_its_path(repo, settings):
     repo.config(**settings)
     repo.rule("api", "src/**", "START" + "x" * 20_000)
@@ -74,3 +74,9 @@ def test_a_cut_body_says_so_and_gives_its_path(repo, settings):
     assert "STARTxxx" in text
     assert units(text) <= settings.get("max_total_chars", 9500)
     assert len(re.search("STARTx*", text)[0]) <= settings.get("max_spec_chars", 9400)
+
+
+def test_a_page_too_small_for_a_line_under_its_headings_has_the_start_of_the_rule(repo):
+    repo.config(max_spec_chars=30)
+    repo.rule("api", "src/**", "# API\n\n## Routes\n\n" + "Every route has a version.\n" * 100)
+    assert "# API\n\n## Routes\n\nEvery" in Agent(repo).read("src/a.ts").context

@@ -160,7 +160,7 @@ def test_copilot_through_both_registrations_acts_once(repo):
     assert "RULE-a" in Agent(repo, "copilot").send(camel | shared).context
     assert Agent(repo, "copilot", entry="claude").send(snake | shared) == Answer()
     alone = repo.run("hook", "claude", stdin=json.dumps(snake | shared | {"session_id": "other"}).encode())
-    assert "RULE-a" in json.loads(alone.stdout)["additionalContext"]
+    assert "RULE-a" in json.loads(alone.stdout.splitlines()[-1])["additionalContext"]
 
 
 def test_a_retry_runs_even_if_the_rule_changed_meanwhile_and_a_later_change_holds_again(repo):
@@ -186,7 +186,7 @@ def test_a_compaction_after_every_hold_is_no_loop(repo):
 
 
 def test_an_index_alone_never_holds(repo):
-    repo.config(max_total_chars=100)
+    repo.config(max_total_chars=130)
     answer = started(repo, "codex").write("src/a.ts")
     assert answer == Answer(index_of(".trellis/spec/api.md"))
 

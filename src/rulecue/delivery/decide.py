@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 # Holds of one identical call with no boundary between them, and of one set of files whatever came between.
 MAX_HOLDS_BY_CALL, MAX_HOLDS_BY_FILES = 3, 24
+_MANY_RULES = 12
 
 
 def decide(history: History, request: Request) -> Decision:
@@ -116,8 +117,8 @@ def _has_unseen_text(account: Account, request: Request, debt: Debt, hits: list[
         if not receipt.as_seen or receipt.other_copies != receipt.as_seen.other_copies:
             return True
         receipt = receipt.as_seen
-    # Among very many rules it no longer matters whether one more has anything new.
-    if not receipt and found >= wording.MAX_NAMED * 10:
+    # Among many rules it no longer matters whether one more has anything new.
+    if not receipt and (found >= _MANY_RULES or not account.sources()):
         return True
     if not (body := request.load(debt.rule)):
         return not receipt

@@ -22,7 +22,7 @@ BODY, PAGE, SCOPE, TICKET, NAME = "body", "page", "scope", "ticket", "name"
 NO_LIMIT = 1 << 40
 # An agent that has this share of a page has had its first page.
 FILLED = 0.75
-# Under this many characters a rule's limit is all for its own text, and our note that it was cut comes on top.
+# Under this many characters a rule's limit is all for its own text, and our notes on the cut come on top.
 _TINY_RULE_BUDGET = 1000
 
 
@@ -60,10 +60,10 @@ class Draft:
         self.overlap = Overlap(body, others)
         self.tags = units(wording.body(debt.match, ""))
         limit = int(min(debt.settings.rule_budget(), NO_LIMIT))
-        note = units(wording.cut_note(debt.rule)) + 1 if limit < _TINY_RULE_BUDGET else 0
+        notes = units(wording.cut_note(debt.rule)) + 1 + wording.MARKER_SIZE if limit < _TINY_RULE_BUDGET else 0
         budget = int(min(request.hold_budget if holding else request.settings.event_budget(), NO_LIMIT))
         # One page of this rule, and whether the whole rule is more than that.
-        self.page = min(self.tags + limit + note, budget)
+        self.page = min(self.tags + limit + notes, budget)
         self.is_long = debt.rule.size > limit or self.tags + debt.rule.size > budget
         # A hold is the last event before the write, so it carries all the pages, unless the user has capped a rule.
         self.has_several_pages = holding and "max_spec_chars" not in debt.settings.written

@@ -40,14 +40,14 @@ def hold(
     paths = [debt.rule.path for debt in blocking]
     # The rules that it is held for come first.
     debts = sorted(account.open_debts(), key=lambda debt: debt.key not in blockers)
-    line = line or wording.held(paths, request.hold_budget / 4)
+    line = line or wording.held(paths, request.hold_budget)
     room = request.hold_budget - units(line + request.hold_gap) - told.size
     composition = Composer(account, request, holding=True).compose(debts, room)
     if not (stoppers or any(block.debt.key in blockers and block.kind != TICKET for block in composition.blocks)):
         if not any(debt.receipt and debt.receipt.stage == SENT for debt in blocking):
             # An index alone never holds.
             return None
-        composition, line = Composition(), wording.held_again(paths, request.hold_budget / 4)
+        composition, line = Composition(), wording.held_again(paths, request.hold_budget)
     if units(line) + (units(request.hold_gap + told.text) if told.text else 0) > request.hold_budget:
         return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulecue.core.text import head, units
 from rulecue.delivery import excerpt
+from rulecue.delivery.wording import MARKER_SIZE
 from rulecue.rules.layout import CODE, DIVIDER, HEADING, PARAGRAPH, ROW
 
 TYPE_CHECKING = False
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from rulecue.delivery.holdings import Holdings
     from rulecue.rules.body import Body
 
-# About what the marker of a gap takes. `finish` makes up for any error.
-_MARKER = 26
 _SEPARATOR = 2
 # A page with less room than this is full, and so is one that has turned away this many pieces.
 _FULL, _MAX_REFUSALS = 40, 30
@@ -34,7 +33,7 @@ class Page:
         self._steps: list[list[int]] = []
         # The span taken of each piece, in the body.
         self.taken: Taken = {}
-        self.room = room - _MARKER
+        self.room = room - MARKER_SIZE
         # Whether a piece was turned away for lack of room.
         self.overflowed = False
 
@@ -49,11 +48,20 @@ class Page:
         for number in numbers:
             if number in self.taken or not self._holdings.lacks(number):
                 continue
-            if self.room - floor < _FULL or not self._take(number, self.room - floor):
+            is_full = self.taken and self.room - floor < _FULL
+            if is_full or not self._take(number, self.room - floor):
                 self.overflowed = self.overflowed or limit is None
                 refusals += 1
                 if refusals == _MAX_REFUSALS:
                     return
+
+    def take_start(self) -> None:
+        """For a page so small that nothing fits with what it leans on. The start of a text leans on nothing."""
+        stop = len(head(self._body.text, max(0, int(self.room))))
+        self.taken = {
+            at: (each.start, min(each.end, stop)) for at, each in enumerate(self._pieces) if each.start < stop
+        }
+        self._steps = [list(self.taken)]
 
     def _take(self, number: int, room: float) -> bool:
         bundle = self._bundle(range(*self._pieces[number].group))
@@ -102,17 +110,18 @@ class Page:
         return self._pieces[number].kind in (CODE, ROW) and not self._holdings.lacks(support)
 
     def _cost(self, bundle: Taken) -> int:
+        """An estimate, with the gaps that the bundle opens or closes. `finish` makes up for any error."""
         cost = 0
         for number, (start, end) in bundle.items():
             piece = self._pieces[number]
             is_whole = (start, end) == (piece.start, piece.end)
-            cost += (piece.size if is_whole else units(self._body.text[start:end]) + _MARKER) + 1
+            cost += (piece.size if is_whole else units(self._body.text[start:end]) + MARKER_SIZE) + 1
             follows = not self._is_gap(number - 1) or number - 1 in bundle
             precedes = not self._is_gap(number + 1)
             if follows and precedes:
-                cost -= _MARKER
+                cost -= MARKER_SIZE
             elif not follows and not precedes:
-                cost += _MARKER
+                cost += MARKER_SIZE
             if piece.passage == number or not follows:
                 cost += 1
             if piece.opener and not (is_whole and (follows or piece.passage == number)):

@@ -65,6 +65,8 @@ class _Pager:
         choices = essentials.choose(draft.body, self._debt.hits, draft.change)
         self._take_essentials(page, choices)
         is_filled = self._fill(page, choices, top, is_one_page=is_one_page)
+        if page.overflowed and not (page.taken or self._debt.receipt) and room >= allowed:
+            page.take_start()
         text = page.finish()
         if not any(map(self._holdings.is_news, page.taken)):
             # Waiting helps only where a later event can have more room.

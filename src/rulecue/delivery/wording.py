@@ -15,31 +15,41 @@ if TYPE_CHECKING:
 # Every denial starts with this, which tells ours from another hook's.
 SIGNATURE = "rulecue held this call"
 RETRY_RUNS = "Nothing was changed. The call will run when it is made again, as it is or changed to fit the rules."
+STILL_INDEXING = f"{SIGNATURE}: the project's rules are still being indexed. Nothing was changed. It can be made again."
+# Under this budget the usual line would leave little room for the rules.
+_TINY_BUDGET, _HELD_IN_SHORT = 600, f"{SIGNATURE}. Nothing was changed. It will run when it is made again."
 ADDED_TO_A_COPY = "[These lines were added to this copy of a rule that was given earlier.]"
 _INDEX_OPENS = "These rules also govern these files, and were not shown:\n"
 # Between two blocks.
 GAP = "\n\n"
-MAX_NAMED = 4
+# About what the marker of a gap takes.
+MARKER_SIZE = 26
+_MAX_NAMED = 4
 _MAX_DESCRIPTION = 200
 
 
 def listed(paths: Sequence[str], room: float = float("inf")) -> str:
     """A few of the paths, and a count of the rest."""
     paths = list(dict.fromkeys(paths))
-    named = [inline(path) for path in paths[:MAX_NAMED]]
+    named = [inline(path) for path in paths[:_MAX_NAMED]]
     while len(named) > 1 and units(", ".join(named)) > room:
         named.pop()
     rest = len(paths) - len(named)
     return ", ".join(named) + (f" and {rest:,} more" if rest else "")
 
 
-def held(paths: Sequence[str], room: float) -> str:
-    """`room` is for the rules' names."""
-    return f"{SIGNATURE} to show the rules in {listed(paths, room)}. {RETRY_RUNS}"
+def held(paths: Sequence[str], budget: float) -> str:
+    if budget < _TINY_BUDGET:
+        return _HELD_IN_SHORT
+    return f"{SIGNATURE} to show the rules in {listed(paths, budget / 4)}. {RETRY_RUNS}"
 
 
-def held_again(paths: Sequence[str], room: float) -> str:
-    return f"{SIGNATURE}: the rules in {listed(paths, room)} came with an earlier call of this reply. {RETRY_RUNS}"
+def held_again(paths: Sequence[str], budget: float) -> str:
+    if budget < _TINY_BUDGET:
+        return _HELD_IN_SHORT
+    return (
+        f"{SIGNATURE}: the rules in {listed(paths, budget / 4)} came with an earlier call of this reply. {RETRY_RUNS}"
+    )
 
 
 def given(paths: Sequence[str]) -> str:
