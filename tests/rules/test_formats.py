@@ -151,3 +151,8 @@ def test_a_pattern_that_names_a_folder_inside_the_sub_project_means_that_one(rep
 def test_a_rule_with_a_description_and_no_body_sends_the_description(repo):
     repo.write(".trellis/spec/a.md", "---\ndescription: Never log a token\npaths: src/**\n---\n")
     assert text_for(repo, "src/a.ts") == "Never log a token"
+
+
+def test_an_empty_file_governs_no_folder(repo):
+    repo.write("pkg/CLAUDE.md", "\n")
+    assert governing(repo, "pkg/a.ts") == problems_at(repo, "pkg/a.ts") == []

@@ -86,7 +86,8 @@ def test_an_included_line_has_the_number_of_the_line_that_includes_it(repo):
     reading = reader.read_again(match.rule)
     numbered = dict(zip(reading.body.split("\n"), reading.line_numbers, strict=True))
     assert (numbered["Before."], numbered["Log through the logger."], numbered["After."]) == (4, 6, 8)
-    assert [check.line for check in match.rule.directives.checks] == [6]
+    (hit,) = Library([str(repo.root)]).check_hits([str(repo.root / "src/a.ts")])
+    assert [check.line for check in hit.rule.directives.checks] == [6]
 
 
 def link(repo, path, target):
@@ -117,6 +118,7 @@ WAYS = [link, link_as_text, include, include_a_link]
         ("../.env", "a file of secrets"),
         ("../.git/config", "a file in .git"),
         ("../private/notes.md", "a file that git ignores"),
+        ("../private/CLAUDE.md", "a file that git ignores"),
         ("../nested/key.pem", "a file that git ignores"),
         ("../clone/token", "a file that git ignores"),
         ("../../home/.claude/rules/own.md", "a file outside the project"),

@@ -117,7 +117,8 @@ def _inactive(rule: Rule) -> LeftOut | None:
     folder, name = os.path.split(rule.file)
     explains_the_folder = name.lower() == "readme.md" and rule.format != "trellis"
     goes_with_a_rule = name != "RULE.md" and os.path.exists(os.path.join(folder, "RULE.md"))
-    if explains_the_folder or goes_with_a_rule:
+    is_empty = bool(rule.file_hash) and not rule.size and rule.format != "trellis"
+    if explains_the_folder or goes_with_a_rule or is_empty:
         return None
     if not rule.file_hash:
         code = "link"

@@ -44,6 +44,7 @@ LISTS = st.builds(
     PATTERNS,
 )
 OTHER_LINES = ["", "", "description: a: b\n", "alwaysApply: false\n", "alwaysApply: true\n", "inclusion: fileMatch\n"]
+OTHER_LINES += ["tags: [a, b]\n", "Paths: other/**\n", "trigger: manual\n", "always_apply: true\n"]
 PATHS = ["a", "src/a.ts", "src/a/B.ts", "a-B/ts", "(g)/@a/.ts", "é.ts", "aa/srca.a", "B/src"]
 
 

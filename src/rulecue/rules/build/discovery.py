@@ -6,7 +6,7 @@ import os
 
 from rulecue.core.problems import ERROR, Problem
 from rulecue.core.settings import CONFIG_PATH
-from rulecue.rules import formats
+from rulecue.rules import formats, globs
 from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT
 from rulecue.rules.parse.source import Source, is_inside, shown
 from rulecue.rules.project import below
@@ -102,7 +102,8 @@ class Listing:
         for format in chosen:
             for place in (*format.places, *format.notes) if has_notes else format.places:
                 path, origin = self.locate(place)
-                if not path:
+                # Where names have no case, a page such as docs/gemini.md would pass for GEMINI.md.
+                if not path or (globs.IGNORE_CASE and place in format.notes and not _is_spelt_so(path)):
                     continue
                 is_linked = path != below(site.main if origin == MAIN_CHECKOUT else site.root, site.prefix + place)
                 source = Source(path, format, site, origin, is_note=place in format.notes, through_text=is_linked)
@@ -168,3 +169,11 @@ class Listing:
 
     def _report(self, folder: str, message: str, fix: str) -> None:
         self.problems.append(Problem(ERROR, "unreadable", shown(folder, self.site.root), 1, message, fix))
+
+
+def _is_spelt_so(path: str) -> bool:
+    folder, name = os.path.split(path)
+    try:
+        return name in os.listdir(folder)
+    except OSError:
+        return True

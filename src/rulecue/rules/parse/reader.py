@@ -139,7 +139,6 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
     oversized = len(data) > MAX_RULE_BYTES
     descriptions = [field.prose() for field in file.document.named("description")]
     rule = rule.replace(
-        patterns=scope.patterns,
         description=(descriptions[0] or None) if descriptions else None,
         oversized=oversized,
         always=scope.always,
@@ -149,6 +148,8 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
     )
     content = _text_of(rule, Document("", 1) if oversized else file.document, trust.refusal)
     reading, expanded = content.reading, content.expanded
+    if scope.by_folder and not (reading.body or oversized):
+        scope = scope.replace(patterns=(), unscoped="it has no text")
     problems = [*scope.problems, *reading.problems]
     portable, valid_yaml = portability.judge(source, scope, data, file.document)
     if link in (OUTSIDE, TEXT) or source.origin == MAIN_CHECKOUT or not file.document.body:
@@ -156,7 +157,7 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
     if expanded:
         consulted += expanded.sought
         # Its own tool answers for the includes of a rule that we do not deliver.
-        problems += expanded.problems if scope.patterns else []
+        problems += expanded.problems if scope.patterns or scope.by_folder else []
         data += b"".join(expanded.files.values())
     if expanded and expanded.files:
         stays_inside = all(is_inside(each, source.site.root) for each in expanded.files)
@@ -170,6 +171,7 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
     has_directives = any(pack(reading.directives)) and scope.unscoped != FOR_OTHER_AGENTS
     checked = directives.checked_patterns(reading.directives, scope.patterns, is_everywhere=is_everywhere)
     return rule.replace(
+        patterns=scope.patterns,
         unscoped=scope.unscoped,
         cure=scope.cure,
         file_hash=hashlib.sha256(data).hexdigest()[:12],

@@ -10,6 +10,7 @@ import re
 
 from rulecue.core import text
 from rulecue.rules import keywords
+from rulecue.rules.formats import FORMATS
 from rulecue.rules.globs import expand_plain_braces, fold
 from rulecue.rules.model import MAX_RULE_BYTES
 
@@ -24,9 +25,15 @@ _PATTERNS = re.compile(_PATTERN)
 # With each pattern as `x`, the ways to write them beside their key, and below it.
 _BESIDE = re.compile(r"""(["']?)x(?:, ?x)*\1|\[ ?(["']?)x\2(?:, ?\2x\2)* ?\]""")
 _BELOW = ("x", '"x"', "'x'")
-# Keys that say nothing of when a rule applies.
-_IDLE_KEYS = ("description", "name", "title", "version", "author", "priority")
-_MAYBE_DIRECTIVE = r"(?i)<!---?[\s>]*+(?:rulecue|[\w -]{5,9}:)"
+# In lower case. Any other key that is one word says nothing of when a rule applies.
+_TELLING_KEYS = {key.lower() for format in FORMATS.values() for key in format.keys}
+_TELLING_KEYS |= {mode.key.lower() for format in FORMATS.values() for mode in format.modes} | {"excludeagent"}
+# What may be a directive, or an include of a text that may have one, with the mark that a quick search finds it by.
+_MAY_HAVE_DIRECTIVES = {
+    "<!--": r"(?i)<!---?[\s>]*+(?:rulecue|[\w -]{5,9}:)",
+    "@": r"(?i)@(?:\\ |[^\s@]){1,300}\.(?:md|txt|markdown)",
+    "[[": r"#\[\[file:",
+}
 
 
 def keywords_of(source: Source) -> list[list[str]] | None:
@@ -38,8 +45,12 @@ def keywords_of(source: Source) -> list[list[str]] | None:
         content = data.decode().removeprefix("\ufeff")
     except (text.Unreadable, UnicodeDecodeError):
         return None
-    if len(data) > MAX_RULE_BYTES or "\0" in content or ("<!--" in content and re.search(_MAYBE_DIRECTIVE, content)):
+    if len(data) > MAX_RULE_BYTES or "\0" in content:
         return None
+    for mark, expression in _MAY_HAVE_DIRECTIVES.items():
+        # A search for one character is many times quicker than one for several.
+        if mark[0] in content and mark in content and re.search(expression, content):
+            return None
     head, fence, body = content[:_MAX_FRONTMATTER].replace("\r\n", "\n").partition("\n---\n")
     start = body[:100].lstrip()[:3]
     # The body must start here, and not with a second block of frontmatter.
@@ -73,6 +84,6 @@ def _patterns(lines: list[str], format: Format) -> list[str]:
             patterns += _PATTERNS.findall(value)
         elif any(key == mode.key and value in mode.by_path for mode in format.modes):
             has_mode = True
-        elif key not in _IDLE_KEYS:
+        elif not (key.isascii() and key.isalpha()) or key.lower() in _TELLING_KEYS:
             return []
     return patterns if has_mode or not format.needs_mode else []

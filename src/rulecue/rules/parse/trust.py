@@ -58,13 +58,17 @@ class Trust:
             return "a file outside the project"
         site = self._source.site
         path = os.path.relpath(real, checkout).replace(os.sep, "/")
-        if any(f"/{place}/" in f"/{path}" for place in RULE_FOLDERS) or path.rpartition("/")[2] in NOTES:
+        if any(f"/{place}/" in f"/{path}" for place in RULE_FOLDERS):
             return ""
         # A project could name any folder in `sources`, so there only what looks like a rule counts.
         if self._source.format.name == "folder" and path.endswith(MARKDOWN) and _is_beside(self._source, real):
             return ""
         ignores = site.ignores(checkout)
         self._consulted += ignores.depends_on(path)
+        folder, slash, name = path.rpartition("/")
+        if name in NOTES:
+            # Like a rule folder, it counts where the folder that holds it is not ignored.
+            return "a file that git ignores" if ignores.whole_folder(folder + slash, name) else ""
         return "a file that git ignores" if ignores.hides(path) else ""
 
 
