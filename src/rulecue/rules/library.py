@@ -75,6 +75,7 @@ class Library:
         self._copies: dict[str, Sequence[Rule]] = {}
         self._ignores: dict[str, Ignores] = {}
         self._ignored: dict[Place, Ignored | None] = {}
+        self._not_made: set[Place] = set()
         self._exempt: dict[str, tuple[str, ...]] = {}
 
     def places(self, file: str) -> list[Place]:
@@ -209,11 +210,15 @@ class Library:
         places = self.places(file)
         return self._why_ignored(places[0]) if places else None
 
+    def note_not_made(self, files: Iterable[str]) -> None:
+        """Paths that a call only reads or removes. A missing one may be a folder, as `dist` is after `rm -rf dist`."""
+        self._not_made.update([place for file in files for place in self.places(file)])
+
     def _why_ignored(self, place: Place) -> Ignored | None:
         if place not in self._ignored:
             checkout = place.checkouts[-1] if place.checkouts else ""
             ignores = self.ignores(os.path.normpath(os.path.join(place.root, checkout)) if checkout else place.root)
-            found = ignores.why_on_disk(place.path[len(checkout) :])
+            found = ignores.why_on_disk(place.path[len(checkout) :], folder_if_missing=place in self._not_made)
             if found and place.path.startswith(self._exempt_folders(place.root)):
                 found = None
             self._ignored[place] = found.replace(top=checkout + found.top) if found and checkout else found
