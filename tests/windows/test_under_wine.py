@@ -106,6 +106,19 @@ def test_a_check_judges_a_file_with_crlf(repo):
     assert '<spec-finding file="src/api/a.ts" line="2"' in repo.agent("claude").call("Edit", edit).text
 
 
+def test_what_a_script_wrote_is_noticed(repo):
+    claude, command = repo.agent("claude"), {"command": r"python tools\gen.py"}
+    claude.send(claude.payload("before", "PowerShell", command, call="one"))
+    repo.write("src/api/generated.ts")
+    answer = claude.send(claude.payload("after", "PowerShell", command, call="one"))
+    assert 'file="src/api/generated.ts"' in answer.context
+
+
+def test_doctor_finds_nothing_wrong_after_init(repo):
+    repo.run("init", "--host=claude")
+    assert "rulecue.exe" in repo.run("doctor").stdout
+
+
 def test_another_drive_brings_nothing(repo):
     claude = repo.agent("claude")
     for path in (r"Z:\src\api\a.ts", r"Q:\src\api\a.ts", "NUL"):
