@@ -21,6 +21,7 @@ SENTENCES = {
         "Tables (not views) are in P.",
         "P must not import the web layer.",
         "P generates the client.",
+        "P lists the forbidden imports.",
         "## Before you start\n\n- P",
         "Use P to generate ids.",
         "Create users through P.",

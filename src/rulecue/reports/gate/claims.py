@@ -87,7 +87,7 @@ _HISTORY_BEFORE = _words(
 )
 _ARRIVAL = re.compile(r"\b(?:to|into|by|with|now(?: \w+){0,2}|new)[\s*]*$|(?:[到至为]|现在.{0,4})\s*$", re.IGNORECASE)
 _DENIAL_AFTER = re.compile(
-    rf"\W{{0,4}}(?:(?:,|and|or|{MARK})\s*)*(?:[\w-]+\s+){{0,2}}?"
+    rf"\W{{0,4}}(?:(?:,|and|or|{MARK})\s*)*(?:(?!(?:the|an?|all)\s)[\w-]+\s+){{0,2}}?"
     r"(?:(?:is|are|was|were|has|have|had|been|now|got|which|being)\s+)*\W{0,2}"
     rf"(?:(?:{_HISTORY}|forbidden|banned|wrong|prohibited|unused|used to)\b"
     r"|\w*\s*(?:not|n['’]t|never)\W+(?:yet |be |ever )*"
