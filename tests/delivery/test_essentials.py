@@ -59,6 +59,17 @@ def test_background_that_a_shared_page_had_no_room_for_comes_before_the_write_or
     assert hasty.write().text == hasty.read().text == ""
 
 
+def test_a_long_rule_under_a_second_name_brings_only_its_own_lines():
+    text = background(20) + section("Forbidden", "no", 10)
+    held = Simulation({"one": text, "two": text + "## More\n\nOnly in two."}, INIT_SETTINGS, "codex").write().context
+    assert "Only in two." in held and units(held) < 11_000
+
+
+def test_a_long_rule_that_shares_much_with_another_still_gets_its_first_page():
+    rules = {"one": background(6) + background(9, 100), "two": background(6) + background(9, 200)}
+    assert "filler200" in Simulation(rules, INIT_SETTINGS, "codex").write().context
+
+
 def test_a_page_that_the_model_has_yet_to_read_holds_only_the_files_that_it_is_for():
     agent = Simulation({"long": scenarios(ours="About `src/b.ts`.")}, INIT_SETTINGS)
     agent.read("src/a.ts")

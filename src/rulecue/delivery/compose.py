@@ -84,7 +84,7 @@ class Composer:
                 unread.add(debt)
             elif block := draft.write(NO_LIMIT):
                 wishes[debt] = draft, block
-                sources.append(_as_source(block))
+                sources.append(_as_source(draft, block))
                 asked += min(len(block.text), max(_LEAST_ASKED, int(room * _LEAST_SHARE)))
                 read += debt.rule.size
         return wishes, unread
@@ -106,7 +106,7 @@ class Composer:
             block = draft.write(given - len(GAP))
             if block and block.text:
                 blocks.append(block)
-                sources.append(_as_source(block))
+                sources.append(_as_source(draft, block))
             elif block:
                 left.append(debt)
             spare += share - (_size_of(block.text) if block else 0)
@@ -157,9 +157,10 @@ class Composer:
         return tickets
 
 
-def _as_source(block: Block) -> Source:
+def _as_source(draft: Draft, block: Block) -> Source:
     debt = block.debt
-    return Source(debt.key, debt.rule.path, set(block.fingerprints), set(debt.match.files()))
+    files = set(debt.match.files())
+    return Source(debt.key, debt.rule.path, set(block.fingerprints), files, whole_text=draft.body.fingerprints)
 
 
 def _size_of(text: str) -> int:

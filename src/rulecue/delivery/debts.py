@@ -112,9 +112,13 @@ class Account:
                 is_outdated = key in standing and not standing[key].receipt
                 may_be_gone = not self._request.tickets and self.is_stale(receipt)
                 if receipt.fingerprints and not is_outdated and not may_be_gone:
-                    fingerprints = set(receipt.fingerprints.split())
-                    self._sources.append(Source(key, receipt.path, fingerprints, governed.get(key, set())))
+                    self._sources.append(self._source(key, receipt, standing.get(key), governed.get(key, set())))
         return self._sources
+
+    def _source(self, key: str, receipt: Receipt, debt: Debt | None, files: set[str]) -> Source:
+        body = self._request.load(debt.rule) if debt and not receipt.whole else None
+        sent = set(receipt.fingerprints.split())
+        return Source(key, receipt.path, sent, files, whole_text=body.fingerprints if body else ())
 
 
 def _additions(debt: Debt, receipt: Receipt) -> list[Debt]:

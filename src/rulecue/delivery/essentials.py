@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from rulecue.core.records import Record
 from rulecue.delivery import relevance
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.layout import FIRST, HEADING, INSISTENT, RULE_LIKE, RULES
@@ -30,62 +29,64 @@ _NAMING_CHARACTERS = 2000
 _LONGEST_TOPIC = 24_000
 
 
-class Choices(Record):
+class Choices:
     """Lists of pieces, the best first. A piece may be in several."""
 
-    # The essentials.
-    marked: list[int]
-    rules: list[int]
-    topics: list[int]
-    # The pieces that name a file where their topic is not among those. They come before a write, but hold none.
-    naming: list[int]
-    # What fills a first page. It ends with every piece that the agent may get for these files.
-    filling: list[int]
+    def __init__(self, body: Body, hits: Sequence[Hit], change: str) -> None:
+        self._layout = layout = body.layout()
+        hits = list({hit.path: hit for hit in hits}.values())[:_MAX_FILES]
+        self._limited = _limited(layout, hits)
+        self._mentions = [relevance.mentions(body, hit.path) for hit in hits]
+        self._holders = relevance.shared_identifiers(body, change)
+        self._sharing = [number for numbers in sorted(self._holders, key=len) for number in numbers]
 
+    def marked(self) -> list[int]:
+        return self._allowed([*self._weighing(FIRST), *self._limited])
 
-def choose(body: Body, hits: Sequence[Hit], change: str) -> Choices:
-    layout = body.layout()
-    hits = list({hit.path: hit for hit in hits}.values())[:_MAX_FILES]
-    limited = _limited(layout, hits)
-    by_weight: dict[int, list[int]] = {FIRST: [], RULES: [], RULE_LIKE: [], INSISTENT: []}
-    for number, piece in enumerate(layout.pieces):
-        if piece.weight in by_weight:
-            by_weight[piece.weight].append(number)
+    def rule_sections(self) -> list[int]:
+        return self._allowed(self._weighing(RULES))
 
-    topics: list[int] = []
-    naming: list[int] = []
-    hinted: list[int] = []
-    for hit in hits:
-        worths = relevance.mentions(body, hit.path)
-        ranked = sorted(worths, key=lambda number: -worths[number] / (layout.pieces[number].size + 100))
-        sure = [number for number in ranked if worths[number] >= relevance.NAME]
-        chosen = _naming_topics(layout, {number: worths[number] for number in sure})
-        of_topics = [number for topic in chosen for number in _pieces_of(layout, topic, sure)]
-        topics += of_topics
-        covered = set(of_topics)
-        others = _under_headings(layout, [number for number in sure if number not in covered])
-        naming += _up_to(layout, others, _NAMING_CHARACTERS)
-        hinted += _under_headings(layout, ranked)
-    holders = relevance.shared_identifiers(body, change)
-    sharing = [number for numbers in sorted(holders, key=len) for number in numbers]
-    topics += [number for topic in _sharing_topics(layout, holders) for number in _pieces_of(layout, topic, sharing)]
+    def topics(self) -> list[int]:
+        layout = self._layout
+        numbers = []
+        for worths in self._mentions:
+            sure = self._densest_first(worths, relevance.NAME)
+            for topic in _naming_topics(layout, {number: worths[number] for number in sure}):
+                numbers += _pieces_of(layout, topic, sure)
+        for topic in _sharing_topics(layout, self._holders):
+            numbers += _pieces_of(layout, topic, self._sharing)
+        return self._allowed(numbers)
 
-    def allowed(numbers: Iterable[int]) -> list[int]:
-        return [number for number in numbers if limited.get(number, True) and layout.pieces[number].fingerprint]
+    def naming(self) -> list[int]:
+        """The pieces that name a file outside its chosen topics. They come before a write, but hold none."""
+        in_topics = set(self.topics())
+        numbers = []
+        for worths in self._mentions:
+            others = [number for number in self._densest_first(worths, relevance.NAME) if number not in in_topics]
+            numbers += _up_to(self._layout, _under_headings(self._layout, others), _NAMING_CHARACTERS)
+        return self._allowed(numbers)
 
-    # Scraps of scenarios that are about other files would mislead, so what holds in general comes before them.
-    special = {number for topic in layout.topics if topic.is_labelled for number in range(topic.start, topic.end)}
-    everything = range(len(layout.pieces))
-    general = [
-        number for number in (*by_weight[RULE_LIKE], *by_weight[INSISTENT], *everything) if number not in special
-    ]
-    return Choices(
-        marked=allowed([*by_weight[FIRST], *limited]),
-        rules=allowed(by_weight[RULES]),
-        topics=allowed(topics),
-        naming=allowed(naming),
-        filling=allowed([*_up_to(layout, sharing, _NAMING_CHARACTERS), *hinted, *general, *everything]),
-    )
+    def filling(self) -> list[int]:
+        """What fills a first page. It ends with every piece that the agent may get for these files."""
+        layout = self._layout
+        hinted = [number for worths in self._mentions for number in self._densest_first(worths, 0)]
+        everything = range(len(layout.pieces))
+        # Scraps of scenarios that are about other files would mislead, so what holds in general comes before them.
+        special = {number for topic in layout.topics if topic.is_labelled for number in range(topic.start, topic.end)}
+        guessed = [*self._weighing(RULE_LIKE), *self._weighing(INSISTENT), *everything]
+        general = [number for number in guessed if number not in special]
+        sharing = _up_to(layout, self._sharing, _NAMING_CHARACTERS)
+        return self._allowed([*sharing, *_under_headings(layout, hinted), *general, *everything])
+
+    def _weighing(self, weight: int) -> list[int]:
+        return [number for number, piece in enumerate(self._layout.pieces) if piece.weight == weight]
+
+    def _densest_first(self, worths: dict[int, float], least: float) -> list[int]:
+        numbers = [number for number, worth in worths.items() if worth >= least]
+        return sorted(numbers, key=lambda number: -worths[number] / (self._layout.pieces[number].size + 100))
+
+    def _allowed(self, numbers: Iterable[int]) -> list[int]:
+        return [number for number in numbers if self._limited.get(number, True)]
 
 
 def _limited(layout: Layout, hits: list[Hit]) -> dict[int, bool]:

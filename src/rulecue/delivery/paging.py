@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from rulecue.core.text import units
-from rulecue.delivery import essentials, excerpt, wording
+from rulecue.delivery import excerpt, wording
 from rulecue.delivery.drafting import BODY, FILLED, PAGE, Block
+from rulecue.delivery.essentials import Choices
 from rulecue.delivery.holdings import Holdings
 from rulecue.delivery.page import Page
 
@@ -40,9 +41,8 @@ class _Pager:
         known = self._draft.overlap.known
         if debt.baseline is not None:
             had = known | set(debt.baseline)
-            return Holdings(
-                self._pieces, [(each.start, each.end) for each in self._pieces if each.fingerprint in had], had
-            )
+            spans = [(each.start, each.end) for each in self._pieces if each.fingerprint in had]
+            return Holdings(self._pieces, spans, had)
         if receipt and not debt.pages_left():
             # All that is still owed is what was left out as a repeat of a rule that is gone.
             lost = set(receipt.borrowed.split()) - known
@@ -62,7 +62,7 @@ class _Pager:
         allowed = draft.page if is_one_page else int(draft.page * pages)
         top = self._top(min(room, allowed), is_cut=True)
         page = self._page(min(room, allowed), top)
-        choices = essentials.choose(draft.body, self._debt.hits, draft.change)
+        choices = Choices(draft.body, self._debt.hits, draft.change)
         self._take_essentials(page, choices)
         is_filled = self._fill(page, choices, top, is_one_page=is_one_page)
         if page.overflowed and not (page.taken or self._debt.receipt) and room >= allowed:
@@ -72,9 +72,11 @@ class _Pager:
             # Waiting helps only where a later event can have more room.
             return Block(PAGE, self._debt, "") if page.overflowed and (room < allowed or not self._receipt) else None
 
-        size = draft.tags + units(top + text)
-        pages_sent = self._pages_sent + (allowed if page.overflowed and room >= allowed else size) / draft.page
-        if is_filled and room >= min(size + draft.page / 4, draft.page * (1 - self._pages_sent)):
+        # A page counts in full if only its own limit cut it, and the first page counts as one however little it had.
+        size = allowed if page.overflowed and room >= allowed else draft.tags + units(top + text)
+        pages_sent = self._pages_sent + size / draft.page
+        had_room_to_fill = room >= min(size + draft.page * (1 - FILLED), draft.page * (1 - self._pages_sent))
+        if is_filled and had_room_to_fill:
             pages_sent = max(pages_sent, 1.0)
         elif not draft.fills and not page.overflowed:
             pages_sent = max(pages_sent, FILLED)
@@ -84,7 +86,7 @@ class _Pager:
         draft = self._draft
         top = self._top(draft.page, is_cut=True)
         page = self._page(draft.page * max(self._pages_left, 1), top)
-        self._take_essentials(page, essentials.choose(draft.body, self._debt.hits, draft.change))
+        self._take_essentials(page, Choices(draft.body, self._debt.hits, draft.change))
         return draft.tags + units(top) + int(page.used) if any(map(self._holdings.is_news, page.taken)) else 0
 
     def _all_the_rest(self, room: float) -> Block | None:
@@ -116,32 +118,32 @@ class _Pager:
         overhead = self._draft.tags + units(top)
         return Page(self._draft.body, self._holdings, room - overhead, self._draft.page - overhead)
 
-    def _take_essentials(self, page: Page, choices: essentials.Choices) -> None:
+    def _take_essentials(self, page: Page, choices: Choices) -> None:
         if self._receipt and self._receipt.borrowed:
             lost = set(self._receipt.borrowed.split()) - self._draft.overlap.known
             page.take_all(number for number, piece in enumerate(self._pieces) if piece.fingerprint in lost)
-        page.take_all(choices.marked)
+        page.take_all(choices.marked())
+        rule_sections = choices.rule_sections()
         # Where not all fits, the rule sections and what concerns the file share the room.
-        page.take_all(choices.rules, page.room / 2)
-        page.take_all(choices.topics)
+        page.take_all(rule_sections, page.room / 2)
+        page.take_all(choices.topics())
         if self._draft.fills:
-            page.take_all(choices.naming, page.room / 2)
-        page.take_all(choices.rules)
+            page.take_all(choices.naming(), page.room / 2)
+        page.take_all(rule_sections)
 
-    def _fill(self, page: Page, choices: essentials.Choices, top: str, *, is_one_page: bool) -> bool:
+    def _fill(self, page: Page, choices: Choices, top: str, *, is_one_page: bool) -> bool:
         """Fills what the essentials leave of the first page. False if the agent has had that page."""
         draft = self._draft
         if is_one_page:
-            page.take_all(choices.filling)
+            page.take_all(choices.filling())
             return True
-        # What came of the same text under another name was a first page too.
-        borrowed = draft.overlap.borrowed
-        had = self._pages_sent + sum(each.size for each in self._pieces if each.fingerprint in borrowed) / draft.page
-        if had >= FILLED or not draft.fills:
+        if self._pages_sent >= FILLED or not draft.fills:
             return False
-        page.take_all(choices.filling, draft.page * (1 - self._pages_sent) - draft.tags - units(top) - page.used)
+        passed_over = draft.overlap.passed_over()
+        filling = [number for number in choices.filling() if self._pieces[number].fingerprint not in passed_over]
+        page.take_all(filling, draft.page * (1 - self._pages_sent) - draft.tags - units(top) - page.used)
         if not page.taken:
-            page.overflowed = any(map(self._holdings.is_news, choices.filling))
+            page.overflowed = any(map(self._holdings.is_news, filling))
         return True
 
     def _block(self, page: Page, inside: str, pages: float) -> Block:

@@ -6,7 +6,7 @@ from rulecue.core.records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Set
+    from collections.abc import Iterable, Sequence, Set
 
     from rulecue.rules.body import Body
     from rulecue.rules.matches import Hit
@@ -23,6 +23,8 @@ class Source(Record):
     files: Set[str] | None = None
     # The folder that a file of the host's is about, from the root. Empty for all.
     folder: str = ""
+    # For a long rule of this event, all its pieces, also those that were not worth sending.
+    whole_text: Sequence[str] = ()
 
     def governs(self, hit: Hit) -> bool:
         return hit.path.startswith(self.folder) if self.files is None else hit.file in self.files
@@ -39,6 +41,10 @@ class Overlap:
         lasting = [shared for source, shared in self._shared.items() if source.files is None]
         self.borrowed = self.known.difference(*lasting)
         self.is_all = bool(own) and self.known == own
+
+    def passed_over(self) -> set[str]:
+        """The pieces that the sources have too. What was background there is background here."""
+        return {fingerprint for source in self._shared for fingerprint in source.whole_text} - self.known
 
     def paths(self) -> list[str]:
         """Enough of the sources to account for what is known, the largest first."""

@@ -26,15 +26,21 @@ _UNCUT_CHARACTERS, _UNCUT_LINES = 30_000, 2000
 class HostFiles:
     """The files that the host has put in the agent's context, looked for when they are first asked for."""
 
+    # The hook makes a library for each event. `replay` sends thousands of events through one, and would search at each.
+    _latest: tuple[object, list[Source]] = (None, [])
+
     def __init__(self, found: Lookup) -> None:
         self._found = found
-        self._sources: list[Source] | None = None
 
     def sources(self) -> list[Source]:
-        if self._sources is None:
-            files = hosts.native_rules(self._found.host).files_in_context(self._found.event)
-            self._sources = [self._source(file) for file in files]
-        return self._sources
+        found = self._found
+        asked = (found.library, found.host, found.event.agent)
+        answered, sources = HostFiles._latest
+        if asked != answered:
+            files = hosts.native_rules(found.host).files_in_context(found.event)
+            sources = [self._source(file) for file in files]
+            HostFiles._latest = (asked, sources)
+        return sources
 
     def _source(self, file: str) -> Source:
         library = self._found.library

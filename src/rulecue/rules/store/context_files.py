@@ -5,19 +5,15 @@ from __future__ import annotations
 from rulecue.system import cache, state
 from rulecue.system.stamps import UNSETTLED, settled_stamp, stamp
 
-# A process that answers many events reads each file once. By file: its stamp, and its fingerprints.
-_known: dict[str, tuple[int, list[str]]] = {}
-
 
 def fingerprints(file: str, *, keep: bool) -> list[str]:
     path = state.folder(state.TEXTS, state.short_hash(file))
-    known_stamp, found = _known.get(file) or cache.load(path) or (UNSETTLED, [])
-    if known_stamp != stamp(file):
-        known_stamp, found = settled_stamp(file), _read(file)
+    stored_stamp, found = cache.load(path) or (UNSETTLED, [])
+    if stored_stamp != stamp(file):
+        settled, found = settled_stamp(file), _read(file)
         if keep:
-            cache.save(path, (known_stamp, found))
-    _known[file] = known_stamp, found
-    return found
+            cache.save(path, (settled, found))
+    return list(found)
 
 
 def _read(file: str) -> list[str]:
