@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from rulecue.core.records import Record
 from rulecue.core.text import units
-from rulecue.delivery import wording
-from rulecue.delivery.drafting import NO_LIMIT, TICKET, Block, Draft
+from rulecue.delivery import drafting, wording
+from rulecue.delivery.draft import NO_LIMIT, TICKET, Block, Draft
 from rulecue.delivery.sources import Source
 from rulecue.delivery.wording import GAP
 
@@ -82,7 +82,7 @@ class Composer:
             is_too_far = asked > _READ_AHEAD * room or read > max(_MOST_READ, room)
             if debt.is_only_named or is_too_far or not (draft := self._draft(debt, sources)):
                 unread.add(debt)
-            elif block := draft.write(NO_LIMIT):
+            elif block := drafting.write(draft, NO_LIMIT):
                 wishes[debt] = draft, block
                 sources.append(_as_source(draft, block))
                 asked += min(len(block.text), max(_LEAST_ASKED, int(room * _LEAST_SHARE)))
@@ -103,7 +103,7 @@ class Composer:
                 continue
             share = shares.get(debt, 0)
             given = share + spare if share else 0
-            block = draft.write(given - len(GAP))
+            block = drafting.write(draft, given - len(GAP))
             if block and block.text:
                 blocks.append(block)
                 sources.append(_as_source(draft, block))
@@ -117,11 +117,12 @@ class Composer:
     ) -> dict[Debt, int]:
         """The index needs room for whatever is left out, and that room may leave out more."""
         from rulecue.delivery.budget import Claim, allot
+        from rulecue.delivery.paging import essential_size
 
         claims = {}
         for debt, (draft, block) in wishes.items():
             wanted = _size_of(block.text)
-            essential = draft.essential_size()
+            essential = essential_size(draft)
             claims[debt] = Claim(wanted, min(wanted, essential and essential + len(GAP)), draft.page, draft.is_long)
         # Where later events can bring the rest, each rule gets a first page before any gets a second.
         first = [debt for debt in claims if self._holding or not debt.receipt]

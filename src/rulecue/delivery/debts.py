@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence, Set
 
     from rulecue.core.settings import Settings
-    from rulecue.delivery.history import History, Receipt
+    from rulecue.delivery.history import History
+    from rulecue.delivery.receipt import Receipt
     from rulecue.delivery.request import Request
     from rulecue.rules.matches import Hit, Match
     from rulecue.rules.model import Rule

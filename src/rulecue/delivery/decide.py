@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from rulecue.core.events import Answer
 from rulecue.core.text import units
-from rulecue.delivery import changes, receipts, wording
+from rulecue.delivery import changes, drafting, recording, wording
 from rulecue.delivery.compose import Composer, Composition
 from rulecue.delivery.debts import Account
-from rulecue.delivery.drafting import NO_LIMIT, Draft
-from rulecue.delivery.history import RETRY, SENT
+from rulecue.delivery.draft import NO_LIMIT, Draft
+from rulecue.delivery.history import RETRY
 from rulecue.delivery.hold import files_and_rules, hold, notice, unfinished_rules
+from rulecue.delivery.receipt import SENT
 from rulecue.delivery.request import Decision, Told
 
 TYPE_CHECKING = False
@@ -64,7 +65,7 @@ def _decide(history: History, request: Request) -> Decision:
     entries: list[Entry] = [{"kind": "early", **files_and_rules(late)}] if late else []
     if late and request.changed:
         entries[0]["script"] = True
-    sent = receipts.for_composition(request, composition)
+    sent = recording.for_composition(request, composition)
     happened = [*_let_through(history, account, request, gave_up=gave_up), *told.changes, *sent.changes]
     answer = Answer(context=told.before(composition.texts()), notice=notice(request, composition))
     return Decision(happened, [*entries, *told.entries, *sent.entries], answer, gave_up)
@@ -125,7 +126,7 @@ def _has_unseen_text(account: Account, request: Request, debt: Debt, hits: list[
     draft = Draft(debt.replace(hits=hits, receipt=receipt), body, account.sources(), request, holding=True)
     if not receipt and not draft.overlap.known:
         return True
-    return draft.write(NO_LIMIT) is not None
+    return drafting.write(draft, NO_LIMIT) is not None
 
 
 def _has_held_enough(history: History, request: Request) -> bool:

@@ -10,9 +10,9 @@ Anyone may read a history. Only `History.apply` writes it.
 
 from __future__ import annotations
 
-from rulecue.core.records import Record
 from rulecue.delivery import changes
 from rulecue.delivery.open_findings import CheckState
+from rulecue.delivery.receipt import SENT, Receipt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,46 +21,8 @@ if TYPE_CHECKING:
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
 
-# A rule with no receipt is OWED.
-SENT, SEEN = "sent", "seen"
 OPEN, HELD, RETRY = "open", "held", "retry"
 _REMEMBERED_EVENTS = 100
-
-
-class Receipt(Record):
-    """One version of one rule reached the agent."""
-
-    file_hash: str
-    body_hash: str
-    content_id: str
-    # When the last body or ticket went out.
-    at: float
-    seen: bool
-    # Whether the agent has all of the body. If not, the spans of it that it has, and how many pages they took.
-    whole: bool
-    spans: Sequence[Sequence[int]] = ()
-    pages: float = 0
-    # The calls whose results hold the text.
-    calls: Sequence[str] = ()
-    # From the project's root.
-    path: str = ""
-    # Of the pieces that were sent, and of those left out because another rule had brought them. Spaces part them.
-    fingerprints: str = ""
-    borrowed: str = ""
-    # By path, what each other copy said at the time: its content id, then its fingerprints. None if that is not known.
-    other_copies: dict[str, str] | None = None
-    # The receipt as it was at the last boundary, while the model has yet to read a further page.
-    as_seen: Receipt | None = None
-
-    @property
-    def stage(self) -> str:
-        return SEEN if self.seen and not self.as_seen else SENT
-
-    def after(self, earlier: Receipt | None) -> Receipt:
-        """This receipt, as one that adds to an earlier."""
-        if not earlier or not earlier.seen:
-            return self
-        return self.replace(seen=True, as_seen=earlier.as_seen or earlier)
 
 
 class AgentState:

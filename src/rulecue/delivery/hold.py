@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from rulecue.core.events import Answer
 from rulecue.core.text import units
-from rulecue.delivery import changes, receipts, wording
+from rulecue.delivery import changes, recording, wording
 from rulecue.delivery.compose import Composer, Composition
-from rulecue.delivery.drafting import TICKET
-from rulecue.delivery.history import SENT
+from rulecue.delivery.draft import TICKET
+from rulecue.delivery.receipt import SENT
 from rulecue.delivery.request import Decision, Told
 from rulecue.delivery.wording import GAP
 
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
     from rulecue.checks.model import Finding
     from rulecue.delivery.debts import Account, Debt
-    from rulecue.delivery.history import History, Receipt
+    from rulecue.delivery.history import History
+    from rulecue.delivery.receipt import Receipt
     from rulecue.delivery.request import Request
     from rulecue.rules.matches import Hit
 
@@ -59,7 +60,7 @@ def hold(
     # A file that has only checks gets its retry too.
     held: dict[str, list[str]] = {file: [] for file in request.verdict.files} if request.verdict else {}
     happened.append(changes.Held(request.call_key, request.files_key, held | unfinished_rules(account, request.writes)))
-    sent = receipts.for_composition(request, composition)
+    sent = recording.for_composition(request, composition)
     entry = {"kind": "hold", **files_and_rules(blocking, stoppers), "chars": units(line)}
     denial = line + request.hold_gap + GAP.join(within) if within else line
     answer = Answer(GAP.join(beside), denial, notice(request, composition))

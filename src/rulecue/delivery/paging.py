@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from rulecue.core.text import units
 from rulecue.delivery import excerpt, wording
-from rulecue.delivery.drafting import BODY, FILLED, PAGE, Block
+from rulecue.delivery.draft import BODY, FILLED, PAGE, Block
 from rulecue.delivery.essentials import Choices
 from rulecue.delivery.holdings import Holdings
 from rulecue.delivery.page import Page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.delivery.drafting import Draft
+    from rulecue.delivery.draft import Draft
 
 _OUTLINE_SHARE = 0.1
 
@@ -21,6 +21,7 @@ def write(draft: Draft, room: float) -> Block | None:
 
 
 def essential_size(draft: Draft) -> int:
+    """The room that the rule's essentials need. Zero if it has none that the agent lacks."""
     return _Pager(draft).essential_size()
 
 

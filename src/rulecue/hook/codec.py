@@ -7,8 +7,9 @@ a default, for the ledgers that lack it.
 from __future__ import annotations
 
 from rulecue.core import quick_json
-from rulecue.delivery.history import AgentState, ContextState, History, Receipt, ReplyState
+from rulecue.delivery.history import AgentState, ContextState, History, ReplyState
 from rulecue.delivery.open_findings import CheckState, OpenFinding
+from rulecue.delivery.receipt import Receipt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

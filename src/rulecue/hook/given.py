@@ -6,7 +6,7 @@ import os
 
 from rulecue import hosts
 from rulecue.core.events import AFTER, BEFORE, READ
-from rulecue.delivery import receipts
+from rulecue.delivery import recording
 from rulecue.delivery.request import Decision
 from rulecue.delivery.sources import Source
 from rulecue.hosts.native import INSTRUCTION_NAMES
@@ -66,15 +66,15 @@ def take(history: History, found: Lookup, request: Request) -> Decision:
     if event.kind == BEFORE:
         return Decision()
     shown = [rule for rule in found.read_rules if _was_shown(rule, found)]
-    given = {copies(rule)[0].file: (rule, receipts.READ_ITSELF) for rule in shown}
+    given = {copies(rule)[0].file: (rule, recording.READ_ITSELF) for rule in shown}
     native = hosts.native_rules(found.host)
     for match in request.matches:
         for hit in match.hits:
             is_appended = native.may_append(hit) and _is_in_output(hit.rule, found)
             if is_appended or native.loads_natively(hit, event, history.agent.resets):
-                given.setdefault(hit.copies[0].file, (hit.rule, receipts.NATIVE))
+                given.setdefault(hit.copies[0].file, (hit.rule, recording.NATIVE))
                 break
-    taken = [receipts.for_given(history, request, rule, copies(rule), how) for rule, how in given.values()]
+    taken = [recording.for_given(history, request, rule, copies(rule), how) for rule, how in given.values()]
     return Decision(
         [change for each in taken for change in each.changes], [entry for each in taken for entry in each.entries]
     )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from rulecue.core.text import units
 from rulecue.delivery import changes
-from rulecue.delivery.drafting import FILLED, NAME, TICKET, Block
-from rulecue.delivery.history import Receipt
+from rulecue.delivery.draft import FILLED, NAME, TICKET, Block
+from rulecue.delivery.receipt import Receipt
 from rulecue.delivery.request import Decision
 
 TYPE_CHECKING = False
