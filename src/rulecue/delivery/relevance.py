@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 
 from rulecue.rules.identifiers import identifiers
 
@@ -80,7 +81,13 @@ def _worth(before: str, folder: str) -> float:
 
 def shared_identifiers(body: Body, change: str) -> list[list[int]]:
     """For each rare identifier that the edit has too, the pieces that hold it."""
-    if not change:
+    rare = body.layout().rare_identifiers if change else {}
+    if not rare:
         return []
-    rare = body.layout().rare_identifiers
-    return [rare[name] for name in sorted(rare.keys() & identifiers(change[:_MAX_CHANGE]))]
+    return [rare[name] for name in sorted(rare.keys() & _identifiers_in(change))]
+
+
+@lru_cache(maxsize=1)
+def _identifiers_in(change: str) -> set[str]:
+    """Every rule of an event asks about the same edit."""
+    return identifiers(change[:_MAX_CHANGE])
