@@ -15,6 +15,9 @@ else:
         return lambda decorated: decorated
 
 
+_set = object.__setattr__
+
+
 @dataclass_transform(frozen_default=True)
 class Record:
     """Fields are declared as in a dataclass. Records compare by identity, so they are cheap keys."""
@@ -25,7 +28,10 @@ class Record:
         cls._fields = (*cls._fields, *cls.__annotations__)
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        self.__dict__.update(zip(self._fields, values), **named)  # noqa: B905 - the rest are named, or have defaults
+        if values:
+            named.update(zip(self._fields, values))  # noqa: B905 - the rest are named, or have defaults
+        # Fields are read twice as fast from a dictionary that was given than from one that was filled in place.
+        _set(self, "__dict__", named)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is frozen")
@@ -35,7 +41,9 @@ class Record:
         return f"{type(self).__name__}({fields})"
 
     def replace(self, **changes: Any) -> Self:
-        return type(self)(**{**self.__dict__, **changes})
+        changed = object.__new__(type(self))
+        _set(changed, "__dict__", self.__dict__ | changes)
+        return changed
 
     def as_tuple(self) -> tuple[Any, ...]:
         """For the caches, which are only read by the code that wrote them. Lasting formats name their keys."""

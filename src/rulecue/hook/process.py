@@ -130,7 +130,7 @@ def _answer(host: Host, data: bytes, *, in_lines: bool) -> None:
         if len(data) > MAX_PAYLOAD_BYTES:
             os.write(2, b"rulecue: this event is over 64 MiB, so no rules were looked up for it\n")
             raise PayloadTooLarge
-        payload = quick_json.loads(data.decode("utf-8", "surrogateescape").removeprefix("\ufeff"))
+        payload = quick_json.loads(data.decode("utf-8", "surrogateescape").lstrip("\ufeff"))
         # Lines come from our own plugin or server, which knows its host.
         if host.sender and not in_lines:
             host = hosts.get(host.sender(payload))
