@@ -53,6 +53,8 @@ class Section(Record):
     end: int
     # The patterns that its author limited it to.
     only: list[Pattern]
+    # Whether its headings say that it is about one thing, as "Scenario: refunds" does.
+    is_labelled: bool
 
 
 class Topic(Record):
@@ -61,7 +63,7 @@ class Topic(Record):
     start: int
     end: int
     size: int
-    # Whether its heading says so, as "Scenario: refunds" does. Its parts then mean little for other files.
+    # As for its section.
     is_labelled: bool = False
 
 
@@ -86,8 +88,8 @@ def unpack(packed: bytes) -> Layout:
     return Layout(
         [Piece(*fields) for fields in pieces],
         [
-            Section(title, depth, start, end, [Pattern(*each) for each in only])
-            for title, depth, start, end, only in sections
+            Section(title, depth, start, end, [Pattern(*each) for each in only], is_labelled)
+            for title, depth, start, end, only, is_labelled in sections
         ],
         [Topic(*fields) for fields in topics],
         rare_identifiers,

@@ -14,6 +14,8 @@ class Words(Record):
     rule_like: str
     # Before a colon or a number, it names one thing that the section is about.
     topic: str
+    # As the first heading inside a section, it says where that section applies.
+    scope: str
 
 
 LANGUAGES = {
@@ -27,6 +29,7 @@ LANGUAGES = {
         rule_like=r"\b(?:rules?|conventions?|guidelines?|guardrails?|invariants?|constraints?|requirements?|required"
         r"|checklists?|wrong|bad|best practices?|important|critical|warnings?|cautions?|polic(?:y|ies)|standards?)\b",
         topic=r"scenario|convention|pattern|(?:design )?decision|(?:use )?case|feature|contract|recipe",
+        scope=r"scope|trigger|applies to|when (?:to use|this applies)",
     ),
     "Chinese": Words(
         forbidding=r"禁止|严禁|嚴禁|禁忌|不要|不得|不可|不应|不應|切勿|红线|紅線|避免|常见错误|常見錯誤|误区|誤區|易错"
@@ -34,6 +37,7 @@ LANGUAGES = {
         demanding=r"必须|必須|务必|務必|强制|強制|注意事项|注意事項|^(?:要做|应该|應該|应当|该做)",
         rule_like=r"反例|规则|規則|规范|規範|约定|約定|约束|約束|原则|原則|要求|检查清单|最佳实践",
         topic=r"场景|場景|约定|約定|模式|设计决策",
+        scope=r"适用范围|范围|範圍|触发",
     ),
     "Japanese": Words(
         forbidding=r"禁止|厳禁|[てで]は(?:いけない|ならない|だめ)|ないこと|避ける|べからず|アンチパターン|落とし穴"
@@ -41,12 +45,14 @@ LANGUAGES = {
         demanding=r"必須|必ず|厳守|遵守|注意(?:事項|点)|(?:やる|す|守る)べきこと|^やること",
         rule_like=r"ルール|規約|規則|ガイドライン|制約|要件|方針|原則|チェックリスト|ベストプラクティス",
         topic=r"シナリオ|ケース|パターン|規約",
+        scope=r"適用範囲|対象|スコープ",
     ),
     "Korean": Words(
         forbidding=r"금지|지 ?(?:말|마)|[면서]는? ?안 ?[되됩]|피해야|안티 ?패턴|실수|함정|흔한 오류",
         demanding=r"필수|반드시|준수|[주유]의 ?사항|주의할|해야 ?할|지켜야",
         rule_like=r"규칙|규약|컨벤션|가이드라인|지침|제약|요구 ?사항|원칙|체크리스트|모범 사례",
         topic=r"시나리오|사례|패턴|규약",
+        scope=r"(?:적용 )?범위|적용 대상",
     ),
     "Russian": Words(
         forbidding=r"запре[тщ]|нельзя|никогда|недопустим|избега|анти-?паттерн|подводные камни|\bне (?:делать|делай|надо"
@@ -54,6 +60,7 @@ LANGUAGES = {
         demanding=r"\bобязательн|^всегда\b|(?:ж[её]сткие|строгие|золотые) правила",
         rule_like=r"\bправил[оа]?\b|соглашени|конвенци|требовани|ограничени|рекомендаци|чек-?лист|стандарт|\bважно\b",
         topic=r"сценарий|соглашение|паттерн|решение",
+        scope=r"область",
     ),
     "German": Words(
         forbidding=r"verbot|untersagt|vermeid|niemals|^nie\b|nicht (?:erlaubt|tun|zulässig)|unzulässig|fallstrick"
@@ -61,6 +68,7 @@ LANGUAGES = {
         demanding=r"^pflicht(?:en|regeln)?\b|verpflichtend|verbindlich|zwingend|^immer\b|obligatorisch",
         rule_like=r"regeln?\b|konvention|richtlinie|vorgabe|anforderung|einschränkung|checkliste|\bwichtig",
         topic=r"szenario|konvention|muster|entscheidung",
+        scope=r"geltungsbereich|anwendungsbereich",
     ),
     "French": Words(
         forbidding=r"\binterdi[ct]|éviter|^ne (?:pas|jamais)\b|ne (?:faut )?(?:pas|jamais) faire|^jamais\b|\bpièges?\b"
@@ -68,6 +76,7 @@ LANGUAGES = {
         demanding=r"obligatoire|impérati[fv]|^toujours\b|^à faire\b",
         rule_like=r"\brègles?\b|consigne|directive|contrainte|exigence|bonnes pratiques",
         topic=r"scénario|convention|cas|décision",
+        scope=r"portée|périmètre",
     ),
     "Spanish": Words(
         forbidding=r"prohibi[dc]|\bevit(?:ar|a|e)\b|^nunca\b|\bno (?:hacer|hagas|se debe|permitid)|antipatr[oó]n"
@@ -75,6 +84,7 @@ LANGUAGES = {
         demanding=r"obligatori|^siempre\b|imprescindible",
         rule_like=r"\breglas?\b|\bnormas?\b|convenci[oó]n|directrices|pautas|restricci|requisito|buenas prácticas",
         topic=r"escenario|convención|patrón|caso|decisión",
+        scope=r"alcance|ámbito",
     ),
     "Portuguese": Words(
         forbidding=r"proibi[dç]|\bevit(?:ar|e)\b|^nunca\b|\bnão (?:fazer|faça|permitid)|anti-?padr[ãõ]|armadilha"
@@ -82,6 +92,7 @@ LANGUAGES = {
         demanding=r"obrigatóri|^sempre\b",
         rule_like=r"\bregras?\b|convenç|diretriz|restriç|requisito|boas práticas",
         topic=r"cenário|convenção|padrão|caso|decisão",
+        scope=r"escopo|âmbito",
     ),
 }
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from rulecue.core.text import units
 from rulecue.rules.identifiers import identifiers
-from rulecue.rules.layout import CODE, FIRST, HEADING, ITEM, PARAGRAPH, PLAIN, RULES, Layout, Piece, Section, Topic
+from rulecue.rules.layout import CODE, FIRST, HEADING, ITEM, PARAGRAPH, PLAIN, Layout, Piece, Section, Topic
 from rulecue.rules.parse import pieces, weights
 
 TYPE_CHECKING = False
@@ -24,6 +24,8 @@ _TOPIC = 21_000
 _COLLECTED_TOPICS = 3
 # A lead-in up to this long, such as "**Forbidden:**", counts like a heading.
 _LABEL = 40
+# So many pieces may stand between a heading and the first heading inside it.
+_INTRODUCTION = 4
 _RARE_IN = 2
 
 
@@ -79,12 +81,15 @@ class _Outline:
     def _add_section(self, number: int, heading: Part) -> None:
         parent = None if heading.leans_on is None else self.sections[heading.leans_on]
         mark = self._marks.get(heading.start)
+        inside = self._parts[number + 1 : min(number + _INTRODUCTION, self._ends[number])]
+        first_inside = next((_title(part) for part in inside if part.kind == HEADING), "")
         self.sections[number] = Section(
-            title=heading.text.partition("\n")[0].strip().strip("#").strip(),
+            title=_title(heading),
             depth=parent.depth + 1 if parent else 1,
             start=number,
             end=self._ends[number],
             only=list(mark.paths) if mark else [],
+            is_labelled=weights.names_a_topic(_title(heading)) or bool(parent and weights.states_a_scope(first_inside)),
         )
         self._children[heading.leans_on].append(self.sections[number])
 
@@ -99,8 +104,7 @@ class _Outline:
             if part.kind == HEADING:
                 passed.append(self._heading_weight(self.sections[number], inherited))
             elif part.kind == PARAGRAPH and part.announces and len(part.text) <= _LABEL:
-                is_plainly_rules = weights.of_heading(part.text) == RULES
-                passed.append(max(inherited, RULES if is_plainly_rules else PLAIN))
+                passed.append(max(inherited, weights.of_heading(part.text)))
             else:
                 passed.append(inherited)
         return [
@@ -141,17 +145,21 @@ class _Outline:
         for section in sections:
             if self._is_one_topic(section):
                 size = self._length(section.start, section.end)
-                yield Topic(section.start, section.end, size, weights.names_a_topic(section.title))
+                yield Topic(section.start, section.end, size, section.is_labelled)
             else:
                 yield from self._topics_in(section.start, section.end, self._children[section.start])
 
     def _is_one_topic(self, section: Section) -> bool:
         if section is self._title:
             return False
-        named_topics = sum(weights.names_a_topic(child.title) for child in self._children[section.start])
+        named_topics = sum(child.is_labelled for child in self._children[section.start])
         if named_topics >= _COLLECTED_TOPICS:
             return False
-        return self._length(section.start, section.end) <= _TOPIC or weights.names_a_topic(section.title)
+        return self._length(section.start, section.end) <= _TOPIC or section.is_labelled
+
+
+def _title(heading: Part) -> str:
+    return heading.text.partition("\n")[0].strip().strip("#").strip()
 
 
 def _rare_identifiers(parts: list[Part], topics: list[Topic]) -> dict[str, list[int]]:

@@ -12,6 +12,7 @@ _FORBIDDING = "|".join(words.forbidding for words in LANGUAGES.values())
 _DEMANDING = "|".join(words.demanding for words in LANGUAGES.values())
 _RULE_LIKE = "|".join(words.rule_like for words in LANGUAGES.values())
 _TOPIC = "|".join(words.topic for words in LANGUAGES.values())
+_SCOPE = "|".join(words.scope for words in LANGUAGES.values())
 _CHARACTERS_PER_MUST = 250
 _MAX_TITLE = 200
 
@@ -37,6 +38,11 @@ def of_passage(text: str) -> int:
 def names_a_topic(title: str) -> bool:
     """As "Scenario: refunds" does."""
     return bool(re.match(rf"(?:{_TOPIC})\s*\d*\s*(?:[:—–.]|- )", _words(title[:_MAX_TITLE])))
+
+
+def states_a_scope(title: str) -> bool:
+    """As "1. Scope / Trigger" does."""
+    return bool(re.match(_SCOPE, _words(title[:_MAX_TITLE])))
 
 
 def negates(text: str) -> bool:
