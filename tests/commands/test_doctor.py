@@ -208,3 +208,25 @@ def test_in_a_linked_worktree_doctor_looks_where_codex_does(repo, tmp_path):
     fake_program(repo, "codex", "echo codex-cli 0.177.3")
     repo.run("init", "--host=codex", cwd=tmp_path / "linked")
     assert "in the main checkout" in repo.run("doctor", cwd=tmp_path / "linked", status=1).stdout
+
+
+def test_doctor_warns_when_the_hooks_run_another_release(repo):
+    repo.run("init", "--host=claude")
+    fake_program(repo, "rulecue", f'[ "$1" = --version ] && echo rulecue 0.1.0 || exec {repo.program} "$@"')
+    assert "warning command the hooks run that program, which is 0.1.0" in doctor(repo)
+
+
+def test_in_a_subfolder_doctor_says_which_hosts_ignore_the_project_s_settings(repo):
+    repo.run("init", "--host=claude", "--host=codex")
+    assert "this subfolder" not in doctor(repo)
+    report = doctor(repo, cwd=repo.root / "src")
+    assert "note claude started in this subfolder" in report and report.count("started in this subfolder") == 1
+
+
+def test_approvals_under_a_hash_that_doctor_does_not_know_are_believed(repo):
+    repo.run("init", "--host=codex")
+    keys = [f"{event}:{at}:0" for event in ("pre_tool_use", "post_tool_use") for at in (0, 1)]
+    keys += [f"{event}:0:0" for event in ("pre_model_request", "post_compact", "session_start")]
+    approvals = "".join(f'hooks.state."ROOT/.codex/hooks.json:{key}".trusted_hash = "sha512:0"\n' for key in keys)
+    save(repo, "~/.codex/config.toml", 'projects."ROOT".trust_level = "trusted"\n' + approvals)
+    assert "ok codex writes will be held" in doctor(repo)

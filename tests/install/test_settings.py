@@ -3,7 +3,12 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from rulecue.install import hosts, registering, settings
+from rulecue.install.changes import Plan
+from rulecue.install.json_text import JsonText
 from tests.support.registrations import registered
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint é"}]}
@@ -44,3 +49,42 @@ def test_comments_in_gemini_settings_and_links_survive(repo, tmp_path):
     repo.run("uninstall")
     assert (repo.root / ".gemini/settings.json").is_symlink()
     assert (tmp_path / "dotfile").read_text() == content
+
+
+THEIR_HANDLERS = st.sampled_from([{"type": "command", "command": "lint é"}, {"type": "prompt"}, {"command": None}, 7])
+OUR_HANDLERS = st.sampled_from([{"command": "rulecue hook gemini || true"}, {"command": "/x/rulecue hook gemini"}])
+MATCHERS = st.sampled_from([{}, {"matcher": None}, {"matcher": "("}, {"matcher": "^(write_file|replace)$"}])
+
+
+def settings_with(handlers):
+    groups = st.builds(lambda matcher, hooks: {**matcher, "hooks": hooks}, MATCHERS, st.lists(handlers, max_size=3))
+    events = st.dictionaries(st.sampled_from(["BeforeTool", "BeforeModel", "Other"]), st.lists(groups, max_size=3))
+    values = st.fixed_dictionaries({}, optional={"a": st.just([1.5, "//"]), "hooks": events, "z": st.just({})})
+    layouts = st.sampled_from([{}, {"indent": 2}, {"indent": "\t"}, {"separators": (",", ":")}])
+    return st.builds(lambda value, layout: json.dumps(value, **layout), values, layouts)
+
+
+def init_twice_and_uninstall(repo, content):
+    file, host, plan = repo.write(".gemini/settings.json", content), hosts.get("gemini"), Plan()
+    registering.register(plan, host, str(repo.root))
+    once = plan.read(str(file))
+    assert registering.register(plan, host, str(repo.root)).updates == [] and plan.read(str(file)) == once
+    assert registering.unregister(plan, host, str(repo.root)) == []
+    return plan.read_text(str(file))
+
+
+@given(settings_with(THEIR_HANDLERS))
+def test_uninstall_restores_any_settings_to_the_byte(repo, content):
+    assert init_twice_and_uninstall(repo, content) == content
+
+
+@given(settings_with(THEIR_HANDLERS | OUR_HANDLERS), st.integers(0, 40))
+def test_among_our_handlers_every_other_one_and_every_comment_is_kept(repo, content, line):
+    def others(text):
+        found = settings.handlers(JsonText(text, comments=True))
+        return [(each.event, each.matcher, each.fields) for each in found if "rulecue" not in each.command]
+
+    content = content.replace("\n", "\0", line).replace("\n", " // mine\n", 1).replace("\0", "\n")
+    left = init_twice_and_uninstall(repo, content) or "{}"
+    assert "rulecue" not in left and others(left) == others(content)
+    assert left.count("// mine") == content.count("// mine")

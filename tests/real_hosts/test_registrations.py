@@ -86,6 +86,20 @@ def test_an_upgrade_keeps_codex_s_approvals_and_ends_its_warnings(lab):
     assert "ok writes will be held" in doctor(lab, "codex")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"timeout": 10', '"statusMessage": "Règles"'), ('"apply_patch|Bash"', '""'), ('Limit": 0', 'Limit": 9000')],
+)
+def test_doctor_sees_an_edit_that_voids_an_approval_until_it_is_approved_again(lab, old, new):
+    lab.init("codex")
+    first_write(lab, "codex")
+    file = lab.repo.root / SETTINGS["codex"]
+    file.write_text(file.read_text().replace(old, new))
+    assert "has changed since it was approved" in doctor(lab, "codex")
+    first_write(lab, "codex")
+    assert "ok writes will be held" in doctor(lab, "codex")
+
+
 @pytest.mark.parametrize(("host", "outcome"), [("opencode", "held"), ("opencode-2", "landed")])
 def test_doctor_knows_which_opencode_loads_the_first_release_s_plugin(lab, host, outcome):
     lab.init("pi")

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from rulecue import __version__
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.problems import ERROR, WARNING
@@ -57,6 +58,9 @@ def run(arguments: Namespace) -> int:
 def _command() -> Iterator[Check]:
     if program := shutil.which("rulecue"):
         yield Check(OK, "command", program)
+        if (other := versions.ask(program).label) not in ("", __version__):
+            message = f"the hooks run that program, which is {other}, and this one is {__version__}"
+            yield Check(WARNING, "command", message, "upgrade it, or put this one first on PATH")
     else:
         yield Check(ERROR, "command", "`rulecue` is not on PATH, so the hooks do nothing", "add its folder to PATH")
 

@@ -34,10 +34,10 @@ def of_hosts(hosts: Sequence[Setup]) -> dict[str, list[Installed]]:
 
 def _of_host(host: Setup) -> list[Installed]:
     programs = {os.path.realpath(found): found for name in reversed(host.programs) if (found := shutil.which(name))}
-    return [_ask(program) for program in programs.values()]
+    return [ask(program) for program in programs.values()]
 
 
-def _ask(program: str) -> Installed:
+def ask(program: str) -> Installed:
     # A relative answer is a file in the project, found through "." on PATH or by Windows' own search.
     found = _VERSION.search(_output_of(program)) if os.path.isabs(program) else None
     if not found:

@@ -52,6 +52,8 @@ class Examination:
         for results in by_registration:
             runs = runs or not any(result.stops_hook for result in results)
             yield from results
+        if self._host.needs_start_at_root and self._scopes == [self._root] and os.path.realpath(".") != self._root:
+            yield Result(NOTE, "started in this subfolder, it ignores the project's settings", self._init(None))
         yield from self._trellis()
         yield from self._budgets()
         yield self._holding(runs=runs)

@@ -25,7 +25,9 @@ def remarks(plan: Plan, planned: HostPlan, root: str | None) -> Iterator[str]:
     if host.asks_approval and registered.updates:
         yield "The hooks that were approved stay approved. Approve any new one when it asks, or in /hooks."
     else:
-        yield from (step for step in host.next_steps if root or not _is_about_projects(step))
+        yield from host.next_steps
+    if root and host.needs_start_at_root:
+        yield "Started in a subfolder, it ignores the project's settings; `rulecue init --user` covers that."
     if root and host.loaded_root(root) != root:
         yield "This is a linked worktree, where it runs the main checkout's hooks: run `rulecue init` there too."
     if registration.path not in registered.files:
@@ -38,10 +40,6 @@ def remarks(plan: Plan, planned: HostPlan, root: str | None) -> Iterator[str]:
     for obstacle in host.switched_off(registration, top, handlers):
         yield f"But {obstacle}: {obstacle.fix}."
     yield from dict.fromkeys(_trellis_remarks(planned, top))
-
-
-def _is_about_projects(step: str) -> bool:
-    return "the project's" in step
 
 
 def _trellis_remarks(planned: HostPlan, top: str) -> Iterator[str]:

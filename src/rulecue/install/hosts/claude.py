@@ -29,7 +29,7 @@ class ClaudeSetup(Setup):
     host = HOST
     programs = ("claude",)
     signs = (".claude", "CLAUDE.md")
-    next_steps = ("Started in a subfolder, it ignores the project's settings; `rulecue init --user` covers that.",)
+    needs_start_at_root = True
     holding_event, main_writers = "PreToolUse", ("Edit", "Write")
 
     def sample(self, file: str, cwd: str, conversation: str) -> Json:

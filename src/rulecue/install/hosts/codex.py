@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 from collections.abc import Iterator
 
@@ -11,11 +10,10 @@ from rulecue.hosts.codex import HOST
 from rulecue.install import lines
 from rulecue.install.hosts import preferences
 from rulecue.install.hosts.claude import mcp_entries
+from rulecue.install.hosts.codex_approvals import EVENTS_WITHOUT_CONTEXT, LIMIT, Approvals
 from rulecue.install.hosts.setup import TIMEOUT, Entry, Json, Obstacle, Registration, Setup, home
 from rulecue.install.settings import Handler
 from rulecue.system.checkouts import git_folders
-
-_LIMIT = "additionalContextLimit"
 
 
 class CodexSetup(Setup):
@@ -50,20 +48,18 @@ class CodexSetup(Setup):
 
     def entries(self) -> list[Entry]:
         # Any change to a line, a matcher, a timeout or the order voids every user's approval, so news is appended.
-        # Codex has a line for each system and never shows what a hook prints to stderr, so these two do.
+        # Codex has a line for each system, and never shows what a hook prints to stderr, so these need no more.
         plain = {
             "type": "command",
             "command": lines.for_sh(self.name),
             "commandWindows": lines.for_cmd(self.name),
             "timeout": TIMEOUT,
         }
-        handler = {**plain, _LIMIT: 0}
+        handler = {**plain, LIMIT: 0}
         return [
             Entry("PreToolUse", handler, "apply_patch|Bash", ("apply_patch", "Bash")),
             Entry("PostToolUse", handler, "Bash", ("Bash",)),
-            # These two carry no context. Codex warns of a limit on them, and leaves it out of their approval.
-            Entry("PreModelRequest", plain, unwanted_keys=(_LIMIT,)),
-            Entry("PostCompact", plain, unwanted_keys=(_LIMIT,)),
+            *(Entry(event, plain, unwanted_keys=(LIMIT,)) for event in EVENTS_WITHOUT_CONTEXT),
             Entry("SessionStart", handler),
             *mcp_entries(handler),
         ]
@@ -75,11 +71,6 @@ class CodexSetup(Setup):
     def _config(self) -> str:
         return os.path.join(self.user_folder(), "config.toml")
 
-    def _approval(self, registration: Registration, position: tuple[str, int, int]) -> object:
-        name, entry, handler = position
-        event = re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
-        return preferences.read(self._config(), "hooks", "state", f"{registration.path}:{event}:{entry}:{handler}")
-
     def switched_off(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
         files = [self.registration(root).unedited, self._config()]
         for key in ("hooks", "codex_hooks"):
@@ -88,8 +79,9 @@ class CodexSetup(Setup):
                 yield Obstacle(f"`features.{key}` is false in {feature.file}", "remove it")
         if strangers := sorted(preferences.table(registration.path).keys() - {"hooks", "description"}):
             yield Obstacle(f'Codex loads no file that has the key "{strangers[0]}"', "remove that key")
+        approvals = Approvals(self._config(), registration.path)
         for handler in handlers:
-            if preferences.below(self._approval(registration, handler.position), "enabled") is False:
+            if approvals.is_disabled(handler.position):
                 yield Obstacle(f"the {handler.event} hook is disabled in {self._config()}", "turn it on in /hooks")
 
     def unapproved(self, registration: Registration, root: str, keys: list[tuple[str, int, int]]) -> str | None:
@@ -97,9 +89,11 @@ class CodexSetup(Setup):
         trusted = [path for path, each in projects.items() if preferences.below(each, "trust_level") == "trusted"]
         if not self.is_users(registration) and os.path.normcase(root) not in map(os.path.normcase, trusted):
             return "the folder is not trusted"
-        for position in keys:
-            if not preferences.below(self._approval(registration, position), "trusted_hash"):
-                return f"the {position[0]} hook is not approved"
+        approvals = Approvals(self._config(), registration.path)
+        if events := [position[0] for position in keys if not approvals.is_given(position)]:
+            return f"a hook for {events[0]} is not approved"
+        if events := [position[0] for position in approvals.voided(keys, self.entries())]:
+            return f"a hook for {events[0]} has changed since it was approved"
         return None
 
 

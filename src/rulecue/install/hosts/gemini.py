@@ -21,10 +21,8 @@ class GeminiSetup(Setup):
     host = HOST
     programs = ("gemini",)
     signs = (".gemini", "GEMINI.md")
-    next_steps = (
-        "Trust the folder when it asks: with --skip-trust it loads no hooks.",
-        "Started in a subfolder, it ignores the project's settings; `rulecue init --user` covers that.",
-    )
+    next_steps = ("Trust the folder when it asks: with --skip-trust it loads no hooks.",)
+    needs_start_at_root = True
     how_to_trust = "start it here, and trust the folder"
     holding_event, main_writers = "BeforeTool", ("write_file", "replace")
 

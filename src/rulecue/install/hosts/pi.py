@@ -16,10 +16,8 @@ class PiSetup(Setup):
     host = HOST
     programs = ("pi",)
     signs = (".pi",)
-    next_steps = (
-        "Trust the folder when Pi 1 asks: until then it skips the project's extensions without a word.",
-        "Started in a subfolder, it ignores the project's extensions; `rulecue init --user` covers that.",
-    )
+    next_steps = ("Trust the folder when Pi 1 asks: until then it skips a project's extensions without a word.",)
+    needs_start_at_root = True
     how_to_trust = "start it here and trust the folder (/trust), or pass it --approve"
     needs_trust_from = (1,)
 

@@ -106,6 +106,8 @@ class Setup:
     # The event at which a write is held, and the tools with which the model usually writes.
     holding_event = ""
     main_writers: tuple[str, ...] = ()
+    # Whether the project's registration is loaded only when the host is started at the project's root.
+    needs_start_at_root = False
     # The first version that skips a project's hooks until its folder is trusted.
     needs_trust_from: Version = ()
 
