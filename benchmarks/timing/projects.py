@@ -61,12 +61,23 @@ def cursor_rules(root: Path, rules: int) -> None:
     write(root / ".trellis/config.yaml", SECTION)
 
 
+def _sections(number: int, points: int) -> str:
+    firsts = range(0, points, 10)
+    return "".join(f"## Part {first}\n\n{_points(number, range(first, first + 10))}\n" for first in firsts)
+
+
 def long_specs(root: Path) -> None:
-    """2,000 rules of 20 KB, in sections of ten points."""
+    """2,000 rules of 20 KB."""
     for number in range(2000):
-        parts = (f"## Part {first}\n\n{_points(number, range(first, first + 10))}\n" for first in range(0, 330, 10))
-        _spec(root, number, "".join(parts))
+        _spec(root, number, _sections(number, 330))
     write(root / ".trellis/config.yaml", SECTION)
+
+
+def overlapping_specs(root: Path) -> None:
+    """Four rules of 60 KB that govern the same files."""
+    for number in range(4):
+        write(root / f".trellis/spec/rule{number}.md", f"---\npaths: src/**\n---\n{_sections(number, 1000)}")
+    write(root / ".trellis/config.yaml", LARGEST_SECTION)
 
 
 def packages(root: Path) -> None:

@@ -36,6 +36,7 @@ ROWS = (
     Row("ungoverned", "Ungoverned file, 50 rules", _50, scenarios.ungoverned, most_starts=1.7),
     Row("shell", "Ungoverned shell command, 50 rules", _50, scenarios.ungoverned_command),
     Row("silent", "Silent touch, 50 rules", _50, scenarios.silent_touch, most_starts=2.4),
+    Row("silent-long", "Silent edit, 240 KB of rules that were cut", projects.overlapping_specs, scenarios.silent_edit),
     Row("delivery", "Delivery, 50 rules", _50, scenarios.delivery, most_starts=2.4),
     Row("conversations", "Delivery, 2,000 conversations stored", _50, scenarios.delivery_among_conversations),
     Row("files", "Delivery, 50,000 files in the project", projects.many_files, scenarios.delivery),

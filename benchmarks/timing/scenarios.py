@@ -76,6 +76,18 @@ def silent_touch(bench: Bench) -> Samples:
         yield bench.send("claude", bench.read(GOVERNED, "one")).silent()
 
 
+def silent_edit(bench: Bench) -> Samples:
+    """Once the agent has all that it will get of the rules."""
+    arguments = {"file_path": str(bench.root / GOVERNED), "old_string": "oldName", "new_string": "newName"}
+    bench.build_index()
+    for _ in range(8):
+        for event in ("PreToolUse", "PostToolUse"):
+            bench.send("claude", call(event, "Edit", arguments, "one"))
+        bench.send("claude", {"hook_event_name": "PostToolBatch", "session_id": "one"})
+    while True:
+        yield bench.send("claude", call("PostToolUse", "Edit", arguments, "one")).silent()
+
+
 def delivery(bench: Bench) -> Samples:
     bench.build_index()
     while True:

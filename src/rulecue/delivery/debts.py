@@ -74,7 +74,8 @@ class Account:
             receipt = None
         settings = request.settings_of(match.best.file)
         key = key if receipt else rule.file
-        return Debt(match.replace(rule=rule), match.hits, settings, receipt, key, is_only_named, is_reminder)
+        sent = match if rule is match.rule else match.replace(rule=rule)
+        return Debt(sent, match.hits, settings, receipt, key, is_only_named, is_reminder)
 
     def is_stale(self, receipt: Receipt) -> bool:
         # After the clock has jumped back, the true age is unknown, and a ticket is the cheap side to err on.

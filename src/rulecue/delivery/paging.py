@@ -68,7 +68,7 @@ class _Pager:
         is_filled = self._fill(page, choices, top, is_one_page=is_one_page)
         if page.overflowed and not (page.taken or self._debt.receipt) and room >= allowed:
             page.take_start()
-        text = page.finish()
+        text = page.finish() if page.taken else ""
         if not any(map(self._holdings.is_news, page.taken)):
             # Waiting helps only where a later event can have more room.
             return Block(PAGE, self._debt, "") if page.overflowed and (room < allowed or not self._receipt) else None

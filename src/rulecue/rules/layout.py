@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 import marshal
+from collections import namedtuple
 
 from rulecue.core.records import Record
 from rulecue.rules.model import Pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NamedTuple
+else:
+    NamedTuple = object
 
 # Kinds of piece.
 HEADING, PARAGRAPH, ITEM, ROW, CODE, DIVIDER = "heading", "paragraph", "item", "row", "code", "divider"
@@ -13,7 +20,7 @@ HEADING, PARAGRAPH, ITEM, ROW, CODE, DIVIDER = "heading", "paragraph", "item", "
 PLAIN, INSISTENT, RULE_LIKE, RULES, FIRST = range(5)
 
 
-class Piece(Record):
+class Piece(NamedTuple):
     """The least that is sent or left out: a heading, a paragraph, an item, a row, or some lines of code."""
 
     kind: str
@@ -40,6 +47,12 @@ class Piece(Record):
     closer: str
     # Whether the next piece is more of the same code block or table.
     goes_on: bool
+
+
+if not TYPE_CHECKING:
+    # What typing.NamedTuple does, without its import.
+    # An event may unpack thousands, and a Record takes five times as long.
+    Piece = namedtuple("Piece", Piece.__annotations__)
 
 
 class Section(Record):
@@ -79,14 +92,20 @@ class Layout(Record):
 def pack(layout: Layout) -> bytes:
     """marshal takes no records, so they become tuples."""
     sections = [section.replace(only=[each.as_tuple() for each in section.only]) for section in layout.sections]
-    records: list[list[Record]] = [[*layout.pieces], [*sections], [*layout.topics]]
-    return marshal.dumps([*([each.as_tuple() for each in kind] for kind in records), layout.rare_identifiers])
+    return marshal.dumps(
+        [
+            [tuple(piece) for piece in layout.pieces],
+            [section.as_tuple() for section in sections],
+            [topic.as_tuple() for topic in layout.topics],
+            layout.rare_identifiers,
+        ]
+    )
 
 
 def unpack(packed: bytes) -> Layout:
     pieces, sections, topics, rare_identifiers = marshal.loads(packed)
     return Layout(
-        [Piece(*fields) for fields in pieces],
+        list(map(Piece._make, pieces)),
         [
             Section(title, depth, start, end, [Pattern(*each) for each in only], is_labelled)
             for title, depth, start, end, only, is_labelled in sections
