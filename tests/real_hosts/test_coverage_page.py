@@ -107,6 +107,8 @@ def test_a_file_whose_rule_is_cut_in_the_hold_is_overloaded(repo, browser, visit
     assert browser.each("#map a:has(.overloaded)", "it.dataset.path") == ["src/a.ts"]
     assert browser.each("#facts")[0].startswith("overloaded")
     assert browser.each("#rules small")[0].startswith("cut in the hold")
+    browser.click("#trail a", "src")
+    assert browser.each("#rules small")[0].startswith("1 file · not whole for 1")
 
 
 @pytest.mark.parametrize("size", [(1280, 800), (400, 700)], ids=["desk", "phone"])

@@ -82,4 +82,7 @@ def _print_totals(coverage: Coverage) -> None:
     if overloaded := {path: load.chars for path, load in coverage.loads.items() if load.state == OVERLOADED}:
         worst = max(overloaded, key=overloaded.__getitem__)
         say(f"{len(overloaded):,} overloaded: a held write gets some rule cut, or only named.")
-        say(f"The most is {overloaded[worst]:,} characters, for {worst}")
+        partial = Counter(rule.path for load in coverage.loads.values() for rule in (*load.cut, *load.named))
+        [(rule, files)] = partial.most_common(1)
+        say(f"Most often that is {rule}, for {count(files, 'file')}.")
+        say(f"The most rule text is {overloaded[worst]:,} characters, for {worst}")

@@ -8,6 +8,7 @@ from typing import Any
 from rulecue.core import HOST_NAMES
 from rulecue.core.text import count
 from rulecue.hosts.host import Host
+from rulecue.reports.gaps import say_unused
 from rulecue.reports.logged_findings import describe_finding
 from rulecue.reports.registered import named_or_usual
 from rulecue.reports.replay import commits
@@ -79,16 +80,11 @@ def _print_cost(report: dict[str, Any]) -> None:
     if report["findings"]:
         say_heading(f"{count(len(report['findings']), 'finding')} of checks")
         lines = [f"{each['commit'][:_SHORT_HASH]}  {describe_finding(each)}" for each in report["findings"]]
-        say_some(lines, _MOST_SHOWN)
+        say_some(lines)
 
 
 def _print_gaps(report: dict[str, Any]) -> None:
-    if report["never_used"]:
-        say_heading(f"{count(len(report['never_used']), 'rule')} never used in these commits")
-        say_some(report["never_used"], _MOST_SHOWN)
-    if report["match_nothing"]:
-        say_heading(f"{count(len(report['match_nothing']), 'rule')} with no matching file in the project")
-        say_some(report["match_nothing"], _MOST_SHOWN)
+    say_unused(report["never_used"], "never used in these commits", report["match_nothing"])
     if folders := report["folders_with_no_rule"][:_MOST_SHOWN]:
         say_heading("Most edited folders, by files with no rule")
         say_table(("edits", "files", "folder"), [(each["edits"], each["files"], each["path"]) for each in folders])

@@ -8,13 +8,11 @@ from typing import Any
 
 from rulecue.core.text import count
 from rulecue.reports.conversations import of_project
-from rulecue.reports.gaps import unused_rules
+from rulecue.reports.gaps import say_unused, unused_rules
 from rulecue.reports.logged_findings import OUTCOMES, findings_in_words
 from rulecue.reports.tally import Cost, Tally, say_spread
-from rulecue.reports.terminal import clock, say, say_heading, say_json, say_some, say_table
+from rulecue.reports.terminal import clock, say, say_heading, say_json, say_table
 from rulecue.reports.workspace import Workspace
-
-_MOST_NAMED = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -84,10 +82,4 @@ def _print(report: dict[str, Any]) -> None:
         say_heading("Findings of checks")
         for rule in checking:
             say(f"  {rule['path']}: {findings_in_words(Counter(rule['findings']))}")
-    if report["never_fired"]:
-        say_heading(f"{count(len(report['never_fired']), 'rule')} never fired")
-        say_some(report["never_fired"], _MOST_NAMED)
-    if report["match_nothing"]:
-        say_heading(f"{count(len(report['match_nothing']), 'rule')} could not fire, for want of a matching file")
-        say_some(report["match_nothing"], _MOST_NAMED)
-        say(("  `rulecue check` says what is wrong with the patterns.", "dim"))
+    say_unused(report["never_fired"], "never fired", report["match_nothing"])

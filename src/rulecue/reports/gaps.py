@@ -7,9 +7,11 @@ from collections.abc import Set
 from functools import cache
 from typing import Any
 
+from rulecue.core.text import count
 from rulecue.reports import paths
 from rulecue.reports.counting import families
 from rulecue.reports.gate.file_tree import FileTree
+from rulecue.reports.terminal import say, say_heading, say_some
 from rulecue.reports.workspace import Workspace
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.model import Rule
@@ -21,6 +23,16 @@ def unused_rules(workspace: Workspace, used: Set[str]) -> tuple[list[str], list[
     tree = FileTree(workspace.files if unused else [])
     usable = {copies[0].path for copies in unused if any(_can_be_used(rule, tree) for rule in copies)}
     return sorted(usable), sorted({copies[0].path for copies in unused} - usable)
+
+
+def say_unused(usable: list[str], verdict: str, match_nothing: list[str]) -> None:
+    if usable:
+        say_heading(f"{count(len(usable), 'rule')} {verdict}")
+        say_some(usable)
+    if match_nothing:
+        say_heading(f"{count(len(match_nothing), 'rule')} with no matching file in the project")
+        say_some(match_nothing)
+        say(("  `rulecue check` says how to mend the patterns.", "dim"))
 
 
 def _can_be_used(rule: Rule, tree: FileTree) -> bool:

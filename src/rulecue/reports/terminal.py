@@ -62,7 +62,7 @@ def _cell(value: float | str) -> str:
     return value if isinstance(value, str) else f"{value:,.1f}".removesuffix(".0")
 
 
-def say_some(lines: Sequence[str], most: int) -> None:
+def say_some(lines: Sequence[str], most: int = 20) -> None:
     for line in lines[:most]:
         say("  ", line)
     if len(lines) > most:

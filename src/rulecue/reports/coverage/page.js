@@ -71,7 +71,11 @@ function drawRule({ folder, rule }) {
 function drawRulesOfFolder(folder) {
   const rules = [...folder.rules].sort((a, b) => b[1] - a[1]);
   byId("details-title").textContent = `${counted(rules.length, "rule")} in ${folder.name}/`;
-  fill(byId("rules"), rules, ([rule, files]) => ruleRow(rule, counted(files, "file"), characters(rule.chars), rule.description));
+  const overloads = overloadsIn(folder);
+  fill(byId("rules"), rules, ([rule, files]) => {
+    const harm = overloads.has(rule) && `not whole for ${number(overloads.get(rule))}`;
+    return ruleRow(rule, counted(files, "file"), harm, characters(rule.chars), rule.description);
+  });
 }
 
 function drawRulesOfFile(file) {

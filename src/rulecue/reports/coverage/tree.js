@@ -55,6 +55,15 @@ function homeOf(rule) {
   return home;
 }
 
+// For each rule, the number of files whose held write gets it cut, or only named.
+function overloadsIn(folder) {
+  const counts = new Map();
+  for (const { load } of filesIn(folder)) {
+    for (const at of [...load.cut, ...load.named]) increase(counts, data.rules[at]);
+  }
+  return counts;
+}
+
 // Files with the same rules would fill the list, so the first stands for them all.
 function heaviestFiles(folder) {
   const groups = new Map();
