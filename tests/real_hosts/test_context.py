@@ -97,7 +97,7 @@ def test_an_attached_file_counts_as_read_and_a_cd_is_followed(lab):
     assert "api/b.txt" in seen["end"]["files"]
 
 
-@pytest.mark.parametrize("host", ["codex", "opencode"])
+@pytest.mark.parametrize("host", ["codex", "opencode", "opencode-2"])
 def test_rules_come_again_after_an_undo(lab, host):
     lab.repo.rule("api", "api/**")
     lab.repo.write("api/a.txt")

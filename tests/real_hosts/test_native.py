@@ -28,7 +28,8 @@ REPEATED = {"copilot": [".claude/rules/every.md"]}
 
 
 def marker(path):
-    return f"RULE[{path}]"
+    """One word, so that no two rules are taken for copies."""
+    return f"RULE{list(FRONTMATTERS).index(path):02}"
 
 
 def play(lab, host, steps, **more):

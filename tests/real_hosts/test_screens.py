@@ -7,7 +7,7 @@ from tests.real_hosts.steps import read, step, write
 pytestmark = pytest.mark.real_host
 
 
-@pytest.mark.parametrize("host", ["claude", "codex-code", "opencode", "opencode-2"])
+@pytest.mark.parametrize("host", ["claude", "codex-code", "opencode", "opencode-2", "pi", "pi-1"])
 def test_the_screen_names_the_rules_and_does_not_show_them(lab, host):
     lab.repo.rule("api", "api/**")
     # Together these are more than can go beside one of Claude Code's denials.

@@ -13,7 +13,7 @@ from tests.real_hosts.hosts.base import (
     patch,
     script_of,
 )
-from tests.real_hosts.model import SUMMARY
+from tests.real_hosts.model import SUMMARY, text_of
 
 _END_OF_OURS = "# The end of the tests' settings.\n"
 
@@ -120,6 +120,8 @@ model_providers.lab = {{ name = "lab", base_url = "{model.url}/v1", env_key = "L
         items, full, text = [], False, LAST_WORDS
         if about.get("request_kind") == "compaction":
             text = SUMMARY
+        elif "task title" in text_of(request["input"][-1]):
+            text = "A title"
         elif agent == "main" and self.waiting:
             self.waiting = False
             items = [self.function("wait_agent", {"timeout_ms": 60000}, namespace="collaboration")]

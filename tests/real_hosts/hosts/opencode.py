@@ -4,6 +4,7 @@ import json
 import subprocess
 import time
 import urllib.request
+from base64 import b64encode
 
 from tests.real_hosts.hosts.base import FILE_SERVER, PACKAGES, TASK, ChatHost, patch
 from tests.real_hosts.model import SUMMARY, text_of
@@ -50,27 +51,30 @@ class OpenCode(ChatHost):
 
     def serve(self, model):
         command = [self.program, "serve", "--port", "0"]
-        with subprocess.Popen(command, cwd=self.cwd, env=self.env, stdout=subprocess.PIPE, text=True) as process:
+        environment = self.env | {"OPENCODE_SERVER_PASSWORD": "dummy"}
+        headers = {"Content-Type": "application/json", "Authorization": f"Basic {b64encode(b'opencode:dummy').decode()}"}
+        with subprocess.Popen(command, cwd=self.cwd, env=environment, stdout=subprocess.PIPE, text=True) as process:
             try:
                 url = next(line for line in process.stdout if "http://127.0.0.1" in line).split()[-1]
 
                 def post(path, body):
-                    request = urllib.request.Request(
-                        url + path, json.dumps(body).encode(), {"Content-Type": "application/json"}
-                    )
+                    request = urllib.request.Request(url + path, json.dumps(body).encode(), headers)
                     with urllib.request.urlopen(request, timeout=120) as response:
-                        return json.load(response)
+                        return json.loads(response.read() or "{}")
 
-                session = "/session/" + post("/session", {"title": "lab"})["id"]
-                prompt = "Go."
-                while prompt:
-                    answer = post(f"{session}/message", {"parts": [{"type": "text", "text": "Go on."}]})
-                    # Pruning runs in the background once a turn has ended.
-                    time.sleep(1)
-                    if (prompt := model.take_prompt()) == "/undo":
-                        post(f"{session}/revert", {"messageID": answer["info"]["parentID"]})
+                self.converse(model, post)
             finally:
                 process.terminate()
+
+    def converse(self, model, post):
+        session = "/session/" + post("/session", {"title": "lab"})["id"]
+        prompt = "Go."
+        while prompt:
+            answer = post(f"{session}/message", {"parts": [{"type": "text", "text": "Go on."}]})
+            # Pruning runs in the background once a turn has ended.
+            time.sleep(1)
+            if (prompt := model.take_prompt()) == "/undo":
+                post(f"{session}/revert", {"messageID": answer["info"]["parentID"]})
 
     def tool(self, kind, argument):
         if kind == "server":
@@ -114,6 +118,15 @@ class OpenCode2(OpenCode):
 
     def compaction(self):
         return {"keep": {"tokens": 0}}
+
+    def converse(self, model, post):
+        session = post("/api/session", {"title": "lab", "location": {"directory": str(self.cwd)}})["data"]["id"]
+        prompt = "Go."
+        while prompt:
+            message = post(f"/api/session/{session}/prompt", {"text": "Go on."})["data"]["id"]
+            post(f"/api/experimental/session/{session}/wait", {})
+            if (prompt := model.take_prompt()) == "/undo":
+                post(f"/api/session/{session}/revert/stage", {"messageID": message})
 
     def is_summary(self, request):
         last = text_of(request["messages"][-1])

@@ -30,7 +30,7 @@ class ClaudeRules(NativeRules):
             return False
         if hit.path.endswith(".ipynb") or not all(is_inside(file, start) for file in rule.included):
             return False
-        if rule.always and is_inside(start, rule.root + rule.prefix):
+        if (rule.always or hit.pattern.written == "**") and is_inside(start, rule.root + rule.prefix):
             # It is loaded at the start or never.
             return False
         if rule.format == "agents":

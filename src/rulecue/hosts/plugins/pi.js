@@ -2,6 +2,22 @@ export default function rulecue(pi) {
   let ui;
   const rules = relay("pi", (notice, isWarning) => ui.notify(notice, isWarning ? "warning" : "info"));
 
+  // Pi's screen shows all of a denial. So there a call is denied with the first line alone, and the rules are put in
+  // its result once that has been drawn.
+  const fullDenials = new Map();
+
+  function shortened(denial, call) {
+    if (!process.stdout.isTTY || call.script) return denial;
+    const [firstLine] = denial.split("\n");
+    fullDenials.set(`${call.call} ${firstLine}`, denial);
+    return firstLine;
+  }
+
+  function restored(message) {
+    const text = message.role === "toolResult" && fullDenials.get(`${message.toolCallId} ${textOf(message.content)}`);
+    return text ? { ...message, content: [{ type: "text", text }] } : message;
+  }
+
   function on(name, hook) {
     const withPlace = (event, context) => {
       ui = context.ui;
@@ -24,15 +40,23 @@ export default function rulecue(pi) {
     rules.note(session, { prompt: String(Date.now()), instructions });
   });
   on("tool_call", async (event, place) => {
-    const denial = await rules.before(callOf(event, place));
-    if (denial) return { block: true, reason: denial };
+    const call = callOf(event, place);
+    const denial = await rules.before(call);
+    if (denial) return { block: true, reason: shortened(denial, call) };
   });
   on("tool_result", async (event, place) => {
     const call = { ...callOf(event, place), failed: event.isError, output: textOf(event.content) };
     const texts = [await rules.afterScript(place.session, call.call), await rules.after(call)].filter(Boolean);
     if (texts.length > 0) return { content: [...event.content, { type: "text", text: texts.join("\n\n") }] };
   });
-  on("context", async (_, place) => void (await rules.mark("boundary", place)));
+  on("message_end", ({ message }) => {
+    if (restored(message) !== message) return { message: restored(message) };
+  });
+  on("context", async (event, place) => {
+    await rules.mark("boundary", place);
+    // Some releases do not wait for the hook above, or take no message from it.
+    if (fullDenials.size > 0) return { messages: event.messages.map(restored) };
+  });
   on("session_compact", async (_, place) => void (await rules.mark("reset", place)));
   on("session_tree", async (_, place) => void (await rules.mark("reset", place)));
   pi.on("session_shutdown", async () => rules.close());
