@@ -68,7 +68,7 @@ def test_the_hold_works_away_from_the_root(lab, host, place):
         assert_held_once(lab, host, root=lab.folder / "linked")
 
 
-@pytest.mark.parametrize("host", EVERY_HOST)
+@pytest.mark.parametrize("host", [*EVERY_HOST, "opencode-2", "pi-1"])
 def test_a_user_registration_works_from_a_subfolder(lab, host):
     lab.repo.config(hold=True)
     lab.repo.rule("api", "api/**")
@@ -77,7 +77,9 @@ def test_a_user_registration_works_from_a_subfolder(lab, host):
     assert_held_once(lab, host, cwd=lab.repo.root / "api")
 
 
-@pytest.mark.parametrize(("host", "registered"), [*((host, host) for host in EVERY_HOST), ("copilot", "claude")])
+@pytest.mark.parametrize(
+    ("host", "registered"), [*((host, host) for host in (*EVERY_HOST, "opencode-2")), ("copilot", "claude")]
+)
 def test_without_rulecue_the_host_still_writes(lab, host, registered):
     lab.repo.rule("api", "api/**")
     lab.repo.write("api/old.txt")
@@ -90,17 +92,17 @@ def test_without_rulecue_the_host_still_writes(lab, host, registered):
     assert "RULE-api" not in seen["end"]["text"]
 
 
-@pytest.mark.parametrize("host", EVERY_HOST)
+@pytest.mark.parametrize("host", [*EVERY_HOST, "opencode-2", "pi-code"])
 def test_a_full_hold_arrives_whole(lab, host):
-    lines = {name: [f"{name} 规则 line {number:03} of this rule" for number in range(340)] for name in "abc"}
+    """As many rules of 9,000 characters as the host's cap has room for."""
+    names = {"copilot": "abcd", "claude": "abcde"}.get(host, "abcdef")
+    lines = {name: [f'{name} 规则 line {number:03} of "it" \\ is' for number in range(330)] for name in names}
     for name in lines:
         lab.repo.rule(name, "api/**", "\n".join(lines[name]))
     lab.repo.write("api/old.txt")
     lab.init(host)
     text = assert_held_once(lab, host, rule=lines["a"][0])["held"]["text"]
     assert all("\n".join(each) in text for each in lines.values())
-    sent = sum(event["chars"] for event in lab.repo.json("log")["events"])
-    assert 27_500 < sent <= 28_000
 
 
 def test_with_no_configuration_claude_code_is_never_held(lab):

@@ -24,7 +24,7 @@ FRONTMATTERS = {
     "api/.claude/rules/always.md": "",
 }
 # What a host loads that rulecue cannot be sure of, and so sends too.
-REPEATED = {"copilot": [".claude/rules/every.md"]}
+REPEATED = {"copilot": [".claude/rules/every.md", "api/.claude/rules/always.md"]}
 
 
 def marker(path):

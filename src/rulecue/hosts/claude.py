@@ -9,7 +9,7 @@ from rulecue.core.events import Call, Denial, Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts import claude_style
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import conversation, identifier, sender, server_call, string, tool_call
+from rulecue.hosts.payloads import conversation, identifier, sender, string, tool_call
 from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
@@ -73,7 +73,9 @@ def _denials(calls: object) -> tuple[Denial, ...]:
 def _read_call(payload: Json, name: str, shared: Event) -> Event | None:
     tool, arguments = string(payload, "tool_name"), payload.get("tool_input")
     if tool.startswith("mcp__"):
-        call = server_call(tool, arguments, shared.started_in[0])
+        from rulecue.hosts import mcp_tools
+
+        call = mcp_tools.read_call(tool, arguments, shared.started_in[0])
     else:
         call = tool_call(_TOOLS, tool, arguments, "file_path", "notebook_path")
     if not call:

@@ -9,7 +9,7 @@ from rulecue.core.events import Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts import claude_style
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, sender, server_call, string, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, sender, string, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,9 +49,14 @@ def read(payload: Json) -> Event | None:
     tool, arguments = string(payload, "tool_name"), payload.get("tool_input")
     call_id = identifier(payload, "tool_use_id")
     in_script = call_id.startswith("exec-")
-    is_servers = tool.startswith("mcp__")
+    if tool.startswith("mcp__"):
+        from rulecue.hosts import mcp_tools
+
+        call = mcp_tools.read_call(tool, arguments, os.getcwd())
+    else:
+        call = tool_call(_TOOLS, tool, arguments)
     return event.replace(
-        call=server_call(tool, arguments, os.getcwd()) if is_servers else tool_call(_TOOLS, tool, arguments),
+        call=call,
         call_id=call_id,
         in_script=in_script,
         # What a script reads, the model sees only if the script prints it.

@@ -7,7 +7,7 @@ import os
 from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, server_call, string, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, string, tool_call
 from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
@@ -58,7 +58,9 @@ def read(payload: Json) -> Event | None:
 
 def _call(tool: str, arguments: object, cwd: str) -> Call | None:
     if "-" in tool:
-        return server_call(tool, arguments, cwd)
+        from rulecue.hosts import mcp_tools
+
+        return mcp_tools.read_call(tool, arguments, cwd)
     # Under Claude's names a patch is an Edit, whose arguments are the bare text.
     if tool == "Edit" and isinstance(arguments, str):
         tool = "apply_patch"

@@ -8,7 +8,7 @@ from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, server_call, string, texts, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, string, texts, tool_call
 from rulecue.touches import absolute
 
 TYPE_CHECKING = False
@@ -35,7 +35,9 @@ def read(payload: Json) -> Event | None:
     if tool == "Write" and string(arguments, "old_string"):
         tool = "Edit"
     if tool.startswith("MCP:"):
-        call = server_call(tool, arguments, roots[0])
+        from rulecue.hosts import mcp_tools
+
+        call = mcp_tools.read_call(tool, arguments, roots[0])
     else:
         call = tool_call(_TOOLS, tool, arguments, "file_path", "path", "target_file")
     return Event(

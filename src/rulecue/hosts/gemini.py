@@ -8,7 +8,7 @@ from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.hosts.gemini_timeline import Timeline
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, sender, server_call, string, texts, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, sender, string, texts, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +57,9 @@ def _read_call(payload: Json, shared: Event) -> Event:
     if tool == "run_shell_command":
         cwd = os.path.join(cwd, string(arguments, "dir_path", "directory"))
     if tool.startswith("mcp_"):
-        call = server_call(tool, arguments, cwd)
+        from rulecue.hosts import mcp_tools
+
+        call = mcp_tools.read_call(tool, arguments, cwd)
     else:
         call = tool_call(_TOOLS, tool, arguments, "file_path", "absolute_path")
     event = shared.replace(cwd=cwd, call=call, call_id=identifier(payload, "timestamp"), room=0)

@@ -90,13 +90,6 @@ def tool_call(tools: Mapping[str, str], name: str, arguments: object, *path_keys
     return Call(kind, path, change, edits=_edits(arguments))
 
 
-def server_call(name: str, arguments: object, started_in: str) -> Call | None:
-    """A call of a tool that may be an MCP server's. Few events have one, so only those import the table."""
-    from rulecue.hosts import mcp_tools
-
-    return mcp_tools.read_call(name, arguments, started_in)
-
-
 def _language(command: str) -> str:
     """No payload names the shell. PowerShell can be chosen on other systems too, and Git Bash on Windows."""
     if "<<" in command and "@'" not in command and '@"' not in command:

@@ -10,7 +10,7 @@ import os
 from rulecue.core import events
 from rulecue.core.events import Event
 from rulecue.core.settings import UNLIMITED
-from rulecue.hosts.payloads import conversation, identifier, server_call, string, texts, tool_call
+from rulecue.hosts.payloads import conversation, identifier, string, texts, tool_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,12 @@ def read(payload: Json, tools: Mapping[str, str], *path_keys: str) -> Event | No
     if kind not in (events.BEFORE, events.AFTER, events.BOUNDARY, events.RESET):
         return None
     tool, arguments, call_id = string(payload, "tool"), payload.get("args"), identifier(payload, "call")
-    is_servers = "_" in tool and tool not in tools
+    if "_" in tool and tool not in tools:
+        from rulecue.hosts import mcp_tools
+
+        call = mcp_tools.read_call(tool, arguments, cwd)
+    else:
+        call = tool_call(tools, tool, arguments, *path_keys)
     # The first plugins do not know of scripts. What we added to such a call's result would end up in the script's data.
     is_unguarded = "protocol" not in payload and _is_nested(call_id)
     in_script = is_unguarded or bool(payload.get("script"))
@@ -37,7 +42,7 @@ def read(payload: Json, tools: Mapping[str, str], *path_keys: str) -> Event | No
         conversation(payload, "session"),
         cwd,
         started_in=(cwd,),
-        call=server_call(tool, arguments, cwd) if is_servers else tool_call(tools, tool, arguments, *path_keys),
+        call=call,
         prompt=identifier(payload, "prompt"),
         call_id=call_id,
         # What a script reads, the model sees only if the script prints it.

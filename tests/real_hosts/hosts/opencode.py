@@ -52,7 +52,10 @@ class OpenCode(ChatHost):
     def serve(self, model):
         command = [self.program, "serve", "--port", "0"]
         environment = self.env | {"OPENCODE_SERVER_PASSWORD": "dummy"}
-        headers = {"Content-Type": "application/json", "Authorization": f"Basic {b64encode(b'opencode:dummy').decode()}"}
+        headers = {
+            "Content-Type": "application/json",
+            "Authorization": f"Basic {b64encode(b'opencode:dummy').decode()}",
+        }
         with subprocess.Popen(command, cwd=self.cwd, env=environment, stdout=subprocess.PIPE, text=True) as process:
             try:
                 url = next(line for line in process.stdout if "http://127.0.0.1" in line).split()[-1]

@@ -9,6 +9,8 @@ from rulecue.hosts.native import NativeRules, claude_settings, files, is_in_reac
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from rulecue.core.events import Event
     from rulecue.rules.matches import Hit
     from rulecue.rules.model import Rule
@@ -21,12 +23,17 @@ _RULES = os.path.join(".claude", "rules")
 
 
 class ClaudeRules(NativeRules):
+    # The settings are read once for an event, however many rules it has.
+    _last_exclusions: tuple[Event, Callable[[str], bool]] | None = None
+
     def is_own(self, rule: Rule) -> bool:
         return rule.format in ("claude", "claude-md") and rule.portable
 
     def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
-        rule, start = hit.rule, start_folder(event)
-        if not (rule.portable and rule.size <= _NATIVE_CAP and _brings_rules(event) and is_in_reach(hit, start)):
+        rule = hit.rule
+        if not (rule.portable and rule.size <= _NATIVE_CAP and _brings_rules(event)):
+            return False
+        if not is_in_reach(hit, start := start_folder(event)):
             return False
         if hit.path.endswith(".ipynb") or not all(is_inside(file, start) for file in rule.included):
             return False
@@ -42,8 +49,13 @@ class ClaudeRules(NativeRules):
             chain = [rule.file] if rule.format == "claude" and _is_matched_alike(hit) else []
         if not chain:
             return False
-        is_excluded = claude_settings.exclusions(start)
-        return not any(map(is_excluded, [*chain, *rule.included]))
+        return not any(map(self._exclusions(event), [*chain, *rule.included]))
+
+    def _exclusions(self, event: Event) -> Callable[[str], bool]:
+        last = self._last_exclusions
+        if not last or last[0] is not event:
+            last = self._last_exclusions = (event, claude_settings.exclusions(start_folder(event)))
+        return last[1]
 
     def _instruction_files(self, event: Event) -> list[str]:
         folders = files.down_to(start_folder(event))
@@ -69,7 +81,7 @@ class ClaudeRules(NativeRules):
         start = start_folder(event)
         if not claude_settings.starts_with_memory(event, start):
             return []
-        is_excluded = claude_settings.exclusions(start)
+        is_excluded = self._exclusions(event)
         allowed = [file for file in found if not is_excluded(file)]
         imported = files.with_imports(allowed, start, _IMPORT_DEPTH, lambda file: not is_excluded(file))
         return files.as_loaded(imported, "claude", event)
