@@ -4,7 +4,6 @@ import pytest
 
 from rulecue import hosts
 from rulecue.core import events
-from rulecue.core.events import Replacement
 from tests.support.agents import Agent, Answer
 
 SERVER_TOOLS = {
@@ -97,7 +96,8 @@ def test_off_windows_a_shell_tool_is_powershell_only_where_a_cmdlet_is_run(repo,
     ],
 )
 def test_an_edit_keeps_its_old_and_new_text(repo, host, tool, arguments):
-    assert event_of(repo, host, tool, arguments).call.edits == (Replacement("old", "", everywhere=False),)
+    edits = event_of(repo, host, tool, arguments).call.edits
+    assert [(edit.old, edit.new, edit.everywhere) for edit in edits] == [("old", "", False)]
 
 
 def test_the_launchers_id_names_a_conversation_that_the_host_does_not(repo):
