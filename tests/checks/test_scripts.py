@@ -58,6 +58,11 @@ def test_a_move_a_reformat_and_a_checkout_bring_nothing(project, script):
     assert claude.script(script).text == ""
 
 
+def test_a_script_that_puts_a_file_back_is_not_blamed_for_its_old_lines(claude):
+    claude.repo.write("svc/old.py", "y = 1\n")
+    assert claude.script("git restore svc/old.py").text == ""
+
+
 def test_a_script_that_commits_its_work_is_still_judged(claude):
     answer = claude.script("echo 'print(1)' >> svc/a.py; git commit -qam Work")
     assert places(answer.context) == [("svc/a.py", 4)]
@@ -105,7 +110,7 @@ def test_a_sweep_that_is_shared_out_misses_nothing(tmp_path, monkeypatch, can_fo
     monkeypatch.setattr(os, "cpu_count", lambda: 3)
     if not can_fork:
         monkeypatch.setattr(os, "fork", refuse)
-    folders = [(f"{number}/", ["a", "b", "gone"][: 2 + number % 2]) for number in range(9)]
+    folders = [(f"{number}/", "a\0b\0gone" if number % 2 else "a\0b") for number in range(9)]
     for folder, _ in folders:
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "a").touch()
@@ -120,4 +125,4 @@ def test_a_sweep_that_is_shared_out_misses_nothing(tmp_path, monkeypatch, can_fo
 def test_a_sweep_stops_when_its_time_is_up_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(sweep, "_CPU_SECONDS", -1)
     (tmp_path / "a").touch()
-    assert sweep.changed_since(str(tmp_path), [("", ["a"])], 0) == ([], False)
+    assert sweep.changed_since(str(tmp_path), [("", "a")], 0) == ([], False)

@@ -21,7 +21,11 @@ def beyond_layout(files: Sequence[tuple[Checked, Tally]]) -> list[tuple[Checked,
 
 
 def against_tallies(
-    files: Sequence[tuple[Checked, Tally]], matcher: Matcher, commits: dict[str, str] | None = None
+    files: Sequence[tuple[Checked, Tally]],
+    matcher: Matcher,
+    commits: dict[str, str] | None = None,
+    *,
+    may_restore: bool = True,
 ) -> list[Finding]:
     """No finding comes of lines that moved here from a file that is gone, or of a return to the committed text."""
     findings: list[Finding] = []
@@ -38,7 +42,9 @@ def against_tallies(
             if checked.is_frozen:
                 frozen.append(checked)
     findings = [finding for finding in findings if finding.file in existed or not _came_from(finding, gone)]
-    asked = existed & ({finding.file for finding in findings} | {checked.file for checked in frozen})
+    asked = {checked.file for checked in frozen}
+    if may_restore:
+        asked |= existed.intersection(finding.file for finding in findings)
     if not asked:
         return findings
 

@@ -64,6 +64,9 @@ def _likely_first(tree: Tree, moment_ns: int) -> list[sweep.Batch]:
 
     batches = []
     for folder in sorted(tree.endings, key=order):
-        names, endings = trees.files_in(tree.listings[folder]), tree.endings[folder]
-        batches.append((folder, names if "" in endings else [name for name in names if name.endswith(endings)]))
+        (_, names, _, _), endings = tree.listings[folder], tree.endings[folder]
+        if "" not in endings:
+            names = "\0".join([name for name in names.split("\0") if name.endswith(endings)])
+        if names:
+            batches.append((folder, names))
     return batches

@@ -1,4 +1,4 @@
-"""Tells from git's own logs whether a script checked out, merged, reset or stashed."""
+"""Tells from git's own files whether a script checked out, merged, reset, stashed or restored."""
 
 from __future__ import annotations
 
@@ -20,6 +20,12 @@ def position(checkout: str) -> tuple[int, int]:
     except OSError:
         length = 0
     return length, stamp(os.path.join(folders.shared, "logs", "refs", "stash"))
+
+
+def index_stamp(checkout: str) -> int:
+    """It changes when git puts a file back, and at most other times that git runs."""
+    folders = checkouts.git_folders(checkout)
+    return stamp(os.path.join(folders.own, "index")) if folders else 0
 
 
 def brought_in_files(checkout: str, earlier: tuple[int, int]) -> bool:

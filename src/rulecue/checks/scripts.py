@@ -31,6 +31,7 @@ class Start(Record):
     root: str
     at_ns: int
     reflog: tuple[int, int]
+    index_stamp: int
     # A packed Baseline. None in a project without checks.
     baseline: Any
 
@@ -59,7 +60,7 @@ def prepare(root: str, library: Library, matcher: Matcher) -> Start:
 
         version = hash(tuple(stamp for index in dict.fromkeys(indexes) if index.has_checks for stamp in index.stamps))
         packed = baseline.current(library, root, version, _reach(root, library), _now(), matcher).as_tuple()
-    return Start(root, _now(), reflog.position(root), packed)
+    return Start(root, _now(), reflog.position(root), reflog.index_stamp(root), packed)
 
 
 def aftermath(
@@ -114,7 +115,7 @@ def _uncommitted(root: str, files: list[str]) -> list[str]:
 
 
 def _findings(start: Start, seen: Look, files: dict[str, Checked], before: Baseline, matcher: Matcher) -> list[Finding]:
-    from rulecue.checks import landed, source, tallies
+    from rulecue.checks import landed, reflog, source, tallies
 
     new, uncounted = set(_absolute(start, seen.new)), set(before.uncounted)
     pairs, as_committed = [], []
@@ -134,7 +135,8 @@ def _findings(start: Start, seen: Look, files: dict[str, Checked], before: Basel
 
         committed = revisions.ask_for([checked.file for checked in as_committed], before.commits)
         pairs += [(files[file], tallies.take(files[file], data, matcher)) for file, data in committed.items()]
-    findings = landed.against_tallies(landed.beyond_layout(pairs), matcher, before.commits)
+    may_restore = reflog.index_stamp(start.root) != start.index_stamp
+    findings = landed.against_tallies(landed.beyond_layout(pairs), matcher, before.commits, may_restore=may_restore)
     return [finding for finding in findings if finding.ban.is_frozen or not _was_moved(finding.file, start)]
 
 

@@ -14,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeAlias
 
-    # A folder's path from the root, with a slash at its end, and the names to ask about.
-    Batch: TypeAlias = tuple[str, list[str]]
+    # A folder's path from the root, with a slash at its end, and the names to ask about, with NUL between them.
+    Batch: TypeAlias = tuple[str, str]
 
 # Processor time for each process, and time on the clock, which only a slow disk uses up.
 _CPU_SECONDS, _WALL_SECONDS = 0.2, 1.0
@@ -42,14 +42,9 @@ def changed_at(status: os.stat_result) -> int:
     return max(status.st_mtime_ns, status.st_ctime_ns) if os.name == "nt" else status.st_ctime_ns
 
 
-def changed_since(root: str, folders: list[Batch], moment_ns: int) -> tuple[list[str], bool]:
+def changed_since(root: str, batches: list[Batch], moment_ns: int) -> tuple[list[str], bool]:
     """The paths from the root, and whether there was time for every file. The first folders are the first asked."""
-    batches = [
-        (folder, names[start : start + _NAMES_AT_A_TIME])
-        for folder, names in folders
-        for start in range(0, len(names), _NAMES_AT_A_TIME)
-    ]
-    count = _processes_for(sum(len(names) for _, names in batches))
+    count = _processes_for(sum(names.count("\0") + 1 for _, names in batches))
     own, *others = [batches[number::count] for number in range(count)]
     children = []
     for share in others:
@@ -71,14 +66,17 @@ def _processes_for(files: int) -> int:
 def _ask(root: str, batches: list[Batch], moment_ns: int) -> tuple[list[str], bool]:
     deadline = Deadline(_CPU_SECONDS)
     found: list[str] = []
-    for folder, names in batches:
-        if deadline.has_passed():
-            return found, False
-        found += [folder + name for name in _changed_in(os.path.join(root, folder), names, moment_ns)]
+    for folder, joined in batches:
+        names = os.fsencode(joined).split(b"\0") if joined else []
+        for start in range(0, len(names), _NAMES_AT_A_TIME):
+            if deadline.has_passed():
+                return found, False
+            changed = _changed_in(os.path.join(root, folder), names[start : start + _NAMES_AT_A_TIME], moment_ns)
+            found += [folder + os.fsdecode(name) for name in changed]
     return found, True
 
 
-def _changed_in(folder: str, names: list[str], moment_ns: int) -> list[str]:
+def _changed_in(folder: str, names: list[bytes], moment_ns: int) -> list[bytes]:
     if os.name == "posix":
         try:
             opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
@@ -91,7 +89,7 @@ def _changed_in(folder: str, names: list[str], moment_ns: int) -> list[str]:
         except OSError:
             # A file has just gone, so they are asked about one by one.
             pass
-    return [name for name in names if _has_changed(folder + name, moment_ns)]
+    return [name for name in names if _has_changed(folder + os.fsdecode(name), moment_ns)]
 
 
 def _has_changed(file: str, moment_ns: int) -> bool:

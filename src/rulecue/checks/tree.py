@@ -104,7 +104,7 @@ def _current(root: str, folder: str, listing: Listing | None) -> Listing | None:
     return changed, "\0".join(files), folders, any(name in files or name in folders for name in MARKERS)
 
 
-def files_in(listing: Listing | None) -> list[str]:
+def _files_in(listing: Listing | None) -> list[str]:
     _, names, _, _ = listing or (0, "", [], False)
     return names.split("\0") if names else []
 
@@ -112,6 +112,6 @@ def files_in(listing: Listing | None) -> list[str]:
 def _only_in(these: dict[str, Listing], those: dict[str, Listing], folders: list[str]) -> list[str]:
     paths = []
     for folder in folders:
-        known = set(files_in(those.get(folder)))
-        paths += [folder + name for name in files_in(these.get(folder)) if name not in known]
+        known = set(_files_in(those.get(folder)))
+        paths += [folder + name for name in _files_in(these.get(folder)) if name not in known]
     return paths
