@@ -20,7 +20,8 @@ def test_only_new_lines_fail_in_tracked_and_untracked_files(project):
     assert violations(project, fails=False) == []
     project.write("svc/old.py", "print('new')\nz = 0\nprint('old')\ny = 1\n")
     project.write("svc/新 b.py", "\ufeffx = 1\nprint(x)\n")
-    assert violations(project) == [("svc/old.py", 1), ("svc/新 b.py", 2)]
+    project.write("svc/wide.py", "x = 1\r\nprint(x)\r\n".encode("utf-16"))
+    assert violations(project) == [("svc/old.py", 1), ("svc/wide.py", 2), ("svc/新 b.py", 2)]
     assert project.run("check").stdout.endswith("0 notes\n")
 
 

@@ -35,6 +35,13 @@ def test_a_check_that_cannot_mean_what_it_says_is_a_warning(repo):
     assert problems(repo, "frozen: svc/**", "unless: x") == [("warning", "directive", 7)]
 
 
+def test_patterns_that_match_no_file_get_a_note(repo):
+    assert problems(repo, "frozen: svc/*.sql", "forbid: x", "in: svcs/**") == [
+        ("note", "no-match", 6),
+        ("note", "no-match", 8),
+    ]
+
+
 def test_fail_on_chooses_what_fails(repo):
     problems(repo, "forbid: print|")
     repo.run("check", "--fail-on", "example,expression", status=1)

@@ -72,6 +72,12 @@ def test_old_lines_comments_waivers_and_removals_are_no_findings(agent):
     assert agent.run("rm svc/moved.py").text == ""
 
 
+def test_text_that_is_copied_in_or_moved_in_from_outside_is_new(agent):
+    draft = agent.repo.write("../draft.py", "x = 1\nprint(x)\n")
+    assert places(agent.run(f"mv {draft} svc/b.py").text) == [("svc/b.py", 2)]
+    assert places(agent.run("cp svc/old.py svc/c.py").text) == [("svc/c.py", 1)]
+
+
 def test_an_edit_is_judged_in_its_file(claude):
     claude.repo.write("svc/a.py", "# pr(1)\r\npr(2)\r\n")
     assert claude.swap("svc/a.py", "pr(1", "print(1").text == ""

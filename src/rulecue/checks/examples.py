@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rulecue.checks import forbidden
 from rulecue.checks.applying import bans_of
@@ -10,7 +10,7 @@ from rulecue.checks.matcher import Dropped, Matcher
 from rulecue.checks.model import Ban
 from rulecue.checks.source import Source
 from rulecue.checks.wording import shown
-from rulecue.core.problems import ERROR, WARNING, Problem
+from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
 from rulecue.rules.directives import Check, Directives, Example, Expression
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.model import Rule
@@ -18,7 +18,8 @@ from rulecue.rules.model import Rule
 _SECONDS_EACH, _SECONDS_IN_ALL = 1.0, 30.0
 
 
-def problems(rule: Rule) -> list[Problem]:
+def problems(rule: Rule, paths: Sequence[str]) -> list[Problem]:
+    """`paths` are the project's files, from its root."""
     if not rule.directives:
         return []
     matcher = Matcher(_SECONDS_EACH, _SECONDS_IN_ALL)
@@ -32,6 +33,7 @@ def problems(rule: Rule) -> list[Problem]:
     for check in rule.directives.checks:
         own = [ban for ban in bans if ban.check is check and ban.expression]
         found += _catching_everything(own, matcher)
+        found += _without_files(rule, check, paths)
         for example in check.examples:
             matcher.renew()
             if problem := _try(example, rule, check, own, matcher):
@@ -56,6 +58,15 @@ def _idle(rule: Rule, directives: Directives) -> Iterator[Problem]:
         if check.unless and not check.forbid:
             message, fix = "`unless` is not used: it excuses lines, and `frozen` is about files", "use `in` or a `!`"
             yield Problem(WARNING, "directive", rule.path, check.unless[0].line, message, fix)
+
+
+def _without_files(rule: Rule, check: Check, paths: Sequence[str]) -> Iterator[Problem]:
+    """A slip in a pattern would leave the check idle, with no other sign."""
+    for key, patterns in (("frozen", check.frozen), ("in", check.within)):
+        inside = (fold(path[len(rule.prefix) :]).split("/") for path in paths if path.startswith(rule.prefix))
+        if patterns and not any(best_match(patterns, names) for names in inside):
+            fix = "mend its patterns, or keep them if such files may come"
+            yield Problem(NOTE, "no-match", rule.path, patterns[0].line, f"this `{key}` matches no file", fix)
 
 
 def _catching_everything(bans: list[Ban], matcher: Matcher) -> Iterator[Problem]:

@@ -96,9 +96,10 @@ def common_length(these: list[str], those: list[str]) -> int:
 
 def as_text(data: bytes) -> str | None:
     """None for what no check reads: a binary file, or one past the limit."""
-    if len(data) > MAX_BYTES or b"\0" in data:
+    if len(data) > MAX_BYTES:
         return None
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    return None if "\0" in text else text.replace("\r\n", "\n")
 
 
 def read(file: str) -> bytes | None:

@@ -81,7 +81,10 @@ def _fails(problem: Problem, codes: list[str], *, strict: bool) -> bool:
 
 
 def _in_checks(workspace: Workspace) -> list[Problem]:
-    return [problem for rule in workspace.rules for problem in _unless_ignored(examples.problems(rule), rule)]
+    problems = []
+    for rule in workspace.rules:
+        problems += _unless_ignored(examples.problems(rule, workspace.files), rule)
+    return problems
 
 
 def _in_diff(workspace: Workspace, revision: str, *, staged: bool) -> tuple[list[Problem], str]:

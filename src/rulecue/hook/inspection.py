@@ -103,7 +103,17 @@ class _Inspection:
         return self._found.host.speaks_before and self._call.kind == PATCH
 
     def _writes(self, files: Container[str]) -> list[Write]:
-        return self._storage.writes(self._call, self._found.event.cwd, self._found.touched, files)
+        writes = self._storage.writes(self._call, self._found.event.cwd, self._found.touched, files)
+        return [self._by_its_own_past(write) if write.moved_from else write for write in writes]
+
+    def _by_its_own_past(self, write: Write) -> Write:
+        """Only a file that gets a new name in the project takes its old lines along. A copy's are all new."""
+        from rulecue.checks import source
+
+        found, origin, data = self._found, write.moved_from, source.read(write.file)
+        if data is None and origin in found.touched.writes and found.library.places(origin):
+            return write
+        return write.replace(moved_from="", before=source.as_text(data or b""))
 
     def _judge(self, writes: list[Write]) -> None:
         from rulecue.checks.judge import judge

@@ -189,7 +189,7 @@ def _command_hits(event: Event, touched: Touches, library: Library, flags: Flags
     moves = [words[-1] for words in touched.commands if words[0] in ("cd", "pushd") and len(words) > 1]
     folders = [folder for name in (".", *moves) if (folder := touches.absolute(name, event.cwd))]
     if not any(index.commanded for folder in folders for index in library.indexes(os.path.join(folder, "_"))):
-        if touched.commands:
+        if touched.commands and event.conversation:
             flags.mark(_no_commands(event))
         return []
     flags.drop(_no_commands(event))
