@@ -28,8 +28,8 @@ class Record:
         cls._fields = (*cls._fields, *cls.__annotations__)
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        if values:
-            named.update(zip(self._fields, values))  # noqa: B905 - the rest are named, or have defaults
+        for name, value in zip(self._fields, values):  # noqa: B905 - the rest are named, or have defaults
+            named[name] = value
         # Fields are read twice as fast from a dictionary that was given than from one that was filled in place.
         _set(self, "__dict__", named)
 

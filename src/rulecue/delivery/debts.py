@@ -102,6 +102,8 @@ class Account:
         return [*self._request.host_sources(), *self._of_rules()]
 
     def _of_rules(self) -> list[Source]:
+        if not self._history.context.receipts:
+            return []
         if self._sources is None:
             standing = {debt.key: debt for debt in self.standing}
             governed: dict[str, set[str]] = {}

@@ -71,6 +71,7 @@ class Library:
         self.unread = 0
         self._has_saved = False
         self._places: dict[str, list[Place]] = {}
+        self._settings: dict[str, Settings] = {}
         self._bodies: dict[str, Body | None] = {}
         self._copies: dict[str, Sequence[Rule]] = {}
         self._ignores: dict[str, Ignores] = {}
@@ -143,8 +144,10 @@ class Library:
         return [index for place in self.places(file) for index in self._scope(place).indexes]
 
     def settings(self, file: str) -> Settings:
-        places = self.places(file)
-        return (self._scope(places[0]) if places else self._outside).settings
+        if file not in self._settings:
+            places = self.places(file)
+            self._settings[file] = (self._scope(places[0]) if places else self._outside).settings
+        return self._settings[file]
 
     def body(self, rule: Rule) -> Body | None:
         """None if the rule's file has changed since the index was read. The next event will have the new one."""
