@@ -15,6 +15,8 @@ def test_the_screen_names_the_rules_and_does_not_show_them(lab, host):
         lab.repo.rule(name, "db/**", "".join(f"RULE-{name} line {number}.\n" for number in range(400)))
     lab.repo.write("api/a.txt")
     lab.init(host)
+    if host == "opencode-2":
+        lab.init(host, options=["--user"])
     steps = [
         step("start", read("api/a.txt")),
         step("read", write("db/b.txt"), sleep=2),
@@ -26,5 +28,6 @@ def test_the_screen_names_the_rules_and_does_not_show_them(lab, host):
     assert "RULE-db" not in shown and "RULE-sql" not in shown
     # Pi 0 shows the start of what was read, and a short file's rules with it.
     assert "RULE-api" not in shown or host == "pi"
+    assert "Plugin failed" not in shown
     assert "RULE-sql line 399." in seen["held"]["text"]
     assert "rulecue gave" in shown and "rulecue gave" not in seen["end"]["text"]

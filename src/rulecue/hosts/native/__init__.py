@@ -8,9 +8,14 @@ from rulecue.rules.globs import MATCH_ALL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
     from rulecue.core.events import Event
     from rulecue.rules.matches import Hit
     from rulecue.rules.model import Rule
+
+    Result = TypeVar("Result")
 
 # The files that govern their folder.
 INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
@@ -48,7 +53,11 @@ class NativeRules:
     def _may_start_with(self, hit: Hit, event: Event) -> bool:
         """A quick look, which spares most events the search for the host's files."""
         rule = hit.rule
-        return (rule.always or hit.rank == MATCH_ALL) and is_inside(start_folder(event), rule.root + rule.prefix)
+        is_everywhere = rule.always or (hit.rank == MATCH_ALL and self.is_own(rule))
+        return is_everywhere and is_inside(self._start_folder(event), rule.root + rule.prefix)
+
+    def _start_folder(self, event: Event) -> str:
+        return start_folder(event)
 
     def _instruction_files(self, event: Event) -> list[str]:
         """The files that the host looks for by name. They need not exist."""
@@ -70,6 +79,22 @@ class NativeRules:
         return list(dict.fromkeys(map(os.path.realpath, self._loaded(existing, event)))) if existing else []
 
 
+def once_for_an_event(look: Callable[[Event], Result]) -> Callable[[Event], Result]:
+    """Keeps the last answer, since one event asks the same for each of its rules."""
+    last: list[tuple[Event, Result]] = []
+
+    def remembering(event: Event) -> Result:
+        for known, result in last:
+            if known is event:
+                return result
+        result = look(event)
+        last[:] = [(event, result)]
+        return result
+
+    return remembering
+
+
+@once_for_an_event
 def start_folder(event: Event) -> str:
     return os.path.realpath(event.started_in[0])
 

@@ -9,8 +9,6 @@ from rulecue.hosts.native import NativeRules, claude_settings, files, is_in_reac
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from rulecue.core.events import Event
     from rulecue.rules.matches import Hit
     from rulecue.rules.model import Rule
@@ -23,9 +21,6 @@ _RULES = os.path.join(".claude", "rules")
 
 
 class ClaudeRules(NativeRules):
-    # The settings are read once for an event, however many rules it has.
-    _last_exclusions: tuple[Event, Callable[[str], bool]] | None = None
-
     def is_own(self, rule: Rule) -> bool:
         return rule.format in ("claude", "claude-md") and rule.portable
 
@@ -49,13 +44,7 @@ class ClaudeRules(NativeRules):
             chain = [rule.file] if rule.format == "claude" and _is_matched_alike(hit) else []
         if not chain:
             return False
-        return not any(map(self._exclusions(event), [*chain, *rule.included]))
-
-    def _exclusions(self, event: Event) -> Callable[[str], bool]:
-        last = self._last_exclusions
-        if not last or last[0] is not event:
-            last = self._last_exclusions = (event, claude_settings.exclusions(start_folder(event)))
-        return last[1]
+        return not any(map(claude_settings.exclusions(event), [*chain, *rule.included]))
 
     def _instruction_files(self, event: Event) -> list[str]:
         folders = files.down_to(start_folder(event))
@@ -81,7 +70,7 @@ class ClaudeRules(NativeRules):
         start = start_folder(event)
         if not claude_settings.starts_with_memory(event, start):
             return []
-        is_excluded = self._exclusions(event)
+        is_excluded = claude_settings.exclusions(event)
         allowed = [file for file in found if not is_excluded(file)]
         imported = files.with_imports(allowed, start, _IMPORT_DEPTH, lambda file: not is_excluded(file))
         return files.as_loaded(imported, "claude", event)

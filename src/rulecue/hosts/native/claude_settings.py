@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from rulecue.hosts.native import files
+from rulecue.hosts.native import files, once_for_an_event, start_folder
 from rulecue.hosts.payloads import texts
 
 TYPE_CHECKING = False
@@ -24,17 +24,22 @@ def user_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or files.home(".claude")
 
 
-def exclusions(start: str) -> Callable[[str], bool]:
+@once_for_an_event
+def exclusions(event: Event) -> Callable[[str], bool]:
     """A test for the files that the host may have been told not to load. It errs towards yes."""
     if os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
         return lambda file: True
-    patterns = [pattern for file in _settings_files(start) for pattern in _patterns(file)]
+    patterns = [pattern for file in _settings_files(start_folder(event)) for pattern in _patterns(file)]
     return lambda file: any(_may_match(pattern, file) for pattern in patterns)
+
+
+def _own_folders(start: str) -> list[str]:
+    return [user_folder(), *(os.path.join(folder, ".claude") for folder in files.from_checkout_down_to(start))]
 
 
 def _settings_files(start: str) -> list[str]:
     managed = _MANAGED.get(sys.platform, "/etc/claude-code")
-    folders = [user_folder(), *(os.path.join(folder, ".claude") for folder in files.from_checkout_down_to(start))]
+    folders = _own_folders(start)
     return [
         os.path.join(managed, "managed-settings.json"),
         *files.under(os.path.join(managed, "managed-settings.d")),
@@ -44,7 +49,8 @@ def _settings_files(start: str) -> list[str]:
 
 def _patterns(file: str) -> list[str]:
     settings = files.settings(file, _EXCLUDES, *_CHOICES)
-    if settings is None or any(f"'{key}':" in repr(settings) for key in _CHOICES):
+    # The choices are a built-in plugin's options, so they lie deep in the file.
+    if settings is None or (settings and any(f'"{key}"' in (files.read(file) or "") for key in _CHOICES)):
         return ["**"]
     return texts(settings.get(_EXCLUDES))
 
@@ -53,27 +59,33 @@ def _may_match(pattern: str, file: str) -> bool:
     """The host matches absolute paths. Here a star crosses folders, and a relative pattern matches at any depth."""
     from fnmatch import fnmatchcase
 
-    import bracex
-
     if pattern.startswith("!") or any(sign in pattern for sign in "(|"):
         return True
     pattern = os.path.expanduser(pattern).replace("\\", "/").removeprefix("./").replace("**/", "*").lower()
     paths = {path.replace(os.sep, "/").lower() for path in (file, os.path.realpath(file))}
-    try:
-        globs = [f"*{glob}" for glob in bracex.expand(pattern)]
-    except bracex.ExpansionLimitException:
-        return True
+    globs = [f"*{glob}" for glob in _expanded(pattern)]
     # The start of an absolute pattern may be spelled through a link.
     if os.path.isabs(pattern):
         globs += [os.path.realpath(glob[1:]).replace(os.sep, "/").lower() for glob in globs]
     return any(fnmatchcase(path, glob) or path.endswith(glob[1:]) for path in paths for glob in globs)
 
 
+def _expanded(pattern: str) -> list[str]:
+    if "{" not in pattern:
+        return [pattern]
+    import bracex
+
+    try:
+        return bracex.expand(pattern)
+    except bracex.ExpansionLimitException:
+        return ["*"]
+
+
 def starts_with_memory(event: Event, start: str) -> bool:
     """Explore and Plan start without the instruction files, and so does an agent whose definition says so."""
     if event.agent_type in ("general-purpose", "fork") or not (event.agent or event.agent_type):
         return True
-    folders = [user_folder(), *(os.path.join(folder, ".claude") for folder in files.from_checkout_down_to(start))]
+    folders = _own_folders(start)
     found = (files.frontmatter(file) for folder in folders for file in files.under(os.path.join(folder, "agents")))
     definitions = [keys for keys in found if keys and keys.get("name") == event.agent_type]
     return bool(definitions) and all(keys.get("omitClaudeMd", "false") == "false" for keys in definitions)

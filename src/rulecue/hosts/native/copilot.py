@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.core import events
-from rulecue.hosts.native import INSTRUCTION_NAMES, NativeRules, files, is_in_reach, is_inside
+from rulecue.hosts.native import INSTRUCTION_NAMES, NativeRules, files, is_in_reach, is_inside, once_for_an_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ class CopilotRules(NativeRules):
         excludes = any(pattern.excludes for pattern in rule.patterns)
         return self.is_own(rule) and plain and reaches and not excludes
 
-    def _may_start_with(self, hit: Hit, event: Event) -> bool:
-        return super()._may_start_with(hit, event.replace(started_in=(event.cwd,)))
+    def _start_folder(self, event: Event) -> str:
+        return _folders(event)[-1]
 
     def _instruction_files(self, event: Event) -> list[str]:
         folders = _folders(event)
@@ -73,6 +73,7 @@ class CopilotRules(NativeRules):
         return files.as_loaded([*found, *files.with_imports(importing, _folders(event)[0], depth=1)], "copilot", event)
 
 
+@once_for_an_event
 def _folders(event: Event) -> list[str]:
     """Its shell keeps no `cd`, so an event's folder is the one that it was started in."""
     return files.from_checkout_down_to(os.path.realpath(event.cwd))

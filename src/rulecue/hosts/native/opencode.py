@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.core import events
-from rulecue.hosts.native import NativeRules, files, is_in_reach, is_inside, start_folder
+from rulecue.hosts.native import NativeRules, files, is_in_reach, is_inside, once_for_an_event, start_folder
 from rulecue.hosts.payloads import texts
 
 TYPE_CHECKING = False
@@ -32,7 +32,9 @@ class OpenCodeRules(NativeRules):
 
     def _may_start_with(self, hit: Hit, event: Event) -> bool:
         # The `instructions` setting can name any file.
-        return True
+        rule = hit.rule
+        is_reported = any(os.path.basename(file) == os.path.basename(rule.file) for file in event.instructions or ())
+        return is_reported or super()._may_start_with(hit, event) or self._is_always_on(rule.file, event)
 
     def _instruction_files(self, event: Event) -> list[str]:
         if event.instructions is not None:
@@ -64,10 +66,12 @@ class OpenCodeRules(NativeRules):
         return [file for file in found if files.read(file) is not None]
 
 
+@once_for_an_event
 def _folders(event: Event) -> list[str]:
     return [] if os.environ.get("OPENCODE_DISABLE_PROJECT_CONFIG") else files.from_checkout_down_to(start_folder(event))
 
 
+@once_for_an_event
 def _configured(event: Event) -> list[str]:
     """The patterns under `instructions`, which add up over the settings files."""
     if event.instructions is not None:

@@ -82,6 +82,10 @@ async function server(context) {
   };
 }
 
+const partsOf = ({ content }) => (typeof content === "string" ? [{ type: "text", text: content }] : content);
+
+const withMetadata = (result, more) => ({ ...result, metadata: { ...result.metadata, ...more } });
+
 // OpenCode 2 gives the model an error as JSON, in which a rule's line ends, quotes and backslashes are escaped.
 function withPlainHolds(message) {
   const holdIn = (part) => {
@@ -99,7 +103,8 @@ async function setup(context) {
   const notices = new Map();
   const rules = relay("opencode", (text, isWarning, { session }) => {
     const earlier = notices.get(session);
-    notices.set(session, earlier ? { text: `${earlier.text}\n${text}`, isWarning: isWarning || earlier.isWarning } : { text, isWarning });
+    if (earlier) notices.set(session, { text: `${earlier.text}\n${text}`, isWarning: earlier.isWarning || isWarning });
+    else notices.set(session, { text, isWarning });
   });
   const placeOf = (session) => ({ session, cwd: context.location.directory, generation: 2 });
   // A script's calls all have the script's own id.
@@ -122,22 +127,27 @@ async function setup(context) {
     if (event.tool === EXECUTE) running.delete(`${event.sessionID} ${event.id}`);
     // A failed call has no result to add to, and its rules stay owed.
     if (event.status !== "completed") return;
-    const { content } = event.result;
-    const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    const output = textOf(parts);
-    const text = await (call.tool === EXECUTE ? rules.afterScript(call.session, call.call) : rules.after({ ...call, output }));
-    if (call.script) return;
-    const metadata = { ...event.result.metadata };
-    if (notices.has(call.session)) metadata.rulecue = notices.get(call.session);
-    notices.delete(call.session);
-    if (text && metadata.truncated === undefined && !fits(output)) {
-      // The host is about to cut this result's end off, so the rules follow it as a message.
-      await context.session.synthetic({ sessionID: call.session, text, description: "Rules from rulecue", resume: false });
-    } else if (text) {
-      metadata.truncated ??= false;
-      event.result = { ...event.result, content: [...parts, { type: "text", text }] };
+    const output = textOf(partsOf(event.result));
+    const text = await (call.tool === EXECUTE
+      ? rules.afterScript(call.session, call.call)
+      : rules.after({ ...call, output }));
+    if (text) event.result = await withRules(event.result, text, call.session);
+    if (!call.script && notices.has(call.session)) {
+      // Where tui.js looks.
+      event.result = withMetadata(event.result, { rulecue: notices.get(call.session) });
+      notices.delete(call.session);
     }
-    if (text || metadata.rulecue) event.result = { ...event.result, metadata };
+  }
+
+  async function withRules(result, text, sessionID) {
+    // The host cuts the end off a long result, unless its metadata says that this has been seen to.
+    const truncated = result.metadata?.truncated;
+    if (truncated === undefined && !fits(textOf(partsOf(result)))) {
+      await context.session.synthetic({ sessionID, text, description: "Rules from rulecue", resume: false });
+      return result;
+    }
+    const content = [...partsOf(result), { type: "text", text }];
+    return withMetadata({ ...result, content }, { truncated: truncated ?? false });
   }
 
   async function beforeRequest(event) {
@@ -164,4 +174,7 @@ async function setup(context) {
   return rules.close;
 }
 
-export default { id: "rulecue", server, setup };
+// OpenCode 2 reports a failure when the user's copy and a project's have the same id.
+const id = import.meta.url.includes("/opencode/plugins/") ? "rulecue.user" : "rulecue";
+
+export default { id, server, setup };

@@ -5,6 +5,6 @@ export default {
   setup: (context) =>
     context.data.on("session.tool.success", ({ data }) => {
       const notice = data.metadata?.rulecue;
-      if (notice) context.ui.toast.show({ message: String(notice.text), variant: notice.isWarning ? "warning" : "info" });
+      if (notice) context.ui.toast.show({ message: notice.text, variant: notice.isWarning ? "warning" : "info" });
     }),
 };
