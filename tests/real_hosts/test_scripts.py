@@ -69,6 +69,18 @@ def test_rules_arrive_when_a_script_prints_too_much_or_fails(lab, host):
     assert seen["end"]["files"]["ui/a.txt"] == "old\n"
 
 
+def test_a_script_that_times_out_after_many_held_writes_has_one_hold(lab):
+    lab.repo.rule("api", "api/**")
+    lab.init("pi")
+    code = """// @options: {"timeout_ms": 4000}
+    for (let n = 0; n < 30; n++) try { await tools.write({ path: "api/a.txt", content: `${n}` }) } catch {}
+    await tools.bash({ command: "sleep 30" })"""
+    seen = lab.play("pi-code", [step("start", script(code)), step("end")])
+    assert seen["end"]["files"] == {}
+    assert seen["end"]["text"].count("RULE-api") == 1
+    assert [event["kind"] for event in lab.repo.json("log")["events"]] == ["hold", "body"]
+
+
 def test_the_first_release_of_the_pi_plugin_no_longer_spoils_a_copy(lab):
     lab.repo.rule("api", "api/**")
     lab.repo.write("api/a.txt")

@@ -40,7 +40,9 @@ function relay(host, show) {
   function remember(outcome, call) {
     const key = keyOf(call.session, call.script);
     if (!scripts.has(key)) scripts.set(key, { held: new Map(), ran: new Map() });
-    scripts.get(key)[outcome].set(JSON.stringify([call.tool, call.args]), call);
+    // One hold is enough for a file, however many of the script's edits were for it.
+    const target = (outcome === "held" && (call.args?.path ?? call.args?.relative_path)) || call.args;
+    scripts.get(key)[outcome].set(JSON.stringify([call.tool, target]), call);
   }
 
   return {
