@@ -53,6 +53,14 @@ def test_build_output_and_dependencies_bring_nothing(repo, codex):
     assert codex.shell("pytest > out.log").held
 
 
+def test_an_ignored_folder_brings_nothing_once_it_is_gone(repo):
+    repo.rule("all", "**")
+    repo.config(hold=True)
+    repo.write(".gitignore", "dist/\n")
+    assert not Agent(repo).shell("rm -rf dist").text
+    assert Agent(repo).shell("echo x > dist").held
+
+
 @pytest.mark.parametrize("version", ["2", "4"])
 def test_a_tracked_file_is_not_ignored(repo, version):
     repo.rule("all", "**/*.ts")

@@ -16,6 +16,8 @@ def read(repo, content):
         ('  enabled: "Yes"', {"enabled": True}),
         ("\tEnabled: 0\n\tmax-pages:\u00a02  ", {"enabled": False, "max_pages": 2}),
         ("  max_total_chars: 9_000\n# note\n  max_spec_chars:", {"max_total_chars": 9000}),
+        ("  exclude: [**/old/**, *.{md,mdc}, !a.md]", {"exclude": ["**/old/**", "*.{md,mdc}", "!a.md"]}),
+        ("  exclude:\n    - **/a.md # b\n  checkouts: *", {"exclude": ["**/a.md"], "checkouts": ["*"]}),
         ("  tools: []", {"tools": []}),
         ("  tools: read, NotebookEdit", {"tools": ["Read", "Edit"]}),
         ("  hold:\n  - Codex\n  - pi", {"hold": ["codex", "pi"]}),

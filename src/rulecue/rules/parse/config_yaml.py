@@ -10,6 +10,9 @@ import yaml
 from rulecue.core.settings import SECTION
 from rulecue.rules.parse.plain_yaml import Entry
 
+# Quoted text and comments are passed over. An alias has no dot or slash in its name.
+_VALUE = re.compile(r""""[^"]*+"|'[^']*+'|\s#.*|(?<![^\s\[,])(?P<bare>(?:\{[^{}\s:]*+\}|[^\s,\[\]{}"'])++)""")
+_IS_PATTERN = re.compile(r"\*+$|[*!].*[./*]|.*/.*\{")
 _Pair = tuple[yaml.Node, yaml.Node]
 
 
@@ -22,6 +25,8 @@ def entries(
     """`span` is the section's lines, where it starts a line of its own. None if the file has no such section."""
     # Tabs and no-break spaces look like spaces in an editor, and no value of ours holds one.
     lines = [re.sub(r"[^\S ]", " ", line.expandtabs(2)) for line in lines]
+    for at in range(*span) if span else ():
+        lines[at] = _VALUE.sub(_quoted_if_pattern, lines[at])
     errors: list[Exception] = []
     for attempt in _attempts(lines, span):
         try:
@@ -41,6 +46,11 @@ def entries(
         line = min(mark.line + 1, end) if mark else start + 1
         report(line, f"`{SECTION}` is not valid YAML ({cause}), so the defaults apply", "mend this line")
     return [] if span else None
+
+
+def _quoted_if_pattern(value: re.Match[str]) -> str:
+    """As in a rule, a bare `*` or `!` starts a pattern, though YAML forbids it."""
+    return f"'{value[0]}'" if value["bare"] and _IS_PATTERN.match(value[0]) else value[0]
 
 
 def _attempts(lines: list[str], span: tuple[int, int] | None) -> Iterator[list[str]]:

@@ -130,7 +130,7 @@ def _said(modes: Sequence[Mode], format: Format, document: Document) -> _Said:
 
 
 def _plain(value: str) -> str:
-    return normal_key(value.replace(" ", ""))
+    return normal_key("".join(value.split()))
 
 
 def _to_apply_by_path(format: Format, said: _Said) -> str:
