@@ -110,7 +110,11 @@ def test_an_always_on_rule_governs_its_folder_and_the_root_s_only_if_asked(repo,
     assert governing(repo, "pkg/src/a.ts") == [f"pkg/{path}", path]
 
 
-@pytest.mark.parametrize("pointer", ["@AGENTS.md\n", "@./AGENTS.md", "AGENTS.md", None])
+POINTERS = ["@AGENTS.md\n", "@./AGENTS.md", "AGENTS.md", "# CLAUDE.md\n\n<!-- Generated -->\nSee @AGENTS.md.", None]
+POINTERS += ["Read [AGENTS.md](./AGENTS.md) for the instructions."]
+
+
+@pytest.mark.parametrize("pointer", POINTERS)
 def test_a_file_that_only_points_to_its_neighbour_is_that_neighbour(repo, pointer):
     repo.write("pkg/AGENTS.md", "Keep it short.\n")
     for name in ("CLAUDE.md", "GEMINI.md"):
@@ -156,3 +160,13 @@ def test_a_rule_with_a_description_and_no_body_sends_the_description(repo):
 def test_an_empty_file_governs_no_folder(repo):
     repo.write("pkg/CLAUDE.md", "\n")
     assert governing(repo, "pkg/a.ts") == problems_at(repo, "pkg/a.ts") == []
+
+
+def test_a_file_that_adds_to_its_neighbour_does_not_repeat_it(repo):
+    repo.write("pkg/AGENTS.md", "Keep it short.\n")
+    repo.write("pkg/CLAUDE.md", "@AGENTS.md\n\nUse plan mode.\n")
+    time.sleep(0.05)
+    for sources in (["agents", "claude-md"], ["claude-md"]):
+        repo.config(sources=sources)
+        text = text_for(repo, "pkg/a.ts")
+        assert text.count("Keep it short.") == text.count("Use plan mode.") == 1

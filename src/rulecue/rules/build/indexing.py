@@ -54,6 +54,8 @@ def build(site: Site, given: Given, old: Index | None, pace: Pace) -> Index:
     elif not is_ignored:
         listing.add_project(selection.chosen_formats(site, given, settings))
     sources = selection.without_excluded(listing.sources(), selection.exclusions(site, given, settings))
+    notes = [source.file for source in sources if source.is_note]
+    sources = [source.replace(beside=notes) if source.is_note else source for source in sources]
 
     is_reusable = old is not None and old.site.always_on == site.always_on
     entries = _look_at(sources, old if is_reusable else None, pace)
@@ -133,6 +135,9 @@ def _entries_of(old: Index, sources: list[Source]) -> dict[str, _Entry]:
         number = numbers.get(source.file)
         # A change of `sources` can give a file another format.
         if number is None or stored.kinds[stored.kind_numbers[number]] != _kind(source):
+            continue
+        # A note's text depends on which others are beside it, and there are few.
+        if source.is_note:
             continue
         outline = _Outline(*outlines[number])
         if not outline.depends_on or are_current(list(outline.depends_on), list(outline.depends_on.values())):

@@ -13,7 +13,7 @@ from rulecue.rules.parse import frontmatter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
 MAX_DEPTH = 5
 MAX_FILES = 100
@@ -57,8 +57,9 @@ class Includer:
         # The rule's line whose include is being followed.
         self._line = 0
 
-    def expand(self, body: str, first_line: int, file: str, real: str) -> Expanded:
-        self._seen.add(real)
+    def expand(self, body: str, first_line: int, file: str, real: str, sent_anyway: Iterable[str]) -> Expanded:
+        """The files that are `sent_anyway` are not included."""
+        self._seen = {real, *map(os.path.realpath, sent_anyway)}
         folders = list(dict.fromkeys([os.path.dirname(real), os.path.dirname(file)]))
         numbered = self._expand(body, folders, depth=1, first_line=first_line)
         return Expanded(
@@ -124,7 +125,8 @@ class Includer:
         return [line for _, line in expanded]
 
     def _find(self, name: str, is_at: bool, folders: list[str]) -> str:
-        bases = [*folders, *self._bases] if is_at and not self._from_root else [*self._bases, *folders]
+        from_root = not name.startswith(("./", "../")) and (self._from_root or not is_at)
+        bases = [*self._bases, *folders] if from_root else [*folders, *self._bases]
         name = os.path.expanduser(name) if name.startswith("~/") else name
         # A name with a leading slash may start at the project too.
         files = [os.path.join(base, each) for each in dict.fromkeys([name.lstrip("/"), name]) for base in bases]

@@ -14,6 +14,7 @@ from rulecue.rules.directives import pack
 from rulecue.rules.model import INSIDE, MAIN_CHECKOUT, MAX_RULE_BYTES, OUTSIDE, TEXT, Rule
 from rulecue.rules.parse import directives, frontmatter, portability
 from rulecue.rules.parse.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document
+from rulecue.rules.parse.pointers import neighbour_named_by
 from rulecue.rules.parse.scope import BROKEN, FOR_OTHER_AGENTS, read_scope
 from rulecue.rules.parse.source import is_inside
 from rulecue.rules.parse.trust import Trust, text_link
@@ -146,7 +147,7 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
         link=link,
         target=real if link else "",
     )
-    content = _text_of(rule, Document("", 1) if oversized else file.document, trust.refusal)
+    content = _text_of(rule, Document("", 1) if oversized else file.document, trust.refusal, source.beside)
     reading, expanded = content.reading, content.expanded
     if scope.by_folder and not (reading.body or oversized):
         scope = scope.replace(patterns=(), unscoped="it has no text")
@@ -189,16 +190,22 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
     )
 
 
-def _text_of(rule: Rule, document: Document, refusal: Callable[[str], str]) -> _Text:
+def _text_of(rule: Rule, document: Document, refusal: Callable[[str], str], beside: Sequence[str] = ()) -> _Text:
+    """`beside` are the files that go wherever this one goes, so that including them would repeat them."""
     body, first_line = document.body, document.body_line
     expanded = None
+    if not formats.named(rule.format).keys and (neighbour := neighbour_named_by(body)):
+        # It gets the neighbour's very text, by which the two are known as one.
+        body, beside = f"@{neighbour}", ()
     if "@" in body or "#[[" in body:
         from rulecue.rules.parse.includes import Includer
 
         bases = list(dict.fromkeys([os.path.join(rule.root, rule.prefix), rule.root]))
         includer = Includer(rule.path, bases, refusal, from_root=formats.named(rule.format).includes_from_root)
-        expanded = includer.expand(body, first_line, rule.file, rule.target or rule.file)
-        body = expanded.body
+        expanded = includer.expand(body, first_line, rule.file, rule.target or rule.file, beside)
+        # No host follows a pointer that is not an include.
+        expanded = expanded if "@" in document.body else expanded.replace(is_portable=False)
+        body = expanded.body if expanded.files else document.body
     reading = directives.read(body, first_line, rule.path)
     if expanded and expanded.files:
         reading = _renumbered(reading, expanded.origins, first_line)

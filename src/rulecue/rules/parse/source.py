@@ -10,6 +10,8 @@ from rulecue.system.checkouts import home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from rulecue.rules.formats import Format
     from rulecue.rules.project import Site
 
@@ -23,6 +25,8 @@ class Source(Record):
     is_note: bool = False
     # Whether its folder was reached through a link that git checked out as text.
     through_text: bool = False
+    # For one of the `notes`: the files of those that govern the same folder, itself among them.
+    beside: Sequence[str] = ()
 
     @property
     def path(self) -> str:
