@@ -168,11 +168,13 @@ class Ignores:
         found = self.by_patterns(path, is_folder=is_folder) if self._git else None
         return None if not found or self.is_tracked(path, found) else found
 
-    def why_on_disk(self, path: str, *, folder_if_missing: bool = False) -> Ignored | None:
-        """For a path that may be a file or a folder. The disk is asked only if that matters."""
-        folder = self._folder(_parent(path))
-        if not (folder.ignored or folder.inner or any(file.may_match(path) for file in folder.files)):
-            return None
+    def may_ignore(self, path: str, ignoring: str) -> bool:
+        """A quick look. `ignoring` is the nearest folder above the path with a `.gitignore` or a `.git`."""
+        folder = self._folder(ignoring)
+        return bool(folder.ignored or folder.inner or any(file.may_match(path) for file in folder.files))
+
+    def why_on_disk(self, path: str, *, folder_if_missing: bool) -> Ignored | None:
+        """For a path that may be a file or a folder."""
         full = self._inside + path
         return self.why(path, is_folder=os.path.isdir(full) if os.path.lexists(full) else folder_if_missing)
 

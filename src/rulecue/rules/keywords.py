@@ -53,21 +53,19 @@ def table(choices: Sequence[Sequence[Sequence[str]]]) -> str:
     return "".join([f"\n{keyword}\t{' '.join(numbers)}" for keyword, numbers in owners.items()])
 
 
-def candidates(table: str, paths: Sequence[str]) -> dict[int, set[int]]:
+def candidates(table: str, paths: Sequence[str]) -> dict[int, list[int]]:
     """For each rule that may match, in their order, the positions of the paths that it may match."""
-    holders: dict[str, list[int]] = {}
-    for at, path in enumerate(paths):
-        for word in of_path(path):
-            holders.setdefault(word, []).append(at)
-    if len(holders) > _SEARCHED:
+    words = [of_path(path) for path in paths]
+    asked = {word for each in words for word in each}
+    if len(asked) > _SEARCHED:
         cells = table.replace("\n", "\t").split("\t")
         owners = dict(zip(cells[1::2], cells[2::2], strict=True))
     else:
-        owners = {word: _row(table, word) for word in holders}
-    found: dict[int, set[int]] = {}
-    for word, positions in holders.items():
-        for number in owners.get(word, "").split():
-            found.setdefault(int(number), set()).update(positions)
+        owners = {word: row for word in asked if (row := _row(table, word))}
+    found: dict[int, list[int]] = {}
+    for at, each in enumerate(words):
+        for number in {number for word in each if word in owners for number in owners[word].split()}:
+            found.setdefault(int(number), []).append(at)
     return dict(sorted(found.items()))
 
 

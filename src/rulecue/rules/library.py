@@ -12,7 +12,7 @@ from rulecue.rules import personal
 from rulecue.rules.formats import RULE_ENDINGS
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.matches import Hit, merge
-from rulecue.rules.project import Project, Site
+from rulecue.rules.project import Project, Site, below
 from rulecue.rules.store import index as indexes
 from rulecue.rules.store.index import MANY_RULES, STRIDE, Given
 
@@ -86,11 +86,11 @@ class Library:
 
     def _scope(self, place: Place, depth: int | None = None) -> _Scope:
         prefixes = place.scopes[:depth]
-        if not prefixes:
-            return self._outside
-        if (place.root, prefixes) not in self._scopes:
-            self._scopes[place.root, prefixes] = self._enter(place, prefixes[-1], self._scope(place, len(prefixes) - 1))
-        return self._scopes[place.root, prefixes]
+        scope = self._scopes.get((place.root, prefixes)) if prefixes else self._outside
+        if not scope:
+            scope = self._enter(place, prefixes[-1], self._scope(place, len(prefixes) - 1))
+            self._scopes[place.root, prefixes] = scope
+        return scope
 
     def _enter(self, place: Place, prefix: str, outer: _Scope) -> _Scope:
         root = place.root
@@ -220,10 +220,11 @@ class Library:
     def _why_ignored(self, place: Place) -> Ignored | None:
         if place not in self._ignored:
             checkout = place.checkouts[-1] if place.checkouts else ""
-            ignores = self.ignores(os.path.normpath(os.path.join(place.root, checkout)) if checkout else place.root)
-            found = ignores.why_on_disk(place.path[len(checkout) :], folder_if_missing=place in self._not_made)
-            if found and place.path.startswith(self._exempt_folders(place.root)):
-                found = None
+            ignores = self.ignores(below(place.root, checkout[:-1]) if checkout else place.root)
+            path, found = place.path[len(checkout) :], None
+            may_ignore = ignores.may_ignore(path, place.ignoring[len(checkout) :])
+            if may_ignore and not place.path.startswith(self._exempt_folders(place.root)):
+                found = ignores.why_on_disk(path, folder_if_missing=place in self._not_made)
             self._ignored[place] = found.replace(top=checkout + found.top) if found and checkout else found
         return self._ignored[place]
 
@@ -269,7 +270,7 @@ class Library:
         for number, candidates in by_rule.items():
             rule = index.rule(number)
             patterns = rule.checked if of_checks else rule.patterns
-            for at in sorted(candidates):
+            for at in candidates:
                 found = best_match(patterns, names[at])
                 file, place = places[at]
                 if not found or (at in may_be_rules and _is_own_file(rule, place)):
@@ -289,7 +290,7 @@ class Library:
             # The call may be about to edit a rule.
             rechecks.hasten()
 
-    def _read_in_time(self, index: Index, sketched: list[int], by_rule: dict[int, set[int]]) -> None:
+    def _read_in_time(self, index: Index, sketched: list[int], by_rule: dict[int, list[int]]) -> None:
         """Reads the sketched rules among the candidates, and drops those that there is no time for."""
         for done, number in enumerate(sketched):
             if done and not done % STRIDE and not self._pace(done, len(sketched)):

@@ -30,8 +30,16 @@ class Place(Record):
     scopes: tuple[str, ...] = ()
     # The paths of the submodules and named checkouts among the folders above, outermost first.
     checkouts: tuple[str, ...] = ()
+    # The path of the nearest folder above that has a `.gitignore` or a `.git`. None below it has a say in ignoring.
+    ignoring: str = ""
     # False below a link or another checkout, whose rules do not count.
     trusted: bool = False
+    # True in a folder that is not there yet, which spares looking for the file.
+    is_missing: bool = False
+
+    def holding(self, real: str, path: str, *, is_missing: bool = False) -> Place:
+        """The place of something in this folder that brings no rules of its own."""
+        return Place(real, self.root, path, self.scopes, self.checkouts, self.ignoring, False, is_missing)
 
     def checkout_of(self, path: str) -> str:
         """The path of the checkout that holds this place, or one of the folders above it. The root's is empty."""
@@ -86,7 +94,7 @@ class Project:
         """The file as it was named and, if a link leads elsewhere in the project, as it really is."""
         place = self._file(file)
         places = [place] if place.root else []
-        real = os.path.realpath(place.real) if os.path.islink(place.real) else place.real
+        real = place.real if place.is_missing or not os.path.islink(place.real) else os.path.realpath(place.real)
         if real != file:
             target = self._file(real)
             if target.root and (target.root, target.path) != (place.root, place.path):
@@ -96,7 +104,7 @@ class Project:
     def _file(self, file: str) -> Place:
         parent, name = os.path.split(file)
         folder = self._folder(parent)
-        return Place(below(folder.real, name), folder.root, folder.path + name, folder.scopes, folder.checkouts)
+        return folder.holding(below(folder.real, name), folder.path + name, is_missing=folder.is_missing)
 
     def _folder(self, folder: str) -> Place:
         missing = []
@@ -117,11 +125,11 @@ class Project:
         try:
             mode = os.lstat(real).st_mode
         except OSError:
-            return Place(real, above.root, path, above.scopes, above.checkouts)
+            return above.holding(real, path, is_missing=True)
         if stat.S_ISLNK(mode):
             target = os.path.realpath(real)
             if above.root or os.path.islink(target):
-                return Place(target, above.root, path, above.scopes, above.checkouts)
+                return above.holding(target, path)
             # A link from outside may lead into the project.
             return self._folder(target)
         has_git = checkouts.is_checkout(real)
@@ -133,7 +141,8 @@ class Project:
             inner = (*inner, path) if trusted else inner
         if trusted and self._has_markers(real, above.root, path):
             scopes = (*scopes, path)
-        return Place(real, above.root, path, scopes, inner, trusted)
+        has_a_say = has_git or os.access(below(real, ".gitignore"), os.F_OK)
+        return Place(real, above.root, path, scopes, inner, path if has_a_say else above.ignoring, trusted)
 
     def _has_markers(self, real: str, root: str, path: str) -> bool:
         main = self.main_checkout(root)

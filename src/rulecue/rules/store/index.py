@@ -177,7 +177,7 @@ class Index:
     def checkouts(self) -> list[Pattern]:
         return [Pattern(*packed) for packed in self.stored.checkouts]
 
-    def candidates(self, paths: list[str], *, of_checks: bool = False) -> dict[int, set[int]]:
+    def candidates(self, paths: list[str], *, of_checks: bool = False) -> dict[int, list[int]]:
         """For each rule that may match, the paths that it may match. They are folded, and start at the root."""
         return keywords.candidates(self.stored.check_table if of_checks else self.stored.table, paths)
 
