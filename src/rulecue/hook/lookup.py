@@ -7,6 +7,7 @@ import os
 from rulecue import hosts, touches
 from rulecue.core.events import BEFORE, EDIT, READ
 from rulecue.core.records import Record
+from rulecue.touches.model import DELETE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -128,6 +129,8 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
 
     reads, writes = triggering(touched.reads, READ), triggering(touched.writes, touched.write_tool)
     rule_files = [library.rule_at(file) for file in touched.reads if library.settings(file).enabled]
+    made = {change.file for change in touched.changes if change.action != DELETE}
+    library.note_not_made({*touched.reads, *(change.file for change in touched.changes)} - made)
     problems: list[Problem] = []
     hits = _conditions_met(library.hits(dict.fromkeys([*writes, *reads])), event, touched, problems)
     of_commands = _command_hits(event, touched, library, flags, problems)

@@ -12,7 +12,7 @@ from rulecue.rules import personal
 from rulecue.rules.formats import RULE_ENDINGS
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.matches import Hit, merge
-from rulecue.rules.project import Project, Site, below
+from rulecue.rules.project import Project, Site
 from rulecue.rules.store import index as indexes
 from rulecue.rules.store.index import MANY_RULES, STRIDE, Given
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
 
     from rulecue.rules.body import Body
+    from rulecue.rules.ignored_places import IgnoredPlaces
     from rulecue.rules.ignores import Ignored, Ignores
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
@@ -74,10 +75,8 @@ class Library:
         self._settings: dict[str, Settings] = {}
         self._bodies: dict[str, Body | None] = {}
         self._copies: dict[str, Sequence[Rule]] = {}
-        self._ignores: dict[str, Ignores] = {}
-        self._ignored: dict[Place, Ignored | None] = {}
+        self._ignored_places: IgnoredPlaces | None = None
         self._not_made: set[Place] = set()
-        self._exempt: dict[str, tuple[str, ...]] = {}
 
     def places(self, file: str) -> list[Place]:
         if file not in self._places:
@@ -95,8 +94,9 @@ class Library:
     def _enter(self, place: Place, prefix: str, outer: _Scope) -> _Scope:
         root = place.root
         folders = [os.path.join(root, folder) for folder in self.personal.folders]
-        site = Site(root, prefix, place.checkout_of(prefix), self.project.main_checkout(root), self.ignores, folders)
-        given = outer.given.replace(is_exempt=bool(prefix) and prefix.startswith(self._exempt_folders(root)))
+        site = Site(root, prefix, place.checkout_of(prefix), self.project.main_checkout(root), self._ignores, folders)
+        may_be_exempt = bool(prefix) and list(self._started_in) != [root]
+        given = outer.given.replace(is_exempt=may_be_exempt and self._git().is_exempt(root, prefix))
         index = self._index(site, given)
         if not index:
             return outer
@@ -201,12 +201,16 @@ class Library:
             problems.append(Problem(WARNING, "unread", ".", 1, message, "nothing needs doing"))
         return problems
 
-    def ignores(self, checkout: str) -> Ignores:
-        if checkout not in self._ignores:
-            from rulecue.rules.ignores import Ignores
+    def _git(self) -> IgnoredPlaces:
+        """An event that no rule bears on never needs it."""
+        if not self._ignored_places:
+            from rulecue.rules.ignored_places import IgnoredPlaces
 
-            self._ignores[checkout] = Ignores(checkout, store=self._store)
-        return self._ignores[checkout]
+            self._ignored_places = IgnoredPlaces(self._started_in, store=self._store)
+        return self._ignored_places
+
+    def _ignores(self, checkout: str) -> Ignores:
+        return self._git().of_checkout(checkout)
 
     def ignored(self, file: str) -> Ignored | None:
         """Why git ignores the file, if it does. Then only a pattern that spells out the ignored name governs it."""
@@ -218,25 +222,7 @@ class Library:
         self._not_made.update([place for file in files for place in self.places(file)])
 
     def _why_ignored(self, place: Place) -> Ignored | None:
-        if place not in self._ignored:
-            checkout = place.checkouts[-1] if place.checkouts else ""
-            ignores = self.ignores(below(place.root, checkout[:-1]) if checkout else place.root)
-            path, found = place.path[len(checkout) :], None
-            may_ignore = ignores.may_ignore(path, place.ignoring[len(checkout) :])
-            if may_ignore and not place.path.startswith(self._exempt_folders(place.root)):
-                found = ignores.why_on_disk(path, folder_if_missing=place in self._not_made)
-            self._ignored[place] = found.replace(top=checkout + found.top) if found and checkout else found
-        return self._ignored[place]
-
-    def _exempt_folders(self, root: str) -> tuple[str, ...]:
-        """The ignored folders that the host was started in. What the person works on there is not build output."""
-        if root not in self._exempt:
-            starts = [os.path.join(os.path.realpath(folder), "") for folder in self._started_in]
-            inside = os.path.join(root, "")
-            paths = [start[len(inside) :].replace(os.sep, "/") for start in starts if start.startswith(inside)]
-            found = [self.ignores(root).whole_folder(path, "any") for path in paths if path]
-            self._exempt[root] = tuple([ignored.top + "/" for ignored in found if ignored])
-        return self._exempt[root]
+        return self._git().why(place, folder_if_missing=place in self._not_made)
 
     def match(self, files: Iterable[str]) -> list[Match]:
         return merge(self.hits(files))

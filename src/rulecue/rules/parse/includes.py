@@ -20,6 +20,8 @@ MAX_FILES = 100
 MAX_BYTES = 256 << 10
 # Each name is looked for on the disk.
 _MAX_NAMES = 500
+# A longer line is data, and could make the search for its code spans slow.
+_MAX_LINE = 10_000
 _MAX_PROBLEMS = 20
 _PROSE = (*MARKDOWN, ".markdown", ".mdx", ".txt")
 _FENCE = re.compile(r"[\s>]*+(?:[-*+]\s++|\d++[.)]\s++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
@@ -54,6 +56,7 @@ class Includer:
         self._sought: dict[str, None] = {}
         self._problems: list[Problem] = []
         self._is_portable = True
+        self._names_tried = 0
         # The rule's line whose include is being followed.
         self._line = 0
 
@@ -101,6 +104,9 @@ class Includer:
         return result
 
     def _include(self, name: str, is_at: bool, folders: list[str], depth: int) -> list[str]:
+        self._names_tried += 1
+        if self._names_tried > _MAX_NAMES:
+            return []
         file = self._find(name, is_at, folders)
         if not file:
             if not is_at or (name.lower().endswith(MARKDOWN) and not os.path.isabs(name)):
@@ -131,8 +137,6 @@ class Includer:
         # A name with a leading slash may start at the project too.
         files = [os.path.join(base, each) for each in dict.fromkeys([name.lstrip("/"), name]) for base in bases]
         for file in map(os.path.normpath, files):
-            if len(self._sought) >= _MAX_NAMES and file not in self._sought:
-                break
             self._sought[file] = None
             if os.path.isfile(file):
                 return file
@@ -177,7 +181,8 @@ def _lines(body: str) -> Iterator[tuple[str, bool]]:
 def _names(line: str) -> list[tuple[str, bool]]:
     """The names that a line may include, and whether each is written with `@`."""
     names = []
-    for token in _TOKEN.finditer(line) if "@" in line or "#[[" in line else ():
+    may_include = len(line) <= _MAX_LINE and ("@" in line or "#[[" in line)
+    for token in _TOKEN.finditer(line) if may_include else ():
         if token["named"]:
             names.append((token["named"].strip().strip("\"'").replace("\\", "/"), False))
         elif token["at"]:
