@@ -23,14 +23,22 @@ def test_the_warm_path_imports_little(repo):
         return {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
 
     def beyond(allowed, payload):
-        ours = imported(repo.program, "hook", "claude", stdin=json.dumps(payload).encode())
+        # Not through the launcher, which older installers make import `re`.
+        ours = imported(
+            sys.executable,
+            "-c",
+            "from rulecue.cli import main; main()",
+            "hook",
+            "claude",
+            stdin=json.dumps(payload).encode(),
+        )
         return {
             name
             for name in ours - imported(sys.executable, "-c", f"import {allowed}")
             if not name.startswith("rulecue")
         }
 
-    agent, always = Agent(repo), "__future__, _json, gc, json, re, zlib"
+    agent, always = Agent(repo), "__future__, _json, gc, zlib"
     repo.config(hold=True)
     time.sleep(0.05)
     agent.boundary()
@@ -39,5 +47,6 @@ def test_the_warm_path_imports_little(repo):
     Agent(repo, session="earlier").read("src/a.ts")
     assert beyond(always, agent.payload("boundary")) == set()
     assert beyond(always, agent.payload("after", *agent.tool("read", "README.md"))) == set()
-    assert beyond(always, agent.payload("after", *agent.tool("shell", "cd docs && cat a.md | wc"))) == set()
-    assert beyond(always + ", sqlite3", agent.payload("before", *agent.tool("write", "src/a.ts"))) == set()
+    assert beyond(always, agent.payload("before", *agent.tool("shell", "git status && cat a.md"))) == set()
+    assert beyond(always + ", re", agent.payload("after", *agent.tool("shell", "cd docs && cat a.md | wc"))) == set()
+    assert beyond(always + ", _sqlite3", agent.payload("before", *agent.tool("write", "src/a.ts"))) == set()

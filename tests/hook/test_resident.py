@@ -2,11 +2,14 @@
 
 import json
 import os
+import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
+import rulecue
 from rulecue import hosts
 from rulecue.hosts import resident
 from tests.support.agents import Agent
@@ -112,6 +115,16 @@ def test_a_worker_that_died_is_replaced(agent):
     os.kill(agent.server.worker(), signal.SIGKILL)
     time.sleep(0.1)
     assert agent.write("src/a.ts").held
+
+
+def test_after_an_upgrade_the_new_code_answers(repo, tmp_path):
+    installed = shutil.copytree(Path(rulecue.__file__).parent, tmp_path / "site/rulecue")
+    with serving(repo, "claude", {"PYTHONPATH": str(installed.parent)}) as server:
+        agent = ResidentAgent(repo, "claude", server)
+        assert "RULE-api" in agent.read("src/a.ts").text
+        with (installed / "__init__.py").open("a") as code:
+            code.write("import os\nos.environ['TRELLIS_HOOKS'] = '0'\n")
+        assert ResidentAgent(repo, "claude", server, session="two").read("src/a.ts") == Answer()
 
 
 def test_a_worker_that_hangs_lets_the_call_go_on_and_leaves_the_rule_owed(repo, tmp_path):

@@ -1,6 +1,7 @@
 """`init --resident`, its undoing, and what `doctor` says of it."""
 
 import json
+import re
 import stat
 import tomllib
 
@@ -168,3 +169,20 @@ def test_doctor_tells_of_a_server_that_died_under_its_host_until_another_starts(
     assert "warning: resident mode: the server has died" in doctor(repo, "claude", status=0)
     with serving(repo, "claude"):
         assert "has died" not in doctor(repo, "claude", status=0)
+
+
+def test_doctor_is_content_when_the_project_s_hooks_are_turned_off_for_the_server(repo):
+    repo.run("init", "--host=codex")
+    repo.run("init", "--resident", "--host=codex")
+    approvals = f'[projects."{repo.root}"]\ntrust_level = "trusted"\n'
+    for folder, enabled in ((repo.home, "true"), (repo.root, "false")):
+        for event, groups in json.loads((folder / HOOKS["codex"]).read_text())["hooks"].items():
+            name = re.sub(r"\B(?=[A-Z])", "_", event).lower()
+            for at in range(len(groups)):
+                key = f"{folder / HOOKS['codex']}:{name}:{at}:0"
+                approvals += f'[hooks.state."{key}"]\ntrusted_hash = "any"\nenabled = {enabled}\n'
+    with (repo.home / ".codex/config.toml").open("a") as config:
+        config.write(approvals)
+    said = doctor(repo, "codex", status=0)
+    assert "the server answers in their place" in said and "still start a process" not in said
+    assert "ok: writes will be held" in said

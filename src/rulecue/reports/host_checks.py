@@ -48,7 +48,7 @@ class Examination:
         runs = False
         by_registration = [list(self._registration(scope)) for scope in self._scopes]
         if self._is_resident:
-            by_registration.append(list(self._resident()))
+            by_registration = list(self._with_resident(by_registration))
         for results in by_registration:
             runs = runs or not any(result.stops_hook for result in results)
             yield from results
@@ -98,11 +98,19 @@ class Examination:
         for result in results:
             yield self._in(files[0], result)
 
-    def _resident(self) -> Iterator[Result]:
-        for result in resident_checks.results(self._host, self._root, is_installed=bool(self._installed)):
-            yield Result(result.level, f"resident mode: {result.message}", result.fix, result.stops_hook)
-        if self._scopes:
-            yield Result(NOTE, "resident mode: the command hooks still start a process for each event")
+    def _with_resident(self, of_command_hooks: list[list[Result]]) -> Iterator[list[Result]]:
+        """Beside a server that works, command hooks that do not run are no fault: the person is spared them."""
+        found = resident_checks.results(self._host, self._root, is_installed=bool(self._installed))
+        own = [Result(each.level, f"resident mode: {each.message}", each.fix, each.stops_hook) for each in found]
+        yield own
+        for results in of_command_hooks:
+            if not any(result.stops_hook for result in results):
+                yield [*results, Result(NOTE, "these command hooks still start a process for each event")]
+            elif any(result.stops_hook for result in own):
+                yield results
+            else:
+                stops = [result.message for result in results if result.stops_hook]
+                yield [Result(NOTE, f"{stops[0]}; the server answers in their place")]
 
     def _plugin(self, file: str, scope: str | None) -> Iterator[Result]:
         found = templates.state(self._plan, file, templates.plugin(self._host.registration(scope).plugin))
