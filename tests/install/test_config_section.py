@@ -11,7 +11,7 @@ RELEASED = RELEASED_FILES[".trellis/config.yaml"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("content", ["# spec_injection:\r\n#   enabled: true\r\nname: é\r\n", "name: x"])
+@pytest.mark.parametrize("content", ["# spec_injection:\r\n#   enabled: true\r\nname: é\r\n", "name: x", ""])
 def test_the_section_is_added_to_a_configuration_as_it_is_saved(repo, content, encoding):
     repo.rule("api", "src/**")
     file = repo.write(".trellis/config.yaml", content.encode(encoding))

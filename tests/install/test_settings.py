@@ -88,3 +88,8 @@ def test_among_our_handlers_every_other_one_and_every_comment_is_kept(repo, cont
     left = init_twice_and_uninstall(repo, content) or "{}"
     assert "rulecue" not in left and others(left) == others(content)
     assert left.count("// mine") == content.count("// mine")
+
+
+@pytest.mark.parametrize("content", ["", "\n", "\ufeff\r\n"])
+def test_a_blank_file_is_left_blank(repo, content):
+    assert init_twice_and_uninstall(repo, content) == content

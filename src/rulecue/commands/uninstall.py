@@ -39,9 +39,9 @@ def run(arguments: Namespace) -> int:
 
     for leftover in dict.fromkeys(leftovers):
         say((f"{plans.shown(leftover.file, top)} {leftover.reason}.", "yellow"))
-    rewritten = {change.path for change in plan.changes() if change.after is not None}
+    with_hooks_left = {change.path for change in plan.changes() if b"command" in (change.after or b"")}
     for host in chosen:
-        if host.asks_approval and host.registration(root).path in rewritten:
+        if host.asks_approval and host.registration(root).path in with_hooks_left:
             say(f"{host.title} will ask you to approve any hook that has moved or changed.")
     if root and (personal := [host.title for host in chosen if _is_registered(plan, host, None)]):
         say(f"Your own settings still run rulecue in {', '.join(personal)}: `rulecue uninstall --user` ends that.")

@@ -73,10 +73,7 @@ class _File:
         return lines.replace("\n", newline_of(self.content))
 
     def save(self, plan: Plan, content: str) -> None:
-        if content:
-            plan.write(self.path, content.encode(self.encoding, "surrogateescape"))
-        else:
-            plan.remove(self.path, blank=b"")
+        plan.write(self.path, content.encode(self.encoding, "surrogateescape"))
 
 
 def _continues_section(rest: str) -> bool:
@@ -108,7 +105,7 @@ def add(plan: Plan, path: str) -> Outcome:
         raise UserError(f"{path}: {error.args[0]}; {error.args[1]}") from error
     file = _open(plan, path)
     if not file.sections:
-        addition = "\n" + SECTION if file.content else SECTION
+        addition = "\n" + SECTION if plan.has(path) else SECTION
         if not _is_extendable(path, readable, addition):
             return Outcome.NO_ROOM
         file.save(plan, file.content + file.with_line_ends(addition))
@@ -157,8 +154,11 @@ def remove(plan: Plan, path: str) -> bool:
     if not found:
         return not file.sections
     before, after = file.content[: found.start()], file.content[found.end() :]
+    if not before and not after:
+        plan.remove(path, blank=b"")
+        return True
     # `add` put one line end before the section. It stays where it is all that parts two of the user's lines.
-    without_gap = re.sub(r"\r?\n\Z", "", before)
+    without_gap = before.removesuffix(newline_of(found[0]))
     if without_gap.endswith("\n") or not after:
         before = without_gap
     file.save(plan, before + after)

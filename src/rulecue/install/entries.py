@@ -60,6 +60,11 @@ def find(plan: Plan, host: Setup, registration: Registration) -> list[Placed]:
     return [Placed(path, each) for path in files for each in _ours(_load(plan, registration, path), {host.name})]
 
 
+def our_handlers(plan: Plan, host: Setup, registration: Registration) -> list[Handler]:
+    """Ours, in all the registration's files. A plugin has none."""
+    return [] if registration.plugin else [each.handler for each in find(plan, host, registration)]
+
+
 def serving(host: Setup, entry: Entry, handlers: list[Handler]) -> list[Handler]:
     """The handlers that stand for this entry, however the user has tuned their matchers."""
     of_event = [handler for handler in handlers if handler.event == entry.event]

@@ -9,11 +9,12 @@ from typing import Any
 
 from rulecue.core.errors import UserError
 from rulecue.install.changes import Plan
-from rulecue.install.hosts.setup import Json
 from rulecue.install.json_text import JsonText, Path
 
 # The keys under which hosts keep a handler's line, for one system or another.
 LINE_KEYS = ("command", "bash", "powershell", "commandWindows")
+# What a blank file is taken to hold. The space tells it from one that had braces, so that it can be left blank again.
+_IN_BLANK_FILE = " {}\n"
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Handler:
     # Its entry's place in the event's list, and its own place in that entry if the entry is a group.
     entry_at: int
     at: int | None
-    entry: Json
-    fields: Json
+    entry: dict[str, Any]
+    fields: dict[str, Any]
 
     @property
     def entry_path(self) -> Path:
@@ -63,15 +64,23 @@ class Handler:
 
 
 def load(plan: Plan, path: str, *, comments: bool = False) -> JsonText:
-    content = plan.read_text(path) or ""
+    content = plan.read_text(path)
+    if content is None:
+        content = "{}\n"
+    elif _is_blank(content):
+        content += _IN_BLANK_FILE
     try:
-        document = JsonText(content if content.strip("\ufeff \t\r\n") else "{}\n", comments=comments)
+        document = JsonText(content, comments=comments)
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: it is not valid JSON ({error}); mend it and run this again") from error
     hooks = document.value.get("hooks", {}) if isinstance(document.value, dict) else None
     if not isinstance(hooks, dict):
         raise UserError(f'{path}: it is not an object with an object under "hooks"; mend it and run this again')
     return document
+
+
+def _is_blank(content: str) -> bool:
+    return not content.strip("\ufeff \t\r\n")
 
 
 def handlers(document: JsonText) -> Iterator[Handler]:
@@ -86,7 +95,7 @@ def handlers(document: JsonText) -> Iterator[Handler]:
                 yield Handler(event, entry_at, None, entry, entry)
 
 
-def append_entry(document: JsonText, path: str, event: str, entry: Json) -> None:
+def append_entry(document: JsonText, path: str, event: str, entry: dict[str, Any]) -> None:
     """New entries go last, since Codex knows the ones that were approved by their place."""
     if "hooks" not in document.value:
         document.append((), {event: [entry]}, "hooks")
@@ -111,13 +120,15 @@ def remove_handlers(document: JsonText, doomed: Sequence[Handler]) -> None:
         document.remove(path)
 
 
-def save_what_is_left(plan: Plan, path: str, document: JsonText, header: Json, *, was_empty: bool) -> None:
+def save_what_is_left(plan: Plan, path: str, document: JsonText, header: dict[str, Any], *, was_empty: bool) -> None:
     """Save a file that handlers were removed from, or remove it if `init` made it and nothing else is in it."""
     if "hooks" not in document.value:
         for key, value in header.items():
             if document.value.get(key) == value:
                 document.remove((key,))
-    if document.value or was_empty or re.search(r"/[/*]", document.text):
+    if _is_blank(rest := document.text.removesuffix(_IN_BLANK_FILE)):
+        plan.write(path, rest)
+    elif document.value or was_empty or re.search(r"/[/*]", document.text):
         plan.write(path, document.text)
     else:
         plan.remove(path, blank=b"{}\n")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rulecue.core.problems import ERROR, NOTE, WARNING
 from rulecue.core.settings import CONFIG_PATH, Settings
@@ -76,14 +77,10 @@ class Examination:
         return f"{command}`" if scope == self._here else f"{command}` in the main checkout, {scope}"
 
     def _in(self, file: str, result: Result) -> Result:
-        message = f"{shown(file, self._here)}: {result.message}"
-        return Result(result.level, message, result.fix, result.stops_hook)
+        return replace(result, message=f"{shown(file, self._here)}: {result.message}")
 
     def _handlers(self, scope: str | None) -> list[Handler]:
-        registration = self._host.registration(scope)
-        if registration.plugin:
-            return []
-        return [each.handler for each in entries.find(self._plan, self._host, registration)]
+        return entries.our_handlers(self._plan, self._host, self._host.registration(scope))
 
     def _registration(self, scope: str | None) -> Iterator[Result]:
         registration, handlers = self._host.registration(scope), self._handlers(scope)
@@ -94,7 +91,9 @@ class Examination:
                 Result(WARNING, str(obstacle), obstacle.fix) if obstacle.doubt else broken(str(obstacle), obstacle.fix)
             )
         results += self._trust(registration, handlers)
-        results += self._round_trip(registration, handlers, is_flawless=not results)
+        # That the program answers would only mislead, where the host never starts it.
+        if not any(result.stops_hook and result.level == ERROR for result in results):
+            results += self._round_trip(registration, handlers, is_flawless=not results)
         for result in results:
             yield self._in(files[0], result)
 
@@ -158,8 +157,15 @@ class Examination:
         if self._installed and all(each.version and each.version < host.needs_trust_from for each in self._installed):
             return
         if cause := host.unapproved(registration, self._root, [handler.position for handler in handlers]):
-            level = ERROR if self._installed else NOTE
-            yield Result(level, f"{cause}, so the hooks are skipped", host.how_to_trust, stops_hook=True)
+            # After an upgrade only the new hooks wait, and writes are held as before.
+            holding = [
+                handler.position
+                for handler in handlers
+                if handler.event == host.holding_event and host.selects(handler.matcher, host.main_writers[0])
+            ]
+            stops_hook = bool(host.unapproved(registration, self._root, holding))
+            message = f"{cause}, so {'the hooks are' if stops_hook else 'it is'} skipped"
+            yield Result(ERROR if self._installed else NOTE, message, host.how_to_trust, stops_hook)
 
     def _round_trip(
         self, registration: Registration, handlers: list[Handler], *, is_flawless: bool

@@ -20,11 +20,12 @@ def remarks(plan: Plan, planned: HostPlan, root: str | None) -> Iterator[str]:
         return
     top = root or os.path.expanduser("~")
     registration = host.registration(root)
+    handlers = entries.our_handlers(plan, host, registration)
     if registered.updates:
-        yield f"Brought up to date: {'; '.join(registered.updates)}."
+        yield f"Brought up to date, so as to {'; '.join(registered.updates)}."
     if host.asks_approval and registered.updates:
         yield "The hooks that were approved stay approved. Approve any new one when it asks, or in /hooks."
-    else:
+    elif not host.how_to_trust or host.unapproved(registration, top, [handler.position for handler in handlers]):
         yield from host.next_steps
     if root and host.needs_start_at_root:
         yield "Started in a subfolder, it ignores the project's settings; `rulecue init --user` covers that."
@@ -34,7 +35,6 @@ def remarks(plan: Plan, planned: HostPlan, root: str | None) -> Iterator[str]:
         yield f"It is registered in {shown(registered.files[0], top)}, and stays there."
     for path in registered.changed_plugins:
         yield f"{shown(path, top)} has changes of your own, and stays. For today's, delete it and run this again."
-    handlers = [] if registration.plugin else [each.handler for each in entries.find(plan, host, registration)]
     for gap in entries.gaps(host, handlers):
         yield f"As you set it, {gap}."
     for obstacle in host.switched_off(registration, top, handlers):

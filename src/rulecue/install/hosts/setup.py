@@ -7,13 +7,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rulecue.hosts import mcp_tools
 from rulecue.hosts.host import Host
-
-if TYPE_CHECKING:
-    from rulecue.install.settings import Handler
+from rulecue.install.settings import Handler
 
 Json = dict[str, Any]
 Version = tuple[int, ...]
