@@ -89,6 +89,13 @@ def test_the_topic_that_names_the_file_comes_whole(scope):
     assert "namesake-Errors" not in held
 
 
+@pytest.mark.parametrize("heading", ["Scenario: billing", "Billing baseline"])
+def test_a_first_page_is_filled_with_what_holds_in_general_before_topics_about_other_files(heading):
+    topic = f"### {heading}\n\n#### 1. Scope\n\nFor `b.ts`.\n\n#### Bad cases\n\n- ELSEWHERE must never be.\n\n"
+    page = Simulation({"long": f"# Spec\n\n## Tooling\n\n{topic}{background(20)}"}, INIT_SETTINGS).read().context
+    assert "filler0 point 0" in page and "ELSEWHERE" not in page
+
+
 def test_the_topic_whose_rare_identifier_is_in_the_edit_comes_whole():
     agent = Simulation({"long": scenarios(ours="Whoever calls `withBackoff`.")}, INIT_SETTINGS, "codex")
     agent.read()

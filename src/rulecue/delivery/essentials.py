@@ -72,7 +72,8 @@ class Choices:
         hinted = [number for worths in self._mentions for number in self._densest_first(worths, 0)]
         everything = range(len(layout.pieces))
         # Scraps of scenarios that are about other files would mislead, so what holds in general comes before them.
-        special = {number for topic in layout.topics if topic.is_labelled for number in range(topic.start, topic.end)}
+        labelled = [section for section in layout.sections if section.is_labelled]
+        special = {number for section in labelled for number in range(section.start, section.end)}
         guessed = [*self._weighing(RULE_LIKE), *self._weighing(INSISTENT), *everything]
         general = [number for number in guessed if number not in special]
         sharing = _up_to(layout, self._sharing, _NAMING_CHARACTERS)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _SEPARATOR = 2
 # A page with less room than this is full, and so is one that has turned away this many pieces.
 _FULL, _MAX_REFUSALS = 40, 30
+_SCRAP = 300
 # A paragraph this short, such as "Wrong", is a label for what follows it.
 _LABEL = 80
 
@@ -52,7 +53,8 @@ class Page:
             if is_full or not self._take(number, self.room - floor):
                 self.overflowed = self.overflowed or limit is None
                 refusals += 1
-                if refusals == _MAX_REFUSALS:
+                # The last few characters of a share would go to scraps from anywhere.
+                if refusals == _MAX_REFUSALS or (limit is not None and self.taken and self.room - floor < _SCRAP):
                     return
 
     def take_start(self) -> None:
