@@ -78,6 +78,13 @@ def test_text_that_is_copied_in_or_moved_in_from_outside_is_new(agent):
     assert places(agent.run("cp svc/old.py svc/c.py").text) == [("svc/c.py", 1)]
 
 
+def test_a_new_name_for_its_file_does_not_fix_a_finding(agent):
+    agent.run("sed -i 's/x = 1/print(1)/' svc/a.py")
+    agent.boundary()
+    assert agent.run("git mv svc/a.py svc/b.py").text == ""
+    assert agent.outcomes() == ["finding"]
+
+
 def test_an_edit_is_judged_in_its_file(claude):
     claude.repo.write("svc/a.py", "# pr(1)\r\npr(2)\r\n")
     assert claude.swap("svc/a.py", "pr(1", "print(1").text == ""

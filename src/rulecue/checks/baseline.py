@@ -77,6 +77,8 @@ def _from_git(root: str, version: int, reach: Reach) -> Baseline:
     # So that the look after the script can tell which files it made and removed.
     look.current_tree(root, reach)
     changed = [each.file(path) for each in found for path in each.changed]
+    # Where there are too many to count, generated files are the likeliest cause, and they lie deeper.
+    changed.sort(key=lambda file: file.count(os.sep))
     return Baseline(version, 0, {each.checkout: each.base for each in found}, {}, changed)
 
 

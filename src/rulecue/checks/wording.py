@@ -28,7 +28,7 @@ def shown(line: str, needles: Sequence[str] = ()) -> str:
 
 def offence(finding: Finding) -> str:
     if finding.ban.expression is None:
-        return f"This file is committed and frozen, and here it is {finding.text}."
+        return f"This file is committed, and so frozen. It is {finding.text} by this call."
     return shown(finding.text, finding.ban.expression.needles)
 
 

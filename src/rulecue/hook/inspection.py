@@ -51,6 +51,8 @@ class _Inspection:
         self._findings: list[Finding] = []
         # The text of each file as the call leaves it. None stands for what is on disk.
         self._settled: dict[str, str | None] = {}
+        # A finding is not fixed by giving its file another name.
+        self._moved_away: list[str] = []
 
     def before(self) -> Lookup:
         found = self._found
@@ -58,6 +60,7 @@ class _Inspection:
         self._find_checks(())
         if self._checked:
             writes = self._writes(self._checked)
+            note["moved"] = self._moved_away = [write.moved_from for write in writes if write.moved_from]
             if found.may_hold or found.event.room:
                 self._judge(writes)
             if found.host.speaks_before:
@@ -77,6 +80,7 @@ class _Inspection:
             return found
         note = quick_json.loads(self._flags.get(self._note_name) or "{}")
         self._flags.drop(self._note_name)
+        self._moved_away = note.get("moved", [])
         # What a folder held, or a wildcard matched, can no longer be told from the command.
         self._find_checks(note.get("tallies", ()))
         if self._checked and "tallies" in note:
@@ -179,7 +183,8 @@ class _Inspection:
 
         from rulecue.checks.model import Verdict
 
-        verdict = Verdict(self._findings, list(self._checked), list(self._settled), self._is_mended)
+        settled = [file for file in self._settled if file not in self._moved_away]
+        verdict = Verdict(self._findings, list(self._checked), settled, self._is_mended)
         return found.replace(verdict=verdict)
 
     def _is_mended(self, file: str, ban_id: str, allowed: int) -> bool | None:
