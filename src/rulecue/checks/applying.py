@@ -10,9 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from rulecue.rules.directives import Check
     from rulecue.rules.library import Library
-    from rulecue.rules.model import Rule
+    from rulecue.rules.model import Check, Rule
 
 
 def checked_files(library: Library, files: Iterable[str]) -> dict[str, Checked]:

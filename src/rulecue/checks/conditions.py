@@ -13,9 +13,8 @@ if TYPE_CHECKING:
 
     from rulecue.core.events import Event
     from rulecue.core.problems import Problem
-    from rulecue.rules.directives import Expression
     from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Rule
+    from rulecue.rules.model import Expression, Rule
     from rulecue.touches import Touches
 
 

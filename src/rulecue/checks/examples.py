@@ -11,9 +11,8 @@ from rulecue.checks.model import Ban
 from rulecue.checks.source import Source
 from rulecue.checks.wording import shown
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
-from rulecue.rules.directives import Check, Directives, Example, Expression
 from rulecue.rules.globs import best_match, fold
-from rulecue.rules.model import Rule
+from rulecue.rules.model import Check, Directives, Example, Expression, Rule
 
 _SECONDS_EACH, _SECONDS_IN_ALL = 1.0, 30.0
 

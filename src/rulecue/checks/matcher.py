@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from rulecue.rules.directives import Expression
+    from rulecue.rules.model import Expression
 
 # For one expression, and for all of an event's. The hook has five seconds in all.
 SECONDS_EACH, SECONDS_IN_ALL = 0.25, 1.0

@@ -10,8 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from rulecue.rules.directives import Check, Expression
-    from rulecue.rules.model import Rule
+    from rulecue.rules.model import Check, Expression, Rule
 
 
 class Ban(Record):

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from rulecue.rules.directives import Expression
+    from rulecue.rules.model import Expression
 
 MAX_BYTES = 2 << 20
 WAIVER = "rulecue-allow:"

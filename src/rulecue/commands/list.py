@@ -11,8 +11,7 @@ from rulecue.reports import inventory
 from rulecue.reports.counting import count_rules
 from rulecue.reports.terminal import say, say_heading, say_json, say_table, some
 from rulecue.reports.workspace import Workspace
-from rulecue.rules.directives import Directives
-from rulecue.rules.model import Rule
+from rulecue.rules.model import Directives, Rule
 
 Entry = dict[str, Any]
 

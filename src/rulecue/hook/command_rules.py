@@ -7,11 +7,9 @@ from __future__ import annotations
 
 import os
 
-from rulecue.hook.lookup import COMMAND_MARK
 from rulecue.rules.matches import Hit
 from rulecue.rules.model import Pattern
 from rulecue.system.state import short_hash
-from rulecue.touches import command_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +20,8 @@ if TYPE_CHECKING:
     from rulecue.rules.model import Rule
     from rulecue.touches import Touches
 
+# Starts the name of the file that stands for a command.
+_MARK = "<command> "
 # As narrow as an exact path.
 _RANK = (0, 0, 0, 0)
 
@@ -30,6 +30,8 @@ def hits_of_call(
     library: Library, folders: Iterable[str], touched: Touches, line: str, problems: list[Problem]
 ) -> list[Hit]:
     """`folders` are where the call's commands run, and `line` is its text."""
+    from rulecue.touches import command_words
+
     hits = {}
     for folder in folders:
         for hit in _possible_hits(library, folder):
@@ -46,6 +48,10 @@ def _is_wanted(rule: Rule, line: str, problems: list[Problem]) -> bool:
     from rulecue.checks import conditions
 
     return conditions.is_met_by(rule, line, problems)
+
+
+def is_stand_in(file: str) -> bool:
+    return os.path.basename(file).startswith(_MARK)
 
 
 def hits_of_stand_ins(library: Library, files: list[str]) -> list[Hit]:
@@ -68,4 +74,4 @@ def _possible_hits(library: Library, folder: str) -> Iterator[Hit]:
 
 
 def _stand_in(root: str, rule: Rule, words: str) -> str:
-    return os.path.normpath(os.path.join(root, rule.prefix, f"{COMMAND_MARK}{short_hash(words)}"))
+    return os.path.normpath(os.path.join(root, rule.prefix, f"{_MARK}{short_hash(words)}"))

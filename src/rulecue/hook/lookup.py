@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from rulecue.system.flags import Flags
     from rulecue.touches import Touches
 
-# Starts the name of the file that stands for a command. See `command_rules`.
-COMMAND_MARK = "<command> "
 _MAX_TOLD = 5
 _MAX_PROBLEMS = 200
 # Agents run these all the time, and rules hardly ever name them.
@@ -153,16 +151,14 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
 
 def find_matches(host: Host, event: Event, library: Library, files: list[str], begun: Container[str]) -> list[Match]:
     """For files of earlier events. `begun` are the rule files that the agent has a part of."""
-    stand_ins = [file for file in files if os.path.basename(file).startswith(COMMAND_MARK)]
+    from rulecue.hook import command_rules
+
+    stand_ins = [file for file in files if command_rules.is_stand_in(file)]
     hits = library.hits(dict.fromkeys(file for file in files if file not in stand_ins))
     # A write that met a rule's `when` may have been held, so the disk does not show it.
     met = set(_conditions_met(hits, None, touches.Touches(), []))
     hits = [hit for hit in hits if hit in met or hit.rule.file in begun]
-    if stand_ins:
-        from rulecue.hook import command_rules
-
-        hits += command_rules.hits_of_stand_ins(library, stand_ins)
-    return _merged(host, event, hits)
+    return _merged(host, event, hits + command_rules.hits_of_stand_ins(library, stand_ins))
 
 
 def _merged(host: Host, event: Event, hits: list[Hit]) -> list[Match]:

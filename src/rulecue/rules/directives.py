@@ -1,54 +1,35 @@
-"""What the `<!-- rulecue: ... -->` comments of one rule say."""
+"""A rule's body apart from its `<!-- rulecue: ... -->` comments, and the form in which the index keeps those."""
 
 from __future__ import annotations
 
 from rulecue.core.records import Record
-from rulecue.rules.model import Pattern
+from rulecue.rules.model import Check, Directives, Example, Expression, Pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
+    from rulecue.core.problems import Problem
 
-class Expression(Record):
-    """A regular expression, with what is known about it without compiling it."""
-
-    source: str
-    line: int
-    # Text that matches holds one of these, once its case is folded. Empty if no such texts are known.
-    needles: tuple[str, ...] = ()
-    # On a text up to this long it cannot run away, so it needs no timeout.
-    safe_length: int = 0
+_NO_MARKS: dict[int, Mark] = {}
 
 
-class Example(Record):
-    text: str
-    line: int
-    # True for `bad`, false for `good`.
-    caught: bool
+class Mark(Record):
+    """What the author said of a section."""
 
-
-class Check(Record):
-    line: int
-    # The author's words that the check stands after.
-    sentence: str
-    forbid: tuple[Expression, ...] = ()
-    # Patterns start where the rule's own do.
-    frozen: tuple[Pattern, ...] = ()
-    # The `in` key. Empty means all the rule's files.
-    within: tuple[Pattern, ...] = ()
-    unless: tuple[Expression, ...] = ()
-    examples: tuple[Example, ...] = ()
-
-
-class Directives(Record):
-    # Any one of them is enough.
-    when: tuple[Expression, ...] = ()
-    # Each is the first words of a command, with single spaces.
-    commands: tuple[str, ...] = ()
     first: bool = False
-    ignore: tuple[str, ...] = ()
-    checks: tuple[Check, ...] = ()
+    paths: tuple[Pattern, ...] = ()
+
+
+class Reading(Record):
+    body: str
+    # The file's line number of each line of `body`.
+    line_numbers: Sequence[int]
+    directives: Directives = Directives()
+    # By the line of `body`, from 0, on which the section's heading starts.
+    marks: dict[int, Mark] = _NO_MARKS
+    problems: Sequence[Problem] = ()
 
 
 def pack(value: Any) -> Any:

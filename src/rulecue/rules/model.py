@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from typing import TypeAlias
 
     from rulecue.core.problems import Problem
-    from rulecue.rules.directives import Directives
 
     # Matching reads these three by the thousand, so they stay bare tuples, which their readers unpack by name.
     # None is `**`. A string is a literal name, a tuple the literals around each `*`, a list one regular expression.
@@ -34,6 +33,49 @@ class Pattern(Record):
     portable: bool
     # Its brace expansions, the narrowest first.
     globs: list[Glob]
+
+
+class Expression(Record):
+    """A regular expression, with what is known about it without compiling it."""
+
+    source: str
+    line: int
+    # Text that matches holds one of these, once its case is folded. Empty if no such texts are known.
+    needles: tuple[str, ...] = ()
+    # On a text up to this long it cannot run away, so it needs no timeout.
+    safe_length: int = 0
+
+
+class Example(Record):
+    text: str
+    line: int
+    # True for `bad`, false for `good`.
+    caught: bool
+
+
+class Check(Record):
+    line: int
+    # The author's words that the check stands after.
+    sentence: str
+    forbid: tuple[Expression, ...] = ()
+    # Patterns start where the rule's own do.
+    frozen: tuple[Pattern, ...] = ()
+    # The `in` key. Empty means all the rule's files.
+    within: tuple[Pattern, ...] = ()
+    unless: tuple[Expression, ...] = ()
+    examples: tuple[Example, ...] = ()
+
+
+class Directives(Record):
+    """What the `<!-- rulecue: ... -->` comments of one rule say."""
+
+    # Any one of them is enough.
+    when: tuple[Expression, ...] = ()
+    # Each is the first words of a command, with single spaces.
+    commands: tuple[str, ...] = ()
+    first: bool = False
+    ignore: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
 
 
 class Rule(Record):

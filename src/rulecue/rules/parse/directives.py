@@ -2,34 +2,15 @@
 
 from __future__ import annotations
 
-from rulecue.core.records import Record
-from rulecue.rules.directives import Directives
+from rulecue.rules.directives import Reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from rulecue.core.problems import Problem
-    from rulecue.rules.model import Pattern
+    from rulecue.rules.model import Directives, Pattern
 
-_NO_MARKS: dict[int, Mark] = {}
-
-
-class Mark(Record):
-    """What the author said of a section."""
-
-    first: bool = False
-    paths: tuple[Pattern, ...] = ()
-
-
-class Reading(Record):
-    body: str
-    # The file's line number of each line of `body`.
-    line_numbers: Sequence[int]
-    directives: Directives = Directives()
-    # By the line of `body`, from 0, on which the section's heading starts.
-    marks: dict[int, Mark] = _NO_MARKS
-    problems: Sequence[Problem] = ()
+__all__ = ["Reading", "checked_patterns", "read"]
 
 
 def read(body: str, first_line: int, path: str) -> Reading:

@@ -6,9 +6,8 @@ import re
 from dataclasses import dataclass
 
 from rulecue.core.problems import ERROR, WARNING, likely
-from rulecue.rules.directives import Expression
 from rulecue.rules.formats import ANCHORED, COMMON
-from rulecue.rules.model import Pattern
+from rulecue.rules.model import Expression, Pattern
 from rulecue.rules.parse import directives_expressions, pattern_lists
 from rulecue.rules.parse.directives_comments import KEYS, Comment
 from rulecue.rules.parse.frontmatter import BadFrontmatter, Field

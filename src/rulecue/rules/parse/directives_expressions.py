@@ -13,7 +13,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rulecue.rules.directives import Expression
+from rulecue.rules.model import Expression
 
 MAX_LENGTH = 2000
 # Compiling writes out `x{n}` n times, and no timeout covers that.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from rulecue.core.problems import Problem
-from rulecue.rules.directives import Check, Directives, Example
-from rulecue.rules.parse.directives import Mark, Reading
+from rulecue.rules.directives import Mark, Reading
+from rulecue.rules.model import Check, Directives, Example
 from rulecue.rules.parse.directives_comments import KEYS, NAME, OPENER, Comment, lift
 from rulecue.rules.parse.directives_entries import BadDirective, Entry, entries, in_working_order, unknown
 from rulecue.rules.parse.directives_places import Places
