@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from rulecue.rules.library import Library
 from tests.support.library import governing, problems_at, text_for
 
 
@@ -170,3 +171,11 @@ def test_a_file_that_adds_to_its_neighbour_does_not_repeat_it(repo):
         repo.config(sources=sources)
         text = text_for(repo, "pkg/a.ts")
         assert text.count("Keep it short.") == text.count("Use plan mode.") == 1
+
+
+def test_a_sub_project_may_name_itself_and_write_its_checks_from_the_root(repo):
+    body = "Never edit a shipped one.\n<!-- rulecue: frozen: api/migrations/** -->"
+    repo.rule("a", "api/", body, folder="api/.claude/rules")
+    assert governing(repo, "api/a.py") == ["api/.claude/rules/a.md"]
+    files = [str(repo.root / "api/migrations/1.sql"), str(repo.root / "api/a.py")]
+    assert [hit.path for hit in Library([str(repo.root)]).check_hits(files)] == ["api/migrations/1.sql"]

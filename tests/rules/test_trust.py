@@ -128,6 +128,8 @@ def test_a_named_checkout_supplies_its_rules_and_has_its_own_ignore_files(repo, 
     inner = ["repos/orders/src/AGENTS.md", "repos/orders/.trellis/spec/foreign.md"]
     assert governing(repo, "repos/orders/src/a.ts") == [*inner, ".trellis/spec/outer.md"]
     assert governing(repo, "repos/orders/dist/a.ts") == []
+    repo.config(checkouts=[written, "!repos/orders"])
+    assert governing(repo, "repos/orders/src/a.ts") == []
 
 
 def test_an_empty_git_folder_makes_no_checkout(tmp_path, home):

@@ -10,7 +10,7 @@ from rulecue.core.settings import Settings
 from rulecue.core.text import count
 from rulecue.rules import personal
 from rulecue.rules.formats import RULE_ENDINGS
-from rulecue.rules.globs import best_match, fold
+from rulecue.rules.globs import best_match, fold, rank_of
 from rulecue.rules.matches import Hit, merge
 from rulecue.rules.project import Project, Site
 from rulecue.rules.store import index as indexes
@@ -107,9 +107,8 @@ class Library:
             given = given.replace(sources=own.get("sources"), exclude=[*given.exclude, *excluded])
         if folders and not prefix:
             forced = given.forced | {"always_on": settings.always_on}
-            found += filter(
-                None, [self._index(site, given.replace(exclude=[], forced=forced, personal_folders=folders))]
-            )
+            of_person = given.replace(exclude=[], forced=forced, personal_folders=folders)
+            found += filter(None, [self._index(site, of_person)])
         return _Scope([*outer.indexes, *found], settings, given)
 
     def _index(self, site: Site, given: Given) -> Index | None:
@@ -135,8 +134,11 @@ class Library:
     def _is_named_checkout(self, above: Place, path: str) -> bool:
         for index in self._scope(above).indexes:
             names = fold(path[len(index.prefix) : -1]).split("/")
+            patterns = index.checkouts()
+            if any(pattern.excludes and rank_of(pattern, names) for pattern in patterns):
+                return False
             # `orders/` and `orders/**` name what is in the checkout, and so the checkout too.
-            if best_match(index.checkouts(), names) or best_match(index.checkouts(), [*names, ".git"]):
+            if best_match(patterns, names) or best_match(patterns, [*names, ".git"]):
                 return True
         return False
 

@@ -151,6 +151,10 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
     reading, expanded = content.reading, content.expanded
     if scope.by_folder and not (reading.body or oversized):
         scope = scope.replace(patterns=(), unscoped="it has no text")
+    if rule.prefix and reading.directives.checks:
+        from rulecue.rules.parse.rebasing import checks_also_from_above
+
+        reading = reading.replace(directives=checks_also_from_above(reading.directives, source.site, consulted))
     problems = [*scope.problems, *reading.problems]
     portable, valid_yaml = portability.judge(source, scope, data, file.document)
     if link in (OUTSIDE, TEXT) or source.origin == MAIN_CHECKOUT or not file.document.body:

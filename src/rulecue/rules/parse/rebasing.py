@@ -8,6 +8,7 @@ from rulecue.rules.globs import fold, name_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rulecue.rules.directives import Directives
     from rulecue.rules.model import Glob, Pattern, Segment
     from rulecue.rules.project import Site
 
@@ -18,8 +19,8 @@ def also_from_above(pattern: Pattern, site: Site, consulted: list[str]) -> Patte
     added: list[Glob] = []
     for (inexact, literal_segments, wildcards, characters), segments in pattern.globs:
         start = 1 if segments[0] is None else 0
-        # A bare name is any file or folder of that name, and not the sub-project's own.
-        if start and "/" not in pattern.written.rstrip("/"):
+        # A bare name is any file of that name, and only with a slash after it may it be the sub-project's own.
+        if start and "/" not in pattern.written:
             continue
         for depth in range(len(names)):
             own = names[depth:]
@@ -29,7 +30,7 @@ def also_from_above(pattern: Pattern, site: Site, consulted: list[str]) -> Patte
             # `api/api/` is how Python packages are laid out, and there `api/**` means the inner one.
             inner = os.path.join(site.folder, *site.prefix.split("/")[depth:-1])
             consulted.append(inner)
-            if start or not os.path.isdir(inner):
+            if pattern.written.lstrip("!").startswith("**/") or not os.path.isdir(inner):
                 spelled = [segment for segment in head if isinstance(segment, str)]
                 rank = (inexact, literal_segments + len(spelled), wildcards, characters + len("/".join(own)) + 1)
                 added.append((rank, rest))
@@ -44,3 +45,11 @@ def _names_folders(head: list[Segment], folders: list[str], *, from_root: bool) 
     if not isinstance(head[0], str) or not (from_root or isinstance(head[-1], str)):
         return False
     return all(segment is not None and name_matches(segment, name) for segment, name in zip(head, folders, strict=True))
+
+
+def checks_also_from_above(directives: Directives, site: Site, consulted: list[str]) -> Directives:
+    def rebased(patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...]:
+        return tuple(also_from_above(pattern, site, consulted) for pattern in patterns)
+
+    checks = (check.replace(frozen=rebased(check.frozen), within=rebased(check.within)) for check in directives.checks)
+    return directives.replace(checks=tuple(checks))
