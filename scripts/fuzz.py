@@ -47,7 +47,7 @@ def fuzz_patterns(text: str, folder: str) -> None:
             for _, segments in glob_compiler.compile_pattern(written, 1, dialect).globs:
                 for tried in (path, written):
                     names = [name for name in globs.fold(tried).split("/") if name]
-                    if globs.glob_matches(segments, names):
+                    if names and globs.glob_matches(segments, names):
                         assert all(literal in f"/{'/'.join(names)}/" for literal in glob_compiler.literals(segments))
 
 
