@@ -57,6 +57,7 @@ ROWS = (
     ),
     Row("plugin", "Delivery through a plugin's child", _50, scenarios.plugin_delivery),
     Row("resident", "Delivery in the resident mode", _50, scenarios.resident_delivery, most_starts=0.5),
+    Row("aside", "A command hook beside the resident server", _50, scenarios.standing_aside),
     Row("cold-1000", "Cold delivery, 1,000 rules", _1000, scenarios.cold_delivery, most_megabytes=30, every=5),
     Row("cold-10000", "Cold delivery, 10,000 rules", _10000, scenarios.cold_delivery, every=15),
     Row("cold-long", "Cold hold, 2,000 rules of 20 KB", projects.long_specs, scenarios.cold_write, every=15),

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.timing import programs
@@ -178,16 +179,34 @@ def plugin_delivery(bench: Bench) -> Samples:
             yield ask(event | {"session": f"conversation {next(_serial)}"}).having(ITS_RULE)
 
 
-def resident_delivery(bench: Bench) -> Samples:
+@contextlib.contextmanager
+def _resident_server(bench: Bench) -> Iterator[Callable[[Json], Sample]]:
+    """Yields a function that gives the server an event."""
     bench.build_index()
     with programs.keep_running([*bench.program.command("claude"), "--resident"], bench.root, bench.home) as ask:
 
         def request(method: str, parameters: Json) -> Sample:
             return ask({"jsonrpc": "2.0", "id": next(_serial), "method": method, "params": parameters})
 
-        request("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}}).having("serverInfo")
-        while True:
-            payload = bench.read(GOVERNED) | {"cwd": str(bench.root)}
+        def send(payload: Json) -> Sample:
             # Claude Code sends each field as text.
-            arguments = payload | {"tool_input": json.dumps(payload["tool_input"])}
-            yield request("tools/call", {"name": "event", "arguments": arguments}).having(ITS_RULE)
+            arguments = payload | {"cwd": str(bench.root), "tool_input": json.dumps(payload["tool_input"])}
+            return request("tools/call", {"name": "event", "arguments": arguments})
+
+        request("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}}).having("serverInfo")
+        yield send
+
+
+def resident_delivery(bench: Bench) -> Samples:
+    with _resident_server(bench) as send:
+        while True:
+            yield send(bench.read(GOVERNED)).having(ITS_RULE)
+
+
+def standing_aside(bench: Bench) -> Samples:
+    """The command hook, for an event that the server has taken."""
+    with _resident_server(bench) as send:
+        while True:
+            payload = bench.read(GOVERNED)
+            send(payload).having(ITS_RULE)
+            yield bench.send("claude", payload).silent()
