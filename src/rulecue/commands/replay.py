@@ -28,7 +28,7 @@ _MOST_COMMITS = 2**31 - 1
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("revision", nargs="?", metavar="REV", help="a branch, or a range such as main..HEAD")
-    parser.add_argument("-n", "--commits", type=int, default=50, metavar="N", help="how many commits (default 50)")
+    parser.add_argument("-n", "--commits", type=int, default=30, metavar="N", help="how many commits (default 30)")
     parser.add_argument("--host", choices=HOST_NAMES, help="default: the first that is registered, or claude")
     parser.add_argument("--unread", action="store_true", help="edit files without reading them, for the most holds")
 
