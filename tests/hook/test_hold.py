@@ -187,6 +187,7 @@ def test_a_compaction_after_every_hold_is_no_loop(repo):
 
 def test_an_index_alone_never_holds(repo):
     repo.config(max_total_chars=130)
+    repo.rule("api", "src/**", "Too long for this budget. " * 9)
     answer = started(repo, "codex").write("src/a.ts")
     assert answer == Answer(index_of(".trellis/spec/api.md"))
 
