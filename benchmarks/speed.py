@@ -33,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("rows", nargs="*", metavar="ROW", help="a row's name, or a pattern such as 'cold-*'")
     parser.add_argument("--skip", action="append", default=[], metavar="ROW", help="leave these rows out")
-    parser.add_argument("--runs", type=int, default=45, help="how many rounds (default: %(default)s)")
+    parser.add_argument("--runs", type=int, default=30, help="how many rounds (default: %(default)s)")
     parser.add_argument(
         "--beside",
         action="append",

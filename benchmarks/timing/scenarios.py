@@ -95,6 +95,21 @@ def delivery(bench: Bench) -> Samples:
         yield bench.send("claude", bench.read(GOVERNED)).having(ITS_RULE)
 
 
+def delivery_after_another(bench: Bench) -> Samples:
+    """A very large index is checked whole only every few seconds, and a round may take longer than that."""
+    deliveries = delivery(bench)
+    for _ in deliveries:
+        yield next(deliveries)
+
+
+def delivery_after_a_prompt(bench: Bench) -> Samples:
+    """The event that checks such an index whole."""
+    deliveries = delivery(bench)
+    while True:
+        bench.send("claude", {"hook_event_name": "UserPromptSubmit", "session_id": "one", "prompt": "Go on."})
+        yield next(deliveries)
+
+
 def delivery_among_conversations(bench: Bench) -> Samples:
     bench.send("claude", bench.read(GOVERNED))
     (ledger,) = bench.home.rglob("ledger.db")
