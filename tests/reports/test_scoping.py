@@ -108,6 +108,31 @@ LAYOUTS = {
         },
         "Cargo.toml",
     ),
+    "a desktop program whose front names no path": (
+        {
+            "backend": ("Python.", "app/{main,core/sync,core/store}.py"),
+            "frontend": ("PySide6.", "app/ui/{window,tray}.py"),
+        },
+        "pyproject.toml",
+    ),
+    "a native app whose back names some of its folders": (
+        {
+            "backend": ("See `App/Services/Sync.swift`.", "App/{Services/Sync,Models/Note}.swift"),
+            "frontend": ("SwiftUI.", "App/{Main,Views/List,Views/Editor}.swift"),
+        },
+        "App.xcodeproj/project.pbxproj",
+    ),
+    "laravel with blade views": (
+        {
+            "backend": (TEMPLATE, "app/Models/User.php routes/web.php"),
+            "frontend": (TEMPLATE, "resources/{views/home.blade.php,js/App.vue}"),
+        },
+        "composer.json package.json",
+    ),
+    "a browser extension with no build": (
+        {"frontend": (TEMPLATE, "background.js content/m{1..20}.js popup/popup.js")},
+        "manifest.json popup/popup.html",
+    ),
     "tauri": (
         {
             "backend": (
@@ -366,3 +391,18 @@ def test_patterns_take_in_folders_to_come_and_keep_odd_names_literal():
     assert covering.cover(["api/src/a/x.go"], ["tool/y.go"], ["api"]) == ["api/**/*.go"]
     files = ["{a,b}/x.go", "a/x.go", "!c/x.go"]
     assert matching(covering.cover(files[::2], ["a/x.go"], [""]), files) == set(files[::2])
+
+
+@pytest.mark.parametrize(
+    ("specs", "source"),
+    [
+        ({"firmware/interrupts.md": "Keep them short."}, "main/{a,b}.c"),
+        ({"android/compose.md": "Hoist state.", "backend/errors.md": "Go."}, "app/{A,B}.kt"),
+        ({"platform/secrets.md": "Hide them.", "platform/index.md": "Go.", "android/a.md": "A."}, "server/{a,b}.go"),
+        ({"git/commit-parsing.md": "Be strict.", "android/a.md": "A."}, "server/git/{a,b}.go"),
+    ],
+    ids=["the only layer", "named after a language", "its index names the language", "code that works on git"],
+)
+def test_a_spec_with_an_unusual_name_governs_its_layer_where_the_layer_is_plain(specs, source):
+    others = "server/{go.mod,a.go} app/{build.gradle,A.kt}" if len(specs) > 1 else ""
+    assert governed(f"{source} {others}", specs)[next(iter(specs))] == expand(source)

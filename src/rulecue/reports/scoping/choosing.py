@@ -76,7 +76,17 @@ def _of_its_side(layer: Layer, parts: list[Part], votes: Votes, *, is_alone: boo
     is_bent = votes.for_parts(elsewhere) >= needed and votes.for_parts(main) < 0.15 * votes.for_parts(parts)
     if is_bent and (main or not _disclaims(layer)):
         return parts
-    return parts if is_alone and not main and not _disclaims(layer) else fitting
+    if main or _disclaims(layer):
+        return fitting
+    if is_alone:
+        return parts
+    return fitting + [part for part in elsewhere if layer.side == Side.FRONT and _has_its_interface(part, votes)]
+
+
+def _has_its_interface(part: Part, votes: Votes) -> bool:
+    """A desktop or terminal program has its `ui/` in the language of the rest, and no pages to show for it."""
+    is_meant = votes.spoken[part.language] or votes.for_parts([part])
+    return bool(is_meant) and sides.has_interface(part.root, part.files)
 
 
 def _disclaims(layer: Layer) -> bool:

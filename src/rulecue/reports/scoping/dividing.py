@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from functools import cache
 
-from rulecue.reports.paths import ancestors, below, is_within, join, name_of, parent, suffix_of, vocabulary
+from rulecue.reports.paths import ancestors, below, is_within, join, name_of, parent, vocabulary
 from rulecue.reports.scoping import sides
-from rulecue.reports.scoping.languages import COMPONENTS
+from rulecue.reports.scoping.languages import WEB
 from rulecue.reports.scoping.parts import Part
 from rulecue.reports.scoping.sides import Side
 from rulecue.reports.scoping.votes import Votes
@@ -26,7 +26,7 @@ def files_of_side(part: Part, side: Side, ours: Votes, theirs: list[Votes]) -> l
 
     enclave = sides.enclave(part.root, part.files)
     # One of an app's modules, such as its storage, may be wholly one layer's.
-    has_interface = any(sides.of_file(below(path, part.root)) == Side.FRONT for path in part.files)
+    has_interface = sides.has_interface(part.root, part.files)
     claims = [votes.for_parts([part]) for votes in (ours, *theirs)]
     if not has_interface and sum(claims) >= _ENOUGH_VOTES and max(claims) == sum(claims):
         return list(part.files) if ours.for_parts([part]) else []
@@ -60,18 +60,19 @@ def files_of_side(part: Part, side: Side, ours: Votes, theirs: list[Votes]) -> l
                 return verdict
         if enclave is not None:
             return is_within(path, enclave) == (side == Side.FRONT)
-        if part.side != Side.BOTH:
-            return side == part.side
-        if not is_within(path, trunk):
-            return True
-        return side_of_branch(below(path, trunk).partition("/")[0]) in (side, Side.BOTH)
+        branch = side_of_branch(below(path, trunk).partition("/")[0]) if is_within(path, trunk) else Side.BOTH
+        if part.side == Side.BOTH:
+            return branch in (side, Side.BOTH)
+        # A native app keeps its screens apart from the rest, where a web app's folders all serve its pages.
+        is_native_app = part.language != WEB and has_interface
+        return side == (Side.BACK if is_native_app and branch == Side.BACK else part.side)
 
     @cache
     def side_of_branch(name: str) -> Side:
-        """In a web app with a server, a folder with no component in it is the server's, unless all may use it."""
+        """A folder with nothing of an interface in it is the back's, unless all may use it."""
         if name in _FOR_ALL or join(trunk, name) not in sizes:
             return Side.BOTH
         inside = (path for path in part.files if is_within(path, join(trunk, name)))
-        return Side.FRONT if any(suffix_of(path) in COMPONENTS for path in inside) else Side.BACK
+        return Side.FRONT if sides.has_interface(part.root, inside) else Side.BACK
 
     return [path for path in part.files if is_ours(path)]

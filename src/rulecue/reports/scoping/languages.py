@@ -86,7 +86,7 @@ _MOST_FROM_ONE_SPEC = 10
 
 
 def of_file(path: str) -> Language | None:
-    return _BY_SUFFIX.get(suffix_of(path))
+    return WEB if path.endswith(".blade.php") else _BY_SUFFIX.get(suffix_of(path))
 
 
 def of_manifest(path: str) -> Language | None:

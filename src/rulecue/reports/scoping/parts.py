@@ -97,7 +97,8 @@ class _Layout:
         self._top = top
         self._folders = folders_of(files)
         self._python_packages = {parent(path) for path in files if name_of(path) == "__init__.py"}
-        self._is_site = join(top, "index.html") in files
+        # Plain sites and browser extensions need no build, and so have no package.json.
+        self._is_site = join(top, "index.html") in files or join(top, "manifest.json") in files
         self._android = [parent(path) for path in files if name_of(path) == "AndroidManifest.xml"]
         self._manifests: dict[tuple[str, Language], str] = {}
         for path in files:

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from rulecue.reports.paths import ancestors, folders_of, is_within, shown
-from rulecue.reports.scoping import dividing, parts, sides
+from rulecue.reports.paths import ancestors, folders_of, is_within, shown, words_of
+from rulecue.reports.scoping import dividing, languages, parts, sides
 from rulecue.reports.scoping.choosing import ENOUGH_VOTES, Choice, choose
 from rulecue.reports.scoping.layers import Layer, named_in_part, named_like
 from rulecue.reports.scoping.mentions import Finder
@@ -126,9 +126,7 @@ def _settle(draft: _Draft, others: list[_Draft]) -> Place:
         margin=sorted(path for part in margin for path in part.files),
         margin_roots=sorted({part.root for part in margin}),
         evidence=evidence,
-        is_guess=not (
-            _is_definite(draft) or layer.is_for_all_code or votes.count_in(chosen) or _speaks_of(draft, chosen)
-        ),
+        is_guess=_is_guess(draft, chosen, others),
     )
 
 
@@ -155,8 +153,15 @@ def _is_definite(draft: _Draft) -> bool:
     return draft.layer.side != Side.BOTH or draft.folder is not None
 
 
-def _speaks_of(draft: _Draft, chosen: list[Part]) -> bool:
-    return any(draft.votes.spoken[part.language] > 1 for part in chosen)
+def _is_guess(draft: _Draft, chosen: list[Part], others: list[_Draft]) -> bool:
+    layer, votes = draft.layer, draft.votes
+    if _is_definite(draft) or layer.is_for_all_code or votes.count_in(chosen):
+        return False
+    in_name = [languages.called(word) for word in words_of(layer.name)]
+    if any(part.language in in_name or votes.spoken[part.language] > 1 for part in chosen):
+        return False
+    # A project's only layer is about the project, whatever it is called.
+    return layer.is_one_spec or layer.package is not None or any(not other.layer.is_one_spec for other in others)
 
 
 def _is_anothers(part: Part, draft: _Draft, others: list[_Draft]) -> bool:

@@ -67,7 +67,7 @@ class _Scoper:
         if not place.files:
             where = shown(layer.top) if layer.top else "the project"
             return Proposal(spec, [], f"no source in {where} fits the layer `{layer.name}`")
-        if spec.is_about_process and layer.side == Side.BOTH and layer.package is None:
+        if spec.is_about_process and not _is_about_one_part(place):
             return Proposal(spec, [], "it is about working with git, not about files")
         if _may_narrow(place) and (feature := features.find(spec, place)):
             patterns = self._patterns(_in_language(spec, feature.files))
@@ -93,6 +93,14 @@ class _Scoper:
             unwanted = [path for path in others if not (parts.is_tooling(path) and parts.is_ours(path))]
             self._known[wanted] = covering.cover(wanted, unwanted, self._place.roots + self._place.margin_roots)
         return self._known[wanted]
+
+
+def _is_about_one_part(place: Place) -> bool:
+    """In such a layer, commits and branches are what the code works on."""
+    layer = place.layer
+    if layer.side != Side.BOTH or layer.package is not None:
+        return True
+    return not layer.is_one_spec and bool(layers.named_like(layer.name, list(place.files_at)))
 
 
 def _may_narrow(place: Place) -> bool:

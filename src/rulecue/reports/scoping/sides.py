@@ -39,6 +39,7 @@ _SERVER_FILE = re.compile(
 _INTERFACES = vocabulary("react vue tui spa dashboard admin console panel popup webview")
 _MAIL = re.compile(r"(?:^|/)(?:e?mails?|mailers?)/")
 _NATIVE_VIEWS = vocabulary("xaml axaml razor qml")
+_EXTENSION_PAGES = vocabulary("popup.html sidepanel.html options.html")
 # A server may have a few templates for mail, and a page or two.
 _SEEN_SHARE = 0.08
 _SEEN_FILES = 30
@@ -80,7 +81,8 @@ def of_source(root: str, language: Language, files: list[str]) -> Side:
         return Side.FRONT if is_static else Side.BACK
     is_static = all("/static/" in f"/{path}" for path in files)
     is_page = is_static or not {join(root, "index.html"), join(root, "src/index.html")}.isdisjoint(files)
-    if named != Side.FRONT and not has_many(COMPONENTS | LOOKS) and not is_page:
+    is_extension = any(name_of(path) in _EXTENSION_PAGES for path in files)
+    if named != Side.FRONT and not has_many(COMPONENTS | LOOKS) and not is_page and not is_extension:
         return Side.BACK
     if named != Side.FRONT and enclave(root, files):
         return Side.BOTH
@@ -99,6 +101,10 @@ def enclave(root: str, files: Sequence[str]) -> str | None:
         return None
     outside = [path for path in files if not is_within(path, join(start, name)) and of_file(path) != Side.FRONT]
     return join(start, name) if len(outside) * 4 >= len(files) else None
+
+
+def has_interface(root: str, files: Iterable[str]) -> bool:
+    return any(of_file(below(path, root)) == Side.FRONT for path in files)
 
 
 def of_file(path: str) -> Side:

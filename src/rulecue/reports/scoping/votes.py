@@ -23,7 +23,10 @@ class Votes:
         # A template's examples are about no project.
         written = [spec for spec in layer.specs if not spec.is_unfilled]
         self.mentions = {spec: finder.mentions(spec.text, layer.top) for spec in written}
-        self.spoken: Counter[Language] = sum((languages.spoken_in(spec.text) for spec in written), Counter())
+        self.spoken: Counter[Language] = Counter()
+        for spec in written:
+            spoken = languages.spoken_in(spec.text)
+            self.spoken += spoken + spoken if spec.is_index else spoken
         self._weights: dict[Mention, float] = defaultdict(float)
         for spec, mentions in self.mentions.items():
             for mention in mentions:
