@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         say_json(report)
     elif not latest:
-        say("There are no commits to replay.")
+        say("There are no commits to replay. If the clone is shallow, `git fetch --unshallow` brings them.")
     else:
         _print_opening(report, host, unread=arguments.unread)
         if report["conversations"]:

@@ -14,8 +14,8 @@ class Claim(IntEnum):
     """From the firmest."""
 
     EXISTS = 0
-    # It may be made up.
-    EXAMPLE = 1
+    # It may be made up, as an example is, or is only taken for granted, as in "never edit it".
+    LIKELY = 1
     # A program writes it, it is yet to be made, or the sentence is hard to read.
     UNSURE = 2
     # The rule forbids it, sets it against the right one, or tells its history.
@@ -43,6 +43,7 @@ _ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
 _NEGATION = _words(
     r"not(?! only| just)|no|never|nor|neither|nothing|cannot|\w+n['’]t|avoid\w*|without|instead of|rather than"
     r"|unlike|versus|as opposed to|in place of|refrain|resist|nobody|rid of"
+    r"|(?:away|clear) (?:from|of)|(?:mistake|wrong|error) to|out of the question"
     r"|vs|over(?=\W*$)|forbid\w*|prohibit\w*|disallow\w*|ban|banned|reject\w*|stop"
     r"|(?:bad|wrong|incorrect|anti-pattern)(?=\W{0,3}:)",
     r"不[要得能应可许准再在是用放建使存]|不允许|禁止|严禁|避免|而非|勿|别[再把在]|没有|无需|反例|错误[示做写]|❌|🚫|✗|✘",
@@ -63,7 +64,9 @@ _PRESUPPOSING = _words(
 _LOCATING = re.compile(r"\b(?:lives?|is|are|located|found) (?:in|at|under)\s*$|位于\s*$", re.IGNORECASE)
 # Only source does these things, whatever else the sentence speaks of.
 _ACTING = re.compile(
-    r"\s+(?:owns|defines|declares|exports|implements|handles|generates|writes|creates|builds)\b|\s*负责"
+    r"[\s:*]+(?:owns|defines|declares|exports|implements|handles|generates|writes|creates|builds|produces|emits|saves)\b"
+    r"|[\s：]*负责",
+    re.IGNORECASE,
 )
 # In "use X to generate ids", it is not X that is generated.
 _RELYING = re.compile(r"(?:\b(?:use|call)(?: the \w+ (?:in|from))?|\b(?:through|via|by)|通过|调用)\s*$", re.IGNORECASE)
@@ -99,23 +102,28 @@ _DENIAL_AFTER = re.compile(
 _LEADING_ON = re.compile(rf"\s*(?:→|->|=>)\s*{MARK}")
 _WRITTEN = _words(
     r"(?:re|auto-?)?generat\w+|(?:re)?creat\w+|writes|written|wrote|emit\w*|outputs?|produc(?:e[sd]?|ing)|populat\w+"
-    r"|(?:write|sav|log|record|dump|export|download|compil|cop|install|render|upload)\w* (?:\S+ ){0,5}?(?:in)?to"
+    r"|(?:write|sav|log|record|dump|export|download|compil|cop|install|render|upload|bundl|extract|unpack|sync|publish"
+    r"|persist|serializ|flush|append)\w* (?:\S+ ){0,5}?(?:in)?to|appears?|shows? up"
     r"|saved|saves|builds|built|cached|caches|scaffold\w*|artifacts?|(?:git-?)?ignored|untracked|uncommitted"
     r"|(?:stores|keeps|puts|places|leaves|drops) (?:\S+ ){1,4}?(?:in|into|at|under)|stored|lands?|ends? up|download\w*"
-    r"|not (?:committed|tracked|checked in)|local overrides?|at runtime|temporary"
+    r"|local overrides?|at runtime|temporary"
     r"|log (?:file|path)s?|logs (?:go|are|land)",
     "生成|创建|新建|新增|写入|写到|输出|产物|保存|导出|缓存|下载|运行时",
 )
+# Often added after a semicolon or a dash.
+_UNCOMMITTED = _words(r"(?:not|never|\w+n['’]t) (?:be )?(?:committed|tracked|checked in|in git)", "不提交|不入库")
 _TO_COME = _words(
-    r"planned|future|later|todo|proposed|will|would|optional(?:ly)?|yet|a new|add new"
+    r"new (?:\w+ ){1,2}(?:go|goes)|(?:can|may) (?:also )?(?:add|place|put|drop|provide|supply)|plans? to|intends? to"
+    r"|planned|future|later|todo|proposed|will|would|optional(?:ly)?|yet|a new|add new"
     r"|new files?|eventually|should be moved|(?:make|name it|call it)(?=\W*$)"
-    r"|upstream|(?:other|another|separate) (?:repo|repository|project)|add(?: an?| the)?(?=\W*$)",
+    r"|upstream|(?:other|another|separate|their|user['’]s) (?:repos?|repository|repositories|projects?)"
+    r"|add(?: an?| the)?(?=\W*$)",
     "计划|未来|后续|将来|可选|如果|若|存在时|如有",
 )
 _EXAMPLE = _words(
     r"e\.g|for (?:example|instance)|such as|like|say|suppose|imagine|examples?(?=\W{0,3}(?::|$))|hypothetical"
     r"|(?:good|base)(?=\W{0,3}:)|might|could|belongs?",
-    "例如|比如|示例|举例|形如|[，（(]如",
+    "命名为|格式为|例如|比如|示例|举例|形如|[，（(]如",
 )
 _BAD_TITLE = re.compile(
     r"\W*(?:\w+ )?(?:forbidden|prohibited|banned|don['’]?ts?|do not|never|avoid|not|wrong|bad|incorrect|anti-?patterns?"
@@ -143,23 +151,30 @@ def claim_of(context: Context) -> Claim:
         return Claim.DENIED
     if is_bare and any(_BAD_TITLE.match(title) for title in (lead, context.heading)):
         return Claim.UNSURE if _PRESUPPOSING.search(lead + context.heading) else Claim.DENIED
-    if negated := _negated(f"{lead} {clause}" if is_bare else clause):
+    negated = _negated(f"{lead} {clause}" if is_bare else clause)
+    if negated in (Claim.DENIED, Claim.UNSURE):
         return negated
     is_tool = _RELYING.search(clause) and not _CONDITION.search(f"{clause} {rest}") and not _PASSIVE.match(rest)
-    if is_tool or (_ACTING.match(after) and not _length(clause)):
+    if not negated and (is_tool or (_ACTING.match(after) and not _length(clause))):
         return Claim.EXISTS
     if _LEADING_ON.match(after):
         return Claim.UNSURE
     near = f"{lead} {clause} {MARK} {rest}"
     is_past = _HISTORY_ANYWHERE.search(near) and not _ARRIVAL.search(clause)
-    if is_past or _WRITTEN.search(near) or _TO_COME.search(near) or _TO_COME.search(clause) or _CONDITION.search(near):
+    is_to_come = _TO_COME.search(near) or _TO_COME.search(clause) or _CONDITION.search(near)
+    if is_past or is_to_come or _UNCOMMITTED.search(f"{near} {after}"):
         return Claim.UNSURE
-    if _BAD_TITLE.match(context.heading) and not _LOCATING.search(clause):
+    if _WRITTEN.search(near):
+        # "Output formatting lives in" is about source, and "the output lives in" is not. History tells which.
+        return Claim.LIKELY if _LOCATING.search(clause) else Claim.UNSURE
+    # Under "Wrong", the first sentence shows the mistake, and a later one may say where the right thing is.
+    is_remedy = before != context.before and _LOCATING.search(clause)
+    if not is_remedy and any(_BAD_TITLE.match(title) for title in (lead, context.heading)):
         return Claim.UNSURE
     if is_bare and (_WRITTEN.search(context.heading) or _TO_COME.search(context.heading)):
         return Claim.UNSURE
-    if _EXAMPLE.search(f"{lead} {before}") or _EXAMPLE.search(context.heading):
-        return Claim.EXAMPLE
+    if negated or _EXAMPLE.search(f"{lead} {before}") or _EXAMPLE.search(context.heading):
+        return Claim.LIKELY
     return Claim.EXISTS
 
 
@@ -173,8 +188,9 @@ def _negated(clause: str) -> Claim | None:
     if _TURN.search(since.lstrip(" :：*")) or (has_comma and negations[-1][0].lower() in _SETTING_ASIDE):
         return None
     goes_on = has_comma or re.search(rf"\w:\s*{MARK}?\s*\w", since)
-    is_direct = not goes_on and _length(since) <= _NEGATION_REACH and not _PRESUPPOSING.search(since)
-    return Claim.DENIED if is_direct else Claim.UNSURE
+    if goes_on or _length(since) > _NEGATION_REACH:
+        return Claim.UNSURE
+    return Claim.LIKELY if _PRESUPPOSING.search(since) else Claim.DENIED
 
 
 def _is_history(clause: str) -> bool:

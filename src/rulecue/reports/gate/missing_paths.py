@@ -66,7 +66,7 @@ class _Absent:
             claim = max(claim_of(named.context), Claim.UNSURE)
         else:
             claim = claim_of(named.context)
-        return max(claim, Claim.EXAMPLE) if _PLACEHOLDER.search(named.path) else claim
+        return max(claim, Claim.LIKELY) if _PLACEHOLDER.search(named.path) else claim
 
     def rewritten(self, place: str, path: str) -> str:
         """Another path, in the way that the author wrote this one."""
