@@ -48,8 +48,17 @@ ROWS = (
     Row("checks", "Edit under 20 checks", projects.checked, scenarios.checked_edit, most_starts=1, above="delivery"),
     Row("script-before", "Before a script, 50,000 files", projects.many_files, scenarios.before_a_script, every=2),
     Row(
+        "script-some",
+        "Look after a script, 10,000 of 50,000 governed",
+        partial(projects.many_files, governed=10_000),
+        scenarios.after_a_script,
+        most_starts=5,
+        above="delivery",
+        every=2,
+    ),
+    Row(
         "script-after",
-        "Look after a script, 50,000 files",
+        "Look after a script, all 50,000 governed",
         projects.many_files,
         scenarios.after_a_script,
         most_starts=5,

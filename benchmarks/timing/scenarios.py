@@ -159,7 +159,7 @@ def checked_edit(bench: Bench) -> Samples:
 
 def _around_a_script(bench: Bench) -> tuple[Sample, Sample]:
     """The script changes one file and adds another."""
-    changed, added = bench.root / "src/folder250/file50.py", bench.root / "src/folder499/added.py"
+    changed, added = bench.root / "src/folder50/file50.py", bench.root / "src/folder99/added.py"
     payload = call("PreToolUse", "Bash", {"command": "python3 gen.py"})
     before = bench.send("claude", payload).silent()
     for file in (changed, added):
