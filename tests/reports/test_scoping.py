@@ -122,6 +122,13 @@ LAYOUTS = {
         },
         "App.xcodeproj/project.pbxproj",
     ),
+    "a website that is the only front": (
+        {
+            "backend": ("Go.", "api/{a,b}.go"),
+            "frontend": ("React and TypeScript.", "website/src/{App.tsx,api.ts}"),
+        },
+        "api/go.mod website/package.json",
+    ),
     "laravel with blade views": (
         {
             "backend": (TEMPLATE, "app/Models/User.php routes/web.php"),

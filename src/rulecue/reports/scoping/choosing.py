@@ -50,6 +50,9 @@ def choose(layer: Layer, parts: list[Part], votes: Votes, rivals: list[Layer]) -
     if not eligible and layer.side == Side.FRONT:
         # Where there is no other front, `public/` is written by hand and not built.
         eligible = [part for part in fitting if name_of(part.root) == "public" and part.side == Side.FRONT]
+    if not eligible and layer.side != Side.BOTH and not layer.is_unfilled and not _disclaims(layer):
+        # Where there is nothing else in the specs' language, `website/` or `demo/` is the product.
+        eligible = [part for part in fitting if part.manifest and votes.spoken[part.language] > 1]
     if not eligible:
         return Choice([], [])
     namesakes = _namesakes(layer, eligible)
