@@ -46,7 +46,7 @@ _NEGATION = _words(
     r"|(?:away|clear) (?:from|of)|(?:mistake|wrong|error) to|out of the question"
     r"|vs|over(?=\W*$)|forbid\w*|prohibit\w*|disallow\w*|ban|banned|reject\w*|stop"
     r"|(?:bad|wrong|incorrect|anti-pattern)(?=\W{0,3}:)",
-    r"不[要得能应可许准再在是用放建使存]|不允许|禁止|严禁|避免|而非|勿|别[再把在]|没有|无需|反例|错误[示做写]|❌|🚫|✗|✘",
+    r"不[要得能应可许准再在是用放建使存]|不允许|不推荐|禁止|严禁|避免|而非|勿|别[再把在用]|没有|暂无|无需|反例|错误[示做写]|❌|🚫|✗|✘",
 )
 # After a negation, these turn to what is right, or to an exception.
 _TURN = re.compile(
@@ -92,7 +92,8 @@ _ARRIVAL = re.compile(r"\b(?:to|into|by|with|now(?: \w+){0,2}|new)[\s*]*$|(?:[�
 _DENIAL_AFTER = re.compile(
     rf"\W{{0,4}}(?:(?:,|and|or|{MARK})\s*)*(?:(?!(?:the|an?|all)\s)[\w-]+\s+){{0,2}}?"
     r"(?:(?:is|are|was|were|has|have|had|been|now|got|which|being)\s+)*\W{0,2}"
-    rf"(?:(?:{_HISTORY}|forbidden|banned|wrong|prohibited|unused|used to)\b"
+    rf"(?:(?:{_HISTORY}|forbidden|banned|wrong|prohibited|unused|used to|discouraged)\b"
+    r"|an? (?:\w+ )?(?:bad|poor|anti-?pattern|smell|mistake)\b"
     r"|\w*\s*(?:not|n['’]t|never)\W+(?:yet |be |ever )*"
     r"(?:exist|allowed|permitted|created|restored|used|added|re-?\w+ed|come back|return|a |the |where))"
     r"|.{0,10}(?:已经?被?(?:删除|移除|废弃|弃用|迁移)|不存在|不再)",
@@ -124,6 +125,32 @@ _EXAMPLE = _words(
     r"e\.g|for (?:example|instance)|such as|like|say|suppose|imagine|examples?(?=\W{0,3}(?::|$))|hypothetical"
     r"|(?:good|base)(?=\W{0,3}:)|might|could|belongs?",
     "命名为|格式为|例如|比如|示例|举例|形如|[，（(]如",
+)
+# The reader is sent to the path, whatever else the sentence says.
+_POINTING = re.compile(
+    r"(?:\b(?:see|read|use|run|call|edit|update|extend|reuse|via|through|lives? in"
+    r"|(?:defined|declared|registered|listed|found) in|(?:use|import|call|find)\b.{0,40}\b(?:from|in))(?: the)?"
+    r"|[详参]见|参考|使用|位于|定义在)[\s*]*$",
+    re.IGNORECASE,
+)
+# What holds only in some case, or once held.
+_HEDGE = _words(
+    r"if|when(?:ever)?|after|until|may|can|consider|free to|tempt\w*|branch|kept|lived",
+    "需要时|建议|可以|尚未|暂|之?后[，,得]|会(?![话员议])",
+)
+# These lead to a name or a place for something, which need not have been used yet.
+_NAMING = re.compile(
+    r"(?:\b(?:an? (?:file|folder|directory|module)|called|named|the form|introduce"
+    r"|(?:put|placed?|write|save|record|store|move|extract)s?\b.{0,40}\b(?:in|into|to|under|at|as)|go(?:es)? to)"
+    r"|[存放移取]到)[\s*]*$",
+    re.IGNORECASE,
+)
+# A program does something to the path, other than to read it.
+_PROGRAM_ACTS = re.compile(
+    rf"(?:\b(?:scripts?|job|ci|build|tool|daemon|server|cli|generator|pipeline|compiler|task|command|runner)|^\W*{MARK})"
+    r" (?!(?:i|wa|ha|read|load|use|import|live|call|run|expect|need|wrap|extend|mirror|re-export|start|follow)s )"
+    r"[a-z]+s (?:\S+ ){0,3}$",
+    re.IGNORECASE,
 )
 _BAD_TITLE = re.compile(
     r"\W*(?:\w+ )?(?:forbidden|prohibited|banned|don['’]?ts?|do not|never|avoid|not|wrong|bad|incorrect|anti-?patterns?"
@@ -175,7 +202,9 @@ def claim_of(context: Context) -> Claim:
         return Claim.UNSURE
     if negated or _EXAMPLE.search(f"{lead} {before}") or _EXAMPLE.search(context.heading):
         return Claim.LIKELY
-    return Claim.EXISTS
+    is_made = _PROGRAM_ACTS.search(clause) and not _LOCATING.search(clause)
+    is_hedged = is_made or _HEDGE.search(f"{clause} {rest}") or _NAMING.search(clause)
+    return Claim.LIKELY if is_hedged and not _POINTING.search(clause) else Claim.EXISTS
 
 
 def _negated(clause: str) -> Claim | None:

@@ -26,8 +26,10 @@ from rulecue.rules.parse.frontmatter import Document
 
 _FILE = re.compile(r"\w\.[a-z]\w{0,5}$")
 _PLACEHOLDER = re.compile(
-    r"(?i:(?:^|[/_.-])(?:foo|bar|baz|x|xx+|xyz|my|your|some|new|example|sample|name|feature|date|timestamp|slug)"
-    r"(?:$|[/_.-])|yyyy|path/to/)|\[|N{3}|X{2}|Xxx|(?:^|/)(?:Foo|Bar|My|Your|Some|New|Example)[A-Z.]|[a-z]Name\b"
+    r"(?i:(?:^|[/_.-])(?:foo|bar|baz|x|xx+|xyz|my|your|some|new|example|sample|name|feature|date|timestamp|slug"
+    r"|thing)"
+    r"(?:$|[/_.-])|yyyy|path/to/|(?:pascal|camel|kebab|snake)[_-]?case)"
+    r"|\[|N{3}|X{2}|Xxx|(?:^|/)(?:Foo|Bar|My|Your|Some|New|Example)[A-Z.]|[a-z]Name\b"
     r"|(?:^|/)(?:[A-Z][A-Z_]*|v[NX])/|[/_-][NX][._-]"
 )
 # A fresh checkout lacks these, whether or not git ignores them.
