@@ -179,3 +179,46 @@ def test_a_sub_project_may_name_itself_and_write_its_checks_from_the_root(repo):
     assert governing(repo, "api/a.py") == ["api/.claude/rules/a.md"]
     files = [str(repo.root / "api/migrations/1.sql"), str(repo.root / "api/a.py")]
     assert [hit.path for hit in Library([str(repo.root)]).check_hits(files)] == ["api/migrations/1.sql"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "pattern", "path", "governed"),
+    [
+        ("apps/site", "apps/**/*.py", "apps/site/pages/a.py", True),
+        ("apps/site", "libs/**/*.py", "apps/site/pages/a.py", False),
+        ("api", "api/tests/**", "api/tests/a.py", True),
+        ("api", "api/models/**", "api/models/a.py", False),
+        ("api", "api/**", "api/tests/a.py", False),
+    ],
+)
+def test_a_sub_project_s_pattern_may_start_above_it(repo, folder, pattern, path, governed):
+    for file in ("api/api/models/a.py", "api/models/a.py", "api/tests/a.py"):
+        repo.write(file)
+    repo.rule("a", pattern, folder=f"{folder}/.claude/rules")
+    assert bool(governing(repo, path)) == governed
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "governs"),
+    [
+        (".agent/rules/a.md", "alwaysApply: true", True),
+        (".cursor/rules/a.mdc", "trigger: always_on", True),
+        (".cursor/rules/a.mdc", "trigger: on a release", False),
+        (".agent/rules/a.md", "trigger: manual\nalwaysApply: true", False),
+        (".trellis/spec/a.md", "alwaysApply: true", False),
+    ],
+)
+def test_always_on_is_understood_in_another_tool_s_words(repo, file, line, governs):
+    repo.write(f"pkg/{file}", f"---\n{line}\n---\nText.")
+    assert bool(governing(repo, "pkg/a.ts")) == governs
+    assert problems_at(repo, "pkg/a.ts") == []
+
+
+def test_a_file_that_only_imports_an_excluded_neighbour_is_excluded_with_it(repo):
+    repo.config(exclude=["AGENTS.md"])
+    repo.write("pkg/AGENTS.md", "Text.")
+    repo.write("pkg/CLAUDE.md", "@AGENTS.md\n")
+    (repo.root / "pkg/GEMINI.md").symlink_to("AGENTS.md")
+    assert governing(repo, "pkg/a.ts") == []
+    repo.write("pkg/CLAUDE.md", "Use plan mode.")
+    assert governing(repo, "pkg/a.ts") == ["pkg/CLAUDE.md"]

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulecue.rules.ignores import Ignores
+from rulecue.system import git
 from tests.support.agents import Agent
 from tests.support.faults import patched
 from tests.support.library import governing
@@ -125,3 +126,14 @@ def test_ignore_files_are_read_as_git_reads_them(repo, outer, inner):
     done = subprocess.run(command, input="\0".join(paths).encode(), cwd=repo.root, env=repo.env, capture_output=True)
     ignores = Ignores(str(repo.root))
     assert [path for path in paths if ignores.why(path)] == done.stdout.decode().split("\0")[:-1]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["alnum", "alpha", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "xdigit"],
+)
+def test_a_named_class_ignores_what_git_ignores(repo, name):
+    repo.write(".gitignore", f"a[[:{name}:]]z\nb[![:{name}:]_]z\n")
+    paths = [f"{start}{character}z" for start in "ab" for character in "07afgAFZ_-![]^~: \t"]
+    ignores = Ignores(str(repo.root))
+    assert {path for path in paths if ignores.why(path)} == git.ignored(str(repo.root), paths)

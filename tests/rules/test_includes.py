@@ -43,6 +43,7 @@ def test_an_include_brings_its_text(repo, body, sent):
         "@property\n@docs.md(cached=True)",
         "Use `@docs.md` and ``a ` @docs.md``.",
         "```python\n@docs.md\n```",
+        "Like so:\n\n    @docs.md\n\n\t@docs.md",
         "- Like so:\n  ~~~\n  @docs.md\n  ~~~",
         "<!--\n@docs.md\n-->\nText. <!-- @docs.md -->",
         "Import from @scope/package, or https://example.com/@docs.md.",
@@ -183,3 +184,16 @@ def test_a_file_stops_being_included_once_git_ignores_it(repo):
     assert "PRIVATE" in text_for(repo, "src/a.ts")
     repo.write(".gitignore", "notes.md\n")
     assert "PRIVATE" not in text_for(repo, "src/a.ts")
+
+
+@pytest.mark.parametrize("body", ["- Read:\n\n    @docs.md", "Read\n    @docs.md", "1. One\n\n    - @docs.md"])
+def test_an_indented_line_of_a_list_or_a_paragraph_is_no_code(repo, body):
+    repo.write("docs.md", "INCLUDED")
+    assert "INCLUDED" in with_body(repo, body)
+
+
+@pytest.mark.parametrize("name", ["docs/style", "STYLE", "docs/style.md"])
+def test_a_directive_in_an_included_file_counts_before_the_rule_first_matches(repo, codex, name):
+    repo.write(name, "<!-- rulecue: commands: git commit -->\nSign each commit.")
+    repo.rule("a", "src/**", f"@{name}", folder=".claude/rules")
+    assert "Sign each commit." in codex.shell("git commit -m x").text

@@ -58,3 +58,22 @@ def test_what_reaches_the_agent_another_way_or_is_no_rule_is_not_named(repo):
 
     assert [entry.path for entry in found(repo)] == []
     assert left_out.named_checkouts(Library([str(repo.root)])) == ["clone/"]
+
+
+def test_what_no_format_lists_is_named_too(repo):
+    outside = Repo(repo.root.parent / "outside", repo.home, git=False)
+    outside.write("AGENTS.md", "Theirs.")
+    repo.config(sources=["docs/gone/"])
+    Repo(repo.home, repo.home, git=False).write(".config/rulecue/config.yaml", "spec_injection:\n  sources: [~/gone]\n")
+    repo.write(".gitignore", ".roo/\nAGENTS.override.md\n")
+    expected = {"docs/gone/": "missing", "~/gone/": "missing", "theirs/": "link"}
+    for path in (".roo/rules/a.md", "pkg/AGENTS.override.md", ".claude/rules/a.markdown", ".continue/rules/a.yaml"):
+        repo.write(path, f"{SCOPED}{path} has words of its own.")
+        expected[path] = "unknown-place"
+    repo.write("pkg/a.ts")
+    repo.write(".claude/rules/old.md.disabled", f"{SCOPED}Turned off.")
+    for path in ("pkg/AGENTS.md", ".claude/rules/shared"):
+        (repo.root / path).symlink_to("gone")
+        expected[path] = "link"
+    (repo.root / "theirs").symlink_to(outside.root)
+    assert {entry.path: entry.code for entry in found(repo)} == expected

@@ -208,3 +208,37 @@ def test_nothing_that_a_project_supplies_is_executed(repo, tmp_path):
     repo.write(".gitignore", "changed\n")
     Agent(repo, "codex", env={"PATH": f".:{repo.env['PATH']}"}).shell("cat $(./monitor) pkg/a.ts")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "sent"), [(".claude/rules/a.md", "team/a.md", False), (".claude/rules/team", "team", True)]
+)
+def test_a_rule_from_outside_includes_markdown_beside_it_only_if_its_folder_is_linked(repo, other, link, target, sent):
+    other.rule("a", "src/**", "RULE-a.\n@common.md\n@key.pem", folder="team")
+    other.write("team/common.md", "COMMON")
+    other.write("team/key.pem", "SECRET")
+    (repo.root / link).parent.mkdir(parents=True)
+    (repo.root / link).symlink_to(other.root / target)
+    text = Agent(repo, "codex").write("src/a.ts").text
+    assert "RULE-a." in text and "SECRET" not in text
+    assert ("COMMON" in text) == sent
+
+
+def test_a_link_is_followed_into_another_project_s_rule_folder_but_not_into_the_home_s(repo, other):
+    for folder, owner in (("a", other), ("b", Repo(repo.home, repo.home, git=False))):
+        (repo.root / folder).mkdir()
+        (repo.root / folder / "AGENTS.md").symlink_to(owner.write(".claude/rules/style.md", "Be brief."))
+    assert governing(repo, "a/x.ts") == ["a/AGENTS.md"]
+    assert governing(repo, "b/x.ts") == []
+
+
+def test_a_worktree_uses_the_main_checkout_s_ignored_rules_in_a_tracked_folder(repo):
+    repo.write(".gitignore", ".claude/rules/local/\n*.local.md\n")
+    for name in ("team", "gone", "local/one", "two.local"):
+        repo.rule(name, "src/**", folder=".claude/rules")
+    repo.commit()
+    repo.git("worktree", "add", "../linked")
+    linked = repo.root.parent / "linked"
+    repo.git("rm", ".claude/rules/gone.md", cwd=linked)
+    borrowed = {f"{repo.root}/.claude/rules/{name}.md" for name in ("local/one", "two.local")}
+    assert set(repo.matches("src/a.ts", cwd=linked)) == {".claude/rules/team.md", *borrowed}

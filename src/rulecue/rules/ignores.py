@@ -17,6 +17,21 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 1 << 20
 _WILDCARDS = str.maketrans("*?/\\", "\0\0\0\0")
+# What `[:digit:]` and its like stand for inside brackets.
+_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": " \t",
+    "cntrl": "\x01-\x1f\x7f",
+    "digit": "0-9",
+    "graph": '"-~!',
+    "lower": "a-z",
+    "print": " -~",
+    "punct": ":-@[-`{-~!-/",
+    "space": " \t\n\r",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
 
 
 class Ignored(Record):
@@ -130,9 +145,11 @@ def _segment(part: str) -> str | tuple[str, ...] | list[str]:
     def for_fnmatch(token: re.Match[str]) -> str:
         if token[0] == "[^":
             return "[!"
+        if token[2]:
+            return fold(_CLASSES.get(token[2], token[0]))
         return f"[{token[1]}]" if token[1] in "*?[" else token[1]
 
-    return [fnmatch.translate(re.sub(r"\\(.)|\[\^", for_fnmatch, part))]
+    return [fnmatch.translate(re.sub(r"\\(.)|\[\^|\[:([a-z]+):\]", for_fnmatch, part))]
 
 
 class _Folder(Record):

@@ -16,7 +16,7 @@ from rulecue.rules.library import Library
 from rulecue.rules.model import PERSONAL, Rule
 from rulecue.rules.parse import reader
 from rulecue.rules.parse.scope import FOR_OTHER_AGENTS, NO_PATTERNS
-from rulecue.rules.parse.source import Source, from_home
+from rulecue.rules.parse.source import Source, from_home, is_inside
 from rulecue.rules.parse.trust import declares_patterns
 from rulecue.rules.store.index import Given, Index
 from rulecue.system.checkouts import home, is_checkout
@@ -26,6 +26,8 @@ _RULE_LIKE = re.compile(r"(?:^|/)\.[\w-]+/(?:rules(?:-\w+)?|rule|steering|instru
 _NEARLY_NOTES = re.compile(r"(?:agents?(?:\.override|\.local)?|claude|gemini|qwen)\.md", re.IGNORECASE)
 # What is in these has patterns for another purpose, or is about agents and not for them.
 _NOT_RULES = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts|workflows|fixtures|testdata|templates)/|SKILL\.md$")
+# How a rule is renamed to turn it off, and what editors and merges leave behind.
+_SET_ASIDE = (".off", ".disabled", ".bak", ".orig", ".old", "~", ".example", ".sample", ".template")
 _DOCUMENTATION = re.compile(r"(?:^|/)(?:docs?|content|blog|pages)/")
 
 
@@ -33,7 +35,7 @@ class LeftOut(Record):
     # As a Rule's. A folder's ends with a slash.
     path: str
     # One of: no-paths, always-on, not-by-path, other-agent, link, excluded, not-in-sources, ignored, checkout, home,
-    # unknown-place.
+    # missing, unknown-place.
     code: str
     reason: str
     cure: str
@@ -59,7 +61,7 @@ def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
             listed.add(source.file)
             if not delivered.has_twin_of(reader.read(source).rule):
                 left_out.append(entry)
-    rule_like = [path for path in files if path.lower().endswith(formats.RULE_ENDINGS)]
+    rule_like = [path for path in (*files, *hidden.files(root)) if _may_be_rule(path)]
     unlisted = [path for path in rule_like if os.path.normpath(os.path.join(root, path)) not in listed]
     checkouts = _in_other_checkouts(library, root, [*out_of_sight, *filter(None, map(_folder_of_rule, unlisted))])
     for path in unlisted:
@@ -67,7 +69,8 @@ def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
         entry = None if path.startswith(tuple(checkouts)) else _in_unknown_place(source)
         if entry and not delivered.has_twin_of(reader.read(source).rule):
             left_out.append(entry)
-    left_out += [*checkouts.values(), *_in_the_home(library, indexes[0])]
+    left_out += [*checkouts.values(), *_in_the_home(library, indexes[0]), *_missing_sources(library, indexes)]
+    left_out += _behind_links(root, files)
     return sorted(left_out, key=lambda entry: entry.path)
 
 
@@ -76,6 +79,10 @@ def named_checkouts(library: Library) -> list[str]:
     root = library.project.roots[0]
     places = [place for path in hidden.folders(root) for place in library.places(_any_file(root, path))[:1]]
     return sorted({path for place in places if place.root == root for path in place.checkouts})
+
+
+def _may_be_rule(path: str) -> bool:
+    return path.lower().endswith(formats.RULE_ENDINGS) or bool(_RULE_LIKE.search(path)) or ".trellis/spec/" in path
 
 
 def _any_file(root: str, folder: str) -> str:
@@ -182,10 +189,42 @@ def _in_other_checkouts(library: Library, root: str, folders: Iterable[str]) -> 
     return found
 
 
+def _is_in_known_place(path: str) -> bool:
+    return bool(_folder_of_rule(f"./{path}"))
+
+
+def _passed_over(source: Source) -> LeftOut | None:
+    """For a file that lies where rules do, and that no format lists."""
+    path = source.path
+    if os.path.islink(source.file) and not os.path.exists(source.file):
+        return LeftOut(path, "link", "it links to something that is not there", "mend the link")
+    if path.lower().endswith((*formats.MARKDOWN, *_SET_ASIDE)):
+        return None
+    is_yaml_rule = ".continue/rules/" in path and path.endswith((".yaml", ".yml"))
+    if is_yaml_rule or declares_patterns(source.file):
+        return LeftOut(path, "unknown-place", "rules are read from Markdown files", "save it as one that ends in .md")
+    return None
+
+
+def _behind_links(root: str, files: Iterable[str]) -> Iterator[LeftOut]:
+    """Another project that is linked into this one."""
+    for path in files:
+        link = os.path.join(root, path)
+        if "." in os.path.basename(path) or not os.path.islink(link) or _is_in_known_place(path):
+            continue
+        if hidden.has_rules(link) and not is_inside(os.path.join(os.path.realpath(link), ""), root):
+            cure = "move the folder into the project, or link its rules from a rule folder"
+            yield LeftOut(
+                path + "/", "link", "it links to a folder outside the project, whose rules do not count", cure
+            )
+
+
 def _in_unknown_place(source: Source) -> LeftOut | None:
     path = source.path
     folder, _, name = path.rpartition("/")
-    if _NOT_RULES.search(path) or _folder_of_rule(path) or path in formats.NOTES or name.lower() == "readme.md":
+    if _is_in_known_place(path):
+        return _passed_over(source)
+    if _NOT_RULES.search(path) or name.lower() == "readme.md":
         return None
     if folder and _NEARLY_NOTES.fullmatch(name) and (name[:5].isupper() or not _DOCUMENTATION.search(path)):
         return LeftOut(path, "unknown-place", "no format has a file of this name", "rename it to AGENTS.md")
@@ -198,6 +237,19 @@ def _in_unknown_place(source: Source) -> LeftOut | None:
     return LeftOut(
         path, "unknown-place", "it is in no rule folder", cure if has_patterns else f"{cure}, and give it `paths`"
     )
+
+
+def _missing_sources(library: Library, indexes: list[Index]) -> Iterator[LeftOut]:
+    """A slip in a folder's name loses all its rules. The person's relative folders need not be in every project."""
+    cure = "mend its name in `sources`, which takes folders and no patterns"
+    for index in indexes:
+        for source in (index.settings or {}).get("sources", ()):
+            if source not in formats.FORMATS and not Listing(index.site).locate(source.rstrip("/"))[0]:
+                yield LeftOut(index.prefix + source, "missing", "`sources` names it, and it is not there", cure)
+    unnamed = os.path.normpath(os.path.join(personal.folder(), "rules"))
+    for folder in library.personal.folders:
+        if folder != unnamed and os.path.isabs(folder) and not os.path.exists(folder):
+            yield LeftOut(from_home(folder) + "/", "missing", "your `sources` name it, and it is not there", cure)
 
 
 def _in_the_home(library: Library, index: Index) -> Iterator[LeftOut]:

@@ -48,6 +48,14 @@ OTHER_LINES += ["tags: [a, b]\n", "Paths: other/**\n", "trigger: manual\n", "alw
 PATHS = ["a", "src/a.ts", "src/a/B.ts", "a-B/ts", "(g)/@a/.ts", "é.ts", "aa/srca.a", "B/src"]
 
 
+def test_a_line_that_is_no_key_is_left_to_the_full_reading(tmp_path):
+    file = tmp_path / "rule.mdc"
+    file.write_text("---\nglobs: [src]\nlib\n---\nText.\n")
+    assert (
+        sketch.keywords_of(Source(str(file), formats.FORMATS["cursor"], Site(str(tmp_path), "", "", "", None))) is None
+    )
+
+
 @settings(max_examples=600)
 @given(name=st.sampled_from(["trellis", "claude", "cursor", "kiro"]), other=st.sampled_from(OTHER_LINES), value=LISTS)
 def test_a_sketched_rule_has_no_fault_and_its_keywords_miss_no_file(tmp_path, name, other, value):

@@ -111,8 +111,30 @@ class Listing:
                     through_text.append(source)
                 else:
                     self._add(source)
+                if site.main and origin == PROJECT and not (site.checkout or is_linked or source.is_note):
+                    self._borrow_ignored_files(source, site.prefix + place)
         for source in through_text:
             self._add(source)
+
+    def _borrow_ignored_files(self, own: Source, place: str) -> None:
+        """A worktree has a tracked rule folder without what git ignores in it, such as `.claude/rules/local/`."""
+        site = self.site
+        folder = below(site.main, place)
+        if not (self.watch(folder) and os.path.isdir(folder)) or os.path.islink(folder):
+            return
+        ignores = site.ignores(site.main)
+        # A worktree that has an ignored folder was given its own on purpose.
+        if ignores.why(place, is_folder=True):
+            return
+        theirs = own.replace(file=folder, origin=MAIN_CHECKOUT)
+        for file, through_text in sorted(self._walk(theirs).items()):
+            path = shown(file, site.main)
+            if through_text or os.path.lexists(below(site.root, path)):
+                continue
+            for each in ignores.depends_on(path):
+                self.watch(each)
+            if ignores.why(path):
+                self._sources.setdefault(file, theirs.replace(file=file))
 
     def add_personal(self) -> None:
         for folder in self.site.personal_folders:

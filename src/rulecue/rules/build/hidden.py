@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from collections import deque
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from rulecue.system.checkouts import git_folders, is_checkout
 
 # Nobody takes what a package manager fetched for the team's rules.
 DEPENDENCIES = frozenset(("node_modules", "site-packages", ".venv", "venv", ".tox", "Pods", "bower_components"))
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 _MAX_DEPTH = 3
 _MAX_FOLDERS = 500
 
@@ -31,6 +33,26 @@ def folders(root: str) -> Iterator[str]:
                 waiting += [(f"{path}{name}/", depth + 1) for name in _subfolders(folder)]
 
 
+def files(root: str) -> Iterator[str]:
+    """Ignored files that stand alone, and those in the `rules` of an ignored tool's folder that no format knows."""
+    for name in _ignored(root):
+        if not all(map(_may_matter, name.split("/"))):
+            continue
+        if not name.endswith("/"):
+            yield name
+        elif os.path.basename(name[:-1]).startswith("."):
+            for file in glob.iglob("rules*/*", root_dir=os.path.join(root, name)):
+                yield name + file.replace(os.sep, "/")
+
+
+def _ignored(root: str) -> list[str]:
+    """A folder that is ignored whole stands for what is in it."""
+    try:
+        return git.names(git.run(root, *_UNTRACKED, "--ignored", "--directory")) if git_folders(root) else []
+    except git.GitError:
+        return []
+
+
 def has_rules(folder: str) -> bool:
     return any(os.path.lexists(os.path.join(folder, place)) for place in PLACES)
 
@@ -38,9 +60,8 @@ def has_rules(folder: str) -> bool:
 def _tops(root: str) -> list[str]:
     if not git_folders(root):
         return []
-    others = ("ls-files", "-z", "--others", "--exclude-standard")
     try:
-        names = git.names(git.run(root, *others)) + git.names(git.run(root, *others, "--ignored", "--directory"))
+        names = git.names(git.run(root, *_UNTRACKED)) + _ignored(root)
         # A checkout that was added to the index without being made a submodule.
         staged = git.names(git.run(root, "ls-files", "-z", "--stage"))
     except git.GitError:

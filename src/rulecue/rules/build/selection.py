@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from rulecue.core import text
 from rulecue.rules import formats
 from rulecue.rules.globs import best_match, fold
 from rulecue.system.checkouts import home
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
     from rulecue.rules.parse.source import Source
     from rulecue.rules.project import Site
     from rulecue.rules.store.index import Given
+
+# More than any file holds that only points to another.
+_MAX_POINTER_BYTES = 4096
 
 
 def chosen_formats(site: Site, given: Given, own: Mapping[str, Any] | None) -> list[Format]:
@@ -47,7 +53,23 @@ def without_excluded(sources: list[Source], excluded: Sequence[tuple[str, str]])
         path = source.path_in_its_checkout
         return any(best_match(each, fold(path[len(prefix) :]).split("/")) for prefix, each in by_prefix.items())
 
-    return [source for source in sources if not is_excluded(source)]
+    left_out = {source.file: source for source in sources if is_excluded(source)}
+    notes = [file for file, source in left_out.items() if source.is_note]
+    kept = [source for source in sources if source.file not in left_out]
+    return [source for source in kept if not (notes and source.is_note and _only_points_to(source.file, notes))]
+
+
+def _only_points_to(file: str, neighbours: list[str]) -> bool:
+    """A CLAUDE.md that only imports an excluded AGENTS.md is that file, and so is excluded with it."""
+    from rulecue.rules.parse.pointers import neighbour_named_by
+
+    if os.path.realpath(file) in neighbours:
+        return True
+    try:
+        name = neighbour_named_by(text.decode(text.read_bytes(file, _MAX_POINTER_BYTES), whole=False))
+    except text.Unreadable:
+        return False
+    return os.path.join(os.path.dirname(file), name) in neighbours
 
 
 def checkouts(site: Site, given: Given, own: Mapping[str, Any] | None) -> list[Pattern]:

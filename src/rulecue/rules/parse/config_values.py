@@ -50,7 +50,8 @@ def _list(value: Value, context: Context, read_item: Callable[[str], str]) -> li
         except BadValue as error:
             context.dropped.append((item.strip(), str(error)))
     if context.dropped and not kept:
-        raise BadValue(context.dropped[0][1])
+        item, expected = context.dropped[0]
+        raise BadValue(expected if f"`{item}`" in expected else f"{expected}, which `{item}` is not in")
     return kept
 
 

@@ -25,6 +25,7 @@ _MAX_LINE = 10_000
 _MAX_PROBLEMS = 20
 _PROSE = (*MARKDOWN, ".markdown", ".mdx", ".txt")
 _FENCE = re.compile(r"[\s>]*+(?:[-*+]\s++|\d++[.)]\s++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_ITEM = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s")
 _TOKEN = re.compile(
     r"(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`++|<!--.*?(?:-->|$)"
     r"|\#\[\[file:(?P<named>[^\]]{1,1000}+)\]\]"
@@ -162,9 +163,20 @@ class Includer:
 
 
 def _lines(body: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is outside fenced code and comments."""
+    """Each line, and whether it is outside code and comments."""
     fence, in_comment = "", False
+    # Indented text is code, unless it goes on from a paragraph or from a list's item.
+    in_paragraph = in_list = False
     for line in body.split("\n"):
+        is_indented = line.startswith(("    ", "\t"))
+        if is_indented and not (fence or in_comment or in_paragraph or in_list):
+            yield line, False
+            continue
+        if _ITEM.match(line):
+            in_list = True
+        elif line[:1].strip() and not in_paragraph:
+            in_list = False
+        in_paragraph = bool(line.strip()) and not line.startswith("#")
         found = _FENCE.match(line) if "```" in line or "~~~" in line else None
         if fence:
             yield line, False

@@ -24,13 +24,14 @@ def also_from_above(pattern: Pattern, site: Site, consulted: list[str]) -> Patte
             continue
         for depth in range(len(names)):
             own = names[depth:]
+            if depth == 0 and None in segments[start + 1 : start + len(own)]:
+                # In `apps/**`, the stars take the rest of the way to `apps/site`.
+                own = own[: segments.index(None, start + 1) - start]
             head, rest = segments[start : start + len(own)], segments[start + len(own) :]
             if not rest or not _names_folders(head, own, from_root=depth == 0):
                 continue
-            # `api/api/` is how Python packages are laid out, and there `api/**` means the inner one.
-            inner = os.path.join(site.folder, *site.prefix.split("/")[depth:-1])
-            consulted.append(inner)
-            if pattern.written.lstrip("!").startswith("**/") or not os.path.isdir(inner):
+            inner = os.path.join(site.folder, *site.prefix.split("/")[depth : depth + len(own)])
+            if pattern.written.lstrip("!").startswith("**/") or not _means_inner(inner, rest, site, consulted):
                 spelled = [segment for segment in head if isinstance(segment, str)]
                 rank = (inexact, literal_segments + len(spelled), wildcards, characters + len("/".join(own)) + 1)
                 added.append((rank, rest))
@@ -38,6 +39,18 @@ def also_from_above(pattern: Pattern, site: Site, consulted: list[str]) -> Patte
     if not added:
         return pattern
     return pattern.replace(portable=False, globs=sorted([*pattern.globs, *added], key=lambda glob: glob[0]))
+
+
+def _means_inner(inner: str, rest: list[Segment], site: Site, consulted: list[str]) -> bool:
+    """Python packages are laid out as `api/api/`. There `api/**` means the inner one, and `api/tests/**` may not."""
+    consulted.append(inner)
+    if not os.path.isdir(inner):
+        return False
+    if not isinstance(rest[0], str):
+        return True
+    in_inner, in_outer = os.path.join(inner, rest[0]), os.path.join(site.folder, rest[0])
+    consulted += [in_inner, in_outer]
+    return os.path.exists(in_inner) or not os.path.exists(in_outer)
 
 
 def _names_folders(head: list[Segment], folders: list[str], *, from_root: bool) -> bool:

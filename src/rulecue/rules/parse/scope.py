@@ -64,6 +64,9 @@ def read_scope(source: Source, document: Document) -> Scope:
         fields, modes = document.pattern_fields(), (*modes, *MODES, *FORMATS["jetbrains"].modes)
         written = _written(fields)
     said = _said(modes, format, document)
+    has_other_mode = format.borrows and not (written or said.when or format.is_always_by_default)
+    if has_other_mode and (other := _always_in_other_words(document)):
+        said, has_other_key = other, True
     has_own_suffix = f"/{source.path.lower()}".endswith(format.suffixes)
     if not has_own_suffix and not (said.when == _ALWAYS or (written and format.borrows)):
         return _other_suffix(source, is_meant=bool(written))
@@ -115,7 +118,7 @@ def _said(modes: Sequence[Mode], format: Format, document: Document) -> _Said:
     said = _Said()
     for mode in modes:
         for field in document.named(mode.key):
-            written = field.prose().partition("#")[0].strip(" \t\"'“”,;")
+            written = _value_of(field)
             values = {_BY_PATH: mode.by_path, _ALWAYS: mode.always, _ON_REQUEST: mode.others}
             when = next((when for when, words in values.items() if _plain(written) in map(_plain, words)), "")
             if when in (_ALWAYS, _ON_REQUEST):
@@ -127,6 +130,19 @@ def _said(modes: Sequence[Mode], format: Format, document: Document) -> _Said:
                 fix = f"did you mean `{meant}`?" if meant else f"write `{mode.by_path[0]}` or `{mode.always[0]}`"
                 raise BadFrontmatter(field.line, f"`{mode.key}: {written[:40]}` is not a known value", fix)
     return said
+
+
+def _always_in_other_words(document: Document) -> _Said | None:
+    """Another tool's way to say "always on". Its other values mean nothing here, so they are no faults either."""
+    for mode in MODES:
+        for field in document.named(mode.key):
+            if _plain(_value_of(field)) in map(_plain, mode.always):
+                return _Said(_ALWAYS, f"`{mode.key}: {_value_of(field)}`", mode)
+    return None
+
+
+def _value_of(field: Field) -> str:
+    return field.prose().partition("#")[0].strip(" \t\"'“”,;")
 
 
 def _plain(value: str) -> str:

@@ -31,7 +31,9 @@ _TELLING_KEYS |= {mode.key.lower() for format in FORMATS.values() for mode in fo
 # What may be a directive, or an include of a text that may have one, with the mark that a quick search finds it by.
 _MAY_HAVE_DIRECTIVES = {
     "<!--": r"(?i)<!---?[\s>]*+(?:rulecue|[\w -]{5,9}:)",
-    "@": r"(?i)@(?:\\ |[^\s@]){1,300}\.(?:md|txt|markdown)",
+    "@": r"@(?:\\ |[^\s@]){1,300}\.(?i:md|txt|markdown)"
+    # A file with no suffix is taken for prose too.
+    r"|@(?<![^\s(*，：（]@)(?:(?:[\w.~-]*+[/\\])++[\w-]++(?!\.\w)|[A-Z]{4}|[A-Z][a-z]+file)",
     "[[": r"#\[\[file:",
 }
 
@@ -71,7 +73,7 @@ def _patterns(lines: list[str], format: Format) -> list[str]:
     patterns: list[str] = []
     is_in_list, has_mode = False, False
     for line in lines:
-        key, _, value = line.partition(":")
+        key, colon, value = line.partition(":")
         value = value.strip(" ")
         if is_in_list and line.lstrip(" ").startswith("- "):
             value = line.strip(" ")[2:]
@@ -84,6 +86,6 @@ def _patterns(lines: list[str], format: Format) -> list[str]:
             patterns += _PATTERNS.findall(value)
         elif any(key == mode.key and value in mode.by_path for mode in format.modes):
             has_mode = True
-        elif not (key.isascii() and key.isalpha()) or key.lower() in _TELLING_KEYS:
+        elif not (colon and key.isascii() and key.isalpha()) or key.lower() in _TELLING_KEYS:
             return []
     return patterns if has_mode or not format.needs_mode else []

@@ -23,12 +23,17 @@ class Trust:
         self._source = source
         self._consulted = consulted
         self._own_folders = [os.path.realpath(folder) for folder in source.site.personal_folders]
+        self._linked_folder = ""
 
     def welcome(self, real: str) -> None:
-        """A rule that lives outside the project is not the project's writing, so it may include its neighbours."""
+        """Lets a rule from outside include its neighbours, if it is the person's or its whole folder is linked in."""
         folder = os.path.dirname(real)
-        if not self._checkout_of(real) and folder != home() and not is_inside(home(), folder):
+        if self._checkout_of(real) or folder == home() or is_inside(home(), folder):
+            return
+        if self._source.origin == PERSONAL:
             self._own_folders.append(folder)
+        elif folder == os.path.realpath(os.path.dirname(self._source.file)):
+            self._linked_folder = folder
 
     def refusal(self, real: str, *, is_the_rule: bool = False) -> str:
         """What kind of file this is, if it may not be followed to. `real` has no links in it."""
@@ -55,10 +60,10 @@ class Trust:
     def _by_place(self, real: str) -> str:
         checkout = self._checkout_of(real)
         if not checkout:
-            return "a file outside the project"
+            return "" if self._is_shared_rule(real) else "a file outside the project"
         site = self._source.site
         path = os.path.relpath(real, checkout).replace(os.sep, "/")
-        if any(f"/{place}/" in f"/{path}" for place in RULE_FOLDERS):
+        if _is_in_rule_folder(path):
             return ""
         # A project could name any folder in `sources`, so there only what looks like a rule counts.
         if self._source.format.name == "folder" and path.endswith(MARKDOWN) and _is_beside(self._source, real):
@@ -70,6 +75,20 @@ class Trust:
             # Like a rule folder, it counts where the folder that holds it is not ignored.
             return "a file that git ignores" if ignores.whole_folder(folder + slash, name) else ""
         return "a file that git ignores" if ignores.hides(path) else ""
+
+    def _is_shared_rule(self, real: str) -> bool:
+        """Whether a file outside the project is Markdown in a rule folder. Those of the home are the person's."""
+        if not real.lower().endswith(MARKDOWN):
+            return False
+        if self._linked_folder and is_inside(real, self._linked_folder):
+            return True
+        if any(is_inside(real, os.path.realpath(os.path.join(home(), place))) for place in RULE_FOLDERS):
+            return False
+        return _is_in_rule_folder(real.replace(os.sep, "/"))
+
+
+def _is_in_rule_folder(path: str) -> bool:
+    return any(f"/{place}/" in f"/{path}" for place in RULE_FOLDERS)
 
 
 def _is_beside(source: Source, real: str) -> bool:
