@@ -8,8 +8,7 @@ from rulecue.rules.globs import fold, name_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.rules.directives import Directives
-    from rulecue.rules.model import Glob, Pattern, Segment
+    from rulecue.rules.model import Directives, Glob, Pattern, Segment
     from rulecue.rules.project import Site
 
 
