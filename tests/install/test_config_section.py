@@ -83,3 +83,21 @@ def test_removing_the_section_keeps_the_lines_around_it(repo, before, after, lef
     file = repo.write(".trellis/config.yaml", before + RELEASED.rstrip() + after)
     repo.run("uninstall")
     assert file.read_text() == left
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_the_released_section_is_upgraded_and_removed_whatever_ends_its_lines(repo, line_end):
+    def saved(content):
+        return content.replace("\n", line_end).encode()
+
+    file = repo.write(".trellis/config.yaml", saved(f"name: x\n\n{RELEASED}"))
+    repo.run("init", "--host=claude")
+    assert file.read_bytes() == saved(f"name: x\n\n{SECTION}")
+    repo.run("uninstall")
+    assert file.read_bytes() == saved("name: x\n")
+
+
+def test_a_byte_order_mark_alone_is_not_left_behind(repo):
+    file = repo.write(".trellis/config.yaml", SECTION.encode("utf-8-sig"))
+    repo.run("uninstall")
+    assert not file.exists()

@@ -127,3 +127,49 @@ def test_comments_written_into_our_entries_outlast_them(repo):
     repo.run("uninstall")
     assert registered(repo, "gemini") == []
     assert file.read_text().count("// first") == file.read_text().count("/* second */") == 1
+
+
+def test_new_entries_get_the_variables_that_the_user_set_for_the_others(repo):
+    write_released(repo, "claude", "rulecue hook", "TRELLIS_SPEC_STATE_DIR=~/state rulecue hook")
+    repo.run("init", "--host=claude")
+    assert [handler.command for handler in of_event(repo, "PreToolUse")] == [
+        f"TRELLIS_SPEC_STATE_DIR=~/state {line}" for line in (OLD_LINE, lines.portable("claude"))
+    ]
+
+
+def test_an_upgrade_leaves_off_a_hook_that_gemini_has_disabled_by_its_line(repo):
+    old_line = "rulecue hook gemini || true"
+    write_released(repo, "gemini")
+    repo.write(repo.home / ".gemini/settings.json", json.dumps({"hooksConfig": {"disabled": [old_line]}}))
+    assert "`hooksConfig.disabled`" in repo.run("init", "--host=gemini").stdout
+    assert {handler.command for handler in registered(repo, "gemini")} == {old_line}
+
+
+@pytest.mark.parametrize(
+    ("line", "warning"),
+    [
+        (f"{lines.portable('claude')}; ./notify.sh", "`./notify.sh` never runs"),
+        (f"{OLD_LINE}; ./notify.sh", "fails in Windows PowerShell 5.1"),
+    ],
+)
+def test_init_and_doctor_say_what_fails_in_a_chained_line(repo, line, warning):
+    write_hook(repo, SETTINGS["claude"], {"type": "command", "command": line}, matcher=OLD_WRITERS)
+    assert warning in repo.run("init", "--host=claude").stdout
+    assert [each["level"] for each in repo.json("doctor")["checks"] if warning in each["message"]] == ["warning"]
+    assert of_event(repo, "PreToolUse")[0].command == line
+
+
+@pytest.mark.parametrize(
+    ("line", "rest"),
+    [
+        (lines.portable("claude"), ""),
+        (lines.portable_with_braces("cursor"), ""),
+        (f"{lines.portable_with_braces('cursor')} && a | b", "a | b"),
+        (f"{lines.for_powershell('copilot')}\n./notify.ps1", "./notify.ps1"),
+        (f"./notify.sh; {lines.portable('claude')} # ours", ""),
+        ("rulecue hook claude || exit 0; ./notify.sh", ""),
+        ("if test -f x; then rulecue hook claude; exit 0; fi; ./notify.sh", ""),
+    ],
+)
+def test_only_what_follows_a_certain_exit_never_runs(line, rest):
+    assert lines.never_run(line) == rest

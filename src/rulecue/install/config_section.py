@@ -31,6 +31,7 @@ spec_injection:
 """
 SECTION = _HEADER + SETTINGS
 _LEAST_PAGES = 3
+_LINE_END = r"(?:\r\n?|\n)"
 _FIRST_RELEASE_SECTION = f"""{_HEADER}\
   # Hold the first write to a governed file until the model has its rules: true, false or a list of hosts.
   hold: true
@@ -65,15 +66,20 @@ class _File:
 
     def find_unchanged(self, section: str) -> re.Match[str] | None:
         """Editors and git change line ends and trailing space, which is no change of the user's."""
-        lines = r"[ \t]*\r?\n".join(map(re.escape, section.splitlines()))
-        found = re.search(rf"(?<![^\n\ufeff]){lines}[ \t]*(?:\r?\n|\Z)", self.content)
+        lines = rf"[ \t]*{_LINE_END}".join(map(re.escape, section.splitlines()))
+        found = re.search(rf"(?<![^\r\n\ufeff]){lines}[ \t]*(?:{_LINE_END}|\Z)", self.content)
         return found if found and not _continues_section(self.content[found.end() :]) else None
 
     def with_line_ends(self, lines: str) -> str:
-        return lines.replace("\n", newline_of(self.content))
+        return lines.replace("\n", _line_end_of(self.content))
 
     def save(self, plan: Plan, content: str) -> None:
         plan.write(self.path, content.encode(self.encoding, "surrogateescape"))
+
+
+def _line_end_of(content: str) -> str:
+    """YAML also ends a line at a carriage return alone."""
+    return "\r" if "\r" in content and "\n" not in content else newline_of(content)
 
 
 def _continues_section(rest: str) -> bool:
@@ -154,12 +160,12 @@ def remove(plan: Plan, path: str) -> bool:
     if not found:
         return not file.sections
     before, after = file.content[: found.start()], file.content[found.end() :]
-    if not before and not after:
+    if not before.lstrip("\ufeff") and not after:
         plan.remove(path, blank=b"")
         return True
     # `add` put one line end before the section. It stays where it is all that parts two of the user's lines.
-    without_gap = before.removesuffix(newline_of(found[0]))
-    if without_gap.endswith("\n") or not after:
+    without_gap = before.removesuffix(_line_end_of(found[0]))
+    if without_gap.endswith(("\r", "\n")) or not after:
         before = without_gap
     file.save(plan, before + after)
     return file.sections == 1

@@ -37,6 +37,12 @@ class Gap:
         return f"the matcher of the {self.event} hook leaves out {', '.join(self.tools)}"
 
 
+@dataclass(frozen=True)
+class LineFault:
+    cause: str
+    fix: str
+
+
 def calls(handler: Handler) -> list[lines.Call]:
     if handler.arguments is not None:
         return lines.calls(shlex.join(map(str, [handler.command, *handler.arguments])))
@@ -87,6 +93,27 @@ def gaps(host: Setup, handlers: list[Handler]) -> list[Gap]:
     return found
 
 
+def line_faults(host: Setup, handlers: list[Handler]) -> list[LineFault]:
+    """What is wrong in lines that the user changed. `init` keeps those, so it is theirs to mend."""
+    found = []
+    wanted = host.entries()[0].handler if handlers else {}
+    for handler in handlers:
+        for key, line in handler.lines.items():
+            if rest := lines.never_run(line):
+                cause = f"`{rest}` never runs, since it follows `exit 0` in the {handler.event} hook"
+                found.append(LineFault(cause, "give it an entry of its own"))
+            elif key == "command" and key in wanted and _fails_in_powershell(line, wanted[key]):
+                cause = f"the {handler.event} hook has `||` or `&&`, and so fails in Windows PowerShell 5.1"
+                fix = f"give any command of your own a separate entry, and write `{wanted[key]}` here"
+                found.append(LineFault(cause, fix))
+    return list(dict.fromkeys(found))
+
+
+def _fails_in_powershell(line: str, wanted: str) -> bool:
+    """Where today's line needs sh too, the host has another for Windows. A line that `init` upgrades is outdated."""
+    return lines.needs_sh(line) and not lines.needs_sh(wanted) and not lines.upgraded(line, wanted)
+
+
 def launcher(host: Setup, handler: Handler) -> str:
     """The words that start rulecue on this system, or "" unless the rest of the line is as some `init` wrote it."""
     if handler.arguments is not None:
@@ -104,7 +131,7 @@ def register(plan: Plan, host: Setup, registration: Registration) -> list[str]:
     updates = []
     for path in dict.fromkeys(each.file for each in find(plan, host, registration)):
         document = _load(plan, registration, path)
-        if changed := _upgrade(document, path, host):
+        if changed := _upgrade(document, path, host, host.disabled_lines(registration)):
             plan.write(path, document.text)
             updates += changed
     placed = find(plan, host, registration)
@@ -141,7 +168,7 @@ def _launchers(handlers: list[Handler]) -> dict[str, str]:
     for handler in handlers:
         for key, line in handler.lines.items():
             started = calls(handler) if handler.arguments is not None else lines.calls(line)
-            found.setdefault(key, set()).update(call.launcher for call in started if call.launcher)
+            found.setdefault(key, set()).update(call.variables + call.launcher for call in started if call.launcher)
     return {key: launchers.pop() for key, launchers in found.items() if len(launchers) == 1}
 
 
@@ -149,13 +176,15 @@ def _with_launchers(handler: Json, launchers: dict[str, str]) -> Json:
     return handler | {key: lines.with_launcher(handler[key], launchers[key]) for key in launchers if key in handler}
 
 
-def _upgrade(document: JsonText, path: str, host: Setup) -> list[str]:
+def _upgrade(document: JsonText, path: str, host: Setup, disabled: set[str]) -> list[str]:
     updates = []
     # From the last, so that a handler that moves leaves the places of those before it.
     for handler in reversed(_ours(document, {host.name})):
         for entry in host.entries():
             if serving(host, entry, [handler]):
-                updates += _upgrade_fields(document, handler, entry)
+                # A new line would turn on again a hook that the user has disabled.
+                if handler.command not in disabled:
+                    updates += _upgrade_fields(document, handler, entry)
                 updates += _upgrade_matcher(document, path, host, handler, entry)
                 break
     # Removing an entry moves those after it, which would void their approval.

@@ -62,7 +62,7 @@ _RUNNERS = (
     r"""(?:"[^"]*"|\S*py(?:thon)?[\d.]*(?:\.exe)?)(?=(?:\s+-\w+)*\s+-m\s)""",
     r"--(?:from|spec|with|python|project|directory)\s+\S+|-\S+",
 )
-_LAUNCH = rf"""(?:(?:(?:env\s+)?\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*\s+)*)
+_LAUNCH = rf"""(?P<variables>(?:(?:env\s+)?\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*\s+)*)
     (?P<launcher>(?>(?:{"|".join(_RUNNERS)})\s+)*{_PROGRAM})"""
 _CALL = rf"{_LAUNCH}{_HOOK}(?:\s+(?:-|[\d&*]?>+\s*)[^\s\"]+)*"
 _SHAPES = [
@@ -89,6 +89,8 @@ class Call:
     host: str
     # The words that stand for `rulecue`, such as a full path. Empty where the call is inside something else.
     launcher: str
+    # The assignments before the launcher, as in `PATH=~/bin:$PATH rulecue`, with the space after them.
+    variables: str = ""
 
 
 def _own_call(part: Part) -> Call | None:
@@ -96,7 +98,7 @@ def _own_call(part: Part) -> Call | None:
         return None
     for shape in _SHAPES:
         if found := shape.fullmatch(part.text):
-            return Call(found["host"], found["launcher"])
+            return Call(found["host"], found["launcher"], found["variables"])
     return None
 
 
@@ -130,6 +132,25 @@ def upgraded(line: str, wanted: str) -> str | None:
         if call.launcher and line.strip() in known:
             return with_launcher(wanted, call.launcher)
     return None
+
+
+def never_run(line: str) -> str:
+    """What the user appended to a line that has ended by then, at the `exit 0` that follows the hook."""
+    parts = shell_line.split(line)
+    if shell_line.is_compound(parts):
+        return ""
+    has_called = has_ended = False
+    for part in parts:
+        if has_ended and part.text not in _PADDING:
+            return line[part.start :].strip()
+        has_called = has_called or bool(_own_call(part))
+        has_ended = has_ended or (has_called and part.text == "exit 0" and part.before in (";", "\n"))
+    return ""
+
+
+def needs_sh(line: str) -> bool:
+    """Whether the line has an operator that Windows PowerShell 5.1 cannot parse."""
+    return any(part.after in ("||", "&&") for part in shell_line.split(line))
 
 
 def without_hook(line: str, hosts: set[str]) -> str:

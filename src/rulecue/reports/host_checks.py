@@ -146,6 +146,8 @@ class Examination:
                 yield Result(
                     level, str(gap), f"widen it, or delete the entry and {self._init(scope)}", gap.lets_writes_through
                 )
+        for fault in entries.line_faults(host, own):
+            yield Result(WARNING, fault.cause, fault.fix)
         for handler in own:
             if handler.fields.get("async") and handler.event == host.holding_event:
                 yield broken(f"the {handler.event} hook is `async`, so no write waits for it", "remove that key")

@@ -37,6 +37,8 @@ def remarks(plan: Plan, planned: HostPlan, root: str | None) -> Iterator[str]:
         yield f"{shown(path, top)} has changes of your own, and stays. For today's, delete it and run this again."
     for gap in entries.gaps(host, handlers):
         yield f"As you set it, {gap}."
+    for fault in entries.line_faults(host, handlers):
+        yield f"As you wrote it, {fault.cause}: {fault.fix}."
     for obstacle in host.switched_off(registration, top, handlers):
         yield f"But {obstacle}: {obstacle.fix}."
     yield from dict.fromkeys(_trellis_remarks(planned, top))

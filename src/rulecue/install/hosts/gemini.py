@@ -66,6 +66,10 @@ class GeminiSetup(Setup):
             if names.intersection(preferences.strings(file, "hooksConfig", "disabled")):
                 yield Obstacle(f"`hooksConfig.disabled` in {file} names the hook", "take it off that list")
 
+    def disabled_lines(self, registration: Registration) -> set[str]:
+        files = [self._system_file(), registration.path, self.registration(None).path]
+        return {line for file in files for line in preferences.strings(file, "hooksConfig", "disabled")}
+
     def unapproved(self, registration: Registration, root: str, keys: list[tuple[str, int, int]]) -> str | None:
         asks = preferences.first([self._system_file(), self.registration(None).path], *_ASKS_TRUST).value is not False
         granted = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")

@@ -154,6 +154,10 @@ class Setup:
         """The host's own settings that disable these handlers, or the plugin."""
         return iter(())
 
+    def disabled_lines(self, registration: Registration) -> set[str]:
+        """In a host that knows a disabled hook by its line, the lines that the user has disabled."""
+        return set()
+
     def unapproved(self, registration: Registration, root: str, keys: list[tuple[str, int, int]]) -> str | None:
         """Why the host will not yet run the handlers at these events and positions, if it asks for trust."""
         return None
