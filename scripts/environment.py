@@ -17,12 +17,15 @@ def prepare(*, for_tests: bool) -> Path:
         sys.exit("rulecue needs Python 3.11 or later")
     folder = CHECKOUT / os.environ.get("RULECUE_VENV", ".venv")
     programs = folder / ("Scripts" if os.name == "nt" else "bin")
-    lists = [CHECKOUT / "pyproject.toml"] + [CHECKOUT / "requirements-dev.txt"] * for_tests
+    lists = [CHECKOUT / "pyproject.toml"]
+    requirements = ["--editable", str(CHECKOUT)]
+    if for_tests:
+        lists.append(CHECKOUT / "requirements-dev.txt")
+        requirements += ["--requirement", str(lists[-1])]
     if all((folder / path.name).is_file() and (folder / path.name).read_bytes() == path.read_bytes() for path in lists):
         return programs
     print(f"Installing into {folder} ...", flush=True)
     venv.create(folder, with_pip=True, symlinks=os.name != "nt")
-    requirements = ["--editable", str(CHECKOUT)] + ["--requirement", str(lists[-1])] * for_tests
     install = [str(programs / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*install, *requirements]):
         sys.exit("pip could not install the requirements")
