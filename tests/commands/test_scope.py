@@ -183,3 +183,14 @@ def test_other_commands_are_told_of_the_specs_that_scope_would_change(repo, monk
 def test_a_project_without_specs_is_told_so(repo):
     (repo.root / SPEC).unlink()
     assert "There is no spec" in repo.run("scope").stdout
+
+
+@pytest.mark.parametrize(("kind", "is_scoped"), [("", True), ("type: submodule", False), ("git: true", False)])
+def test_a_package_whose_folder_is_gone_is_found_anew_unless_it_is_only_not_checked_out(repo, kind, is_scoped):
+    repo.write(".trellis/config.yaml", f"packages:\n  backend:\n    path: old/server\n    {kind}\n")
+    repo.write("server/main.go")
+    spec = repo.write(".trellis/spec/backend/errors.md", "Wrap them, as `server/main.go` does.\n```go\n```")
+
+    repo.run("scope", "--write")
+
+    assert ("server/**/*.go" in spec.read_text()) == is_scoped

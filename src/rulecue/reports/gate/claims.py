@@ -128,7 +128,7 @@ _EXAMPLE = _words(
 )
 # The reader is sent to the path, whatever else the sentence says.
 _POINTING = re.compile(
-    r"(?:\b(?:see|read|use|run|call|edit|update|extend|reuse|via|through|lives? in"
+    r"(?:\b(?:see|read|use|run|call|edit|update|extend|reuse|check|consult|via|through|lives? in"
     r"|(?:defined|declared|registered|listed|found) in|(?:use|import|call|find)\b.{0,40}\b(?:from|in))(?: the)?"
     r"|[详参]见|参考|使用|位于|定义在)[\s*]*$",
     re.IGNORECASE,

@@ -35,5 +35,12 @@ def read(project: str) -> dict[str, str]:
         written = entry.get("path") if isinstance(entry, dict) else entry
         if isinstance(written, str) and written:
             folder = posixpath.normpath(written.replace("\\", "/")).strip("/")
-            folders[name] = "" if folder == "." else folder
+            # A package that has moved is found by its name and its specs, as if it were not declared.
+            if os.path.isdir(os.path.join(project, folder)) or _is_own_repository(entry):
+                folders[name] = "" if folder == "." else folder
     return folders
+
+
+def _is_own_repository(entry: object) -> bool:
+    """Such a package may only not be checked out, and then its specs are about none of the files here."""
+    return isinstance(entry, dict) and (entry.get("type") == "submodule" or entry.get("git") == "true")
