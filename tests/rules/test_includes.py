@@ -197,3 +197,20 @@ def test_a_directive_in_an_included_file_counts_before_the_rule_first_matches(re
     repo.write(name, "<!-- rulecue: commands: git commit -->\nSign each commit.")
     repo.rule("a", "src/**", f"@{name}", folder=".claude/rules")
     assert "Sign each commit." in codex.shell("git commit -m x").text
+
+
+@pytest.mark.parametrize("claude_md", ["@AGENTS.md", "@AGENTS.md\n\nUse plan mode."])
+def test_an_include_follows_a_link_that_was_checked_out_as_text(repo, codex, claude_md):
+    repo.write("docs/notes.md", "Keep it short.")
+    repo.write("pkg/AGENTS.md", "../docs/notes.md")
+    repo.write("pkg/CLAUDE.md", claude_md)
+    text = codex.write("pkg/a.ts").text
+    assert text.count("Keep it short.") == 1 and "../docs/notes.md" not in text
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.local.md", "link.md"])
+def test_a_person_s_ignored_notes_are_not_included(repo, name):
+    repo.write(".gitignore", "CLAUDE.local.md\n")
+    repo.write("CLAUDE.local.md", "PRIVATE")
+    repo.write("link.md", "CLAUDE.local.md")
+    assert with_body(repo, f"See @{name}") == f"See @{name}"

@@ -10,6 +10,7 @@ from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.core.records import Record
 from rulecue.rules.formats import MARKDOWN
 from rulecue.rules.parse import frontmatter
+from rulecue.rules.parse.trust import MAX_TEXT_LINKS, text_link
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ class Includer:
             if not is_at or (name.lower().endswith(MARKDOWN) and not os.path.isabs(name)):
                 self._report(NOTE, name, "there is no such file", "mend the path, or put it in backticks")
             return []
-        real = os.path.realpath(file)
+        real = self._follow(file)
         if real in self._seen:
             return []
         if refusal := self._refusal(real):
@@ -125,7 +126,7 @@ class Includer:
             self._report(WARNING, name, *error.args)
             return []
         from_own_folder = file == os.path.normpath(os.path.join(folders[-1], name))
-        self._is_portable = self._is_portable and is_at and from_own_folder
+        self._is_portable = self._is_portable and is_at and from_own_folder and real == os.path.realpath(file)
         if not real.lower().endswith(_PROSE) and "." in os.path.basename(real):
             return _as_code(name, content)
         expanded = self._expand(_without_frontmatter(content), [os.path.dirname(real)], depth + 1)
@@ -142,6 +143,18 @@ class Includer:
             if os.path.isfile(file):
                 return file
         return ""
+
+    def _follow(self, file: str) -> str:
+        """The real file, also behind links that git checked out as text."""
+        real = os.path.realpath(file)
+        for _ in range(MAX_TEXT_LINKS):
+            target = "" if real in self._seen else text_link(real)
+            if target:
+                self._sought[target] = None
+            if not os.path.isfile(target):
+                break
+            real = os.path.realpath(target)
+        return real
 
     def _read(self, real: str, depth: int) -> str:
         if depth > MAX_DEPTH:

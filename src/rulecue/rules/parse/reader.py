@@ -17,7 +17,7 @@ from rulecue.rules.parse.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Doc
 from rulecue.rules.parse.pointers import neighbour_named_by
 from rulecue.rules.parse.scope import BROKEN, FOR_OTHER_AGENTS, read_scope
 from rulecue.rules.parse.source import is_inside
-from rulecue.rules.parse.trust import Trust, text_link
+from rulecue.rules.parse.trust import MAX_TEXT_LINKS, Trust, text_link
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from rulecue.rules.parse.includes import Expanded
     from rulecue.rules.parse.source import Source
 
-_MAX_TEXT_LINKS = 5
 _COPY_IT = "copy the text into the project"
 
 
@@ -111,7 +110,7 @@ def _follow(source: Source, trust: Trust, consulted: list[str]) -> tuple[str, st
     if real != source.file and not link:
         link = INSIDE if is_inside(real, source.site.root) else OUTSIDE
     data = text.read_bytes(real, MAX_RULE_BYTES + 1)
-    for _ in range(_MAX_TEXT_LINKS):
+    for _ in range(MAX_TEXT_LINKS):
         target = text_link(real, data)
         if not target or os.path.isdir(target) or (link and trust.refusal(real, is_the_rule=True)):
             break

@@ -11,6 +11,7 @@ from rulecue.rules.parse import frontmatter, pattern_lists
 from rulecue.rules.parse.source import Source, is_inside
 from rulecue.system.checkouts import home
 
+MAX_TEXT_LINKS = 5
 _MAX_LINK_BYTES = 1024
 _SAMPLES = (".example", ".sample", ".template", ".dist")
 
@@ -71,7 +72,8 @@ class Trust:
         ignores = site.ignores(checkout)
         self._consulted += ignores.depends_on(path)
         folder, slash, name = path.rpartition("/")
-        if name in NOTES:
+        # A CLAUDE.local.md is ignored because it is private, so it goes only to a rule that it is sent with anyway.
+        if name in NOTES and (not name.endswith(".local.md") or _is_beside(self._source, real)):
             # Like a rule folder, it counts where the folder that holds it is not ignored.
             return "a file that git ignores" if ignores.whole_folder(folder + slash, name) else ""
         return "a file that git ignores" if ignores.hides(path) else ""
