@@ -179,3 +179,31 @@ def test_the_person_is_told_which_rules_were_given(repo, notify):
     repo.config(notify=notify)
     repo.rule("api", "src/**")
     assert Agent(repo).read("src/a.ts").notice == ("rulecue gave the agent .trellis/spec/api.md" if notify else "")
+
+
+@pytest.mark.parametrize(
+    ("written", "file", "is_meant"),
+    [
+        ("src/@scope/ledger.ts", "src/@scope/ledger.ts", True),
+        ("my docs/ledger.md", "my docs/ledger.md", True),
+        ("@/pay/ledger", "src/pay/ledger.ts", True),
+        ("shop.pay.ledger", "src/shop/pay/ledger.py", True),
+        ("src/pay/{book,ledger}.py", "src/pay/ledger.py", True),
+        ("src/pay/ledger_*.py", "src/pay/ledger_eu.py", True),
+        ("src/pay/*.py", "src/pay/ledger.py", False),
+        ("lib/pay/ledger", "src/pay/ledger.py", False),
+        ("src/pay/ledger/", "src/pay/ledger.py", False),
+        ("src/pay/ledger", "src/pay/ledger.test.ts", False),
+    ],
+)
+def test_the_ways_in_which_a_topic_names_a_file(written, file, is_meant):
+    agent = Simulation({"long": scenarios(ours=f"About `{written}`.")}, INIT_SETTINGS, "codex")
+    assert (agent.write(file).context.count("- ours-") == 80) == is_meant
+
+
+@pytest.mark.parametrize("bullet", ["> - ", "• ", "a) ", "1、", "（1）"])
+def test_an_item_keeps_its_lead_in_whatever_its_bullet(bullet):
+    listed = "".join(f"{bullet}Reach for shortcut number {number} in a hurry.\n" for number in range(600))
+    rule = f"{background(20)}## Notes\n\nNone of these is wise:\n{listed}{bullet}Call `src/a.ts` from a view.\n"
+    text = Simulation({"long": rule}, {}, "codex").write().text
+    assert "Call `src/a.ts` from a view." in text and "None of these is wise:" in text

@@ -119,6 +119,15 @@ def test_a_passage_that_left_the_rule_which_brought_it_comes_with_the_other(repo
     assert "<shared>" in text.partition("two.md")[2] and "Two." not in text
 
 
+def test_a_passage_that_comes_late_says_why(repo, agent):
+    repo.rule("one", "src/**", paragraph("shared"))
+    repo.rule("two", "src/**", f"{paragraph('shared')}\n\nOnly in two.")
+    settle(agent, "src/a.ts")
+    repo.rule("one", "src/**", "Something else.")
+    text = settle(agent, "src/b.ts").context
+    assert "a repeat of a rule that has since changed" in text and "Cut to fit" not in text
+
+
 def copies(repo, extra=""):
     repo.rule(
         "forms", "src/**", items(range(10)) + "- Only in the fuller copy, which is longer.\n" * 3, folder=".clinerules"
@@ -232,3 +241,59 @@ def test_no_passage_comes_twice_and_none_is_lost(repo, seed):
             conversation.reset()
         conversation.boundary()
         conversation.send(events.BOUNDARY, prompted=True)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (paragraph("same"), f"> {paragraph('same')}"),
+        (f"```py\n{paragraph('same')}\n```", f"~~~python\n{paragraph('same')}\n~~~"),
+        (f"```\n{paragraph('same')}\n```", f"Steps\n\n  ```\n  {paragraph('same')}\n  ```"),
+        (f"- {paragraph('same')}", f"• {paragraph('same')}"),
+    ],
+)
+def test_a_passage_is_the_same_in_another_frame(repo, agent, first, second):
+    repo.rule("one", "src/a.ts", first)
+    repo.rule("two", "src/**", f"{second}\n\nOnly in two.")
+    text = settle(agent, "src/a.ts").context
+    assert text.count("<same>") == 1 and "Only in two." in text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{0} do this:\n\n" + paragraph("same"),
+        "| {0} imported | Why |\n| --- | --- |\n| first | row |\n| second | " + paragraph("same") + " |",
+    ],
+)
+def test_a_passage_that_is_introduced_as_its_opposite_is_not_a_repeat(repo, agent, form):
+    repo.rule("one", "src/a.ts", form.format("Always"))
+    repo.rule("two", "src/**", form.format("Never"))
+    assert settle(agent, "src/a.ts").context.count("<same>") == 2
+
+
+@pytest.mark.parametrize("is_touched_first", [True, False])
+@pytest.mark.parametrize(
+    ("host", "file", "scope"),
+    [
+        ("claude", ".claude/rules/forms.md", 'paths: ["**"]'),
+        ("copilot", ".github/instructions/forms.instructions.md", 'applyTo: "**"'),
+    ],
+)
+def test_a_line_added_to_a_copy_of_a_rule_that_is_in_every_request_is_sent_once(
+    repo, host, file, scope, is_touched_first
+):
+    repo.config(**INIT_SETTINGS, refresh_window_seconds=1)
+    repo.write(file, f"---\n{scope}\n---\n{items(range(10))}")
+    drifted = items(range(10)) + "- Old drift.\n"
+    repo.rule("forms", "src/**", drifted)
+    agent = Agent(repo, host)
+    agent.send(agent.payload("boundary", prompt="Go."))
+    if is_touched_first:
+        assert agent.write("src/a.ts").text == ""
+    agent.boundary()
+    added = repo.rule("forms", "src/**", drifted + "- Added later.\n")
+    os.utime(added, (added.stat().st_mtime + 1,) * 2)
+    held = settle(agent, "src/b.ts")
+    assert held.held and "- Added later." in held.text and "Control" not in held.text
+    assert ("Old drift" in held.text) != is_touched_first

@@ -25,6 +25,12 @@ def test_a_rule_that_was_seen_is_not_sent_again_until_it_changes(repo):
     assert agent.write("src/b.ts").held
 
 
+def test_the_passages_of_a_rule_that_was_seen_count_as_given(repo):
+    agent = resume(repo, "seen")
+    repo.rule("twin", "src/b.ts", "# Twin\n\nRULE-api.")
+    assert agent.write("src/b.ts") == Answer()
+
+
 def test_the_window_runs_from_the_stored_time(repo):
     resume(repo, "seen")
     assert agent_at(repo, "codex", "seen", seconds_later=2699).read("src/a.ts") == Answer()

@@ -150,7 +150,7 @@ class Composer:
         tickets = []
         spoken = {block.debt.key for block in blocks}
         for debt in self._account.standing:
-            if debt.receipt and debt.key not in spoken and self._account.is_stale(debt.receipt):
+            if debt.receipt and debt.key not in spoken and self._account.needs_reminder(debt.match, debt.receipt):
                 text = wording.ticket(debt.match, whole=debt.receipt.whole)
                 if _size_of(text) <= room:
                     tickets.append(Block(TICKET, debt, text))

@@ -66,10 +66,11 @@ class Account:
 
     def _debt(self, match: Match) -> Debt:
         request = self._request
-        key, rule = self._history.find_receipt(match.copies) or (match.rule.file, match.rule)
+        found = None if match.is_in_context else self._history.find_receipt(match.copies)
+        key, rule = found or (match.rule.file, match.rule)
         receipt = self._history.receipt(key, rule)
         is_only_named = rule.oversized or not request.can_write
-        is_reminder = receipt is not None and self.is_stale(receipt) and (is_only_named or not request.tickets)
+        is_reminder = self.needs_reminder(match, receipt) and (is_only_named or not request.tickets)
         if is_reminder:
             receipt = None
         settings = request.settings_of(match.best.file)
@@ -77,7 +78,10 @@ class Account:
         sent = match if rule is match.rule else match.replace(rule=rule)
         return Debt(sent, match.hits, settings, receipt, key, is_only_named, is_reminder)
 
-    def is_stale(self, receipt: Receipt) -> bool:
+    def needs_reminder(self, match: Match, receipt: Receipt | None) -> bool:
+        return receipt is not None and not match.is_in_context and self._is_stale(receipt)
+
+    def _is_stale(self, receipt: Receipt) -> bool:
         # After the clock has jumped back, the true age is unknown, and a ticket is the cheap side to err on.
         return 0 < self._request.settings.refresh_window_seconds <= abs(self._request.now - receipt.at)
 
@@ -114,15 +118,19 @@ class Account:
             for key, receipt in self._history.context.receipts.items():
                 # The text of a rule that is about to come again, changed, is no longer the project's word.
                 is_outdated = key in standing and not standing[key].receipt
-                may_be_gone = not self._request.tickets and self.is_stale(receipt)
-                if receipt.fingerprints and not is_outdated and not may_be_gone:
+                may_be_gone = not self._request.tickets and self._is_stale(receipt)
+                if not is_outdated and not may_be_gone:
                     self._sources.append(self._source(key, receipt, standing.get(key), governed.get(key, set())))
         return self._sources
 
     def _source(self, key: str, receipt: Receipt, debt: Debt | None, files: set[str]) -> Source:
-        body = self._request.load(debt.rule) if debt and not receipt.whole else None
         sent = set(receipt.fingerprints.split())
-        return Source(key, receipt.path, sent, files, whole_text=body.fingerprints if body else ())
+        if debt and not receipt.whole and (body := self._request.load(debt.rule)):
+            return Source(key, receipt.path, sent, files, whole_text=body.fingerprints)
+        # The first release kept neither paths nor fingerprints.
+        if debt and not receipt.path and not sent and (body := self._request.load(debt.rule)):
+            return Source(key, debt.rule.path, set(body.fingerprints), files)
+        return Source(key, receipt.path, sent, files)
 
 
 def _additions(debt: Debt, receipt: Receipt) -> list[Debt]:

@@ -105,6 +105,8 @@ class _Pager:
         notes = []
         if self._is_addition:
             notes.append(wording.ADDED_TO_A_COPY)
+        elif self._receipt and self._receipt.whole and not is_cut:
+            notes.append(wording.GIVEN_NO_MORE)
         elif is_cut or self._receipt:
             notes.append(wording.cut_note(self._debt.rule))
         if self._holdings.repeats and not self._is_addition:

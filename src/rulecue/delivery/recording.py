@@ -36,6 +36,14 @@ def for_given(history: History, request: Request, rule: Rule, copies: Sequence[R
     return Decision(happened, [{"kind": how, "rule": rule.path, "sha256": rule.file_hash, "chars": 0}])
 
 
+def for_always_given(history: History, request: Request, rule: Rule, copies: Sequence[Rule]) -> Decision:
+    """The host puts a rule in every request. The receipt keeps what its copies say, to tell later what was added."""
+    receipt = _first(request, rule, copies).replace(seen=True, calls=())
+    if earlier := history.context.receipts.get(rule.file):
+        receipt = receipt.replace(other_copies=earlier.other_copies)
+    return Decision([changes.Received(rule.file, receipt)])
+
+
 def for_composition(request: Request, composition: Composition) -> Decision:
     entries: list[Entry] = []
     for block in composition.blocks:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import re
 from bisect import bisect_right
 from functools import lru_cache
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _MAX_CHANGE = 200_000
 _MAX_MENTIONS = 2000
+_MAX_NAME = 200
 # What a mention is worth: of the whole path, of its end, and of the bare name. These are taken to mean the file.
 _WHOLE_PATH, _PATH, NAME = 4.0, 3.0, 2.0
 # These only may: its folder, a namesake in another folder, and its name's stem.
@@ -30,9 +32,11 @@ def mentions(body: Body, path: str) -> dict[int, float]:
     by_name, by_stem = [], []
     for at in _occurrences(text, stem if len(stem) >= 4 else name):
         if text.startswith(name, at) and not _goes_on(text[at + len(name) : at + len(name) + 2]):
-            by_name.append((at, _worth(text[max(0, at - 200) : at], folder)))
+            by_name.append((at, _worth(text[max(0, at - _MAX_NAME) : at], folder)))
         else:
             by_stem.append((at, _STEM))
+    if not any(worth >= NAME for _, worth in by_name):
+        by_name += [(at, NAME) for at in _indirect_mentions(text, folder, name)]
     by_folder = []
     if "/" in folder:
         for at in _occurrences(text, folder):
@@ -46,6 +50,30 @@ def mentions(body: Body, path: str) -> dict[int, float]:
         number = bisect_right(starts, at) - 1
         worths[number] = max(worth, worths.get(number, 0))
     return worths
+
+
+def _indirect_mentions(text: str, folder: str, name: str) -> list[int]:
+    """Where the file is meant though its name is not spelt out: pay/ledger, pay.ledger, pay/{ledger,book}.py."""
+    found = []
+    stem = name.rpartition(".")[0]
+    for at in _occurrences(text, folder.rpartition("/")[2]) if folder else ():
+        end = at + len(folder.rpartition("/")[2])
+        written = re.match(r"[./]([\w.*{},-]*[\w*}])(/?)", text[end : end + _MAX_NAME], re.ASCII)
+        if not written or written[2] or not (written[1] == stem or _is_pattern_for(written[1], name)):
+            continue
+        before = text[max(0, at - _MAX_NAME) : end]
+        if text[end] == ".":
+            before = re.sub(r"\b\.\b", "/", before)
+        if _worth(before + "/", folder) >= _PATH:
+            found.append(at)
+    return found
+
+
+def _is_pattern_for(written: str, name: str) -> bool:
+    """A pattern such as *.py is about the whole folder, and so no reason to hold a write."""
+    if braces := re.fullmatch(r"([^{}]*)\{([^{}]*)\}([^{}]*)", written):
+        return any(fnmatch.fnmatchcase(name, braces[1] + each + braces[3]) for each in braces[2].split(","))
+    return bool(written.partition(".")[0].strip("*")) and fnmatch.fnmatchcase(name, written)
 
 
 def _occurrences(text: str, word: str) -> list[int]:
@@ -68,6 +96,12 @@ def _goes_on(after: str) -> bool:
 def _worth(before: str, folder: str) -> float:
     if not before.endswith("/"):
         return NAME
+    # The folder's own names are looked for first, since they may hold anything: a space, or the @ of a scope.
+    own = folder.split("/") if folder else []
+    for skipped in range(len(own)):
+        ending = "/".join(own[skipped:]) + "/"
+        if before.endswith(ending) and not re.search(r"[\w./-]\Z", before.removesuffix(ending)[-1:], re.ASCII):
+            return _PATH if skipped else _WHOLE_PATH
     # From the last character that no plain folder name holds, so that <service>/http/ is http/.
     written = re.split(r"[^\w./()\[\]-]|\]\(", before, flags=re.ASCII)[-1].lstrip("([")
     names = [name for name in written.split("/") if name.strip(".")]

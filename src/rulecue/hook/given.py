@@ -54,17 +54,35 @@ class HostFiles:
 
 def with_own_copy(match: Match, found: Lookup) -> Match:
     """The host will load its own copy of a rule sooner or later, so sending another would give the agent two."""
-    if len(match.copies) == 1:
+    if len(match.copies) == 1 or match.is_in_context:
         return match
     native = hosts.native_rules(found.host)
     return match.replace(rule=next((copy for copy in match.copies if native.is_own(copy)), match.rule))
 
 
 def take(history: History, found: Lookup, request: Request) -> Decision:
-    """Receipts for the rules that came with this call."""
-    event, copies = found.event, found.library.copies
-    if event.kind == BEFORE:
+    """Receipts for the rules that are in every request, and for those that came with this call."""
+    taken = [_from_the_start(history, found, request, match) for match in request.matches if match.is_in_context]
+    if found.event.kind != BEFORE:
+        taken += _with_the_call(history, found, request)
+    return Decision(
+        [change for each in taken for change in each.changes], [entry for each in taken for entry in each.entries]
+    )
+
+
+def _from_the_start(history: History, found: Lookup, request: Request, match: Match) -> Decision:
+    from rulecue.hosts.native.files import as_loaded
+
+    if history.receipt(match.rule.file, match.rule):
         return Decision()
+    # Of a copy that has changed since the start, we cannot tell old drift from new lines. Both are then sent.
+    unchanged = as_loaded([copy.file for copy in match.copies], found.host.name, found.event)
+    copies = [copy for copy in match.copies if copy.file in unchanged]
+    return recording.for_always_given(history, request, match.rule, copies)
+
+
+def _with_the_call(history: History, found: Lookup, request: Request) -> list[Decision]:
+    event, copies = found.event, found.library.copies
     shown = [rule for rule in found.read_rules if _was_shown(rule, found)]
     given = {copies(rule)[0].file: (rule, recording.READ_ITSELF) for rule in shown}
     native = hosts.native_rules(found.host)
@@ -74,10 +92,10 @@ def take(history: History, found: Lookup, request: Request) -> Decision:
             if is_appended or native.loads_natively(hit, event, history.agent.resets):
                 given.setdefault(hit.copies[0].file, (hit.rule, recording.NATIVE))
                 break
-    taken = [recording.for_given(history, request, rule, copies(rule), how) for rule, how in given.values()]
-    return Decision(
-        [change for each in taken for change in each.changes], [entry for each in taken for entry in each.entries]
-    )
+    # A rule that is in every request has its receipt already.
+    in_context = {match.copies[0].file for match in request.matches if match.is_in_context}
+    new = [each for file, each in given.items() if file not in in_context]
+    return [recording.for_given(history, request, rule, copies(rule), how) for rule, how in new]
 
 
 def _was_shown(rule: Rule, found: Lookup) -> bool:

@@ -162,14 +162,21 @@ def find_matches(host: Host, event: Event, library: Library, files: list[str], b
 
 
 def _merged(host: Host, event: Event, hits: list[Hit]) -> list[Match]:
-    """Less the rules that the host puts in every request."""
+    """Less the rules that the host puts in every request, unless they have copies, to which lines may be added."""
     if not hits:
         return []
 
     from rulecue.rules.matches import merge
 
     native = hosts.native_rules(host)
-    return [match for match in merge(hits) if not any(native.always_in_context(hit, event) for hit in match.hits)]
+    matches = []
+    for match in merge(hits):
+        loaded = next((hit.rule for hit in match.hits if native.always_in_context(hit, event)), None)
+        if not loaded:
+            matches.append(match)
+        elif len(match.copies) > 1 and loaded in match.copies:
+            matches.append(match.replace(rule=loaded, is_in_context=True))
+    return matches
 
 
 def _conditions_met(hits: list[Hit], event: Event | None, touched: Touches, problems: list[Problem]) -> list[Hit]:

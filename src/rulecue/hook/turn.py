@@ -138,4 +138,5 @@ def pointer(found: Lookup) -> Answer:
         from rulecue.delivery import findings
 
         told = findings.in_context(History(), found.verdict, room)
-    return Answer(context=told.before([wording.index(found.matches, room - told.size)]))
+    lacking = [match for match in found.matches if not match.is_in_context]
+    return Answer(context=told.before([wording.index(lacking, room - told.size)]))

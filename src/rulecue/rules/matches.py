@@ -33,6 +33,8 @@ class Match(Record):
     hits: list[Hit]
     # The hit with the narrowest pattern.
     best: Hit
+    # Whether the host puts `rule` in every request. Only what is added to another copy is then ever sent.
+    is_in_context: bool = False
 
     def files(self) -> list[str]:
         return list(dict.fromkeys([hit.file for hit in self.hits]))

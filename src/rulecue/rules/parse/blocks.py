@@ -15,7 +15,11 @@ HEADING, TEXT, CODE, ROW = "heading", "text", "code", "row"
 MAX_BLOCKS = 15_000
 _ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)[ \t]*")
-_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]+")
+# Markdown's bullets, in a quotation too, and those that people type although Markdown does not know them.
+BULLET = re.compile(
+    r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]|[a-z]\)|\((?:\d{1,3}|[a-z])\))[ \t]+"
+    r"|(?:[•・●①-⑳]|\d{1,3}[、）]|（\d{1,3}）)[ \t]*)"
+)
 _FENCE = re.compile(r"([ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?)(`{3,}+(?!.*`)|~{3,})")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 _BREAK = re.compile(r" {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})")
@@ -67,7 +71,7 @@ def _block(lines: list[str], at: int, previous: Block | None) -> Block:
     if _BREAK.fullmatch(line):
         return Block(TEXT, at, at + 1)
 
-    may_be_heading = not (_ITEM.match(line) or line.startswith((" ", "\t", ">", "<")))
+    may_be_heading = not (BULLET.match(line) or line.startswith((" ", "\t", ">", "<")))
     end = at + 1
     while end < len(lines) and lines[end].strip():
         if may_be_heading and _UNDERLINE.fullmatch(lines[end]):
@@ -96,10 +100,10 @@ def _starts_table(lines: list[str], at: int) -> bool:
 
 def _interrupts(lines: list[str], at: int) -> bool:
     line = lines[at]
-    if line[0].isalpha():
+    if line[:2].isalpha():
         return _starts_table(lines, at)
     return bool(
-        _ITEM.match(line)
+        BULLET.match(line)
         or _ATX.match(line)
         or _FENCE.match(line)
         or _BREAK.fullmatch(line)

@@ -98,7 +98,8 @@ LANGUAGES = {
 
 # Besides the words of headings, these turn what a lead-in introduces into its opposite.
 NEGATING = (
-    r"\b(?:not|no|never|avoid|wrong|bad|incorrect|deprecated|instead of|nicht|keine?|falsch|pas|jamais|mauvais"
+    r"\b(?:not|no|never|avoid|wrong|bad|incorrect|deprecated|instead of|away from|refrain|reject(?:ed)?|unsupported"
+    r"|nicht|keine?|falsch|pas|jamais|mauvais"
     r"|nunca|não|incorrect[oa]|errado|не|плохо|неправильно)\b|n't\b|[❌✗✘🚫⛔]|错误|錯誤|反例|悪い|ない|나쁜|잘못|않"
 )
 # A passage with many of these states rules, whatever its heading.

@@ -18,8 +18,7 @@ _LONG_BLOCK, _CHUNK = 2000, 900
 _LONG_HEADING = 300
 # A shorter text may mean something else in another place.
 _SELF_CONTAINED = 200
-_BULLET = r"\s*+(?:[-*+]|\d{1,9}[.)])\s+"
-_ANNOUNCEMENT = r"(?i)(?:[:：]|\be\.g\.,?|\bfor (?:example|instance)[,.]?|\b(?:as follows|like this|below)\.)[*_\s]*$"
+_ANNOUNCEMENT = r"(?i)(?:[:：]|\be\.g\.,?|\bfor (?:example|instance)[,.]?|\b(?:as follows|like this|below)\.)[*_>\s]*$"
 _BOLD_LINE = r"\W{0,4}(\*\*|__)[^*\n]+\1"
 
 
@@ -63,7 +62,8 @@ class _Finder:
     def add(self, block: Block, following: Block | None) -> None:
         text = "\n".join(self._lines[block.start : block.end])
         kind = _kind(block, text)
-        depth = block.depth if kind == HEADING else len(text) - len(text.lstrip(" \t"))
+        margin = " \t>" if kind == ITEM else " \t"
+        depth = block.depth if kind == HEADING else len(text) - len(text.lstrip(margin))
         leans_on = self._support(kind, depth)
         passage = self._passage(kind)
         has_sequel = following is not None and following.kind != blocks.HEADING
@@ -76,7 +76,7 @@ class _Finder:
         row_follows = (
             kind == ROW and following is not None and (following.kind, following.start) == (blocks.ROW, block.end)
         )
-        said = "" if is_silent else self._meaning(kind, text, leans_on)
+        said = "" if is_silent else self._meaning(block, kind, text, leans_on)
         for number, (start, end) in enumerate(_chunks(self._lines, block, len(text))):
             self.parts.append(
                 Part(
@@ -137,22 +137,26 @@ class _Finder:
         elif kind == PARAGRAPH and not self._items and not text.startswith("<!--"):
             self._lead_in = number
 
-    def _meaning(self, kind: str, text: str, leans_on: int | None) -> str:
+    def _meaning(self, block: Block, kind: str, text: str, leans_on: int | None) -> str:
         """A hash of what a block says. The same words under "Always" and under "Never" say different things."""
-        if kind == CODE:
-            # Indentation may be the very point of an example.
-            words = "\n".join(line.rstrip() for line in text.split("\n"))
-        else:
-            words = " ".join(re.sub(f"^{_BULLET}", "", text).split())
-        setting = ""
-        if leans_on is not None and (kind != PARAGRAPH or len(words) < _SELF_CONTAINED):
-            parent = self.parts[leans_on]
-            if parent.kind == ITEM and len(words) < _SELF_CONTAINED:
-                setting = parent.fingerprint
-            elif self._is_negated(leans_on):
-                setting = "not"
-        data = unicodedata.normalize("NFC", f"{setting}\0{words}").encode("utf-8", "surrogatepass")
+        words = _code(block, text) if kind == CODE else _words(text)
+        # A row says what its header makes of it.
+        header = _words(block.opener.partition("\n")[0]) if kind == ROW else ""
+        said = f"{self._setting(kind, words, leans_on)}\0{header}\0{words}"
+        data = unicodedata.normalize("NFC", said).encode("utf-8", "surrogatepass")
         return hashlib.blake2s(data, digest_size=6).hexdigest()
+
+    def _setting(self, kind: str, words: str, leans_on: int | None) -> str:
+        """What a block takes of its meaning from the piece that it leans on."""
+        if leans_on is None:
+            return ""
+        parent = self.parts[leans_on]
+        is_short = len(words) < _SELF_CONTAINED
+        if parent.kind == ITEM and is_short:
+            return parent.fingerprint
+        if kind == PARAGRAPH and not is_short and not parent.announces:
+            return ""
+        return "not" if self._is_negated(leans_on) else ""
 
     def _is_negated(self, number: int) -> bool:
         """Whether what leans on this piece may be what not to do."""
@@ -179,7 +183,21 @@ def _kind(block: Block, text: str) -> str:
         return ROW
     if blocks.is_divider(text):
         return DIVIDER
-    return ITEM if re.match(_BULLET, text) else PARAGRAPH
+    return ITEM if blocks.BULLET.match(text) else PARAGRAPH
+
+
+def _words(text: str) -> str:
+    """Prose without its bullet, its marks of quotation and its spacing."""
+    bullet = blocks.BULLET.match(text)
+    lines = text[bullet.end() if bullet else 0 :].split("\n")
+    return " ".join(word for line in lines for word in line.lstrip(" \t>").split())
+
+
+def _code(block: Block, text: str) -> str:
+    """The lines inside the fence. Their indentation within it may be the very point of an example."""
+    fence = block.closer.strip()
+    margin = " " * block.closer.index(fence)
+    return "\n".join(line.removeprefix(margin).rstrip() for line in text.split("\n")[1:] if line.strip() != fence)
 
 
 def _announces(text: str) -> bool:
