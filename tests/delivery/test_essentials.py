@@ -207,3 +207,17 @@ def test_an_item_keeps_its_lead_in_whatever_its_bullet(bullet):
     rule = f"{background(20)}## Notes\n\nNone of these is wise:\n{listed}{bullet}Call `src/a.ts` from a view.\n"
     text = Simulation({"long": rule}, {}, "codex").write().text
     assert "Call `src/a.ts` from a view." in text and "None of these is wise:" in text
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_essential"),
+    [("Rules", True), ("3. General rules", True), ("ルール", True), ("Правила", True), ("Validation rules", False)],
+)
+def test_a_section_that_is_headed_as_rules_alone_is_essential(heading, is_essential):
+    agent = Simulation({"long": background(20) + section(heading, "kept", 400)}, INIT_SETTINGS, "codex")
+    assert (agent.write().context.count("- kept point") == 400) == is_essential
+
+
+def test_a_list_that_a_sentence_forbids_comes_before_background():
+    listed = "## Notes\n\nWhen you work on the payment code, never do any of these:\n\n- Round twice.\n"
+    assert "- Round twice." in Simulation({"long": background(20) + listed}, {}, "codex").write().text

@@ -297,3 +297,12 @@ def test_a_line_added_to_a_copy_of_a_rule_that_is_in_every_request_is_sent_once(
     held = settle(agent, "src/b.ts")
     assert held.held and "- Added later." in held.text and "Control" not in held.text
     assert ("Old drift" in held.text) != is_touched_first
+
+
+def test_of_a_long_lead_in_that_the_agent_has_only_the_last_sentence_comes_again(repo, agent):
+    lead_in = f"{paragraph('story')}.\nNever do any of\nthese things:\n\n"
+    repo.rule("one", "src/a.ts", lead_in + items(range(10)))
+    repo.rule("two", "src/**", lead_in + items(range(11)))
+    text = settle(agent, "src/a.ts").context
+    assert text.count("<story>") == 1 and text.count("Never do any of\nthese things:") == 2
+    assert text.count("Control 3 ") == text.count("Control 10 ") == 1

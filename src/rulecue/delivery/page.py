@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from rulecue.core.text import head, units
 from rulecue.delivery import excerpt
 from rulecue.delivery.wording import MARKER_SIZE
@@ -21,6 +23,7 @@ _FULL, _MAX_REFUSALS = 40, 30
 _SCRAP = 300
 # A paragraph this short, such as "Wrong", is a label for what follows it.
 _LABEL = 80
+_WORTH_SHORTENING = 200
 
 
 class Page:
@@ -100,9 +103,21 @@ class Page:
             support = pieces[number].leans_on
             while support is not None and support not in bundle and support not in self.taken:
                 if not self._can_do_without(number, support):
-                    bundle[support] = pieces[support].start, pieces[support].end
+                    bundle[support] = self._support_from(support), pieces[support].end
                 support = pieces[support].leans_on
         return dict(sorted(bundle.items()))
+
+    def _support_from(self, support: int) -> int:
+        """Of a paragraph that the agent has, only the lines of the last sentence are needed to lead in again."""
+        piece, text = self._pieces[support], self._body.text
+        if piece.kind != PARAGRAPH or self._holdings.lacks(support) or piece.size < _WORTH_SHORTENING:
+            return piece.start
+        sentences = re.finditer(r"[.!?]\s+(?=[A-Z])|。\s*(?=\S)", text[piece.start : piece.end])
+        start = piece.start + max((found.end() for found in sentences), default=0)
+        if piece.end - start > self._full / 3:
+            # It would leave no room for what it leads into.
+            start = piece.end
+        return max(text.rfind("\n", piece.start, start), piece.start)
 
     def _can_do_without(self, number: int, support: int) -> bool:
         """A paragraph that merely stands before code or a table is not worth sending twice."""

@@ -151,7 +151,11 @@ class _Pager:
 
     def _block(self, page: Page, inside: str, pages: float) -> Block:
         pieces, receipt = self._pieces, self._receipt
-        finished = {number for number, (_, end) in page.taken.items() if end == pieces[number].end}
+        finished = {
+            number
+            for number, (start, end) in page.taken.items()
+            if start <= self._holdings.resumes_at(number) and end == pieces[number].end
+        }
         whole = all(number in finished or not self._holdings.is_news(number) for number in range(len(pieces)))
         if receipt and not self._pages_left:
             whole, pages = receipt.whole, receipt.pages

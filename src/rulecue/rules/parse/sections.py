@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from rulecue.core.text import units
 from rulecue.rules.identifiers import identifiers
-from rulecue.rules.layout import CODE, FIRST, HEADING, ITEM, PARAGRAPH, PLAIN, Layout, Piece, Section, Topic
+from rulecue.rules.layout import CODE, FIRST, HEADING, ITEM, PARAGRAPH, PLAIN, RULES, Layout, Piece, Section, Topic
 from rulecue.rules.parse import pieces, weights
 
 TYPE_CHECKING = False
@@ -105,6 +105,9 @@ class _Outline:
                 passed.append(self._heading_weight(self.sections[number], inherited))
             elif part.kind == PARAGRAPH and part.announces and len(part.text) <= _LABEL:
                 passed.append(max(inherited, weights.of_heading(part.text)))
+            elif part.kind == PARAGRAPH and part.announces:
+                # What a sentence with "never" leads into is as insistent as the sentence.
+                passed.append(max(inherited, weights.of_passage(part.text)))
             else:
                 passed.append(inherited)
         return [
@@ -122,6 +125,8 @@ class _Outline:
         # A scenario under "Required patterns" is still for the files that it is about.
         if weights.names_a_topic(section.title) and self._children[section.start]:
             return PLAIN
+        if weights.only_says_rules(section.title):
+            return RULES
         return max(inherited, weights.of_heading(section.title))
 
     def groups(self) -> list[tuple[int, int]]:

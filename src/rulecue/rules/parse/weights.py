@@ -11,6 +11,7 @@ from rulecue.rules.parse.heading_words import INSISTING, LANGUAGES, NEGATING
 _FORBIDDING = "|".join(words.forbidding for words in LANGUAGES.values())
 _DEMANDING = "|".join(words.demanding for words in LANGUAGES.values())
 _RULE_LIKE = "|".join(words.rule_like for words in LANGUAGES.values())
+_JUST_RULES = "|".join(words.just_rules for words in LANGUAGES.values())
 _TOPIC = "|".join(words.topic for words in LANGUAGES.values())
 _SCOPE = "|".join(words.scope for words in LANGUAGES.values())
 _CHARACTERS_PER_MUST = 250
@@ -28,6 +29,11 @@ def of_heading(title: str) -> int:
     if re.search(_FORBIDDING, words) or re.search(_DEMANDING, words):
         return RULES
     return RULE_LIKE if re.search(_RULE_LIKE, words) else PLAIN
+
+
+def only_says_rules(title: str) -> bool:
+    """As "Rules" and "General rules" do. "Validation rules" may describe what the code does."""
+    return bool(re.fullmatch(_JUST_RULES, _words(title[:_MAX_TITLE])))
 
 
 def of_passage(text: str) -> int:
