@@ -145,6 +145,13 @@ def test_of_drifted_copies_the_agent_gets_the_fuller_and_later_what_is_added_to_
     assert "Control" not in second.context and "Old drift" not in second.context
 
 
+def test_more_than_a_page_that_is_added_to_a_copy_comes_in_one_hold(repo, agent):
+    copies(repo)
+    settle(agent, "src/a.ts")
+    copies(repo, items(range(100, 400)))
+    assert settle(agent, "src/b.ts").context.count("- Control") == 300
+
+
 def test_a_host_gets_the_copy_that_it_would_load_anyway(repo):
     repo.config(**INIT_SETTINGS)
     copies(repo)

@@ -35,7 +35,7 @@ class _Pager:
         self._receipt = None if self._is_addition else debt.receipt
         self._holdings = self._find_holdings()
         self._pages_sent = self._receipt.pages if self._receipt else 0
-        self._pages_left = 1 if self._is_addition else debt.pages_left()
+        self._pages_left = debt.settings.max_pages if self._is_addition else debt.pages_left()
 
     def _find_holdings(self) -> Holdings:
         debt, receipt = self._debt, self._receipt
@@ -56,11 +56,13 @@ class _Pager:
             return None
         draft = self._draft
         is_one_page = not draft.is_long or not self._pages_left or self._is_addition
-        if (is_one_page or not self._receipt) and (block := self._all_the_rest(min(room, draft.page))):
+        pages = self._pages_left if draft.has_several_pages else min(self._pages_left, 1)
+        # Lines that were added to a copy are all owed, so they do not stop at a page where more may go.
+        at_once = int(draft.page * pages) if self._is_addition else draft.page
+        if (is_one_page or not self._receipt) and (block := self._all_the_rest(min(room, at_once))):
             return block
 
-        pages = self._pages_left if draft.has_several_pages else min(self._pages_left, 1)
-        allowed = draft.page if is_one_page else int(draft.page * pages)
+        allowed = at_once if is_one_page else int(draft.page * pages)
         top = self._top(min(room, allowed), is_cut=True)
         page = self._page(min(room, allowed), top)
         choices = Choices(draft.body, self._debt.hits, draft.change)
