@@ -85,7 +85,9 @@ class Composer:
             elif block := drafting.write(draft, NO_LIMIT):
                 wishes[debt] = draft, block
                 sources.append(_as_source(draft, block))
-                asked += min(len(block.text), max(_LEAST_ASKED, int(room * _LEAST_SHARE)))
+                # Outside a hold, further pages wait for first ones, and so must not keep those from being read.
+                if self._holding or not debt.receipt:
+                    asked += min(len(block.text), max(_LEAST_ASKED, int(room * _LEAST_SHARE)))
                 read += debt.rule.size
         return wishes, unread
 
