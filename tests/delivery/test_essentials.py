@@ -216,8 +216,3 @@ def test_an_item_keeps_its_lead_in_whatever_its_bullet(bullet):
 def test_a_section_that_is_headed_as_rules_alone_is_essential(heading, is_essential):
     agent = Simulation({"long": background(20) + section(heading, "kept", 400)}, INIT_SETTINGS, "codex")
     assert (agent.write().context.count("- kept point") == 400) == is_essential
-
-
-def test_a_list_that_a_sentence_forbids_comes_before_background():
-    listed = "## Notes\n\nWhen you work on the payment code, never do any of these:\n\n- Round twice.\n"
-    assert "- Round twice." in Simulation({"long": background(20) + listed}, {}, "codex").write().text

@@ -105,9 +105,6 @@ class _Outline:
                 passed.append(self._heading_weight(self.sections[number], inherited))
             elif part.kind == PARAGRAPH and part.announces and len(part.text) <= _LABEL:
                 passed.append(max(inherited, weights.of_heading(part.text)))
-            elif part.kind == PARAGRAPH and part.announces and self._parts[number + 1].kind == ITEM:
-                # A list that a sentence with "never" leads into is as insistent as the sentence.
-                passed.append(max(inherited, weights.of_passage(part.text)))
             else:
                 passed.append(inherited)
         return [
