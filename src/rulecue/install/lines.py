@@ -28,6 +28,7 @@ _POWERSHELL_BRACES = "trap {'{}'; continue}exit"
 
 
 def portable(host: str) -> str:
+    """It must end at `exit 0`: under PowerShell, Gemini CLI appends a statement that passes on the program's status."""
     return f"{PROGRAM} hook {host} {QUIET}; exit 0; {_TRAP}"
 
 
