@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _MAX_TOLD = 5
 _MAX_PROBLEMS = 200
+_WAITS, _MAX_WAITS = "waits for the index", 20
 # Agents run these all the time, and rules hardly ever name them.
 _LOOKING = ("ls", "cat", "head", "tail", "wc", "grep", "rg", "find", "sed", "nl", "sort", "pwd", "cd", "echo")
 _LOOKING_WITH_GIT = (("git", "status"), ("git", "diff"), ("git", "log"), ("git", "show"))
@@ -147,6 +148,14 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
         read_rules=[rule for rule in rule_files if rule and rule.is_active],
         problems=problems,
     )
+
+
+def waits_for_the_index(found: Lookup, flags: Flags) -> bool:
+    """A rule that there was no time to index may govern the write. A wait that cannot be counted is not made."""
+    if not (found.library.unread and found.may_hold and found.event.conversation):
+        return False
+    flags.add(_WAITS)
+    return 0 < flags.total(_WAITS) <= _MAX_WAITS
 
 
 def find_matches(host: Host, event: Event, library: Library, files: list[str], begun: Container[str]) -> list[Match]:

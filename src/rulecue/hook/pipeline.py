@@ -19,9 +19,6 @@ if TYPE_CHECKING:
     from rulecue.hosts.host import Host
     from rulecue.system.flags import Flags
 
-_WAITS, _MAX_WAITS = "waits for the index", 20
-_GOES_ON = "A retry goes on from there."
-
 
 def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], None]) -> None:
     """Calls `send` at most once. `send` raises if the host cannot have got the answer."""
@@ -47,10 +44,10 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
 
         found = step("checks", inspection.inspect(found, storage, flags))
     tell = lookup.adding_problems(send, found, flags)
-    if _waits_for_the_index(found, flags):
-        from rulecue.delivery.wording import SIGNATURE
+    if lookup.waits_for_the_index(found, flags):
+        from rulecue.delivery.wording import STILL_INDEXING
 
-        return tell(Answer(denial=f"{SIGNATURE}: the project's rules are still being indexed. Nothing ran. {_GOES_ON}"))
+        return tell(Answer(denial=STILL_INDEXING))
     if not (found.has_work or is_awaited):
         return tell(Answer())
     return _deliver(found, storage, flags, tell)
@@ -95,11 +92,3 @@ def _note_boundary(event: Event, flags: Flags) -> bool:
     if not flags.has(flag):
         flags.start(flag)
     return bool(event.dropped) or flags.has(pending(event.agent))
-
-
-def _waits_for_the_index(found: Lookup, flags: Flags) -> bool:
-    """A rule that there was no time to index may govern the write. A wait that cannot be counted is not made."""
-    if not (found.library.unread and found.may_hold and found.event.conversation):
-        return False
-    flags.add(_WAITS)
-    return 0 < flags.total(_WAITS) <= _MAX_WAITS
