@@ -57,3 +57,10 @@ def test_check_fails_even_when_its_reader_leaves_early(repo):
     line = "set -o pipefail; rulecue check --diff | head -1"
     done = subprocess.run(["bash", "-c", line], cwd=repo.root, env=repo.env, capture_output=True, check=False)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize("key", ["forbid", "frozen"])
+def test_a_check_in_the_frontmatter_is_reported_with_its_line(repo, key):
+    repo.write("svc/a.py")
+    repo.write(".trellis/spec/svc.md", f"---\npaths: svc/*.py\n{key}: svc\n---\nNo.\n")
+    assert [(each["code"], each["line"]) for each in repo.json("check")["findings"]] == [("directive", 3)]

@@ -190,3 +190,11 @@ def test_findings_keep_to_the_budget_and_count_the_rest(project):
 def test_without_a_conversation_a_finding_never_holds(project):
     answer = Actor(project, "codex", session="").put("svc/a.py", "print(1)\n")
     assert not answer.held and places(answer.context) == [("svc/a.py", 1)]
+
+
+@pytest.mark.parametrize(("copies", "expected"), [(1, []), (2, [("svc/new.py", 2)])])
+def test_a_patch_that_moves_a_file_by_deleting_it_brings_only_its_new_lines(project, copies, expected):
+    codex = informed(project, "codex")
+    lines = "+print('old')\n" * copies
+    patch = f"*** Begin Patch\n*** Delete File: svc/old.py\n*** Add File: svc/new.py\n{lines}*** End Patch\n"
+    assert places(codex.call("apply_patch", {"command": patch}).text) == expected

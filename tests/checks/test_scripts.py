@@ -126,3 +126,16 @@ def test_a_sweep_stops_when_its_time_is_up_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(sweep, "_CPU_SECONDS", -1)
     (tmp_path / "a").touch()
     assert sweep.changed_since(str(tmp_path), [("", "a")], 0) == ([], False)
+
+
+def test_a_copy_that_keeps_its_time_is_not_taken_for_a_move(claude):
+    os.utime(claude.repo.root / "svc/old.py", (1e9, 1e9))
+    assert places(claude.script("cp -p svc/old.py svc/copy.py").context) == [("svc/copy.py", 1)]
+
+
+def test_without_the_event_before_a_script_the_look_goes_by_its_duration(project):
+    project.write("svc/a.py", "print('by a person, for all that is known')\n")
+    assert Actor(project, session="untimed").shell("make", before=False).text == ""
+    told = Actor(project).shell("make", before=False, duration_ms=60_000).context
+    assert "changed while this command ran" in told and "RULE-svc" in told
+    assert places(told) == []

@@ -27,13 +27,33 @@ def judge(writes: Sequence[tuple[Write, Checked]], matcher: Matcher, committed: 
     """Where the file's new text is not known, a `forbid` goes by the text that is added, less what is removed."""
     own = [(write, checked) for write, checked in writes if not write.rearranges]
     findings = _of_frozen(own, committed)
+    leaving = _lines_of_deleted([write for write, _ in own])
     for write, checked in own:
         if write.before is not None and write.after is not None:
-            findings += forbidden.between(checked, write.before, write.after, matcher)
+            found = forbidden.between(checked, write.before, write.after, matcher)
+            findings += found if write.before else _not_moved(found, leaving)
         elif write.added:
             found = forbidden.between(checked, write.removed, write.added, matcher)
             findings += found if write.added == write.after else [finding.replace(line=0) for finding in found]
     return findings
+
+
+def _lines_of_deleted(writes: list[Write]) -> list[str]:
+    """A patch may move a file by deleting it and adding another."""
+    renamed = {write.moved_from for write in writes}
+    texts = [write.before or "" for write in writes if write.deletes and write.file not in renamed]
+    return [line.strip() for text in texts for line in text.split("\n")]
+
+
+def _not_moved(findings: list[Finding], leaving: list[str]) -> list[Finding]:
+    """Each line that leaves excuses one that comes, and is then taken off the list."""
+    new = []
+    for finding in findings:
+        if finding.text.strip() in leaving:
+            leaving.remove(finding.text.strip())
+        else:
+            new.append(finding)
+    return new
 
 
 def frozen_findings(checked: Checked, before: str | None, after: str | None, *, deletes: bool) -> list[Finding]:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _MAX_SUB_PROJECTS = 50
 # File times lag the clock by up to a tick.
 _TICK_NS = 10_000_000
+# What may pass between the end of a command and the look.
+_HOOK_START_SECONDS = 1.0
 
 
 class Start(Record):
@@ -61,6 +63,14 @@ def prepare(root: str, library: Library, matcher: Matcher) -> Start:
         version = hash(tuple(stamp for index in dict.fromkeys(indexes) if index.has_checks for stamp in index.stamps))
         packed = baseline.current(library, root, version, _reach(root, library), _now(), matcher).as_tuple()
     return Start(root, _now(), reflog.position(root), reflog.index_stamp(root), packed)
+
+
+def start_in_hindsight(root: str, seconds_run: float) -> Start:
+    """For a script that nobody announced. How the files stood is not known, so it gets rules and no findings."""
+    from rulecue.checks import reflog
+
+    at_ns = max(0, _now() - int((seconds_run + _HOOK_START_SECONDS) * 1e9))
+    return Start(root, at_ns, reflog.position(root), reflog.index_stamp(root), None)
 
 
 def aftermath(
@@ -137,6 +147,9 @@ def _findings(start: Start, seen: Look, files: dict[str, Checked], before: Basel
         pairs += [(files[file], tallies.take(files[file], data, matcher)) for file, data in committed.items()]
     may_restore = reflog.index_stamp(start.root) != start.index_stamp
     findings = landed.against_tallies(landed.beyond_layout(pairs), matcher, before.commits, may_restore=may_restore)
+    if not seen.gone:
+        # Nothing was moved, so an old time is that of a copy: `cp -p`, `rsync -a` and `tar x` keep it too.
+        return findings
     return [finding for finding in findings if finding.ban.is_frozen or not _was_moved(finding.file, start)]
 
 

@@ -70,6 +70,8 @@ class Event(Record):
     # What the call showed the model, where the host says.
     output: str | None = None
     failed: bool = False
+    # How long the call took, where the host says.
+    seconds_run: float | None = None
     # Whether a script made the call. A script can retry at once, so its retries say nothing of what the model has read.
     in_script: bool = False
     # Whether only a script gets the answer. A hold is then not recorded: it is asked for again at the script's end.

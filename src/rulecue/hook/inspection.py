@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from rulecue.checks.model import Checked, Finding
+    from rulecue.checks.scripts import Start
     from rulecue.core.events import Call
     from rulecue.hook.lookup import Lookup
     from rulecue.hook.storage import Storage
@@ -90,9 +91,22 @@ class _Inspection:
 
             self._findings += landed.unannounced(list(self._checked.values()), self._call, self._matcher)
             self._settled = dict.fromkeys(self._checked)
-        if "script" in note:
-            found = self._look(note["script"])
+        if start := self._start_of_script(note):
+            found = self._look(start)
         return self._result(found)
+
+    def _start_of_script(self, note: dict[str, Any]) -> Start | None:
+        found = self._found
+        if not found.touched.unexplained and "script" not in note:
+            return None
+
+        from rulecue.checks import scripts
+
+        if "script" in note:
+            return scripts.Start(*note["script"])
+        if found.event.seconds_run is not None and found.script_root:
+            return scripts.start_in_hindsight(found.script_root, found.event.seconds_run)
+        return None
 
     def _find_checks(self, noted: Iterable[str]) -> None:
         found = self._found
@@ -154,11 +168,10 @@ class _Inspection:
         pairs = [(self._checked[file], tally) for file, tally in earlier.items() if file not in unseen]
         self._findings += landed.against_tallies(pairs, self._matcher)
 
-    def _look(self, packed: list[Any]) -> Lookup:
+    def _look(self, start: Start) -> Lookup:
         from rulecue.checks import scripts
 
         found, library = self._found, self._found.library
-        start = scripts.Start(*packed)
         seen = scripts.aftermath(
             start, {*found.writes, *self._checked}, library, self._matcher, checks_out=found.touched.rearranges
         )

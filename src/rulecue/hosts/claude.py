@@ -25,6 +25,7 @@ _TOOLS = {
     "Bash": events.SHELL,
     "PowerShell": events.POWERSHELL,
 }
+_DAY_MS = 24 * 60 * 60 * 1000
 _READ_ONLY_AGENTS = ("Explore", "Plan")
 # Lowercase, as PowerShell takes any case.
 _FOLDER_CHANGES = ("cd ", "cd\t", "pushd ", "popd", "-location", "sl ", "chdir ")
@@ -87,12 +88,19 @@ def _read_call(payload: Json, name: str, shared: Event) -> Event | None:
         call_id=identifier(payload, "tool_use_id"),
         output=_output(payload.get("tool_response")),
         failed=name == "PostToolUseFailure",
+        seconds_run=_seconds(payload.get("duration_ms")),
         # From before a call, context would arrive no sooner than from after it.
         room=0 if kind == events.BEFORE else UNLIMITED,
     )
     if call.kind in (events.SHELL, events.POWERSHELL) and any(word in call.target.lower() for word in _FOLDER_CHANGES):
         return event.replace(cwd=_start_folder(event, call))
     return event
+
+
+def _seconds(milliseconds: object) -> float | None:
+    if isinstance(milliseconds, (int, float)) and 0 <= milliseconds < _DAY_MS:
+        return milliseconds / 1000
+    return None
 
 
 def _output(response: object) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rulecue.core.problems import WARNING, Problem
 from rulecue.rules.directives import Reading
 
 TYPE_CHECKING = False
@@ -9,8 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from rulecue.rules.model import Directives, Pattern
+    from rulecue.rules.parse.frontmatter import Document
 
-__all__ = ["Reading", "checked_patterns", "read"]
+__all__ = ["Reading", "checked_patterns", "in_frontmatter", "read"]
 
 
 def read(body: str, first_line: int, path: str) -> Reading:
@@ -21,6 +23,17 @@ def read(body: str, first_line: int, path: str) -> Reading:
         if directives_reader.may_have_any(body):
             return directives_reader.read(body, first_line, path)
     return Reading(body, range(first_line, first_line + body.count("\n") + 1))
+
+
+def in_frontmatter(document: Document, path: str) -> list[Problem]:
+    """A check that is written there would do nothing. The other keys of directives may be another tool's."""
+    problems = []
+    for key in ("forbid", "frozen"):
+        for field in document.named(key):
+            cause = f"`{key}` is not used: it is in the frontmatter"
+            fix = f"write `<!-- rulecue: {key}: ... -->` after the sentence that it checks"
+            problems.append(Problem(WARNING, "directive", path, field.line, cause, fix))
+    return problems
 
 
 def checked_patterns(directives: Directives, own: Sequence[Pattern], *, is_everywhere: bool) -> tuple[Pattern, ...]:

@@ -154,7 +154,7 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
         from rulecue.rules.parse.rebasing import checks_also_from_above
 
         reading = reading.replace(directives=checks_also_from_above(reading.directives, source.site, consulted))
-    problems = [*scope.problems, *reading.problems]
+    problems = [*scope.problems, *reading.problems, *directives.in_frontmatter(file.document, source.path)]
     portable, valid_yaml = portability.judge(source, scope, data, file.document)
     if link in (OUTSIDE, TEXT) or source.origin == MAIN_CHECKOUT or not file.document.body:
         portable = valid_yaml = False
