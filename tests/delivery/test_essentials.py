@@ -70,6 +70,27 @@ def test_a_long_rule_that_shares_much_with_another_still_gets_its_first_page():
     assert "filler200" in Simulation(rules, INIT_SETTINGS, "codex").write().context
 
 
+def test_the_boundary_fills_a_first_page_that_a_read_had_to_share():
+    rules = {name: section("Forbidden", name, 20) + background(20, start) for start, name in ((0, "a"), (50, "b"))}
+    agent = Simulation(rules, INIT_SETTINGS, "claude")
+    assert "filler52" not in agent.read().context
+    assert "filler52" in agent.boundary().context
+
+
+def test_essentials_that_come_after_a_write_bring_no_background_in_their_wake():
+    rules = {name: section("Forbidden", name, 130) + background(20, start) for start, name in ((0, "a"), (50, "b"))}
+    agent = Simulation(rules, INIT_SETTINGS | {"hold": False})
+    agent.read()
+    assert agent.write().context.count("point 129 ") == 2
+    assert agent.read().text == ""
+
+
+def test_a_short_rule_that_does_not_fit_waits_in_a_read_and_is_cut_in_a_hold():
+    rules = {"one": "One line of it.\n" * 200, "two": "Another line.\n" * 600}
+    assert names(Simulation(rules, {}).read().context) == ["one"]
+    assert names(Simulation(rules, {}).write().denial) == ["one", "two"]
+
+
 def test_a_page_that_the_model_has_yet_to_read_holds_only_the_files_that_it_is_for():
     agent = Simulation({"long": scenarios(ours="About `src/b.ts`.")}, INIT_SETTINGS)
     agent.read("src/a.ts")

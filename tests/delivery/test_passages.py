@@ -152,6 +152,21 @@ def test_more_than_a_page_that_is_added_to_a_copy_comes_in_one_hold(repo, agent)
     assert settle(agent, "src/b.ts").context.count("- Control") == 300
 
 
+def test_lines_added_to_a_copy_hold_a_write_of_the_reply_that_they_went_out_in(repo, agent):
+    copies(repo)
+    settle(agent, "src/a.ts")
+    copies(repo, "- Added later.\n")
+    assert "- Added later." in agent.read("src/a.ts").context
+    assert "earlier call of this reply" in agent.write("src/b.ts").denial
+
+
+def test_a_rule_that_lacks_only_its_repeats_has_no_outline_and_is_not_called_cut(repo, agent):
+    repo.rule("one", "src/a.ts", paragraph("shared"))
+    repo.rule("two", "src/**", f"## First\n\n{paragraph('shared')}\n\n## Second\n\n{paragraph('own', 3000)}")
+    text = settle(agent, "src/a.ts").context
+    assert "<own>" in text and "Outline" not in text and "Cut to fit" not in text
+
+
 def test_a_host_gets_the_copy_that_it_would_load_anyway(repo):
     repo.config(**INIT_SETTINGS)
     copies(repo)
