@@ -1,6 +1,7 @@
 """`rulecue doctor`."""
 
 import json
+import re
 
 import pytest
 
@@ -174,11 +175,11 @@ def test_the_user_s_registration_makes_up_for_a_narrowed_one_in_the_project(repo
         ("gemini", "~/.gemini/settings.json", {"security": {"folderTrust": {"enabled": False}}}),
     ],
 )
-def test_waiting_for_trust_is_an_error_only_where_the_host_is_installed(repo, host, path, content):
+def test_waiting_for_trust_is_a_warning_only_where_the_host_is_installed(repo, host, path, content):
     repo.run("init", f"--host={host}")
     assert "the folder is not trusted" in doctor(repo)
     fake_program(repo, host, "echo 1.10.0")
-    assert "the folder is not trusted" in doctor(repo, status=1)
+    assert re.search(rf"warning {host} \S+ the folder is not trusted", doctor(repo))
     save(repo, path, content)
     assert f"ok {host} writes will be held" in doctor(repo)
 

@@ -167,7 +167,7 @@ class Examination:
             ]
             stops_hook = bool(host.unapproved(registration, self._root, holding))
             message = f"{cause}, so {'the hooks are' if stops_hook else 'it is'} skipped"
-            yield Result(ERROR if self._installed else NOTE, message, host.how_to_trust, stops_hook)
+            yield Result(host.untrusted_level if self._installed else NOTE, message, host.how_to_trust, stops_hook)
 
     def _round_trip(
         self, registration: Registration, handlers: list[Handler], *, is_flawless: bool

@@ -6,6 +6,7 @@ import os
 import shlex
 from collections.abc import Iterator
 
+from rulecue.core.problems import ERROR
 from rulecue.hosts.codex import HOST
 from rulecue.install import lines
 from rulecue.install.hosts import preferences
@@ -25,6 +26,7 @@ class CodexSetup(Setup):
         "/hooks). Until then it skips them without a word.",
     )
     how_to_trust = next_steps[0]
+    untrusted_level = ERROR
     holding_event, main_writers = "PreToolUse", ("apply_patch",)
     asks_approval = True
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulecue.core.problems import WARNING
 from rulecue.hosts import mcp_tools
 from rulecue.hosts.host import Host
 from rulecue.install.settings import Handler
@@ -97,6 +98,8 @@ class Setup:
     next_steps: tuple[str, ...] = ()
     # How to grant what `unapproved` misses.
     how_to_trust = ""
+    # What `doctor` calls the wait for it, where the host is installed. Most hosts ask at their next start.
+    untrusted_level = WARNING
     # Whether the user must approve each hook, and again when it changes.
     asks_approval = False
     # Whether handlers stand in groups that carry the matcher.
