@@ -198,3 +198,19 @@ def test_a_patch_that_moves_a_file_by_deleting_it_brings_only_its_new_lines(proj
     lines = "+print('old')\n" * copies
     patch = f"*** Begin Patch\n*** Delete File: svc/old.py\n*** Add File: svc/new.py\n{lines}*** End Patch\n"
     assert places(codex.call("apply_patch", {"command": patch}).text) == expected
+
+
+@pytest.mark.parametrize(
+    ("mode", "source", "is_held"),
+    [
+        ("replace", "print(1)\nprint(2)", True),
+        ("replace", "print(2)\n# print(3)", False),
+        ("insert", "print(2)", True),
+        ("delete", "print(2)\nprint(3)", False),
+    ],
+)
+def test_a_notebook_edit_is_judged_by_its_cell(claude, mode, source, is_held):
+    file = claude.repo.write("svc/n.ipynb", '{"cells": [{"id": "a", "source": ["x = 1\\n", "print(1)"]}]}')
+    arguments = {"notebook_path": str(file), "cell_id": "a", "edit_mode": mode, "new_source": source}
+    answer = claude.send(claude.payload("before", "NotebookEdit", arguments))
+    assert ("New line: print(2)" in answer.text, answer.held) == (is_held, is_held)

@@ -27,6 +27,8 @@ _LANGUAGES = (
         " graphql gql conf bzl bazel star cr nim tcl awk gd feature coffee rego",
     ),
     (Syntax(("#",), (("=begin", "=end"),), ("#!/", "#{")), "rb rake gemspec gemfile rakefile podfile"),
+    # In a notebook's file, each line of a cell stands in quotes.
+    (Syntax(("#", '"#')), "ipynb"),
     (Syntax(("#",), (("#=", "=#"),)), "jl"),
     (Syntax(("#",), (("<#", "#>"),)), "ps1 psm1 psd1"),
     (Syntax(("#",), (_C,)), "nix"),

@@ -24,6 +24,14 @@ class Replacement(Record):
     everywhere: bool = False
 
 
+class CellEdit(Record):
+    """New text for one cell of a notebook."""
+
+    source: str
+    # The id of the cell that it takes the place of. Empty for a cell that is inserted.
+    replaces: str
+
+
 class Call(Record):
     """What the agent asked for."""
 
@@ -39,6 +47,7 @@ class Call(Record):
     ranged: bool = False
     # Whether the tool is an MCP server's, after which no host loads rules of its own.
     by_server: bool = False
+    cell: CellEdit | None = None
 
 
 class Denial(Record):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.core import events
-from rulecue.core.events import Call, Denial, Event
+from rulecue.core.events import Call, CellEdit, Denial, Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts import claude_style
 from rulecue.hosts.host import Host
@@ -81,6 +81,8 @@ def _read_call(payload: Json, name: str, shared: Event) -> Event | None:
         call = tool_call(_TOOLS, tool, arguments, "file_path", "notebook_path")
     if not call:
         return None
+    if tool == "NotebookEdit":
+        call = call.replace(cell=_cell_edit(arguments))
     kind = _CALL_EVENTS[name]
     event = shared.replace(
         kind=kind,
@@ -95,6 +97,12 @@ def _read_call(payload: Json, name: str, shared: Event) -> Event | None:
     if call.kind in (events.SHELL, events.POWERSHELL) and any(word in call.target.lower() for word in _FOLDER_CHANGES):
         return event.replace(cwd=_start_folder(event, call))
     return event
+
+
+def _cell_edit(arguments: object) -> CellEdit:
+    mode = string(arguments, "edit_mode")
+    source = "" if mode == "delete" else string(arguments, "new_source")
+    return CellEdit(source, replaces="" if mode == "insert" else string(arguments, "cell_id"))
 
 
 def _seconds(milliseconds: object) -> float | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rulecue.core.events import PATCH, POWERSHELL, SHELL, Call
+from rulecue.core.events import PATCH, POWERSHELL, SHELL, Call, CellEdit
 from rulecue.core.records import Record
 from rulecue.touches import patch
 from rulecue.touches.model import ALTER, COPY, PUT, UNKNOWN, UNKNOWN_PART, Change, Touches
@@ -42,6 +42,8 @@ def describe(call: Call, cwd: str, touches: Touches, files: Container[str] | Non
     """For a call that has not run yet. With `files`, only those are described, and no others are read needlessly."""
     wanted = [file for file in touches.writes if files is None or file in files]
     drafts = Drafts()
+    if call.cell:
+        return [_cell_write(file, drafts.on_disk(file), call.cell) for file in wanted]
     if call.kind in (SHELL, POWERSHELL):
         drafts.apply(_bearing_on(wanted, touches.changes))
     elif call.kind == PATCH:
@@ -54,6 +56,14 @@ def describe(call: Call, cwd: str, touches: Touches, files: Container[str] | Non
     else:
         drafts.apply([Change(ALTER, file) for file in wanted])
     return [_write(file, drafts) for file in wanted]
+
+
+def _cell_write(file: str, notebook: str | None, cell: CellEdit) -> Write:
+    """How the host will lay out the notebook's JSON is not known, so the cell's own text stands for the change."""
+    from rulecue.touches.writes import notebooks
+
+    removed = notebooks.source_of(notebook or "", cell.replaces)
+    return Write(file, before=notebook, after=None, added=cell.source, removed=removed, is_known=True)
 
 
 def _bearing_on(files: list[str], changes: Sequence[Change]) -> list[Change]:
