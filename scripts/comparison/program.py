@@ -32,7 +32,9 @@ class Program:
 
     def flags(self, host):
         files = self.state.glob(f"*/conversations/{host}-*/*.note")
-        return {f"{file.parent.name}/{file.name}": file.read_text(encoding="utf-8") for file in files}
+        # The flag for a running script holds clock times and stamps, which no two runs share.
+        texts = {f"{file.parent.name}/{file.name}": file.read_text(encoding="utf-8") for file in files}
+        return {name: "script" if text.startswith('{"script"') else text for name, text in texts.items()}
 
     def take_error(self):
         """Whether an error was logged since the last call. Its wording is free to change."""

@@ -237,3 +237,19 @@ def test_an_item_keeps_its_lead_in_whatever_its_bullet(bullet):
 def test_a_section_that_is_headed_as_rules_alone_is_essential(heading, is_essential):
     agent = Simulation({"long": background(20) + section(heading, "kept", 400)}, INIT_SETTINGS, "codex")
     assert (agent.write().context.count("- kept point") == 400) == is_essential
+
+
+def test_only_a_boundary_sends_more_for_the_files_of_earlier_calls(repo):
+    repo.rule("one", "src/a.ts", "One. " * 1500)
+    repo.rule("two", "src/a.ts", "Two. " * 1500)
+    repo.rule("other", "lib/**")
+    agent = Agent(repo)
+    agent.boundary()
+    texts = [agent.read("src/a.ts").context, agent.read("lib/a.ts").context, agent.boundary().context]
+    assert [names(text) for text in texts] == [["one"], ["other"], ["two"]]
+
+
+def test_a_rule_that_is_only_named_is_named_again_after_the_window_and_gets_no_ticket():
+    agent = Simulation({"huge": "x" * (3 << 20)}, {})
+    texts = [agent.read(now=now).context for now in (0, 100, 3000)]
+    assert [text.startswith("<spec-index>") for text in texts] == [True, False, True]

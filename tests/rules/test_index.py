@@ -65,6 +65,8 @@ def test_the_first_event_reads_in_full_only_the_rules_that_its_files_lead_to(rep
     repo.write(".claude/rules/other.md", "---\ndescription: Other\npaths:\n  - 'lib/**/*.{ts,js}'\n---\nText.")
     repo.write(".claude/rules/own.md", "---\ndescription: Own\npaths:\n  - 'src/**/*.{ts,js}'\n---\nRULE-own.")
     repo.write(".trellis/spec/broken.md", "---\npaths: [unclosed\n---\nText.")
+    # Files that have only just changed are looked at again by the next event.
+    time.sleep(0.05)
     slow = ("yaml", "bracex", "subprocess")
     codex.env = patched(tmp_path, f"import sys\nsys.modules.update(dict.fromkeys({slow}))")
     answer = codex.write("src/a.ts")

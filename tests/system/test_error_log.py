@@ -27,7 +27,7 @@ def test_the_log_has_the_version_host_event_and_frames_and_not_the_message(repo,
     repo.run("hook", "codex", stdin=writing(repo), env=patched(tmp_path, BUG))
     line = repo.take_errors()
     assert f"rulecue {__version__} codex PreToolUse: RuntimeError" in line
-    assert re.search(r"hook/pipeline\.py:\d+ handle > .*hook/ledger\.py:\d+ _open", line)
+    assert re.search(r"hook/pipeline\.py:\d+ _deliver > .*hook/ledger\.py:\d+ _open", line)
     assert "SECRET" not in line
 
 

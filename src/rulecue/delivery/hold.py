@@ -95,7 +95,7 @@ def unfinished_rules(account: Account, files: Iterable[str]) -> dict[str, list[s
     unfinished: dict[str, list[str]] = {}
     is_open = {debt.key for debt in account.open_debts()} if wanted else set()
     for debt in account.standing if wanted else ():
-        for file in wanted.intersection(debt.match.files()):
+        for file in sorted(wanted.intersection(debt.match.files())):
             ids = unfinished.setdefault(file, [])
             if debt.key in is_open or (debt.receipt and debt.receipt.stage == SENT):
                 ids += [copy.content_id for copy in debt.match.copies]

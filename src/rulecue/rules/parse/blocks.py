@@ -12,7 +12,7 @@ from rulecue.core.records import Record
 
 HEADING, TEXT, CODE, ROW = "heading", "text", "code", "row"
 # Keeps the largest rule inside an event's deadline. What follows is plain text, to be cut between any two lines.
-MAX_BLOCKS = 15_000
+MAX_BLOCKS = 10_000
 _ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)[ \t]*")
 # Markdown's bullets, in a quotation too, and those that people type although Markdown does not know them.
