@@ -60,6 +60,14 @@ def test_a_reset_is_for_the_agent_that_it_names_or_for_all(repo, host):
     assert who_gets_it() == [False, False]
 
 
+@pytest.mark.parametrize(("more", "is_sent"), [({}, False), ({"offset": 2}, True)])
+def test_where_the_host_shows_no_output_only_a_read_of_the_whole_rule_file_counts(repo, more, is_sent):
+    rule = repo.rule("api", "src/**")
+    agent = Agent(repo)
+    agent.call("Read", {"file_path": str(rule), **more}, before=False)
+    assert bool(agent.read("src/a.ts").context) == is_sent
+
+
 def test_an_agent_that_read_the_whole_rule_file_is_not_sent_it(repo):
     text = repo.rule("api", "src/**", "One.\nTwo.\nThree.").read_text()
 
