@@ -198,6 +198,8 @@ def test_the_hooks_ask_for_every_field_that_is_read(repo, host, kind):
     hosts.get(host).read(payload)
     # A call's result is not there before it. Codex names the agent apart, and calls every patch to a server remote.
     unasked = {"tool_response"} if kind == "before" else set()
+    # A call's duration stands in for a missing event before it, and the server is registered for that event.
+    unasked.add("duration_ms")
     if host == "codex":
         unasked |= {"agent_id", "tool_target_is_remote"}
     assert payload.asked - unasked <= resident.template(host, payload["hook_event_name"]).keys()

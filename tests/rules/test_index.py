@@ -1,6 +1,8 @@
 """The index of rules follows their files."""
 
 import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -71,10 +73,13 @@ def test_the_first_event_reads_in_full_only_the_rules_that_its_files_lead_to(rep
     codex.env = patched(tmp_path, f"import sys\nsys.modules.update(dict.fromkeys({slow}))")
     answer = codex.write("src/a.ts")
     assert answer.held and "RULE-own" in answer.text and "broken.md:2:" in answer.notice
-    (index,) = Library([str(repo.root)]).indexes(str(repo.root / "a"))
-    assert [Path(file).name for file, entry in zip(index.files(), index.stored.entries, strict=True) if not entry] == [
-        "other.md"
-    ]
+    # In a new process, since this one may have started before the package's folders got their compiled files.
+    script = (
+        "import os; from rulecue.rules.library import Library\n"
+        "(index,) = Library([os.getcwd()]).indexes(os.path.abspath('a'))\n"
+        "print(*(os.path.basename(file) for file, entry in zip(index.files(), index.stored.entries) if not entry))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=repo.root, env=repo.env) == b"other.md\n"
 
 
 def test_a_very_large_index_sees_its_folders_and_matching_rules_at_once_and_the_others_soon(repo, monkeypatch):
