@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _MAX_FILES = 40
 # A file that more topics name is the rule's subject. It gets the best, and labelled ones up to these characters.
-_FEW_TOPICS, _TOPIC_CHARACTERS = 2, 22_000
+_FEW_TOPICS, _TOPIC_CHARACTERS = 2, 30_000
 # Of the other topics it gets only the lines that name it, up to these characters.
 _NAMING_CHARACTERS = 2000
 # Of a topic that is longer than this, the start and the lines that name the file are enough.
