@@ -14,6 +14,7 @@ SECTION = "spec_injection"
 UNLIMITED = float("inf")
 # `max_hold_chars: auto` is what the host can carry, up to this.
 AUTO, MOST_AUTO = "auto", 60_000
+_DEFAULT_WHOLE_CHARS = 40_000
 
 
 class Settings(Record):
@@ -26,6 +27,9 @@ class Settings(Record):
     # A number, or AUTO.
     max_hold_chars: int | str | None = None
     max_pages: int = 1
+    max_whole_chars: int | None = None
+    # Folders and files, from the folder that holds the settings. A folder ends with a slash.
+    search: Sequence[str] = ()
     sources: Sequence[str] | None = None
     exclude: Sequence[str] = ()
     checkouts: Sequence[str] = ()
@@ -57,3 +61,9 @@ class Settings(Record):
 
     def rule_budget(self) -> float:
         return self.max_spec_chars or UNLIMITED
+
+    def whole_limit(self) -> float:
+        """Return how much rule text one file may have before sections are chosen from it."""
+        if self.max_whole_chars is None and self.max_hold_chars is not None:
+            return _DEFAULT_WHOLE_CHARS
+        return self.max_whole_chars or UNLIMITED

@@ -128,6 +128,8 @@ FORMATS = {
 }
 # That of the folders which `sources` adds, and of the person's own.
 FOLDER = _shared("folder")
+# Markdown that only the `search` setting reaches. It is never delivered by path.
+DOCUMENT = Format("document", (), PATTERN_KEYS, suffixes=MARKDOWN)
 RULE_FOLDERS = tuple([place for entry in FORMATS.values() for place in entry.places])
 NOTES = tuple([file for entry in FORMATS.values() for file in entry.notes])
 PLACES = RULE_FOLDERS + NOTES
@@ -138,6 +140,8 @@ MARKERS = tuple(dict.fromkeys([place.partition("/")[0] for place in PLACES]))
 
 
 def named(name: str) -> Format:
+    if name == DOCUMENT.name:
+        return DOCUMENT
     return FORMATS.get(name, FOLDER)
 
 

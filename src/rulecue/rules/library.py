@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from rulecue.rules.store.index import Index, Pace
 
 # The settings that decide which rules an index has.
-_CHOOSING = ("sources", "exclude", "checkouts", "always_on")
+_CHOOSING = ("sources", "exclude", "checkouts", "always_on", "search")
 
 
 class _Scope(Record):
@@ -150,6 +150,16 @@ class Library:
             places = self.places(file)
             self._settings[file] = (self._scope(places[0]) if places else self._outside).settings
         return self._settings[file]
+
+    def searched(self, file: str) -> list[Rule]:
+        """Return the documents that the `search` setting nearest above a file names, in the order of their paths."""
+        places = self.places(file)
+        indexes = self._scope(places[0]).indexes if places else []
+        configured = [index for index in indexes if index.settings is not None] or indexes[:1]
+        if not configured:
+            return []
+        rules = map(configured[-1].rule, configured[-1].stored.searched)
+        return sorted([rule for rule in rules if rule.is_searched], key=lambda rule: rule.path)
 
     def body(self, rule: Rule) -> Body | None:
         """None if the rule's file has changed since the index was read. The next event will have the new one."""

@@ -123,6 +123,18 @@ class Rule(Record):
     target: str = ""
     # The real files whose text is included in its body.
     included: Sequence[str] = ()
+    # Where the body's lines come from: (line of the body from 1, path as shown, line of that file). A new entry starts
+    # wherever the next line of the body is not the next line of the same file.
+    origins: Sequence[tuple[int, str, int]] = ()
+    # Whether it has no patterns and is searched for what a change needs, by the `search` setting.
+    is_searched: bool = False
+
+    def origin_of(self, body_line: int) -> tuple[str, int]:
+        """Return the path and the line that a line of the body, counted from 1, was taken from."""
+        for start, path, line in reversed(self.origins):
+            if start <= body_line:
+                return path, line + body_line - start
+        return self.path, self.body_line + body_line - 1
 
     @property
     def is_active(self) -> bool:

@@ -136,6 +136,28 @@ class Listing:
             if ignores.why(path):
                 self._sources.setdefault(file, theirs.replace(file=file))
 
+    def add_searched(self, places: Iterable[str]) -> None:
+        """Mark the rule files that `search` names, and add the other Markdown files there that git does not ignore."""
+        site = self.site
+        for place in places:
+            path, origin = self.locate(place.rstrip("/"))
+            if not path:
+                continue
+            top = Source(os.path.normpath(path), formats.DOCUMENT, site, origin, in_search=True)
+            files = self._walk(top) if os.path.isdir(path) else {top.file: False}
+            for file in sorted(files):
+                if file in self._sources:
+                    self._sources[file] = self._sources[file].replace(in_search=True)
+                elif origin == PROJECT and not self._is_hidden(file):
+                    self._sources[file] = top.replace(file=file, through_text=files[file])
+
+    def _is_hidden(self, file: str) -> bool:
+        checkout = os.path.normpath(os.path.join(self.site.root, self.site.checkout))
+        ignores, path = self.site.ignores(checkout), shown(file, checkout)
+        for each in ignores.depends_on(path):
+            self.watch(each)
+        return ignores.hides(path)
+
     def add_personal(self) -> None:
         for folder in self.site.personal_folders:
             if self.watch(folder):
@@ -161,7 +183,7 @@ class Listing:
             folder, through_text = waiting.pop()
             real = os.path.realpath(folder)
             # A link to a folder above would bring in the whole project, or the whole disk.
-            if real in visited or is_inside(os.path.join(self.site.root, ""), real):
+            if real in visited or (is_inside(os.path.join(self.site.root, ""), real) and folder != self.site.root):
                 continue
             visited.add(real)
             if len(visited) > MAX_FOLDERS:

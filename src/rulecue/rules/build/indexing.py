@@ -29,6 +29,7 @@ class _Outline(Record):
     words: Sequence[Sequence[str]]
     check_words: Sequence[Sequence[str]] = ()
     has_commands: bool = False
+    is_searched: bool = False
     may_have_copies: bool = True
     # The other paths that its scope may depend on, with their stamps.
     depends_on: dict[str, int] | None = None
@@ -53,6 +54,8 @@ def build(site: Site, given: Given, old: Index | None, pace: Pace) -> Index:
         listing.add_personal()
     elif not is_ignored:
         listing.add_project(selection.chosen_formats(site, given, settings))
+        if settings is not None or not site.prefix:
+            listing.add_searched(in_force.get("search", ()))
     sources = selection.without_excluded(listing.sources(), selection.exclusions(site, given, settings))
     notes = [source.file for source in sources if source.is_note]
     sources = [source.replace(beside=notes) if source.is_note else source for source in sources]
@@ -75,6 +78,7 @@ def build(site: Site, given: Given, old: Index | None, pace: Pace) -> Index:
         table=keywords.table([entry.outline.words for entry in entries]),
         check_table=keywords.table([entry.outline.check_words for entry in entries]),
         commanded=[number for number, entry in enumerate(entries) if entry.outline.has_commands],
+        searched=[number for number, entry in enumerate(entries) if entry.outline.is_searched],
         namesakes=namesakes.find({at: each.source for at, each in enumerate(entries) if each.outline.may_have_copies}),
         settings=settings,
         always_on=site.always_on,
@@ -86,8 +90,8 @@ def build(site: Site, given: Given, old: Index | None, pace: Pace) -> Index:
     return Index(site, stored)
 
 
-def _kind(source: Source) -> tuple[str, str, bool, bool]:
-    return source.format.name, source.origin, source.is_note, source.through_text
+def _kind(source: Source) -> tuple[str, str, bool, bool, bool]:
+    return source.format.name, source.origin, source.is_note, source.through_text, source.in_search
 
 
 def _read_settings(listing: Listing) -> dict[str, Any] | None:
@@ -155,6 +159,7 @@ def _read(source: Source, stamp: int) -> _Entry:
         keywords.of_patterns(rule.patterns),
         keywords.of_patterns(rule.checked),
         has_commands=bool(rule.directives and rule.directives.commands),
+        is_searched=rule.is_searched,
         may_have_copies=rule.is_active and bool(rule.size),
         depends_on=stamps_of(read.depends_on),
     )

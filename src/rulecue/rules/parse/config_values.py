@@ -7,7 +7,7 @@ import os
 from rulecue.core import HOST_NAMES
 from rulecue.core.records import Record
 from rulecue.core.settings import AUTO, Settings
-from rulecue.rules.formats import ANCHORED, COMMON, FORMATS
+from rulecue.rules.formats import ANCHORED, COMMON, FORMATS, MARKDOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,6 +136,19 @@ def _sources(value: Value, context: Context) -> list[str]:
     return _list(value, context, read_source)
 
 
+def _search(value: Value, context: Context) -> list[str]:
+    """Read a list of folders and Markdown files of the project. Each folder gets a trailing slash."""
+
+    def read_place(item: str) -> str:
+        path = os.path.normpath(item.replace("\\", "/")).replace(os.sep, "/")
+        names = path.lower().split("/")
+        if os.path.isabs(path) or path.startswith("~") or ".." in names or ".git" in names or "*" in path:
+            raise BadValue(f"folders and files inside the project, without wildcards, which `{item}` is not")
+        return path if path.lower().endswith(MARKDOWN) else path + "/"
+
+    return _list(value, context, read_place)
+
+
 def exclusion(written: str) -> Pattern:
     """An item of `exclude`. Personal rules are shown from `~`, which is then a name like any other."""
     from rulecue.rules.parse.glob_compiler import compile_pattern
@@ -173,6 +186,8 @@ READERS: dict[str, Callable[[Value, Context], object]] = {
     "hold": _hold,
     "max_hold_chars": _hold_chars,
     "max_pages": _number(1),
+    "max_whole_chars": _number(0),
+    "search": _search,
     "sources": _sources,
     "exclude": _patterns(exclusion),
     "checkouts": _patterns(checkout_pattern),

@@ -36,10 +36,20 @@ _TOKEN = re.compile(
 _BARE_FILE = re.compile(r"[A-Z]{4,}|[A-Z][a-z]+file")
 
 
+class BodyLine(Record):
+    """One line of a rule's body, with its includes in place."""
+
+    text: str
+    # The real file that has the line, and its number there.
+    file: str
+    number: int
+    # The line of the rule's own file that it stands for.
+    rule_line: int
+
+
 class Expanded(Record):
     body: str
-    # For each line of `body`, the line of the rule's own body that it stands for, from 0.
-    origins: list[int]
+    lines: list[BodyLine]
     # The real files, each with its content.
     files: dict[str, bytes]
     # Every path that was looked for, since making one changes the rule.
@@ -66,46 +76,46 @@ class Includer:
         """The files that are `sent_anyway` are not included."""
         self._seen = {real, *map(os.path.realpath, sent_anyway)}
         folders = list(dict.fromkeys([os.path.dirname(real), os.path.dirname(file)]))
-        numbered = self._expand(body, folders, depth=1, first_line=first_line)
+        lines = self._expand(frontmatter.Document(body, first_line), real, folders, depth=1)
         return Expanded(
-            "\n".join([line for _, line in numbered]),
-            [origin for origin, _ in numbered],
+            "\n".join([line.text for line in lines]),
+            lines,
             self._files,
             list(self._sought),
             self._problems[:_MAX_PROBLEMS],
             self._is_portable,
         )
 
-    def _expand(self, body: str, folders: list[str], depth: int, first_line: int = 0) -> list[tuple[int, str]]:
+    def _expand(self, document: frontmatter.Document, real: str, folders: list[str], depth: int) -> list[BodyLine]:
         """A line that is only an include gives way to its text. Any other stays, and the text follows its paragraph."""
-        result: list[tuple[int, str]] = []
-        waiting: list[str] = []
+        result: list[BodyLine] = []
+        waiting: list[BodyLine] = []
 
-        def flush(at: int) -> None:
-            if waiting and (not result or not result[-1][1].strip()):
+        def flush() -> None:
+            if waiting and (not result or not result[-1].text.strip()):
                 del waiting[0]
-            result.extend([(at, line) for line in waiting])
+            result.extend(waiting)
             waiting.clear()
 
         gave_way = False
-        for at, (line, is_prose) in enumerate(_lines(body)):
+        for number, (line, is_prose) in enumerate(_lines(document.body), document.body_line):
             if waiting and (gave_way or not line.strip() or not is_prose or line.startswith("#")):
-                flush(at - 1)
+                flush()
                 if line.strip():
-                    result.append((at - 1, ""))
+                    result.append(result[-1].replace(text=""))
             if depth == 1:
-                self._line = first_line + at
+                self._line = number
             names = _names(line) if is_prose else []
             texts = [lines for name, is_at in names if (lines := self._include(name, is_at, folders, depth))]
             gave_way = bool(texts) and _is_alone(line)
             if not gave_way:
-                result.append((at, line))
+                result.append(BodyLine(line, real, number, self._line))
             for lines in texts:
-                waiting += ["", *lines]
-        flush(body.count("\n"))
+                waiting += [BodyLine("", real, number, self._line), *lines]
+        flush()
         return result
 
-    def _include(self, name: str, is_at: bool, folders: list[str], depth: int) -> list[str]:
+    def _include(self, name: str, is_at: bool, folders: list[str], depth: int) -> list[BodyLine]:
         self._names_tried += 1
         if self._names_tried > _MAX_NAMES:
             return []
@@ -128,9 +138,8 @@ class Includer:
         from_own_folder = file == os.path.normpath(os.path.join(folders[-1], name))
         self._is_portable = self._is_portable and is_at and from_own_folder and real == os.path.realpath(file)
         if not real.lower().endswith(_PROSE) and "." in os.path.basename(real):
-            return _as_code(name, content)
-        expanded = self._expand(_without_frontmatter(content), [os.path.dirname(real)], depth + 1)
-        return [line for _, line in expanded]
+            return [BodyLine(line, real, number, self._line) for number, line in _as_code(name, content)]
+        return self._expand(_without_frontmatter(content), real, [os.path.dirname(real)], depth + 1)
 
     def _find(self, name: str, is_at: bool, folders: list[str]) -> str:
         from_root = not name.startswith(("./", "../")) and (self._from_root or not is_at)
@@ -222,13 +231,14 @@ def _is_alone(line: str) -> bool:
     return bool(token and (token["named"] or token["at"]))
 
 
-def _without_frontmatter(content: str) -> str:
+def _without_frontmatter(content: str) -> frontmatter.Document:
     try:
-        return frontmatter.parse(content).body
+        return frontmatter.parse(content)
     except frontmatter.BadFrontmatter:
-        return content.strip("\n")
+        return frontmatter.Document(content.rstrip(), 1)
 
 
-def _as_code(name: str, content: str) -> list[str]:
+def _as_code(name: str, content: str) -> list[tuple[int, str]]:
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", content))])
-    return [f"`{name}`:", fence, *content.rstrip().split("\n"), fence]
+    lines = content.rstrip().split("\n")
+    return [(1, f"`{name}`:"), (1, fence), *enumerate(lines, 1), (len(lines), fence)]

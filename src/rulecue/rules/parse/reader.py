@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 
 from rulecue.core import text
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
@@ -16,17 +17,19 @@ from rulecue.rules.parse import directives, frontmatter, portability
 from rulecue.rules.parse.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document
 from rulecue.rules.parse.pointers import neighbour_named_by
 from rulecue.rules.parse.scope import BROKEN, FOR_OTHER_AGENTS, read_scope
-from rulecue.rules.parse.source import is_inside
+from rulecue.rules.parse.source import is_inside, shown
 from rulecue.rules.parse.trust import MAX_TEXT_LINKS, Trust, text_link
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from rulecue.rules.parse.includes import Expanded
+    from rulecue.rules.parse.includes import BodyLine, Expanded
     from rulecue.rules.parse.source import Source
 
 _COPY_IT = "copy the text into the project"
+_TO_BE_FILLED = re.compile(r"to be filled|待填写|待补充|待团队填写", re.IGNORECASE)
+_MAX_TEMPLATE_PROSE = 400
 
 
 class RuleFile(Record):
@@ -45,6 +48,7 @@ class _Text(Record):
 
     reading: directives.Reading
     expanded: Expanded | None = None
+    origins: Sequence[tuple[int, str, int]] = ()
 
 
 def read_file(file: str, format: str) -> RuleFile:
@@ -174,7 +178,7 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
     is_everywhere = not (scope.patterns or is_faulty)
     has_directives = any(pack(reading.directives)) and scope.unscoped != FOR_OTHER_AGENTS
     checked = directives.checked_patterns(reading.directives, scope.patterns, is_everywhere=is_everywhere)
-    return rule.replace(
+    rule = rule.replace(
         patterns=scope.patterns,
         unscoped=scope.unscoped,
         cure=scope.cure,
@@ -190,7 +194,26 @@ def _read(source: Source, rule: Rule, consulted: list[str]) -> Rule:
         directives=reading.directives if has_directives else None,
         checked=checked if has_directives else (),
         included=list(expanded.files) if expanded else (),
+        origins=content.origins,
     )
+    return rule.replace(is_searched=source.in_search and _is_searchable(rule, file.document, reading.body))
+
+
+def _is_searchable(rule: Rule, document: Document, body: str) -> bool:
+    """Return whether a document has text to search, and names neither paths nor commands to be delivered by."""
+    has_paths = any(field.prose() for field in document.pattern_fields())
+    if has_paths or rule.is_active or rule.unscoped == FOR_OTHER_AGENTS:
+        return False
+    return bool(body) and not is_unfilled_template(body)
+
+
+def is_unfilled_template(body: str) -> bool:
+    """Return whether a spec is still Trellis's template: headings, prompts in comments, and "to be filled"."""
+    if not _TO_BE_FILLED.search(body):
+        return False
+    without_comments = re.sub(r"<!--.*?(?:-->|\Z)", "", body, flags=re.DOTALL)
+    lines = [line.strip() for line in without_comments.split("\n") if not _TO_BE_FILLED.search(line)]
+    return sum(len(line) for line in lines if not line.startswith(("#", ">", "---"))) < _MAX_TEMPLATE_PROSE
 
 
 def _text_of(rule: Rule, document: Document, refusal: Callable[[str], str], beside: Sequence[str] = ()) -> _Text:
@@ -210,19 +233,36 @@ def _text_of(rule: Rule, document: Document, refusal: Callable[[str], str], besi
         expanded = expanded if "@" in document.body else expanded.replace(is_portable=False)
         body = expanded.body if expanded.files else document.body
     reading = directives.read(body, first_line, rule.path)
+    own = rule.target or rule.file
+    places = [(own, number) for number in reading.line_numbers]
     if expanded and expanded.files:
-        reading = _renumbered(reading, expanded.origins, first_line)
+        lines = [expanded.lines[number - first_line] for number in reading.line_numbers]
+        places = [(line.file, line.number) for line in lines]
+        reading = _renumbered(reading, expanded.lines, first_line)
     if not reading.body.strip() and rule.description and not rule.oversized:
         line = document.named("description")[0].line
         reading = reading.replace(body=rule.description, line_numbers=[line])
-    return _Text(reading.replace(body=as_text(reading.body)), expanded)
+        places = [(own, line)]
+    return _Text(reading.replace(body=as_text(reading.body)), expanded, _origins(rule, places))
 
 
-def _renumbered(reading: directives.Reading, origins: list[int], first_line: int) -> directives.Reading:
+def _origins(rule: Rule, places: list[tuple[str, int]]) -> list[tuple[int, str, int]]:
+    """Shorten the file and line of each line of a body to the places where a new run of lines starts."""
+    origins = []
+    expected = (rule.file, 0)
+    for body_line, (file, number) in enumerate(places, 1):
+        if (file, number) != expected:
+            is_behind_link = file == rule.target and rule.link != TEXT
+            origins.append((body_line, rule.path if is_behind_link else shown(file, rule.root), number))
+        expected = (file, number + 1)
+    return origins
+
+
+def _renumbered(reading: directives.Reading, lines: list[BodyLine], first_line: int) -> directives.Reading:
     """An included line takes the number of the line that includes it."""
 
     def in_file(number: int) -> int:
-        return first_line + origins[number - first_line]
+        return lines[number - first_line].rule_line
 
     checks = tuple(check.replace(line=in_file(check.line)) for check in reading.directives.checks)
     return reading.replace(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
 from rulecue.core.records import Record
-from rulecue.rules.formats import COMMON, FORMATS, MODES, PATTERN_KEYS
+from rulecue.rules.formats import COMMON, DOCUMENT, FORMATS, MODES, PATTERN_KEYS
 from rulecue.rules.parse import pattern_lists
 from rulecue.rules.parse.frontmatter import NORMAL_KEYS, BadFrontmatter, Document, normal_key
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
@@ -54,6 +54,9 @@ def read_scope(source: Source, document: Document) -> Scope:
     format = source.format
     if source.is_note:
         return _always(source, "at the root it is always on")
+    if format is DOCUMENT:
+        cure = "add its folder to `sources`, to have it delivered by path"
+        return Scope(unscoped="it is in no rule folder", cure=cure)
     if _excludes_coding_agents(document):
         return Scope(unscoped=FOR_OTHER_AGENTS, cure="remove that key, if they should have it")
 

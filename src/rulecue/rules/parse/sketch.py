@@ -40,7 +40,7 @@ _MAY_HAVE_DIRECTIVES = {
 
 def keywords_of(source: Source) -> list[list[str]] | None:
     """The words of each of the rule's globs. None if it must be read to know them, or what is wrong with it."""
-    if source.is_note or not source.file.endswith(source.format.suffixes):
+    if source.is_note or source.format.name == "document" or not source.file.endswith(source.format.suffixes):
         return None
     try:
         data = text.read_bytes(source.file, MAX_RULE_BYTES + 1)

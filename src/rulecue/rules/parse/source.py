@@ -27,6 +27,8 @@ class Source(Record):
     through_text: bool = False
     # For one of the `notes`: the files of those that govern the same folder, itself among them.
     beside: Sequence[str] = ()
+    # Whether the `search` setting names it, or a folder above it.
+    in_search: bool = False
 
     @property
     def path(self) -> str:

@@ -57,12 +57,14 @@ class Stored(Record):
     entries: list[bytes]
     # For each rule file, the position in `kinds` of its format and of how it was found.
     kind_numbers: list[int]
-    kinds: list[tuple[str, str, bool, bool]]
+    kinds: list[tuple[str, str, bool, bool, bool]]
     # The tables of `keywords`, for the files that rules govern and for those that they check.
     table: str
     check_table: str
     # The numbers of the rules that name commands.
     commanded: list[int]
+    # The numbers of the documents that are searched.
+    searched: list[int]
     # For the file of each rule that shares its name with rules of other formats, the numbers of them all.
     namesakes: dict[str, list[int]]
     # None without a section of its own.
@@ -112,8 +114,9 @@ class Index:
     def source(self, number: int) -> Source:
         from rulecue.rules.parse.source import Source
 
-        format, origin, is_note, through_text = self.stored.kinds[self.stored.kind_numbers[number]]
-        return Source(self.stored.watched[number], formats.named(format), self.site, origin, is_note, through_text)
+        format, origin, is_note, through_text, in_search = self.stored.kinds[self.stored.kind_numbers[number]]
+        file = self.stored.watched[number]
+        return Source(file, formats.named(format), self.site, origin, is_note, through_text, in_search=in_search)
 
     def rule(self, number: int) -> Rule:
         if number not in self._rules:
