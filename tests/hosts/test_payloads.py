@@ -133,3 +133,35 @@ def test_a_hold_that_only_a_script_gets_sends_nothing_and_frees_nothing(repo):
         trial = agent.send(agent.payload("before", *agent.tool("write", "api/a.ts"), script="one", trial=True))
         assert trial.held and "RULE-api" not in trial.text
     assert "RULE-api" in agent.write("api/a.ts").denial
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot"])
+def test_a_start_says_whether_the_conversation_is_resumed(host):
+    payload = {"hook_event_name": "SessionStart", "session_id": "one"}
+    resumed, new = (hosts.get(host).read(payload | {"source": source}) for source in ("resume", "startup"))
+    assert (resumed.kind, resumed.resumed) == (events.START, True)
+    assert new is None or (new.kind, new.resumed) == (events.START, False)
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "arguments", "lines"),
+    [
+        ("claude", "Read", {"offset": 10, "limit": 5}, (10, 14)),
+        ("opencode", "read", {"limit": 5}, (1, 5)),
+        ("pi", "read", {"offset": 10}, None),
+        ("pi", "read", {"offset": "ten", "limit": 5}, None),
+        ("gemini", "read_file", {"start_line": 3, "end_line": 8}, (3, 8)),
+        ("copilot", "view", {"view_range": [3, 8]}, (3, 8)),
+        ("copilot", "view", {"view_range": [3, -1]}, None),
+    ],
+)
+def test_a_ranged_read_has_its_lines_where_both_ends_are_known(repo, host, tool, arguments, lines):
+    call = event_of(repo, host, tool, {"path": "a", "file_path": "a"} | arguments).call
+    assert (call.ranged, call.lines) == (True, lines)
+
+
+@pytest.mark.parametrize(("shown", "expected"), [(90, (False, None)), (40, (True, (1, 40)))])
+def test_claude_code_says_where_it_stopped_reading(repo, shown, expected):
+    response = {"file": {"startLine": 1, "numLines": shown, "totalLines": 90}}
+    call = event_of(repo, "claude", "Read", {"file_path": "a"}, tool_response=response).call
+    assert (call.ranged, call.lines) == expected

@@ -1,5 +1,7 @@
 """What each host's own payloads show."""
 
+import json
+
 import pytest
 
 from tests.support.agents import Agent, Answer
@@ -50,3 +52,21 @@ def test_cursor_always_gets_json_and_is_known_through_the_claude_code_entry(repo
     assert repo.take_errors()
     assert "RULE-api" in Agent(repo, "cursor", entry="claude").send(payload).denial
     assert cursor.send(payload) == Answer()
+
+
+@pytest.mark.parametrize(
+    ("setting", "path", "held"),
+    [
+        ("./docs/plans", "docs/plans/brave-otter.md", False),
+        ("./docs/plans", "docs/guide.md", True),
+        (None, "docs/plans/brave-otter.md", True),
+        (None, "config/plans/brave-otter.md", False),
+        (".", "README.md", True),
+    ],
+)
+def test_no_rule_governs_claude_codes_own_plans(repo, setting, path, held):
+    repo.config(hold=True)
+    repo.rule("prose", "**/*.md")
+    repo.write(".claude/settings.json", json.dumps({"plansDirectory": setting}))
+    answer = Agent(repo, env={"CLAUDE_CONFIG_DIR": str(repo.root / "config")}).write(path)
+    assert (answer.held, bool(answer.text)) == (held, held)

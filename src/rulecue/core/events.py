@@ -45,6 +45,8 @@ class Call(Record):
     edits: tuple[Replacement, ...] = ()
     # Whether a read asked for a part of the file.
     ranged: bool = False
+    # The first and the last line of that part, counted from 1, where the host gives both.
+    lines: tuple[int, int] | None = None
     # Whether the tool is an MCP server's, after which no host loads rules of its own.
     by_server: bool = False
     cell: CellEdit | None = None
@@ -95,6 +97,8 @@ class Event(Record):
     epoch: str = ""
     # A boundary that comes with the person's prompt. Hosts send it even when they do not mark every reply.
     prompted: bool = False
+    # At a start: the conversation is an earlier one that goes on. A plugin cannot tell, and says so of a new one too.
+    resumed: bool = False
     # At a boundary: the calls of the reply that were denied, by whichever hook.
     denials: tuple[Denial, ...] = ()
     # At a boundary or reset: the calls whose results the host dropped from the context.

@@ -9,7 +9,7 @@ from rulecue.core.events import Call, CellEdit, Denial, Event
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts import claude_style
 from rulecue.hosts.host import Host
-from rulecue.hosts.payloads import conversation, identifier, sender, string, tool_call
+from rulecue.hosts.payloads import conversation, identifier, line_range, sender, string, tool_call
 from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
@@ -57,7 +57,9 @@ def read(payload: Json) -> Event | None:
         prompt = string(payload, "prompt")
         return event.replace(prompted=True, call=Call(events.PROMPT, prompt) if "@" in prompt else None)
     if name == "SessionStart":
-        return event.replace(kind=events.RESET if payload.get("source") in ("compact", "clear") else events.START)
+        if payload.get("source") in ("compact", "clear"):
+            return event.replace(kind=events.RESET)
+        return event.replace(kind=events.START, resumed=payload.get("source") == "resume")
     if name == "PostCompact":
         return event.replace(kind=events.RESET)
     # PreCompact is registered for the hosts that run these hooks too. Here the compaction may yet fail.
@@ -79,8 +81,10 @@ def _read_call(payload: Json, name: str, shared: Event) -> Event | None:
         call = mcp_tools.read_call(tool, arguments, shared.started_in[0])
     else:
         call = tool_call(_TOOLS, tool, arguments, "file_path", "notebook_path")
-    if not call:
+    if not call or _is_plan(call, shared):
         return None
+    if call.kind == events.READ:
+        call = _with_lines_shown(call, payload.get("tool_response"))
     if tool == "NotebookEdit":
         call = call.replace(cell=_cell_edit(arguments))
     kind = _CALL_EVENTS[name]
@@ -97,6 +101,29 @@ def _read_call(payload: Json, name: str, shared: Event) -> Event | None:
     if call.kind in (events.SHELL, events.POWERSHELL) and any(word in call.target.lower() for word in _FOLDER_CHANGES):
         return event.replace(cwd=_start_folder(event, call))
     return event
+
+
+def _is_plan(call: Call, event: Event) -> bool:
+    """Return whether the call reads or writes one of the plans that Claude Code keeps, which no rule governs."""
+    if call.kind in (events.SHELL, events.POWERSHELL) or not call.target.endswith(".md"):
+        return False
+    from rulecue.hosts.native import claude_settings
+
+    folder = os.path.realpath(os.path.dirname(os.path.join(event.cwd, call.target)))
+    return folder == claude_settings.plans_folder(event)
+
+
+def _with_lines_shown(call: Call, response: object) -> Call:
+    """Take a read's lines from its result, which also says where the host stopped in a long file."""
+    file = response.get("file") if isinstance(response, dict) else None
+    if not isinstance(file, dict):
+        return call
+    first, count = file.get("startLine"), file.get("numLines")
+    if not isinstance(first, int) or not isinstance(count, int):
+        return call
+    if not call.ranged and count == file.get("totalLines"):
+        return call
+    return call.replace(ranged=True, lines=line_range(first, first + count - 1))
 
 
 def _cell_edit(arguments: object) -> CellEdit:

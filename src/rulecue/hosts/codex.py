@@ -41,6 +41,7 @@ def read(payload: Json) -> Event | None:
         started_in=(os.getcwd(),),
         agent=identifier(payload, "agent_id"),
         prompt=identifier(payload, "turn_id"),
+        resumed=payload.get("source") == "resume",
         prompted=name == "UserPromptSubmit",
         room=0 if kind == events.BOUNDARY else UNLIMITED,
     )

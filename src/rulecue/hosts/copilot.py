@@ -39,6 +39,8 @@ def read(payload: Json) -> Event | None:
     tool = string(payload, "toolName", "tool_name")
     # The camelCase payloads do not name their event. Of those without a tool, only a compaction has a trigger.
     if not tool:
+        if payload.get("source") == "resume":
+            return event.replace(kind=events.START, resumed=True)
         if session and "prompt" in payload:
             flags.add(_PROMPTS)
             flags.start(_BEGAN)

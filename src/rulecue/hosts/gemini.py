@@ -31,7 +31,9 @@ def read(payload: Json) -> Event | None:
     name, cwd = string(payload, "hook_event_name"), string(payload, "cwd") or os.getcwd()
     event = Event(events.RESET, conversation(payload, "session_id"), cwd, (cwd,))
     if name == "SessionStart":
-        return event if payload.get("source") == "clear" else event.replace(kind=events.START)
+        if payload.get("source") == "clear":
+            return event
+        return event.replace(kind=events.START, resumed=payload.get("source") == "resume")
     if name == "PreCompress":
         # The automatic trigger fires before almost every request, whether or not anything is compressed.
         return event if payload.get("trigger") == "manual" else None

@@ -83,11 +83,29 @@ def tool_call(tools: Mapping[str, str], name: str, arguments: object, *path_keys
     if not kind or not isinstance(arguments, dict) or not (path := string(arguments, *path_keys)):
         return None
     if kind == READ:
-        return Call(kind, path, ranged=any(arguments.get(key) for key in _RANGE_KEYS))
+        return Call(kind, path, ranged=any(arguments.get(key) for key in _RANGE_KEYS), lines=_lines_read(arguments))
     change = "\n".join(texts([value for key, value in arguments.items() if key not in path_keys]))
     if kind == WRITE:
         return Call(kind, path, change, content=_text(arguments, _CONTENT_KEYS))
     return Call(kind, path, change, edits=_edits(arguments))
+
+
+def line_range(first: object, last: object) -> tuple[int, int] | None:
+    """Return the two values if they are line numbers in the right order."""
+    if isinstance(first, int) and isinstance(last, int) and 1 <= first <= last:
+        return first, last
+    return None
+
+
+def _lines_read(arguments: Json) -> tuple[int, int] | None:
+    """Return the lines that a read asks for. A range with no end gives None, since each host stops where it likes."""
+    view_range = arguments.get("view_range")
+    if isinstance(view_range, list) and len(view_range) == 2:
+        return line_range(*view_range)
+    first, count = arguments.get("offset") or 1, arguments.get("limit")
+    if isinstance(first, int) and isinstance(count, int):
+        return line_range(first, first + count - 1)
+    return line_range(arguments.get("start_line") or 1, arguments.get("end_line"))
 
 
 def _language(command: str) -> str:

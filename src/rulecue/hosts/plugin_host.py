@@ -24,7 +24,7 @@ _HELD_IN_SCRIPT = "rulecue held this call, and nothing was changed. The rules fo
 
 def read(payload: Json, tools: Mapping[str, str], *path_keys: str) -> Event | None:
     kind, cwd = string(payload, "event"), string(payload, "cwd") or os.getcwd()
-    if kind not in (events.BEFORE, events.AFTER, events.BOUNDARY, events.RESET):
+    if kind not in (events.BEFORE, events.AFTER, events.BOUNDARY, events.RESET, events.START):
         return None
     tool, arguments, call_id = string(payload, "tool"), payload.get("args"), identifier(payload, "call")
     if "_" in tool and tool not in tools:
@@ -44,6 +44,7 @@ def read(payload: Json, tools: Mapping[str, str], *path_keys: str) -> Event | No
         started_in=(cwd,),
         call=call,
         prompt=identifier(payload, "prompt"),
+        resumed=kind == events.START,
         call_id=call_id,
         # What a script reads, the model sees only if the script prints it.
         output="" if in_script else string(payload, "output") or None,

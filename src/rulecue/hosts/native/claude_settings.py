@@ -6,7 +6,7 @@ import os
 import sys
 
 from rulecue.hosts.native import files, once_for_an_event, start_folder
-from rulecue.hosts.payloads import texts
+from rulecue.hosts.payloads import string, texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +31,18 @@ def exclusions(event: Event) -> Callable[[str], bool]:
         return lambda file: True
     patterns = [pattern for file in _settings_files(start_folder(event)) for pattern in _patterns(file)]
     return lambda file: any(_may_match(pattern, file) for pattern in patterns)
+
+
+def plans_folder(event: Event) -> str:
+    """Return the real path of the folder in which plan mode writes its plans."""
+    start = start_folder(event)
+    folder = os.path.join(user_folder(), "plans")
+    for file in _settings_files(start):
+        if chosen := string(files.settings(file, "plansDirectory"), "plansDirectory"):
+            folder = os.path.join(start, chosen)
+    folder = os.path.realpath(folder)
+    # In the project's own root a plan cannot be told from the README.
+    return "" if folder == start else folder
 
 
 def _own_folders(start: str) -> list[str]:

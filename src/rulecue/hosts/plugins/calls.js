@@ -52,6 +52,13 @@ function relay(host, show) {
       sessions.set(session, { ...sessions.get(session), ...facts });
     },
 
+    // The person has sent a prompt. A session that this process has not met before may be one that was resumed.
+    async prompted(place, facts) {
+      const isKnown = sessions.has(place.session);
+      this.note(place.session, facts);
+      if (!isKnown) await send("start", place);
+    },
+
     // A boundary or a reset. A script that never came to a result has nothing recorded, so its rules are still owed.
     mark(event, message) {
       for (const key of scripts.keys()) {

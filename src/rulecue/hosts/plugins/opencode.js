@@ -59,7 +59,7 @@ async function server(context) {
         if (text) output.output += "\n\n" + text;
       }
     }),
-    "chat.message": guarded((input) => rules.note(input.sessionID, { prompt: String(Date.now()) })),
+    "chat.message": guarded((input) => rules.prompted(placeOf(input.sessionID), { prompt: String(Date.now()) })),
     "experimental.chat.system.transform": guarded((input, output) => {
       const instructions = instructionsIn(output.system.join("\n"));
       // The request for a title has none.
@@ -168,7 +168,8 @@ async function setup(context) {
   });
   await context.tool.hook("execute.after", guarded(after));
   await context.session.hook("context", guarded(beforeRequest));
-  await context.session.hook("prompt", guarded((event) => rules.note(event.sessionID, { prompt: event.messageID })));
+  const prompted = (event) => rules.prompted(placeOf(event.sessionID), { prompt: event.messageID });
+  await context.session.hook("prompt", guarded(prompted));
   await context.session.hook("compaction", guarded((event) => rules.mark("reset", placeOf(event.sessionID))));
   guarded(watchReverts)();
   return rules.close;

@@ -35,9 +35,9 @@ export default function rulecue(pi) {
     script: event.parentToolCallId?.replace(/(\/\d+)+$/, ""),
   });
 
-  on("before_agent_start", (event, { session }) => {
+  on("before_agent_start", async (event, place) => {
     const instructions = event.systemPromptOptions?.contextFiles?.map((file) => file.path);
-    rules.note(session, { prompt: String(Date.now()), instructions });
+    await rules.prompted(place, { prompt: String(Date.now()), instructions });
   });
   on("tool_call", async (event, place) => {
     const call = callOf(event, place);

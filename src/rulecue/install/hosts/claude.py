@@ -60,7 +60,7 @@ class ClaudeSetup(Setup):
             for_tools("PostToolUseFailure", "Read|Bash"),
             Entry("PostToolBatch", handler),
             Entry("UserPromptSubmit", handler),
-            Entry("SessionStart", handler, tools=("compact",)),
+            Entry("SessionStart", handler, tools=("compact", "resume")),
             Entry("PreCompact", handler),
             *mcp_entries(handler),
         ]

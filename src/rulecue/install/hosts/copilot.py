@@ -52,6 +52,7 @@ class CopilotSetup(Setup):
             for_tools("postToolUse", ("view", *_WRITERS), setup.MCP_FILE_TOOLS, f"view|{_FIRST_WRITERS}"),
             Entry("preCompact", handler),
             Entry("userPromptSubmitted", handler, purpose="the start of a prompt"),
+            Entry("sessionStart", handler, purpose="a resumed conversation"),
         ]
 
     def selects(self, matcher: str, tool: str) -> bool:
