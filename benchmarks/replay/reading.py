@@ -38,6 +38,13 @@ def lines(text: str) -> set[str]:
     return {line.strip() for line in text.split("\n") if len(re.sub(r"\W", "", line)) >= 8}
 
 
+def lines_outside_code(text: str) -> set[str]:
+    """Return the lines of a Markdown text that are not in a fenced code block."""
+    code = [range(*token.map) for token in MarkdownIt().parse(text) if token.type == "fence" and token.map]
+    prose = [line for number, line in enumerate(text.split("\n")) if not any(number in block for block in code)]
+    return lines("\n".join(prose))
+
+
 def passages(text: str) -> list[str]:
     """The stretches between blank lines that are 200 characters or more, apart from their spacing."""
     stretches = (" ".join(stretch.split()) for stretch in re.split(r"\n\s*\n", text))

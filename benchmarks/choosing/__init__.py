@@ -1,0 +1,1 @@
+"""Measures whether the sections that rulecue chooses are the ones that a change needs."""
