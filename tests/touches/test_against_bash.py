@@ -200,7 +200,8 @@ def test_a_branch_with_the_name_of_a_folder_is_a_branch(packs, project):
 def test_a_diff_that_is_on_disk_is_read(command, project):
     project.write("fix.patch", DIFF + "\n")
     project.write("fix.txt", DIFF + "\n")
-    assert run_and_compare(command, project)["src/a.py"].added == "new\n--- more\n"
+    write = run_and_compare(command, project)["src/a.py"]
+    assert (write.added, write.is_copied) == ("new\n--- more\n", True)
 
 
 @pytest.mark.parametrize("seed", range(20))

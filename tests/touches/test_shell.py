@@ -100,8 +100,8 @@ READS = {
     "rg -n -g '*.py' -A 3 src/b.py src/a.py": "src/a.py",
     "grep -e old -e src/b.py src/a.py; grep -l old docs/x.md": "src/a.py",
     "echo $(head -c 20 src/a.py); tail -n +3 -- src/b.py": "src/a.py src/b.py",
-    """node -e "require('fs').writeFileSync('src/new.js', 'utf-8')" """: "src/new.js",
-    """python3.12 - <<'E'\nfrom pathlib import Path\nPath("src/a.py").write_text("it's".upper())\nE""": "src/a.py",
+    """node -e "require('fs').readFileSync('src/new.js', 'utf-8')" """: "src/new.js",
+    """python3.12 - <<'E'\nfrom pathlib import Path\nPath("src/a.py").read_text().count("it's")\nE""": "src/a.py",
     "python3 src/a.py src/b.py; pytest src/a.py; wc -l src/b.py; stat src/a.py": "",
     "git commit -m 'cat src/a.py'; echo src/b.py": "",
 }

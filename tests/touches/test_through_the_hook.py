@@ -1,5 +1,7 @@
 """What the reader foresees is what the hook holds."""
 
+import subprocess
+
 import pytest
 
 from tests.support.agents import Agent
@@ -26,6 +28,9 @@ def claude(repo):
         ("Bash", "git rm 'db/*.sql'"),
         ("Bash", f"patch db/migrations/1.sql <<E\n{HUNK}\nE"),
         ("Bash", "npx prettier@3 --write 'db/**/*.sql'\nfi"),
+        ("Bash", "python3 - <<END\nwith open('db/migrations/2.sql', 'w') as f:\n    f.write('x')\nEND"),
+        ("Bash", """uv run python -c "import pathlib; p = pathlib.Path('db/migrations/1.sql'); p.unlink()" """),
+        ("Bash", """node -e "require('fs').writeFileSync('db/migrations/2.sql', 'x')" """),
         ("PowerShell", r"cd db; 'x' | Out-File migrations\2.sql"),
     ],
 )
@@ -45,3 +50,42 @@ def test_a_foreseen_write_is_held_with_its_rule_alone(tool, command, claude):
 )
 def test_a_command_that_changes_nothing_brings_nothing(tool, command, claude):
     assert not claude.call(tool, {"command": command}).text
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        """python3 -c "print(open('db/migrations/1.sql').read())" """,
+        """node -e "console.log(require('fs').readFileSync('db/migrations/1.sql', 'utf8'))" """,
+    ],
+)
+def test_inline_code_that_reads_is_not_held(command, claude):
+    answer = claude.shell(command)
+    assert not answer.held
+    assert "RULE-sql" in answer.text
+
+
+REWRITE = "echo changed > db/migrations/1.sql"
+
+
+@pytest.mark.parametrize(
+    ("command", "in_its_place"),
+    [
+        ("find db -name '*.sql' -exec sed -i '1i changed' {} +", None),
+        ("find db -name '*.sql' | xargs sed -i '1i changed'", None),
+        ("git -c user.name=T -c user.email=t@example.com commit --allow-empty -m x", None),
+        ("npm run format", REWRITE),
+        (f"""python3 -c "import os; open('notes', 'w'); os.system('{REWRITE}')" """, None),
+    ],
+)
+def test_a_write_that_cannot_be_foreseen_brings_its_rule_afterwards(command, in_its_place, claude, repo):
+    hook = repo.root / ".git/hooks/pre-commit"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(f"#!/bin/sh\n{REWRITE}\n")
+    hook.chmod(0o755)
+    tool = claude.tool("shell", command)
+
+    assert not claude.send(claude.payload("before", *tool, "call")).held
+    subprocess.run(["bash", "-c", in_its_place or command], cwd=repo.root, check=True, capture_output=True)
+
+    assert "RULE-sql" in claude.send(claude.payload("after", *tool, "call")).text

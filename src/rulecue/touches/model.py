@@ -36,6 +36,8 @@ class Change(Record):
     source: str = ""
     # In one branch of several, such as an `else`.
     may_not_run: bool = False
+    # Whether `text` may come from a file on disk, and not from the call itself.
+    is_copied: bool = False
 
 
 class Touches(Record):

@@ -6,6 +6,7 @@ from rulecue.core.records import Record
 from rulecue.touches.model import UNKNOWN, UNKNOWN_PART
 
 __all__ = [
+    "GIT_OUTPUT",
     "NO_MATCH",
     "SCRATCH",
     "UNKNOWN",
@@ -20,6 +21,8 @@ __all__ = [
 # Unknown, but no path of its own: a date, a number. A name that starts with it is in the current folder.
 UNKNOWN_WORD = UNKNOWN_PART + UNKNOWN
 UNKNOWN_OUTPUT = UNKNOWN + "\n"
+# What `git show REV:FILE` prints: an unknown text, marked as one that comes from git.
+GIT_OUTPUT = UNKNOWN + "\ufdd0\n"
 # Ends a pattern that the shell passed on because no file matched it. Unicode sets this character aside for such use.
 NO_MATCH = "\uffff"
 # In the made-up path of a temporary file, whose real name is unknown but belongs to no project.

@@ -19,7 +19,6 @@ MOVES = "moves"
 MAKES_FOLDERS = "makes folders"
 CONVERTS = "converts"  # dd's if= and of=
 FORMATS = "formats"
-FORMATS_PROJECT = "formats the project"  # a task such as `make fmt`
 PATCHES = "patches"  # an apply_patch text
 APPLIES_DIFF = "applies a diff"
 UNTRACKS = "untracks"  # git rm

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from rulecue.touches.model import APPEND, COPY, PUT, UNKNOWN_PART, Change, absolute
-from rulecue.touches.programs import NO_MATCH, SCRATCH, UNKNOWN, UNKNOWN_WORD, Budget
+from rulecue.touches.model import APPEND, COPY, PUT, RESTORE, UNKNOWN_PART, Change, absolute
+from rulecue.touches.programs import GIT_OUTPUT, NO_MATCH, SCRATCH, UNKNOWN, UNKNOWN_OUTPUT, UNKNOWN_WORD, Budget
 
 MAX_CHANGES = 50_000
 # The most text that is kept of one file, to be read back by a later part of the command.
@@ -38,6 +38,10 @@ class Disk:
         self.written: dict[str, str] = {}
         # Something ran that may have written any file.
         self.unexplained = False
+        # git ran a command that starts the repository's hooks, which may write any file.
+        self.ran_git_hooks = False
+        # Whether text was read from a saved diff, which the command line therefore does not spell out.
+        self._has_read_diff = False
         # git moved the working tree to other commits.
         self.rearranged = False
         # A formatter ran, or git restored files by name.
@@ -88,6 +92,9 @@ class Disk:
         path = locate(name, cwd)
         if not path or (UNKNOWN_PART in path and SCRATCH not in path):
             self.unexplained = True
+        if path and text == GIT_OUTPUT and (action == PUT or self.written.get(path) == ""):
+            action, text = RESTORE, ""
+        text = text.replace(GIT_OUTPUT, UNKNOWN_OUTPUT)
         if path and not self.is_folder(path):
             self.add(Change(action, path, text.replace(NO_MATCH, "").replace(SCRATCH, UNKNOWN), source))
 
@@ -102,7 +109,7 @@ class Disk:
         elif change.action == COPY:
             text = self.written.get(change.source, UNKNOWN)
         self.written[change.file] = text if len(text) <= MAX_TEXT else UNKNOWN
-        self.changes.append(change.replace(may_not_run=self.branch_depth > 0))
+        self.changes.append(change.replace(may_not_run=self.branch_depth > 0, is_copied=self._has_read_diff))
 
     def text_of(self, name: str, cwd: str, *, expects_diff: bool = False) -> str:
         """A file's text if this command wrote it. A saved diff is read too, since it names the files that change."""
@@ -118,4 +125,7 @@ class Disk:
         except OSError:
             return UNKNOWN
         is_diff = is_called_diff or text.startswith(("@@ ", "diff ", "--- ", "*** ", "From ", "Index: "))
-        return text if is_diff and len(text) <= MAX_TEXT else UNKNOWN
+        if not is_diff or len(text) > MAX_TEXT:
+            return UNKNOWN
+        self._has_read_diff = True
+        return text

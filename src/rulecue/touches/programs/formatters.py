@@ -6,7 +6,7 @@ import os
 
 from rulecue.touches.model import FORMAT, absolute
 from rulecue.touches.programs import NO_MATCH, trees
-from rulecue.touches.programs.arguments import FORMATS_PROJECT, Invocation
+from rulecue.touches.programs.arguments import Invocation
 from rulecue.touches.programs.disk import Disk, looks_like_file
 
 _MAX_ALTERNATIVES = 50
@@ -19,13 +19,8 @@ _EXPAND_PATTERNS = (
 
 
 def run(call: Invocation, disk: Disk) -> None:
-    if call.program.role == FORMATS_PROJECT:
-        disk.tidied = True
-        if call.operands:
-            # `make fmt build` runs a second task.
-            disk.unexplained = True
     # `cargo fmt -- --check` passes options on.
-    elif call.arguments.has(call.program.in_place) and not {*call.operands} & {*call.program.idle.split()}:
+    if call.arguments.has(call.program.in_place) and not {*call.operands} & {*call.program.idle.split()}:
         disk.tidied = True
         for path in _files(call, disk):
             disk.write(FORMAT, path, call.cwd)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rulecue.touches.model import absolute
-from rulecue.touches.programs import UNKNOWN, UNKNOWN_OUTPUT, UNKNOWN_WORD, Command
+from rulecue.touches.programs import GIT_OUTPUT, UNKNOWN, UNKNOWN_OUTPUT, UNKNOWN_WORD, Command
 from rulecue.touches.programs.disk import Disk
 
 _SILENT = ("true", ":", "mkdir", "set")
@@ -41,6 +41,8 @@ def printed(command: Command, disk: Disk) -> str:
         return "".join(file + "\n" for file in sorted(arguments))
     if name == "seq" and (numbers := _counted(arguments)):
         return "".join(f"{number}\n" for number in numbers)
+    if name == "git" and {"show", "cat-file"} & {*arguments} and ":" in arguments[-1]:
+        return GIT_OUTPUT
     if command.words == ["git", "rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
         from rulecue.system.checkouts import find_root
 

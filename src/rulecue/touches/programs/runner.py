@@ -33,6 +33,9 @@ _STARTS_OTHERS = (
     roles.RUNS_POWERSHELL,
     roles.RUNS_SCRIPT,
 )
+_RUN_GIT_HOOKS = [
+    f"git {name}" for name in ("commit", "push", "merge", "pull", "rebase", "cherry-pick", "revert", "am", "bisect")
+] + ["git checkout", "git switch", "git restore", "git clone", "git worktree", "git submodule"]
 _HAS_SUBCOMMANDS = (roles.DISPATCHES, roles.LAUNCHES, roles.REARRANGES, roles.RUNS_SCRIPT)
 
 
@@ -61,7 +64,7 @@ class Runner:
             writes=tuple(path for path in disk.written if SCRATCH not in path),
             changes=tuple(disk.changes),
             commands=tuple(dict.fromkeys(self.commands)),
-            unexplained=disk.unexplained,
+            unexplained=disk.unexplained or disk.ran_git_hooks,
             rearranges=disk.rearranged or (disk.tidied and not disk.unexplained and not self._writes_own_text()),
         )
 
@@ -120,6 +123,8 @@ class Runner:
             if subcommand := table.look_up(longer_name):
                 self._invoke(longer_name, subcommand, given.replace(words=operands[1:], cwd=cwd))
                 return
+        if name in _RUN_GIT_HOOKS:
+            disk.ran_git_hooks = True
         if program.in_place:
             # BSD sed takes an empty backup suffix as a word of its own.
             operands = [operand for operand in operands if operand]
@@ -163,7 +168,7 @@ def _touch_files(call: Invocation, disk: Disk) -> None:
     elif role == roles.TEES:
         for operand in call.operands:
             disk.write(APPEND if call.arguments.has("-a --append") else PUT, operand, call.cwd, call.stdin)
-    elif role in (roles.FORMATS, roles.FORMATS_PROJECT):
+    elif role == roles.FORMATS:
         from rulecue.touches.programs import formatters
 
         formatters.run(call, disk)

@@ -110,17 +110,22 @@ _ROWS = {
     "pwsh, powershell": Program(RUNS_POWERSHELL, last=OPERAND, has_one_dash=True),
     "python, pypy, py": Program(RUNS_SCRIPT, "-W -X -m", last=f"{OPERAND} -m -c", script="-c", idle="-V"),
     "node, nodejs, tsx": Program(
-        RUNS_SCRIPT, "-r --require --import", last=OPERAND, script="-e -p --eval --print", idle="-v --check"
+        RUNS_SCRIPT,
+        "-r --require --import --input-type",
+        last=OPERAND,
+        script="-e -p --eval --print",
+        idle="-v --check",
     ),
     "perl, ruby": Program(RUNS_SCRIPT, attached="-i -I -M -m -F -C -r", last=OPERAND, script="-e -E", in_place="-i"),
     "php": Program(RUNS_SCRIPT, last=OPERAND, script="-r", idle="-l -v"),
     # git.
     "git": Program(DISPATCHES, "-c --git-dir --work-tree --namespace", last=OPERAND, chdir="-C"),
-    "git status, git log, git show, git grep, git branch, git tag, git remote, git config, git add, git commit, "
-    "git fetch, git push, git describe, git reflog, git shortlog, git ls-files, git ls-tree, git ls-remote, "
+    "git status, git log, git show, git grep, git branch, git tag, git remote, git config, git add, "
+    "git fetch, git describe, git reflog, git shortlog, git ls-files, git ls-tree, git ls-remote, "
     "git rev-parse, git rev-list, git cat-file, git check-ignore, git merge-base, git diff-tree, git show-ref, "
     "git for-each-ref, git symbolic-ref, git help, git version, git stash list, git stash show, git stash drop, "
     "git worktree list, git submodule status": Program(NAMES),
+    "git commit, git push": Program(NAMES),
     "git blame": Program(READS, "-L"),
     "git diff": Program(READS, output="--output", idle="--stat --name-only --name-status --numstat --quiet --check"),
     "git mv": Program(MOVES, recursive=ALWAYS, idle="-n --dry-run"),

@@ -6,7 +6,6 @@ from rulecue.touches.programs.arguments import (
     ALWAYS,
     DISPATCHES,
     FORMATS,
-    FORMATS_PROJECT,
     LAUNCHES,
     NAMES,
     OPERAND,
@@ -76,7 +75,6 @@ _FORMATTERS = {
     "mix format": _formatter(valued="--dot-formatter", idle="--check-formatted --dry-run"),
     "dart format": _formatter(valued="-o --output", idle="-o=none -o=show --output=none --output=show"),
     "terraform fmt, tofu fmt": Program(FORMATS, has_one_dash=True, in_place=ALWAYS, idle="-check -write=false"),
-    "dotnet format": Program(FORMATS_PROJECT, idle="--verify-no-changes"),
 }
 
 _UV = "-p --python --with --with-requirements --from --package --project --group --extra --env-file --index"
@@ -99,8 +97,6 @@ _LAUNCHERS = {
     "make": _dispatcher("-f --file", chdir="-C --directory"),
     "npm run, just, uv tool, pipx, pipenv, pdm, hatch, rye, pixi, conda, bundle": _dispatcher(),
 }
-_TASK_RUNNERS = ("make", "just", "npm run", "pnpm", "pnpm run", "yarn", "yarn run", "bun run")
-_FORMAT_TASKS = {f"{runner} fmt, {runner} format": Program(FORMATS_PROJECT) for runner in _TASK_RUNNERS}
 
 # For most of these, all that is known is which options come before a subcommand, which a rule's `commands` needs.
 _OTHERS = {
@@ -123,5 +119,5 @@ _OTHERS = {
     "kubectl logs, npm ls, npm view, pnpm list, pip list, pip show, pip freeze, go version, go env": Program(NAMES),
 }
 
-_ROWS = _FORMATTERS | _LAUNCHERS | _FORMAT_TASKS | _OTHERS
+_ROWS = _FORMATTERS | _LAUNCHERS | _OTHERS
 PROGRAMS = {name: program for names, program in _ROWS.items() for name in names.split(", ")}

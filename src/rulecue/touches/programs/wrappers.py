@@ -28,6 +28,8 @@ def started_by(call: Invocation, words: list[str], disk: Disk) -> list[Command] 
         if call.name in ("npm exec", "npm x") and "--" in command:
             # npm takes this word for itself, wherever it stands.
             command.remove("--")
+        if call.name == "uv run" and call.operands[:1] == ["-"]:
+            command = ["python", *call.operands]
         return [Command(command, call.cwd, call.stdin)]
     if role == roles.LAUNCHES:
         return _launched(call, disk)
@@ -145,9 +147,26 @@ def _interpreted(call: Invocation, disk: Disk) -> list[Command]:
             disk.write(ALTER, file, call.cwd)
         return []
     disk.unexplained = True
-    if scripts or call.operands[:1] in ([], ["-"]):
-        _read_quoted_paths("\n".join(scripts or [call.stdin]), call, disk)
+    if scripts:
+        _follow_code("\n".join(scripts), call.operands, call, disk)
+    elif call.operands[:1] in ([], ["-"]):
+        _follow_code(call.stdin, call.operands[1:], call, disk)
+    elif (saved := disk.text_of(call.operands[0], call.cwd)) != UNKNOWN:
+        _follow_code(saved, call.operands[1:], call, disk)
     return []
+
+
+def _follow_code(code: str, arguments: list[str], call: Invocation, disk: Disk) -> None:
+    """Record what can be told of code that the command line spells out for an interpreter."""
+    from rulecue.touches.programs import inline_code
+
+    _read_quoted_paths(code, call, disk)
+    if len(code) > _MAX_CODE:
+        return
+    if call.name.startswith("py"):
+        inline_code.follow_python(code, arguments, call.cwd, disk)
+    elif call.name.startswith(("node", "tsx", "bun")):
+        inline_code.follow_javascript(code, call.cwd, disk)
 
 
 def _is_installed_tool(interpreter: str, script: str) -> bool:

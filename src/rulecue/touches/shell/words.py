@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rulecue.core.records import Record
-from rulecue.touches.programs import UNKNOWN, Budget, Unreadable
+from rulecue.touches.programs import GIT_OUTPUT, UNKNOWN, UNKNOWN_OUTPUT, Budget, Unreadable
 from rulecue.touches.programs.disk import Disk
 from rulecue.touches.shell.scope import Scope
 from rulecue.touches.shell.syntax import ARRAY, LITERAL, PROCESS, SUM, VARIABLE, Node, Part
@@ -54,7 +54,7 @@ class Expander(Record):
     def _values(self, part: Part, scope: Scope) -> list[str]:
         """Several for "$@" and an array, and else one."""
         if part.commands:
-            printed = self.capture(part.commands, scope)
+            printed = self.capture(part.commands, scope).replace(GIT_OUTPUT, UNKNOWN_OUTPUT)
             values = [self.disk.scratch_file(printed) if part.kind == PROCESS else printed.rstrip("\n")]
         elif part.kind == ARRAY:
             values = [UNKNOWN]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
+
 from rulecue.core.events import PATCH, POWERSHELL, SHELL, Call, CellEdit
 from rulecue.core.records import Record
 from rulecue.touches import patch
 from rulecue.touches.model import ALTER, COPY, PUT, UNKNOWN, UNKNOWN_PART, Change, Touches
 from rulecue.touches.programs import UNKNOWN_WORD
-from rulecue.touches.writes.drafts import MAX_BYTES, Drafts
+from rulecue.touches.writes.drafts import MAX_BYTES, Draft, Drafts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +38,12 @@ class Write(Record):
     moved_from: str = ""
     # Whether the file is only restored by git or formatted, which is not the agent's text.
     rearranges: bool = False
+    # Whether the file's text comes from git, as after `git restore FILE` or `git show REV:FILE > FILE`.
+    from_git: bool = False
+    # Whether some of the new text comes from a file on disk: a copy, a move or a saved diff. It may be a secret.
+    is_copied: bool = False
+    # False where the call may leave the file as it is, as `sed -i` does if nothing matches.
+    surely_changes: bool = False
 
 
 def describe(call: Call, cwd: str, touches: Touches, files: Container[str] | None = None) -> list[Write]:
@@ -63,7 +71,9 @@ def _cell_write(file: str, notebook: str | None, cell: CellEdit) -> Write:
     from rulecue.touches.writes import notebooks
 
     removed = notebooks.source_of(notebook or "", cell.replaces)
-    return Write(file, before=notebook, after=None, added=cell.source, removed=removed, is_known=True)
+    return Write(
+        file, before=notebook, after=None, added=cell.source, removed=removed, is_known=True, surely_changes=True
+    )
 
 
 def _bearing_on(files: list[str], changes: Sequence[Change]) -> list[Change]:
@@ -97,7 +107,21 @@ def _write(file: str, drafts: Drafts) -> Write:
         deletes=draft.is_deleted,
         moved_from="" if draft.origin == file else draft.origin,
         rearranges=rearranges,
+        from_git=rearranges and draft.is_restored,
+        is_copied=draft.is_copied or draft.origin not in ("", file),
+        surely_changes=_surely_changes(file, draft, drafts.on_disk(file)),
     )
+
+
+def _surely_changes(file: str, draft: Draft, on_disk: str | None) -> bool:
+    if draft.may_not_run:
+        return False
+    exists = os.path.lexists(file)
+    if draft.is_deleted:
+        return exists
+    if draft.text is None or UNKNOWN in draft.text:
+        return _readable(draft.added) != _readable(draft.removed)
+    return not exists or draft.text != on_disk
 
 
 def _readable(text: str) -> str:

@@ -31,6 +31,10 @@ class Draft(Record):
     has_unknown_lines: bool = False
     # Whether git or a formatter had a hand in it.
     is_rearranged: bool = False
+    is_restored: bool = False
+    # Whether some of the added text comes from a saved diff.
+    is_copied: bool = False
+    may_not_run: bool = False
 
     def rewritten(self, text: str | None, added: str, removed: str = "") -> Draft:
         return self.replace(
@@ -60,7 +64,9 @@ class Drafts:
 
     def apply(self, changes: Sequence[Change]) -> None:
         for change in changes:
-            self._drafts[change.file] = self._changed(change)
+            draft = self._changed(change)
+            is_copied = draft.is_copied or change.is_copied
+            self._drafts[change.file] = draft.replace(is_copied=is_copied, may_not_run=change.may_not_run)
 
     def edit(self, file: str, edits: Sequence[Replacement]) -> None:
         draft = self.of(file)
@@ -89,7 +95,7 @@ class Drafts:
             case model.FORMAT:
                 return draft.replace(text=None, is_rearranged=True)
             case model.RESTORE:
-                return Draft(None, origin=change.file, is_rearranged=True)
+                return Draft(None, origin=change.file, is_rearranged=True, is_restored=True)
         return draft.replace(text=None, is_deleted=False, is_authored=True, has_unknown_lines=True)
 
 
