@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rulecue.checks.source import as_text
@@ -17,7 +17,7 @@ from rulecue.hook import codec, pipeline
 from rulecue.hook.storage import Storage
 from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
-from rulecue.system.flags import Flags
+from rulecue.system.flags import CALL_NOTE, Flags
 from rulecue.touches import Touches
 from rulecue.touches.writes import Write
 
@@ -83,6 +83,9 @@ class _MemoryFlags(Flags):
     def drop(self, name: str) -> None:
         self._values.pop(name, None)
 
+    def drop_call_notes(self) -> None:
+        self._values = {name: value for name, value in self._values.items() if not name.startswith(CALL_NOTE)}
+
 
 class _MemoryLedger:
     """One agent's. Its history goes through the codec, as on disk."""
@@ -123,6 +126,9 @@ class _MemoryStorage(Storage):
 
     def note_prompt(self) -> None:
         """The rules are read once."""
+
+    def note_writes(self, files: Iterable[str]) -> None:
+        """Record nothing, since a rehearsal writes no file."""
 
     def has_ledger(self, flags: Flags) -> bool:
         return True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from rulecue.system import state
@@ -9,7 +10,7 @@ from rulecue.system.flags import REPOSITORY, Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Container, Iterable
 
     from rulecue.core.events import Call, Event
     from rulecue.hook.ledger import Ledger
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # Indexing stops here and goes on at the next event, which leaves time to store its work and to answer.
 INDEXING_SECONDS = 2.5
+_WRITES_LOG, _WRITES_LOG_BYTES = "writes.log", 1 << 18
 
 
 class Storage:
@@ -36,6 +38,24 @@ class Storage:
         from rulecue.rules.store import rechecks
 
         rechecks.hasten()
+
+    def note_writes(self, files: Iterable[str]) -> None:
+        """Record that a call writes these files now, so that a script which runs meanwhile is not blamed for them."""
+        if hashes := " ".join(map(_file_hash, files)):
+            state.append(_WRITES_LOG, f"{self.now():.3f} {hashes}\n", limit=_WRITES_LOG_BYTES)
+
+    def written_since(self, moment: float, files: Iterable[str]) -> set[str]:
+        """Return those of the files that a call of any agent, in any conversation, has written since `moment`."""
+        hashes = set()
+        try:
+            with open(state.folder(_WRITES_LOG), encoding="ascii") as log:
+                for line in log:
+                    written_at, _, written = line.partition(" ")
+                    if float(written_at) >= moment:
+                        hashes.update(written.split())
+        except (OSError, ValueError):
+            pass
+        return {file for file in files if hashes and _file_hash(file) in hashes}
 
     def has_ledger(self, flags: Flags) -> bool:
         return flags.has_file(state.LEDGER)
@@ -74,3 +94,7 @@ class Storage:
 
     def now(self) -> float:
         return time.time()
+
+
+def _file_hash(file: str) -> str:
+    return state.short_hash(os.path.realpath(file))

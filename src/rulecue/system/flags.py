@@ -10,6 +10,8 @@ from rulecue.system import state
 MARKS_REPLIES, MARKS_PROMPTS, MISSED_REPLY = "marks replies", "marks prompts", "missed a reply"
 # For a conversation in a linked worktree: the git folder that it shares with the main checkout.
 REPOSITORY = "repository"
+# A flag whose name starts with this is the note that the event before a call leaves for the event after it.
+CALL_NOTE = "call "
 
 
 def pending(agent: str) -> str:
@@ -24,7 +26,8 @@ class Flags:
         self.folder = state.folder(state.CONVERSATIONS, f"{host}-{state.short_hash(conversation)}")
 
     def _path(self, name: str) -> str:
-        return os.path.join(self.folder, state.short_hash(name) + ".note")
+        ending = ".call" if name.startswith(CALL_NOTE) else ".note"
+        return os.path.join(self.folder, state.short_hash(name) + ending)
 
     def has(self, name: str) -> bool:
         return os.access(self._path(name), os.F_OK)
@@ -78,3 +81,13 @@ class Flags:
 
     def drop(self, name: str) -> None:
         state.remove(self._path(name))
+
+    def drop_call_notes(self) -> None:
+        """Remove the notes of calls that were refused, and so never had their second event."""
+        try:
+            names = os.listdir(self.folder)
+        except OSError:
+            return
+        for name in names:
+            if name.endswith(".call"):
+                state.remove(os.path.join(self.folder, name))

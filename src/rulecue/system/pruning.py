@@ -12,7 +12,7 @@ KEEP_SECONDS = 30 * DAY
 # The rest waits for the next conversation, so that a long absence does not slow one event.
 _WORK_SECONDS = 0.05
 _OUR_FOLDER = r"[a-z]+-[0-9a-f]{16}"
-_OUR_FILE = r"(?:[0-9a-f]{16,32}(?:\.note)?|ledger\.db(?:-journal)?)(?:\.\d+\.tmp)?"
+_OUR_FILE = r"(?:[0-9a-f]{16,32}(?:\.note|\.call)?|ledger\.db(?:-journal)?)(?:\.\d+\.tmp)?"
 
 
 def prune_daily(now: float) -> None:
