@@ -31,13 +31,10 @@ class Storage:
         from rulecue.rules.library import Library
 
         stop = time.monotonic() + INDEXING_SECONDS
-        return Library(event.started_in, lambda done, total: time.monotonic() < stop, hurried=True)
+        return Library(event.started_in, lambda done, total: time.monotonic() < stop)
 
     def note_prompt(self) -> None:
-        """The person may have edited a rule since their last prompt."""
-        from rulecue.rules.store import rechecks
-
-        rechecks.hasten()
+        """Do nothing: every event looks at the rules' files."""
 
     def note_writes(self, files: Iterable[str]) -> None:
         """Record that a call writes these files now, so that a script which runs meanwhile is not blamed for them."""

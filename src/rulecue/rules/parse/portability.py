@@ -9,7 +9,6 @@ import codecs
 import re
 
 from rulecue.rules.formats import NO_YAML, REPAIRED_YAML
-from rulecue.rules.parse import plain_yaml
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,12 +45,9 @@ def judge(source: Source, scope: Scope, data: bytes, document: Document) -> tupl
 
 
 def _yaml_value(frontmatter: str, key: str) -> object:
-    if (entries := plain_yaml.entries(frontmatter.split("\n"))) is not None:
-        return {entry.key: entry.value for entry in entries}.get(key)
-
     import yaml
 
     try:
-        return yaml.load(frontmatter, Loader=yaml.BaseLoader)[key]
+        return yaml.load(frontmatter, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))[key]
     except (yaml.YAMLError, RecursionError, KeyError, TypeError):
         return None
