@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from rulecue.reports.scoping.survey import specs_to_scope
+from rulecue.reports.specs import undelivered_specs
 from rulecue.reports.workspace import Workspace
 
 SPEC = ".trellis/spec/backend/error-handling.md"
@@ -30,7 +30,7 @@ def test_it_shows_the_evidence_the_cost_and_a_diff_and_changes_nothing(repo):
     report = repo.json("scope")
 
     assert repo.snapshot() == before
-    assert ".trellis/spec/backend: Go in server/\n" in output and "server/go.mod" in output
+    assert ".trellis/spec/backend: Go in server/\n" in output and "without interface components" in output
     assert f"{SPEC}: 2 files, {len(BODY) - 1} characters" in output
     assert '+paths:\n+  - "server/**/*.go"\n+---\n # Errors\n' in output
     (proposal,) = report["proposals"]
@@ -121,7 +121,7 @@ def test_what_is_left_alone_is_named_with_the_reason(repo):
         "backend/latin.md": ("caf\xe9".encode("latin-1"), "cannot be read"),
         "backend/linked.md": ("error-handling.md", "the name of another file"),
         "backend/blank.md": ("", "empty"),
-        "gone/frontend/hooks.md": ("Name them well.", "points to"),
+        "gone/frontend/hooks.md": ("Name them well.", "left to `search`"),
     }
     for path, (text, _) in specs.items():
         repo.write(f".trellis/spec/{path}", text)
@@ -136,10 +136,33 @@ def test_what_is_left_alone_is_named_with_the_reason(repo):
     assert [path for path, data in repo.snapshot().items() if data != before[path]] == [SPEC]
 
 
-def test_an_unfilled_template_is_pointed_out(repo):
+def test_an_unfilled_template_is_left_alone(repo):
     repo.write(SPEC, "# Errors\n\n## Overview\n\n(To be filled by the team)\n")
-    assert "It is still a template" in repo.run("scope").stdout
-    assert repo.json("scope")["proposals"][0]["unfilled"] is True
+    assert "still a template" in reasons(repo.json("scope"))["backend/error-handling.md"]
+
+
+@pytest.mark.parametrize("real", ["AGENTS.md", SPEC])
+def test_a_spec_that_is_the_same_file_as_agents_md_is_left_alone(repo, real):
+    (repo.root / SPEC).unlink()
+    file = repo.write(real, BODY)
+    (link,) = {"AGENTS.md", SPEC} - {real}
+    (repo.root / link).symlink_to(file)
+
+    output = repo.run("scope", "--write").stdout
+
+    assert file.read_text() == BODY
+    assert "the same file as AGENTS.md" in output
+
+
+def test_a_spec_in_doubt_is_left_to_search_and_a_project_without_search_is_told(repo):
+    repo.write(".trellis/spec/backend/idempotency.md", "Send a key.")
+    assert "`search` does not cover" in repo.run("scope").stdout
+
+    repo.config(search=[".trellis/spec/"])
+
+    output = repo.run("scope").stdout
+    assert "left to `search`" in output and "does not cover" not in output
+    assert repo.json("scope")["left_alone"][0]["searched"] is True
 
 
 def test_packages_are_read_from_the_configuration_and_may_be_repositories_of_their_own(repo):
@@ -169,15 +192,15 @@ def test_a_sub_projects_patterns_start_at_its_own_folder(repo):
     assert repo.matches("tools/bot/app/main.py") == ["tools/bot/.trellis/spec/backend/logging.md"]
 
 
-def test_other_commands_are_told_of_the_specs_that_scope_would_change(repo, monkeypatch):
+def test_other_commands_are_told_of_the_specs_that_reach_no_agent(repo, monkeypatch):
     monkeypatch.chdir(repo.root)
     monkeypatch.setenv("HOME", str(repo.home))
     repo.write(".trellis/spec/backend/index.md", "# Index")
     repo.write(".trellis/spec/backend/off.md", "---\npaths: []\n---\nText.")
 
-    assert [rule.path for rule in specs_to_scope(Workspace())] == [SPEC]
+    assert [rule.path for rule in undelivered_specs(Workspace())] == [SPEC]
     repo.run("scope", "--write")
-    assert specs_to_scope(Workspace()) == []
+    assert undelivered_specs(Workspace()) == []
 
 
 def test_a_project_without_specs_is_told_so(repo):

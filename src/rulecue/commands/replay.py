@@ -14,7 +14,7 @@ from rulecue.reports.registered import named_or_usual
 from rulecue.reports.replay import commits
 from rulecue.reports.replay.playing import edit_unread, read_then_edit
 from rulecue.reports.replay.summary import MOST_FILES, summarise
-from rulecue.reports.scoping.survey import specs_to_scope
+from rulecue.reports.specs import undelivered_specs
 from rulecue.reports.tally import say_spread
 from rulecue.reports.terminal import say, say_heading, say_json, say_some, say_table
 from rulecue.reports.workspace import Workspace, warn_if_turned_off
@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> int:
         if report["conversations"]:
             _print_cost(report)
         _print_gaps(report)
-        if specs := specs_to_scope(workspace):
+        if specs := undelivered_specs(workspace):
             say()
             say((f"{count(len(specs), 'Trellis spec')} had no `paths`; `rulecue scope` proposes them.", "yellow"))
     warn_if_turned_off(workspace.absolute("any"))

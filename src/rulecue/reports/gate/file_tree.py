@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -87,6 +88,11 @@ class FileTree:
         for path in self._paths:
             names[parent(path)].append(name_of(path))
         return dict(names)
+
+
+def escaped(path: str) -> str:
+    """Return a path as a pattern that matches only that path."""
+    return re.sub(r"[*?{}]|^!", r"\\\g<0>", path)
 
 
 def _close_names(name: str, names: list[str]) -> list[str]:

@@ -11,10 +11,10 @@ import bracex
 
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.reports.gaps import governs_any
+from rulecue.reports.gate.file_tree import escaped
 from rulecue.reports.gate.ground import Ground
 from rulecue.reports.gate.past import the_move
 from rulecue.reports.paths import ancestors, below, is_within, join, name_of, parent, suffix_of
-from rulecue.reports.scoping.covering import escaped
 from rulecue.rules import formats
 from rulecue.rules.globs import best_match
 from rulecue.rules.model import Pattern, Rule

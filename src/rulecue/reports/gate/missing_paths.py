@@ -15,12 +15,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rulecue.core.problems import WARNING, Problem
+from rulecue.reports import specs
 from rulecue.reports.gate.claims import Claim, claim_of
 from rulecue.reports.gate.ground import Ground
 from rulecue.reports.gate.named_paths import Form, Named, named_paths
 from rulecue.reports.gate.past import Fate, the_move
 from rulecue.reports.paths import ancestors, below, is_within, name_of, parent, words_of
-from rulecue.reports.scoping.specs import Spec
 from rulecue.rules.model import Rule
 from rulecue.rules.parse.frontmatter import Document
 
@@ -157,7 +157,7 @@ def _fix_from_history(absent: _Absent, place: str, fate: Fate) -> str:
 
 def _is_firm(absent: _Absent, ground: Ground) -> bool:
     # Trellis's own guides come with paths of other projects.
-    is_guide = not absent.rule.is_active and Spec(absent.rule.path, "").is_guide
+    is_guide = not absent.rule.is_active and specs.is_guide(absent.rule)
     may_be_a_path = absent.named.form == Form.LINK or (absent.named.form == Form.PATH and "/" in absent.tail)
     return may_be_a_path and not is_guide and not ground.tree.has_anywhere(absent.tail) and absent.claim == Claim.EXISTS
 

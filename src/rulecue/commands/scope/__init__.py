@@ -1,22 +1,21 @@
-"""`rulecue scope`."""
+"""`rulecue scope` proposes `paths` for the Trellis specs whose files are plain to see."""
 
 from __future__ import annotations
 
 import difflib
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import defaultdict
+from collections import Counter, defaultdict
 
+from rulecue.commands.scope import survey
+from rulecue.commands.scope.survey import LayerEdits, LeftAlone, SpecEdit, Survey
 from rulecue.core import text
 from rulecue.core.text import count, one_line
 from rulecue.install.changes import Plan
 from rulecue.reports.paths import shown
-from rulecue.reports.scoping import survey
-from rulecue.reports.scoping.survey import Edit, LayerSurvey, Survey
-from rulecue.reports.terminal import say, say_json
+from rulecue.reports.terminal import say, say_json, some
 from rulecue.reports.workspace import Workspace
 
-_LISTED_ROOTS = 4
 _DIFF_STYLES = {"+": "green", "-": "red"}
 
 
@@ -42,13 +41,29 @@ def run(arguments: Namespace) -> int:
         _print_layer(layer)
     _print_left_alone(found)
     _print_summary(found, written=arguments.write)
+    if any(each.is_in_doubt and not each.rule.is_searched for each in found.left_alone):
+        say(("`search` does not cover these specs yet. `rulecue init` adds `search: [.trellis/spec/]`.", "yellow"))
     return 0
 
 
-def _diff(edit: Edit) -> list[str]:
+def _diff(edit: SpecEdit) -> list[str]:
     before, after = (text.decode(data).split("\n") for data in (edit.before, edit.after))
     path = edit.rule.path
     return list(difflib.unified_diff(before, after, path, path, lineterm="", n=1))
+
+
+def _chars_by_file(layer: LayerEdits) -> Counter[str]:
+    """Return, for each governed file, the total length of the layer's specs that would govern it."""
+    chars: Counter[str] = Counter()
+    for edit in layer.edits:
+        chars.update(dict.fromkeys(edit.governed, edit.rule.size))
+    return chars
+
+
+def _reason(left: LeftAlone) -> str:
+    if left.is_in_doubt:
+        return f"{left.reason}, so it is left to `search`"
+    return left.reason
 
 
 def _as_json(found: Survey, *, written: bool) -> dict[str, object]:
@@ -56,13 +71,16 @@ def _as_json(found: Survey, *, written: bool) -> dict[str, object]:
         "written": written and bool(found.edits),
         "layers": [_layer_as_json(layer) for layer in found.layers],
         "proposals": [_edit_as_json(edit, layer) for layer in found.layers for edit in layer.edits],
-        "left_alone": [{"path": each.rule.path, "reason": each.reason} for each in found.left_alone],
+        "left_alone": [
+            {"path": each.rule.path, "reason": _reason(each), "searched": each.rule.is_searched}
+            for each in found.left_alone
+        ],
         "scoped": [rule.path for rule in found.scoped],
     }
 
 
-def _layer_as_json(layer: LayerSurvey) -> dict[str, object]:
-    chars = layer.chars_by_file()
+def _layer_as_json(layer: LayerEdits) -> dict[str, object]:
+    chars = _chars_by_file(layer)
     return {
         "path": layer.path,
         "roots": [shown(root) for root in layer.roots],
@@ -73,35 +91,32 @@ def _layer_as_json(layer: LayerSurvey) -> dict[str, object]:
     }
 
 
-def _edit_as_json(edit: Edit, layer: LayerSurvey) -> dict[str, object]:
+def _edit_as_json(edit: SpecEdit, layer: LayerEdits) -> dict[str, object]:
     return {
         "path": edit.rule.path,
         "layer": layer.path,
-        "paths": edit.patterns,
-        "evidence": edit.evidence,
+        "paths": edit.proposal.patterns,
+        "evidence": edit.proposal.reason,
         "files": len(edit.governed),
         "chars": edit.rule.size,
-        "unfilled": edit.is_unfilled,
+        # Templates are left alone. The key stays for the programs that read it.
+        "unfilled": False,
         "diff": "\n".join(_diff(edit)),
     }
 
 
-def _print_layer(layer: LayerSurvey) -> None:
-    roots = ", ".join(map(shown, layer.roots[:_LISTED_ROOTS]))
-    if len(layer.roots) > _LISTED_ROOTS:
-        roots += f" and {len(layer.roots) - _LISTED_ROOTS:,} more"
+def _print_layer(layer: LayerEdits) -> None:
+    roots = some([shown(root) for root in layer.roots], 4) or "several folders"
     say((f"{layer.path}: {', '.join(layer.languages) or 'files'} in {roots}", "bold"))
     for reason in layer.evidence:
         say(f"  - {reason}")
-    chars = layer.chars_by_file()
+    chars = _chars_by_file(layer)
     most = max(chars.values(), default=0)
     say(f"  {count(len(chars), 'file')} governed, each by up to {count(most, 'character')} of these specs")
     for edit in layer.edits:
         say()
-        cost = f": {count(len(edit.governed), 'file')}, {count(edit.rule.size, 'character')}; {edit.evidence}"
+        cost = f": {count(len(edit.governed), 'file')}, {count(edit.rule.size, 'character')}; {edit.proposal.reason}"
         say((edit.rule.path, "bold"), cost)
-        if edit.is_unfilled:
-            say(("It is still a template. Fill it in, or give it `paths: []` to keep it from the agent.", "yellow"))
         # The line above has named the file.
         for line in _diff(edit)[2:]:
             say((line, _DIFF_STYLES.get(line[:1], "dim")))
@@ -111,7 +126,7 @@ def _print_layer(layer: LayerSurvey) -> None:
 def _print_left_alone(found: Survey) -> None:
     by_reason = defaultdict(list)
     for each in found.left_alone:
-        by_reason[each.reason].append(each.rule.path)
+        by_reason[_reason(each)].append(each.rule.path)
     for reason, paths in by_reason.items():
         say(("Left alone", "bold"), f": {reason}")
         for path in paths:
@@ -130,8 +145,6 @@ def _print_summary(found: Survey, *, written: bool) -> None:
         return
     verb = "Wrote" if written else "Proposed"
     say((f"{verb} `paths` for {count(len(found.edits), 'spec')}; {rest}.", "bold"))
-    if unfilled := sum(edit.is_unfilled for edit in found.edits):
-        say((f"{count(unfilled, 'unfilled template')} among them would tell the agent nothing.", "yellow"))
     if written:
         say("An agent gets each spec once, and of a long one only chosen sections: `rulecue replay` shows the cost.")
     else:
