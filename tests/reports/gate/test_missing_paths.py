@@ -15,21 +15,21 @@ def follow(file, fixes):
         file.write_text(file.read_text().replace(old, re.findall("`(.*?)`", fix)[-1]))
 
 
-def test_without_history_only_a_firm_claim_in_a_real_folder_is_reported(repo, check):
+def test_a_path_that_git_never_had_is_a_note_if_it_starts_in_a_real_folder(repo, check):
     sound = (
-        "`src/db/YYYY-MM-DD/` `src/db/<table>.ts` `src/db/[table].ts` `src/db/NNN_up.sql` `src/db/my-table.ts` "
-        "`src/TABLE/a.ts` `src/dist/` `src/db/run.log` `src/.env` `src/db/secret.json` `src/db/pool` `src/db/pool.js` "
+        "`src/db/<table>.ts` `src/TABLE/a.ts` `src/.env` `src/db/secret.json` `src/db/pool` `src/db/pool.js` "
         "`db/pool.ts` `origin/main` `react-dom/client.js` `/src/users` `other/project/a.ts` `src/link/a/b.ts`"
     )
     repo.write(".gitignore", "secret.json\n")
     repo.write("src/elsewhere/a/b.ts")
     (repo.root / "src/link").symlink_to("elsewhere")
-    repo.rule("db", "src/**", f"See {sound}.\n\nSee `src/db/pol.ts`, `src/queue/`, `src/db/views` and [this](gone.md).")
+    repo.rule("db", "src/**", f"See {sound}.\n\nSee `src/db/pol.ts`, `src/queue/` and [this](gone.md).")
 
     assert missing(check) == {
         "src/db/pol.ts": "the nearest is `src/db/pool.ts`",
-        **dict.fromkeys(("src/queue/", "src/db/views", "gone.md"), "name what took its place, or take it out"),
+        **dict.fromkeys(("src/queue/", "gone.md"), "if it is no example, name what took its place, or take it out"),
     }
+    assert {each.level for each in check()} == {"note"}
 
 
 @pytest.mark.parametrize("how", ["committed", "staged", "on disk", "merged"])
@@ -38,7 +38,7 @@ def test_after_a_move_each_stale_mention_is_reported_and_its_fix_mends_it(repo, 
     stale = (
         "Use `src/db/pool.ts`, e.g. as `src/api/index.ts` does. Never edit `src/db/sql`.\n```sh\nls src/api/*.ts\n```"
     )
-    file = repo.rule("db", "**/*.ts", f"{stale}\nDo not put queries in `src/db/orders.ts`.")
+    file = repo.rule("db", "**/*.ts", stale)
     repo.write(".gitignore", "*.pyc\n")
     repo.commit()
     repo.git("checkout", "-q", "-b", "move")
@@ -53,6 +53,7 @@ def test_after_a_move_each_stale_mention_is_reported_and_its_fix_mends_it(repo, 
         repo.git("checkout", "-q", "main")
         repo.git("merge", "-q", "--no-ff", "-m", "Merge", "move")
     repo.write("src/api/left.pyc")
+    file.write_text(f"{file.read_text()}\nDo not put queries back in `src/db/orders.ts`.")
 
     fixes = missing(check)
 
@@ -75,20 +76,40 @@ def test_moves_are_followed_to_their_end_and_a_renamed_file_too(repo, check):
     }
 
 
-def test_a_deleted_path_is_reported_unless_the_rule_knows_or_a_program_writes_it(repo, check):
-    for path in ("tools/seed.py", "tools/old.py", "tools/client.py", "tools/mine.py", "justfile.toml"):
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_deleted_path_is_a_warning_only_in_a_line_from_before_it_went(repo, check, ending):
+    for path in ("tools/seed.py", "tools/old.py", "tools/mine.py", "justfile.toml"):
         repo.write(path, path)
-    body = "Run `tools/seed.py` by `justfile.toml`. Never restore `tools/old.py`. The build writes `tools/client.py`."
-    repo.rule("db", "src/**", f"{body} Settings are in `tools/mine.py`.")
+    lines = ["Run `tools/seed.py` by `justfile.toml`.", "Start with `tools/old.py`.", "Keys are in `tools/mine.py`."]
+    file = repo.rule("db", "src/**", ending.join(lines))
     repo.commit()
     repo.git("rm", "-rq", "tools", "justfile.toml")
     repo.write(".gitignore", "mine.py\n")
     repo.commit()
+    file.write_text(file.read_text().replace("Start with", "Never restore"))
 
     fixes = missing(check)
 
     assert list(fixes) == ["tools/seed.py", "justfile.toml"]
     assert f"deleted in commit {repo.git('rev-parse', 'HEAD').decode()[:9]}" in fixes["tools/seed.py"]
+    assert {each.level for each in check()} == {"warning"}
+
+
+def test_correcting_one_path_of_a_line_leaves_the_warning_for_the_other(repo, check):
+    file = repo.rule("db", "**/*.ts", "See `src/db/pool.ts` and `src/db/orders.ts`.")
+    repo.commit()
+    repo.git("mv", "src/db", "src/store")
+    repo.commit()
+    file.write_text(file.read_text().replace("See `src/db/pool.ts`", "- See `src/store/pool.ts`"))
+    assert [(each.level, each.message) for each in check()] == [("warning", "`src/db/orders.ts` does not exist")]
+
+
+def test_a_rule_that_git_did_not_have_yet_gets_a_note_with_the_move(repo, check):
+    repo.commit()
+    repo.git("mv", "src/db", "src/store")
+    repo.commit()
+    repo.rule("db", "**/*.ts", "See `src/db/pool.ts`.")
+    assert [(each.level, each.fix.split("`")[-2]) for each in check()] == [("note", "src/store/pool.ts")]
 
 
 def test_a_folders_own_rule_moves_with_it_and_keeps_its_relative_paths(repo, check):
@@ -96,15 +117,6 @@ def test_a_folders_own_rule_moves_with_it_and_keeps_its_relative_paths(repo, che
     repo.commit()
     repo.git("mv", "src", "lib")
     assert list(missing(check)) == ["src/db/orders.ts"]
-
-
-def test_in_a_shallow_clone_several_paths_together_show_a_move(repo, check):
-    repo.rule(
-        "one", "src/**", "See `old/db/pool.ts`, `old/db/orders.ts`, `old/api/routes.ts` and `upstream/api/index.ts`."
-    )
-    assert missing(check) == {
-        f"old/{path}": f"the nearest is `src/{path}`" for path in ("db/pool.ts", "db/orders.ts", "api/routes.ts")
-    }
 
 
 def test_a_project_without_git_is_checked_too(repo, check):

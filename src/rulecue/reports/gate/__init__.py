@@ -1,4 +1,4 @@
-"""What `rulecue check` finds by holding the rules against the project's files, its history, and each other.
+"""Finds stale rules for `rulecue check`, by comparing them with the project's files, its history, and each other.
 
-A warning fails somebody's build, so each needs evidence, and a fix that mends it. `reports.findings` gathers them.
+A warning can fail a build, so each one needs evidence and comes with a fix. `reports.findings` gathers them.
 """

@@ -1,4 +1,4 @@
-"""`drift`: the copies of one rule for several tools no longer say the same."""
+"""Reports `drift`: the copies of one rule for several tools no longer say the same."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _MAX_NAMESAKES = 40
 @dataclass(frozen=True, eq=False)
 class _Text:
     rule: Rule
-    # Those with words in them, without what must differ between tools, by the file's line number.
+    # The lines that have words, by their numbers in the file, and without the links that differ between tools.
     lines: dict[int, str]
 
     @cached_property
@@ -52,7 +52,7 @@ def find(rules: list[Rule], library: Library, tree: FileTree) -> Iterator[Proble
             texts = [text for rule in group[:_MAX_NAMESAKES] if (text := _read(rule))]
             for fullest, *others in _families(texts, tree):
                 for copy in others:
-                    if copy.words != fullest.words and _is_ours_to_report(copy.rule, fullest.rule):
+                    if copy.words != fullest.words and _should_report(copy.rule, fullest.rule):
                         yield _problem(copy, fullest, library)
 
 
@@ -65,12 +65,12 @@ def _read(rule: Rule) -> _Text | None:
 
 
 def _families(texts: list[_Text], tree: FileTree) -> list[list[_Text]]:
-    """Groups that began as one text, each with its fullest first. The most alike are joined first."""
+    """Group the texts that are copies of one another, the most alike first. Each group starts with its longest."""
     family_of = {text: [text] for text in texts}
     likeness = {pair: copies.likeness(pair[0].wording, pair[1].wording) for pair in itertools.combinations(texts, 2)}
     for (one, other), alike in sorted(likeness.items(), key=lambda item: -item[1]):
         joined = family_of[one] + family_of[other]
-        # Two rules of one format are two rules.
+        # A tool has only one copy of a rule, so two files in one format are different rules.
         if len({text.rule.format for text in joined}) == len(joined) and _are_related(one, other, alike, tree):
             family_of |= dict.fromkeys(joined, joined)
     families = dict.fromkeys(tuple(text for text in texts if text in family) for family in family_of.values())
@@ -78,7 +78,7 @@ def _families(texts: list[_Text], tree: FileTree) -> list[list[_Text]]:
 
 
 def _are_related(one: _Text, other: _Text, likeness: float, tree: FileTree) -> bool:
-    """A copy that was written anew is still known by its files, with its title or its description."""
+    """Return whether two texts are copies. A rewritten one is known by its files and its title or description."""
     if likeness >= _SURELY_RELATED:
         return True
     has_same_title = one.title is not None and one.title == other.title
@@ -90,8 +90,8 @@ def _are_related(one: _Text, other: _Text, likeness: float, tree: FileTree) -> b
     return any(best_match(other.rule.patterns, names) for names in matched)
 
 
-def _is_ours_to_report(one: Rule, other: Rule) -> bool:
-    """Either copy may say that they differ on purpose."""
+def _should_report(one: Rule, other: Rule) -> bool:
+    """Return whether either copy is delivered, and neither says that they differ on purpose."""
     is_meant = any(rule.directives and "drift" in rule.directives.ignore for rule in (one, other))
     return (one.is_active or other.is_active) and not is_meant
 
@@ -109,7 +109,7 @@ def _problem(copy: _Text, fullest: _Text, library: Library) -> Problem:
 
 
 def _first_difference(copy: _Text, fullest: _Text) -> int:
-    """The copy's line. Words are compared, since the text may have been wrapped anew."""
+    """Return the copy's first line that differs. Words are compared, since the text may have been wrapped anew."""
     same = sum(
         1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(copy.words, fullest.words, strict=False))
     )

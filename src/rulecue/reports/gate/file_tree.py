@@ -1,4 +1,4 @@
-"""Questions about which paths a project has."""
+"""Answers questions about the paths that a project has."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from rulecue.reports.paths import folders_of, join, name_of, parent
+from rulecue.reports.paths import by_name, folders_of, join, name_of, parent
 from rulecue.rules.globs import fold, glob_matches
 from rulecue.rules.model import Pattern
 from rulecue.rules.parse.glob_compiler import literals
@@ -26,15 +26,13 @@ class FileTree:
         return fold(path) in self._folded
 
     def has_anywhere(self, tail: str) -> bool:
-        """Whether some file or folder ends with these names."""
+        """Return whether some file or folder ends with these names."""
         ending = f"/{fold(tail)}"
-        return any(f"/{fold(path)}".endswith(ending) for path in self._by_name.get(name_of(ending), ()))
-
-    def names_in(self, folder: str) -> list[str]:
-        return self._children.get(folder, [])
+        return any(f"/{path}".endswith(ending) for path in self._by_name.get(name_of(ending), ()))
 
     def matching(self, pattern: Pattern, prefix: str) -> Iterator[list[str]]:
-        """The names along each path below `prefix` that the pattern matches, in the form in which they are compared."""
+        """Yield each path below `prefix` that a pattern matches, as a list of names with their case folded."""
+        # Searching one string for the pattern's longest literal is far quicker than trying every path.
         text, start = self._text, f"/{fold(prefix)}"
         for _, segments in pattern.globs:
             needle = max(literals(segments), key=len)
@@ -51,36 +49,33 @@ class FileTree:
         return any(self.matching(pattern, prefix))
 
     def folder_names_like(self, name: str) -> list[str]:
-        """The names of folders anywhere that are near this one."""
+        """Return the names of folders, at any depth, that are spelt almost like this one."""
         return _close_names(name, sorted(set(map(name_of, self.folders))))
 
     def nearest(self, path: str) -> str | None:
-        """The existing path that this one may be a misspelling of."""
+        """Return the existing path that this one may be a misspelling of."""
         found = ""
         for name in path.split("/"):
-            close = [name] if self.has(join(found, name)) else _close_names(name, self.names_in(found))
+            close = [name] if self.has(join(found, name)) else _close_names(name, self._children.get(found, []))
             if not close:
                 return None
             found = join(found, close[0])
         return found
 
-    def twin(self, path: str) -> str | None:
-        """The one path that differs from this only in the name of one folder."""
+    def in_other_folder(self, path: str) -> str | None:
+        """Return the path that differs from this one only in the name of one folder, if there is just one such."""
         names = fold(path).split("/")
 
         def differs_once(other: str) -> bool:
             theirs = fold(other).split("/")
             return len(theirs) == len(names) and sum(one != two for one, two in zip(names, theirs, strict=True)) == 1
 
-        twins = list(filter(differs_once, self._by_name.get(names[-1], ())))
-        return twins[0] if len(twins) == 1 else None
+        found = [each for each in self._paths if fold(name_of(each)) == names[-1] and differs_once(each)]
+        return found[0] if len(found) == 1 else None
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for path in self._paths:
-            paths[fold(name_of(path))].append(path)
-        return dict(paths)
+        return by_name(self._folded)
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""`no-match` and `orphaned`: patterns that match no file, and rules that govern none."""
+"""Reports `no-match` for a pattern that matches no file, and `orphaned` for a rule that governs none."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ import bracex
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.reports.gaps import governs_any
 from rulecue.reports.gate.file_tree import escaped
-from rulecue.reports.gate.ground import Ground
-from rulecue.reports.gate.past import the_move
+from rulecue.reports.gate.history import describe_move
+from rulecue.reports.gate.repo import Repo
 from rulecue.reports.paths import ancestors, below, is_within, join, name_of, parent, suffix_of
 from rulecue.rules import formats
 from rulecue.rules.globs import best_match
@@ -21,16 +21,16 @@ from rulecue.rules.model import Pattern, Rule
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 # Each suggestion searches the tree, and a generated rule may have thousands of patterns.
-_MOST_MENDED = 50
+_MOST_SUGGESTIONS = 50
 _FOR_FILES_TO_COME = "<!-- rulecue: ignore: orphaned, no-match -->"
 
 
-def find(rules: list[Rule], ground: Ground) -> Iterator[Problem]:
-    idle = {rule: [each for each in rule.patterns if not ground.tree.matches_any(each, rule.prefix)] for rule in rules}
+def find(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
+    idle = {rule: [each for each in rule.patterns if not repo.tree.matches_any(each, rule.prefix)] for rule in rules}
     samples = {pattern: _samples(pattern, rule) for rule, patterns in idle.items() for pattern in patterns}
-    ignored = ground.ignored([sample for each in samples.values() for sample in each])
+    ignored = repo.ignored([sample for each in samples.values() for sample in each])
     for rule, patterns in idle.items():
-        judge = _Judge(rule, ground)
+        judge = _RulePatterns(rule, repo)
         is_for_ignored_files = False
         for pattern in rule.patterns:
             if problem := judge.moved(pattern, is_idle=pattern in samples):
@@ -40,15 +40,17 @@ def find(rules: list[Rule], ground: Ground) -> Iterator[Problem]:
             elif ignored.intersection(samples[pattern]) or judge.is_unlisted(pattern):
                 is_for_ignored_files = True
             else:
-                yield judge.idle(pattern, should_mend=pattern in patterns[:_MOST_MENDED])
+                yield judge.idle(pattern, should_suggest=pattern in patterns[:_MOST_SUGGESTIONS])
         has_commands = bool(rule.directives and rule.directives.commands)
-        if not (is_for_ignored_files or has_commands or governs_any(rule, ground.tree)):
+        if not (is_for_ignored_files or has_commands or governs_any(rule, repo.tree)):
             yield _orphaned(rule, patterns)
 
 
 def _orphaned(rule: Rule, idle: list[Pattern]) -> Problem:
     if all(pattern in idle or pattern.excludes for pattern in rule.patterns):
-        fix = f"mend its patterns or remove it; if its files are yet to come, start its text with {_FOR_FILES_TO_COME}"
+        fix = (
+            f"correct its patterns or remove it; if its files are yet to come, start its text with {_FOR_FILES_TO_COME}"
+        )
     else:
         fix = "what its patterns match is excluded again, or is the rule's own file, so widen them"
     line = min(pattern.line for pattern in rule.patterns)
@@ -56,30 +58,30 @@ def _orphaned(rule: Rule, idle: list[Pattern]) -> Problem:
 
 
 def _bare(written: str) -> str:
-    """Without a `!`, a `./` or a `/` at its start."""
+    """Return a pattern without a `!`, a `./` or a `/` at its start."""
     return re.sub(r"^!?\s*(?:\.?/)?", "", written)
 
 
 def _expanded(written: str) -> list[str]:
-    """The pattern was compiled, so its braces are sound and not too many."""
+    """Expand a pattern's braces. It was compiled before, so they are valid and not too many."""
     return [each.strip() for each in bracex.expand(re.sub(r" *, *", ",", written), keep_escapes=True)]
 
 
 def _alternatives(pattern: Pattern) -> list[str]:
-    """Each brace expansion, from the project's or the sub-project's folder."""
+    """Return each expansion of a pattern's braces, without a leading `!`, `./` or `/`."""
     return [_bare(each) for each in _expanded(_bare(pattern.written))]
 
 
 def _split(written: str) -> tuple[str, str]:
-    """The names before the first wildcard, and the rest as it is written."""
+    """Split a pattern into the path before its first wildcard, and the rest as it is written."""
     names = written.rstrip("/").split("/")
     literal = "/".join(itertools.takewhile(lambda name: not re.search(r"[*?{]", name), names))
     return literal.replace("\\", ""), written[len(literal) :]
 
 
 def _samples(pattern: Pattern, rule: Rule) -> list[str]:
-    """Paths that the pattern would match, to ask git whether it ignores such files."""
-    alternatives = _alternatives(pattern)[:_MOST_MENDED]
+    """Make up paths that the pattern would match, to ask git whether it ignores such files."""
+    alternatives = _alternatives(pattern)[:_MOST_SUGGESTIONS]
     filled = [re.sub(r"\*+|\?", "x", each.replace("**/", "").removesuffix("*")) for each in alternatives]
     return [rule.prefix + each.rstrip("/") for each in filled if each.strip("/")]
 
@@ -89,91 +91,90 @@ class _Move:
     # The file or folder that a pattern names, and where that is now.
     old: str
     new: str
-    # The pattern for there.
-    mended: str
+    # The pattern for the new place.
+    corrected: str
 
 
-class _Judge:
-    """Of one rule's patterns."""
+class _RulePatterns:
+    """Judges the patterns of one rule, and suggests corrections."""
 
-    def __init__(self, rule: Rule, ground: Ground) -> None:
+    def __init__(self, rule: Rule, repo: Repo) -> None:
         self._rule = rule
-        self._ground = ground
-        self._tree = ground.tree
+        self._repo = repo
+        self._tree = repo.tree
         self._top = rule.prefix.rstrip("/")
         self._dialect = formats.named(rule.format).dialect
 
     def is_unlisted(self, pattern: Pattern) -> bool:
-        """Whether it names something that is on disk, but that git does not list: an empty folder, another checkout."""
-        places = (self._place(_split(each)[0]) for each in _alternatives(pattern))
-        return any(not self._tree.has(place) and self._ground.is_unlisted(place) for place in places)
+        """Return whether a pattern names something on disk that git does not list, such as an empty folder."""
+        places = (self._from_root(_split(each)[0]) for each in _alternatives(pattern))
+        return any(not self._tree.has(place) and self._repo.is_unlisted(place) for place in places)
 
     def moved(self, pattern: Pattern, *, is_idle: bool) -> Problem | None:
-        """One choice in braces may have lost its folder too, and so may an exclusion."""
+        """Report a pattern, an exclusion or one choice in braces whose folder or file has moved."""
         if not is_idle and "{" not in pattern.written:
             return None
-        alternatives = _alternatives(pattern)[:_MOST_MENDED]
+        alternatives = _alternatives(pattern)[:_MOST_SUGGESTIONS]
         for alternative in alternatives:
             move = None if self._matches(alternative) else self._move(alternative)
             if move is None:
                 continue
             if not is_within(move.new, self._top):
                 advice = "so move the rule to a folder above that"
-            elif pattern.excludes or self._adds_files(move.mended) or not self._matches(move.mended):
+            elif pattern.excludes or self._adds_files(move.corrected) or not self._matches(move.corrected):
                 advice = f"so write {self._respelt(pattern, alternatives)}"
             elif is_idle:
                 advice = "which the rule governs already, so remove this pattern"
             else:
                 continue
             message = f"`{pattern.written}` matches no file" + ("" if is_idle else f" in `{move.old}/`")
-            fix = f"{the_move(move.old, move.new)}, {advice}"
+            fix = f"{describe_move(move.old, move.new)}, {advice}"
             return Problem(WARNING, "no-match", self._rule.path, pattern.line, message, fix)
         return None
 
     def _respelt(self, pattern: Pattern, alternatives: list[str]) -> str:
-        """The whole pattern where its braces can stay, or else each of its choices."""
+        """Return the pattern to write after a move: as a whole if its braces can stay, or else choice by choice."""
         sign = "!" if pattern.excludes else ""
         if whole := self._move(_bare(pattern.written)):
-            return f"`{sign}{whole.mended}`"
+            return f"`{sign}{whole.corrected}`"
         moves = {each: self._move(each) for each in alternatives}
-        return " and ".join(f"`{sign}{move.mended if move else each}`" for each, move in moves.items())
+        return " and ".join(f"`{sign}{move.corrected if move else each}`" for each, move in moves.items())
 
     def _move(self, written: str) -> _Move | None:
+        """Return the move that left a pattern without files, if git knows of one."""
         literal, rest = _split(written)
-        place = self._place(literal)
+        place = self._from_root(literal)
         for old in (place, *ancestors(place)):
-            if (fate := self._ground.past.fate(old)) and fate.now is not None:
-                start = join(fate.now, below(place, old)).rstrip("/")
-                return _Move(old, fate.now, (escaped(below(start, self._top)) + rest).lstrip("/"))
+            if (removal := self._repo.history.removal(old)) and removal.moved_to is not None:
+                start = join(removal.moved_to, below(place, old)).rstrip("/")
+                return _Move(old, removal.moved_to, (escaped(below(start, self._top)) + rest).lstrip("/"))
         # A folder that may be at any depth, as in `**/handlers/**`.
         for name in _inner_folders(rest):
-            for old in self._ground.past.ending_with(name):
-                fate = self._ground.past.fate(old)
-                if fate and fate.now and self._adds_files(mended := _with_name(written, name, name_of(fate.now))):
-                    return _Move(old, fate.now, mended)
+            for old in self._repo.history.removed_ending_with(name):
+                removal = self._repo.history.removal(old)
+                if (
+                    removal
+                    and removal.moved_to
+                    and self._adds_files(corrected := _with_name(written, name, name_of(removal.moved_to)))
+                ):
+                    return _Move(old, removal.moved_to, corrected)
         return None
 
-    def idle(self, pattern: Pattern, *, should_mend: bool) -> Problem:
-        level, fix = self._advice(pattern.written) if should_mend else (WARNING, "mend it or remove it")
+    def idle(self, pattern: Pattern, *, should_suggest: bool) -> Problem:
+        level, fix = self._advice(pattern.written) if should_suggest else (WARNING, "correct it or remove it")
         return Problem(level, "no-match", self._rule.path, pattern.line, f"`{pattern.written}` matches no file", fix)
 
     def _advice(self, written: str) -> tuple[str, str]:
+        """Return the level and the fix for a pattern that matches nothing, and whose files have not moved."""
         bare = _bare(written)
         literal, rest = _split(bare)
-        place = self._place(literal)
+        place = self._from_root(literal)
         if not rest and place in self._tree.folders:
             return WARNING, f"it names a folder, so write `{written}/`"
         if re.fullmatch(r"\*\.[\w{},]+", written) and self._adds_files(f"**/{written}"):
             return WARNING, f"for any depth, write `**/{written}`"
-        if not self._tree.has(place):
-            nearest = self._tree.nearest(place) or self._tree.twin(place)
-            # `jest.config.js` beside `jest.config.ts` is no misspelling.
-            is_alike = nearest in self._tree.folders or suffix_of(nearest or "") == suffix_of(place)
-            if nearest and is_alike and self._adds_files(mended := escaped(below(nearest, self._top)) + rest):
-                shown = f"file is `{nearest}`" if nearest in self._tree.files else f"folder is `{nearest}/`"
-                return WARNING, f"the nearest {shown}" + (f", so write `{mended}`" if rest else "")
-            if self._ground.past.fate(place):
-                return WARNING, f"`{place}` was deleted, so remove the pattern, or name what took its place"
+        if not self._tree.has(place) and (fix := self._fix_for_absent(place, rest)):
+            return WARNING, fix
         if respelt := next(filter(self._adds_files, self._respellings(bare)), None):
             return WARNING, f"did you mean `{respelt}`?"
         level = NOTE if self._has_a_folder(bare) else WARNING
@@ -181,13 +182,27 @@ class _Judge:
             return level, f"for any depth, write `{deeper}`"
         if level == NOTE:
             return NOTE, "keep it if such files may come, or remove it"
-        return WARNING, "no folder has a name like it, so mend or remove it"
+        return WARNING, "no folder has a name like it, so correct or remove it"
+
+    def _fix_for_absent(self, path: str, rest: str) -> str | None:
+        """Return the fix for a pattern that starts with a misspelt or deleted path, and goes on with `rest`."""
+        nearest = self._tree.nearest(path) or self._tree.in_other_folder(path)
+        if nearest and self._adds_files(corrected := escaped(below(nearest, self._top)) + rest):
+            advice = f", so write `{corrected}`" if rest else ""
+            if nearest in self._tree.folders:
+                return f"the nearest folder is `{nearest}/`{advice}"
+            # `jest.config.js` beside `jest.config.ts` is no misspelling.
+            if suffix_of(nearest) == suffix_of(path):
+                return f"the nearest file is `{nearest}`{advice}"
+        if self._repo.history.removal(path):
+            return f"`{path}` was deleted, so remove the pattern, or name what took its place"
+        return None
 
     def _has_a_folder(self, written: str) -> bool:
-        """Whether the folder is there in which its files would be."""
+        """Return whether the folder exists in which a pattern's files would be."""
         for literal, rest in map(_split, _expanded(written)):
             names_a_file = not rest and ("." in name_of(literal) or not name_of(literal).islower())
-            if self._tree.has(self._place(parent(literal) if names_a_file else literal)):
+            if self._tree.has(self._from_root(parent(literal) if names_a_file else literal)):
                 return True
         return False
 
@@ -198,8 +213,8 @@ class _Judge:
                 yield _with_name(written, inner, f"*.{inner}")
                 yield from (_with_name(written, inner, escaped(each)) for each in self._tree.folder_names_like(inner))
 
-    def _place(self, literal: str) -> str:
-        """A sub-project's pattern may be written from the project's root."""
+    def _from_root(self, literal: str) -> str:
+        """Return a pattern's literal start from the project's root. A sub-project may have written it from there."""
         return literal if self._top and is_within(literal, self._top) else join(self._top, literal).rstrip("/")
 
     def _matching(self, written: str) -> Iterator[list[str]]:
@@ -212,6 +227,7 @@ class _Judge:
         return any(self._matching(written))
 
     def _adds_files(self, written: str) -> bool:
+        """Return whether a pattern matches a file that the rule does not govern yet."""
         return any(not best_match(self._rule.patterns, names) for names in self._matching(written))
 
 
