@@ -90,7 +90,7 @@ def test_which_hosts_hold(repo, settings, held):
 
 
 def test_a_path_in_an_inline_script_gets_its_rules_without_a_hold(repo):
-    answer = started(repo, "codex").shell("python3 - <<'E'\nopen('src/new.py', 'w').write('x')\nE")
+    answer = started(repo, "codex").shell("python3 - <<'E'\nopen('src/new.py').read()\nE")
     assert not answer.held
     assert "RULE-api" in answer.context
 

@@ -28,7 +28,7 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
 
         return lifecycle.handle(host, event, storage, flags, send)
     if event.prompted:
-        storage.note_prompt()
+        flags.drop_call_notes()
     is_awaited = step("awaited boundary", _note_boundary(event, flags))
     if not (event.call or is_awaited):
         return None
@@ -39,6 +39,8 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
     if not (is_awaited or lookup.may_concern_rules(event, touches, flags)):
         return None
     found = step("lookup", lookup.look_up(host, event, touches, storage.library(event), flags))
+    if found.is_on:
+        storage.note_writes(touches.writes)
     if touches.unexplained or found.has_checks:
         from rulecue.hook import inspection
 
