@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from benchmarks.replay import projects, reading
 from benchmarks.replay.projects import Project
 from rulecue import hosts
-from rulecue.reports.replay import playing
-from rulecue.reports.replay.playing import READ, RETRY, Change, Reply, play
+from rulecue.commands.replay.playing import READ, RETRY, FileEdit, PlayedReply, play
 from rulecue.rules.library import Library
 
 LONG = 9400
@@ -21,28 +20,28 @@ _HOLD = 60_000
 _VERY_LONG, _TOPIC = 28_000, 20_000
 
 
-def _bodies(library: Library, change: Change) -> dict[str, str]:
+def _bodies(library: Library, change: FileEdit) -> dict[str, str]:
     """The text of each rule file that governs a file."""
     hits = library.hits([os.path.join(library.project.roots[0], change.path)])
     return {rule.path: body.text for hit in hits for rule in hit.copies if (body := library.body(rule))}
 
 
-def _governed(library: Library, project: Project) -> Iterator[list[Change]]:
+def _governed(library: Library, project: Project) -> Iterator[list[FileEdit]]:
     for commit in project.commits:
         if changes := [change for change in commit[:200] if change.status != "D" and _bodies(library, change)]:
             yield changes
 
 
-def _loaded_by_host(reply: Reply) -> list[str]:
+def _loaded_by_host(reply: PlayedReply) -> list[str]:
     return [entry["rule"] for step in reply.steps for entry in step.entries if entry["kind"] == "native"]
 
 
-def _blocks(reply: Reply) -> list[tuple[str, str | None]]:
+def _blocks(reply: PlayedReply) -> list[tuple[str, str | None]]:
     """Each rule of a reply with our text of it, which is None for one that the host loaded."""
     return [*((rule, None) for rule in _loaded_by_host(reply)), *reading.blocks(reply.text)]
 
 
-def _faults(replies: list[Reply], bodies: dict[str, str], at_start: str) -> Counter[str]:
+def _faults(replies: list[PlayedReply], bodies: dict[str, str], at_start: str) -> Counter[str]:
     """`at_start` is what the host has loaded before any rule."""
     sums = Counter(conversations=1, characters=sum(len(reply.text) for reply in replies))
     sums["holds"] = sum(reply.is_held for reply in replies)
@@ -66,7 +65,7 @@ def unread_writes(project: Project) -> Counter[str]:
     sums: Counter[str] = Counter()
     with projects.unpacked(project) as library:
         for changes in _governed(library, project):
-            replies = play(library, hosts.get("codex"), changes, playing.write_unread)
+            replies = play(library, hosts.get("codex"), changes[:1] * 4, unread=True)
             sums += _faults(replies, _bodies(library, changes[0]), project.rules.get("AGENTS.md", ""))
             if replies[0].is_held:
                 late = sum(len(inside) for reply in replies[1:] for _, inside in reading.blocks(reply.text))
@@ -83,7 +82,7 @@ def reads_then_edits(project: Project) -> Counter[str]:
         for changes in _governed(library, project):
             if len(changes) > _MAX_FILES:
                 continue
-            replies = play(library, hosts.get("claude"), changes, playing.read_then_edit)
+            replies = play(library, hosts.get("claude"), changes)
             by_file = {change.path: _bodies(library, change) for change in changes}
             bodies = {rule: body for of_file in by_file.values() for rule, body in of_file.items()}
             sums += _faults(replies, bodies, at_start)
@@ -96,14 +95,14 @@ def reads_then_edits(project: Project) -> Counter[str]:
 
 
 def _of_long_rule(
-    rule: str, bodies: dict[str, str], files: list[str], replies: list[Reply], at_start: str
+    rule: str, bodies: dict[str, str], files: list[str], replies: list[PlayedReply], at_start: str
 ) -> Counter[str]:
     body = bodies[rule]
     texts = ["\n".join([reply.text, *map(bodies.get, _loaded_by_host(reply))]) for reply in replies]
     first_edit = next(
         at
         for at, reply in enumerate(replies)
-        if reply.change.path in files and reply.action != READ and not reply.is_held
+        if reply.edit.path in files and reply.action != READ and not reply.is_held
     )
     in_all = reading.lines("\n".join([at_start, *texts]))
     in_time = reading.lines("\n".join([at_start, *texts[:first_edit]]))
@@ -131,7 +130,7 @@ def topics(project: Project) -> Counter[str]:
                 spellings = {path, name} if names[name] == 1 and "." in name else {path}
                 naming = [section for section, used in zip(small, words, strict=True) if used & spellings]
                 if naming and path != spec:
-                    hold = play(library, hosts.get("codex"), [Change("M", path)], playing.edit_unread)[0].text
+                    hold = play(library, hosts.get("codex"), [FileEdit("M", path)], unread=True)[0].text
                     shown = reading.lines(hold)
                     whole = [reading.lines(section.text) <= shown for section in naming]
                     sums.update(files=1, characters=len(hold), one_whole=any(whole), all_whole=all(whole))

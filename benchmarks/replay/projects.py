@@ -15,8 +15,8 @@ from unittest import mock
 
 import yaml
 
+from rulecue.commands.replay.playing import FileEdit
 from rulecue.install.config_section import SETTINGS
-from rulecue.reports.replay.playing import Change
 from rulecue.rules.library import Library
 
 _RULE_FILE = re.compile(
@@ -31,7 +31,7 @@ class Project:
     # By path: the text of each rule file, and the target of each link.
     rules: dict[str, str]
     tracked: list[str]
-    commits: list[list[Change]]
+    commits: list[list[FileEdit]]
     links: dict[str, str] = field(default_factory=dict)
 
     def unscoped_specs(self) -> list[str]:
@@ -45,7 +45,7 @@ class Project:
 
 
 def of(name: str, data: dict) -> Project:
-    commits = [[Change(status, path) for status, path in commit] for commit in data["commits"]]
+    commits = [[FileEdit(status, path) for status, path in commit] for commit in data["commits"]]
     return Project(name, data["rules"], data["tracked"], commits, data.get("links", {}))
 
 

@@ -13,7 +13,7 @@ def test_coverage_sorts_files_into_four_states(repo):
     repo.write(".gitignore", ".*\n")
     states = {file["path"]: file["state"] for file in repo.json("coverage")["files"]}
     assert states == {"README.md": "none", "src/api/users.ts": "governed", "src/db/pool.ts": "overloaded"}
-    assert "Most often that is .trellis/spec/long.md, for 1 file." in repo.run("coverage").stdout
+    assert "The rule most often cut is .trellis/spec/long.md, for 1 file." in repo.run("coverage").stdout
     repo.rule("all", "**")
     assert repo.json("coverage")["totals"] == {"files": 3, "governed": 1, "overloaded": 1, "catch_all": 1, "none": 0}
 

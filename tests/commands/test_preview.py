@@ -1,5 +1,8 @@
 """`rulecue preview`."""
 
+import json
+import subprocess
+
 import pytest
 
 from tests.support.agents import Agent
@@ -42,3 +45,23 @@ def test_preview_opens_with_what_becomes_of_each_rule(repo):
 
 def test_preview_sends_a_folder_to_explain(repo):
     assert "rulecue explain" in repo.run("preview", "src", status=1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_edit_from_a_file_or_from_stdin_is_the_same_as_one_on_the_command_line(repo, tmp_path, encoding):
+    repo.rule("logs", "src/**", "Use the logger.\n<!-- rulecue: forbid: ^console\\.log -->")
+    edit = tmp_path / "edit.txt"
+    edit.write_bytes("console.log('é')\r\nrun()".encode(encoding))
+
+    typed = repo.json("preview", "src/api/users.ts", "--text", "console.log('é')\nrun()")
+    command = [repo.program, "preview", "src/api/users.ts", "--json", "--edit", "-"]
+    piped = subprocess.check_output(command, input=edit.read_bytes(), cwd=repo.root, env=repo.env)
+
+    assert len(typed["findings"]) == 1
+    assert repo.json("preview", "src/api/users.ts", "--edit", edit) == json.loads(piped) == typed
+
+
+def test_an_edit_that_cannot_be_read_is_named(repo):
+    repo.write("latin.txt", "café".encode("latin-1"))
+    assert "latin.txt: its encoding" in repo.run("preview", "src/a.ts", "--edit", "latin.txt", status=1).stderr
+    assert "nowhere.txt" in repo.run("preview", "src/a.ts", "--edit", "nowhere.txt", status=1).stderr

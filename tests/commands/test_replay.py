@@ -28,7 +28,7 @@ def commit(repo, *paths):
     repo.commit()
 
 
-def test_replay_sums_costs_and_names_the_dearest_the_unused_and_the_ungoverned(project):
+def test_replay_sums_costs_and_names_the_expensive_the_unused_and_the_ungoverned(project):
     commit(project, "src/api/users.ts", "tools/a/one.sh")
     commit(project, "src/api/new.ts", "tools/a/one.sh", "tools/b/two.sh", "src/main.ts")
     commit(project, "src/db/pool.ts")
@@ -49,7 +49,7 @@ def test_replay_sums_costs_and_names_the_dearest_the_unused_and_the_ungoverned(p
         {"path": "./", "edits": 1, "files": 1},
         {"path": "src/", "edits": 1, "files": 1},
     ]
-    assert "3 of them touched a governed file" in project.run("replay", "-n", 4).stdout
+    assert "3 of them touched a file with rules" in project.run("replay", "-n", 4).stdout
     assert project.json("replay", "start..", "--unread")["holds"]["total"] == 3
     assert project.snapshot(project.home) == {}
 
@@ -66,6 +66,19 @@ def test_a_replayed_commit_costs_what_the_real_hook_sends(project, host):
     assert report["host"] == host
     assert report["chars"]["total"] == sum(len(answer.text) for answer in answers)
     assert report["holds"]["total"] == sum(answer.held for answer in answers) == 1
+
+
+def test_every_registered_host_is_shown_with_its_own_cost(project):
+    commit(project, "src/api/users.ts", "src/db/new.ts")
+    project.run("init", "--host", "claude", "--host", "pi")
+
+    both = project.json("replay", "-n", 1)
+    output = project.run("replay", "-n", 1).stdout
+
+    alone = [project.json("replay", "-n", 1, "--host", host)["hosts"] for host in ("claude", "pi")]
+    assert both["hosts"] == alone[0] + alone[1]
+    assert (both["host"], both["chars"]) == ("claude", both["hosts"][0]["chars"])
+    assert "conversation in Claude Code" in output and "conversation in Pi" in output
 
 
 def test_a_file_that_has_moved_is_judged_where_it_is_now(project):

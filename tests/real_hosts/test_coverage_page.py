@@ -99,14 +99,14 @@ def test_a_rule_s_files_are_lit_and_listed(browser, visit):
     assert browser.each("#map .lit") == []
 
 
-def test_a_file_whose_rule_is_cut_in_the_hold_is_overloaded(repo, browser, visit):
+def test_a_file_for_which_sections_are_chosen_is_overloaded(repo, browser, visit):
     repo.config(hold=True, max_hold_chars=28000, max_spec_chars=9400)
     repo.rule("long", "src/**", LONG[:20000])
     repo.write("src/a.ts")
     visit("#src/a.ts")
     assert browser.each("#map a:has(.overloaded)", "it.dataset.path") == ["src/a.ts"]
     assert browser.each("#facts")[0].startswith("overloaded")
-    assert browser.each("#rules small")[0].startswith("cut in the hold")
+    assert browser.each("#rules small")[0].startswith("sections are chosen")
     browser.click("#trail a", "src")
     assert browser.each("#rules small")[0].startswith("1 file · not whole for 1")
 

@@ -1,16 +1,17 @@
-"""`rulecue preview`."""
+"""`rulecue preview` shows the text that a new agent would get for a file, and why each section was chosen."""
 
 from __future__ import annotations
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.events import Answer
-from rulecue.core.text import count, units
+from rulecue.core.text import Unreadable, count, decode, units
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
 from rulecue.reports.fates import BY_HOST, CUT, NAMED, NOT_SENT, WHOLE, fates
@@ -27,7 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--host", choices=HOST_NAMES, help="show a write in this host, in place of a read")
-    parser.add_argument("--text", help="show a write that adds this text to the file, to try checks and `when`")
+    edit = parser.add_mutually_exclusive_group()
+    edit.add_argument("--text", help="show a write that adds this text to the file")
+    edit.add_argument("--edit", metavar="FILE", help="the same, with the text from this file, or from stdin for -")
 
 
 def run(arguments: Namespace) -> int:
@@ -36,9 +39,10 @@ def run(arguments: Namespace) -> int:
     file = workspace.resolve(arguments.file)
     if os.path.isdir(file):
         raise UserError(f"{arguments.file} is a folder; name a file in it, or ask `rulecue explain` about the folder")
-    is_write = arguments.host or arguments.text is not None
+    text = arguments.text if arguments.edit is None else _read_edit(arguments.edit)
+    is_write = arguments.host or text is not None
     host = named_or_usual(arguments.host, workspace.root) if is_write else None
-    report = _report(workspace, file, host, arguments.text)
+    report = _report(workspace, file, host, text)
     if arguments.json:
         say_json(report)
     elif report["pages"]:
@@ -50,10 +54,18 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _read_edit(name: str) -> str:
+    data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    try:
+        return decode(data)
+    except Unreadable as error:
+        cause, fix = error.args
+        raise UserError(f"--edit {name}: {cause}; {fix}") from error
+
+
 def _report(workspace: Workspace, file: str, host: Host | None, text: str | None) -> dict[str, Any]:
     agent = Rehearsal(workspace.library, host or ANY_HOST)
-    content = None if text is None else _with_lines(file, text)
-    answers = _until_silent(agent, lambda: agent.write(file, text or "", content) if host else agent.read(file))
+    answers = touch_until_silent(agent, file, text, is_write=host is not None)
     pages = [
         {"held": bool(each.denial), "chars": units(each.denial + each.context)}
         | {"denial": each.denial, "context": each.context}
@@ -75,14 +87,22 @@ def _report(workspace: Workspace, file: str, host: Host | None, text: str | None
 
 
 def _with_lines(file: str, text: str) -> str:
+    """Return a file's contents with this text added at the end."""
     present = Drafts().on_disk(file) or ""
     if present and not present.endswith("\n"):
         present += "\n"
     return f"{present}{text}\n"
 
 
-def _until_silent(agent: Rehearsal, touch: Callable[[], list[Answer]]) -> list[Answer]:
-    """A new agent touches the file until nothing more comes."""
+def touch_until_silent(agent: Rehearsal, file: str, text: str | None = None, *, is_write: bool) -> list[Answer]:
+    """Read or write a file again and again until nothing more comes, and return the answers. A write adds `text`."""
+    content = None if text is None else _with_lines(file, text)
+
+    def touch() -> list[Answer]:
+        if is_write:
+            return agent.write(file, text or "", content)
+        return agent.read(file)
+
     answers: list[Answer] = []
     seen = set()
     while latest := touch() + agent.boundary():
@@ -98,7 +118,9 @@ def _until_silent(agent: Rehearsal, touch: Callable[[], list[Answer]]) -> list[A
 def _print_summary(report: dict[str, Any], host: Host | None) -> None:
     action = f"written in {host.title}" if host else "read"
     sizes = f"{count(report['chars'], 'character')} in {count(len(report['pages']), 'page')}"
-    held = ", held once" if report["held"] else ", not held" if host else ""
+    held = ""
+    if host:
+        held = ", held once" if report["held"] else ", not held"
     say((report["file"], "bold"), f", {action}: {count(len(report['rules']), 'rule')}, {sizes}{held}")
     if rows := [(_OUTCOMES[rule["outcome"]], rule["sent"], rule["chars"], rule["path"]) for rule in report["rules"]]:
         say_table(("arrives", "sent", "length", "rule"), rows)

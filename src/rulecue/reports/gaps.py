@@ -1,4 +1,4 @@
-"""Rules that nothing used, and edits that no rule governs. Each search stops at the first file that settles it."""
+"""Finds the rules that nothing used, and the folders whose edits no rule governs."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from rulecue.rules.model import Rule
 
 
 def unused_rules(workspace: Workspace, used: Set[str]) -> tuple[list[str], list[str]]:
-    """The paths of the rules with no copy in `used`: those that could have been used, and those that match nothing."""
+    """Return two lists of the rules with no copy in `used`: those that match a file, and those that match none."""
     unused = [copies for copies in families(workspace) if used.isdisjoint(rule.path for rule in copies)]
     tree = FileTree(workspace.files if unused else [])
     usable = {copies[0].path for copies in unused if any(_can_be_used(rule, tree) for rule in copies)}
@@ -32,7 +32,7 @@ def say_unused(usable: list[str], verdict: str, match_nothing: list[str]) -> Non
     if match_nothing:
         say_heading(f"{count(len(match_nothing), 'rule')} with no matching file in the project")
         say_some(match_nothing)
-        say(("  `rulecue check` says how to mend the patterns.", "dim"))
+        say(("  `rulecue check` says how to correct the patterns.", "dim"))
 
 
 def _can_be_used(rule: Rule, tree: FileTree) -> bool:
@@ -40,6 +40,7 @@ def _can_be_used(rule: Rule, tree: FileTree) -> bool:
 
 
 def governs_any(rule: Rule, tree: FileTree) -> bool:
+    """Return whether a rule governs any file other than its own."""
     own = fold(rule.path.removeprefix(rule.prefix)).split("/")
     including = [pattern for pattern in rule.patterns if not pattern.excludes]
     matched = (names for pattern in including for names in tree.matching(pattern, rule.prefix))
@@ -47,7 +48,7 @@ def governs_any(rule: Rule, tree: FileTree) -> bool:
 
 
 def folders_with_no_rule(workspace: Workspace, edits: Counter[str]) -> list[dict[str, Any]]:
-    """`edits` are of files with no rule. One counts for its outermost folder with no rule at all, or else its own."""
+    """Sum the edits of files with no rule by folder: the outermost that has no rule at all, or else the file's own."""
 
     @cache
     def has_rules(folder: str) -> bool:

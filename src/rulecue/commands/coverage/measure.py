@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulecue import hosts
+from rulecue.commands.preview import touch_until_silent
 from rulecue.core import HOST_NAMES
 from rulecue.core.settings import Settings
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
@@ -18,20 +19,19 @@ from rulecue.rules.matches import Match
 from rulecue.rules.model import Rule
 
 STATES = GOVERNED, OVERLOADED, CATCH_ALL, NONE = "governed", "overloaded", "catch_all", "none"
-# The question is what a hold would carry, even in a project that has holds turned off.
+# Coverage is judged by what a held write gets, even in a project that has holds turned off.
 HOLDING = {"enabled": True, "hold": True, "tools": Settings().tools}
 
 
 @dataclass(frozen=True, eq=False)
-class Load:
+class FileRules:
     """The rules of a file. Files with the same rules and settings share one."""
 
     state: str
     rules: Sequence[Rule]
-    # Those that a new agent's held write would get only in part, and only by name.
+    # The rules of which a new agent that writes the file gets only chosen sections, and only the name.
     cut: Sequence[Rule]
     named: Sequence[Rule]
-    hold_chars: int | None
 
     @property
     def chars(self) -> int:
@@ -41,7 +41,7 @@ class Load:
 @dataclass(frozen=True)
 class Coverage:
     # By the file's path.
-    loads: dict[str, Load]
+    loads: dict[str, FileRules]
     hold_chars: int | None
 
     @property
@@ -51,10 +51,10 @@ class Coverage:
 
 
 def measure(workspace: Workspace) -> Coverage:
-    """The workspace must have the settings in HOLDING."""
+    """Find the rules and the state of every file. The workspace must have the settings in HOLDING."""
     host = _tightest_host(workspace.root)
     files = [workspace.absolute(path) for path in workspace.files]
-    shared: dict[object, Load] = {}
+    shared: dict[object, FileRules] = {}
     loads = {}
     for path, file, matches in zip(workspace.files, files, workspace.matches_of_each(files), strict=True):
         rules = tuple((match.rule, match.best.rank == MATCH_ALL) for match in matches)
@@ -66,6 +66,7 @@ def measure(workspace: Workspace) -> Coverage:
 
 
 def _tightest_host(root: str) -> Host:
+    """Return the registered host whose hold carries least, or a stand-in that carries as little as any host."""
     if registered := registered_hosts(root):
         return min(registered, key=lambda host: host.hold_cap)
     return ANY_HOST.replace(hold_cap=min(hosts.get(name).hold_cap for name in HOST_NAMES))
@@ -76,11 +77,10 @@ def _hold_chars(settings: Settings, host: Host) -> int | None:
     return budget if isinstance(budget, int) else None
 
 
-def _load(workspace: Workspace, host: Host, file: str, matches: list[Match]) -> Load:
-    """Sizes alone cannot tell what fits: a long rule is cut below the budget, and repeated text is left out."""
+def _load(workspace: Workspace, host: Host, file: str, matches: list[Match]) -> FileRules:
+    """Write the file as `preview` does. Sizes alone cannot tell what comes whole, since repeated text is left out."""
     agent = Rehearsal(workspace.library, host)
-    agent.write(file)
-    agent.boundary()
+    touch_until_silent(agent, file, is_write=True)
     outcomes = fates(matches, agent.log)
     cut = [fate.match.rule for fate in outcomes if fate.outcome == CUT]
     named = [fate.match.rule for fate in outcomes if fate.outcome == NAMED]
@@ -92,5 +92,4 @@ def _load(workspace: Workspace, host: Host, file: str, matches: list[Match]) -> 
         state = CATCH_ALL
     else:
         state = GOVERNED
-    hold_chars = _hold_chars(workspace.library.settings(file), host)
-    return Load(state, [match.rule for match in matches], cut, named, hold_chars)
+    return FileRules(state, [match.rule for match in matches], cut, named)

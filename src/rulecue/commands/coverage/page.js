@@ -9,7 +9,7 @@ function drawHeader({ node, folder, rule, missing }) {
   byId("trail").replaceChildren(...[...lineage(node)].reverse().flatMap(crumb));
   const meanings = {
     ...STATES,
-    overloaded: "overloaded (a held write gets some rule cut, or only named)",
+    overloaded: "overloaded (too many rules to send whole, so sections are chosen)",
     lit: `under ${rule?.path}`,
     unlit: "not under it",
   };
@@ -79,12 +79,12 @@ function drawRulesOfFolder(folder) {
 }
 
 function drawRulesOfFile(file) {
-  const { rules, chars, cut, named, hold } = file.load;
+  const { rules, chars, cut, named } = file.load;
   byId("details-title").textContent = `${counted(rules.length, "rule")} for ${file.name}`;
-  const facts = [statesInWords(file), chars && characters(chars), chars && hold && `a hold carries ${number(hold)}`];
+  const facts = [statesInWords(file), chars && characters(chars)];
   byId("facts").textContent = facts.filter(Boolean).join(" · ");
   fill(byId("rules"), rules, (at) => {
-    const fate = (cut.includes(at) && "cut in the hold") || (named.includes(at) && "only named in the hold");
+    const fate = (cut.includes(at) && "sections are chosen") || (named.includes(at) && "only named");
     return ruleRow(data.rules[at], fate, characters(data.rules[at].chars), data.rules[at].description);
   });
 }

@@ -3,7 +3,7 @@
 import pytest
 
 from rulecue import hosts
-from rulecue.reports.replay.playing import Change, play, write_unread
+from rulecue.commands.replay.playing import FileEdit, play
 from rulecue.rules.library import Library
 from tests.support.agents import Agent
 
@@ -18,11 +18,11 @@ def library(repo):
 
 
 def outline(replies):
-    return [(reply.action, reply.change.path, reply.is_held, "<spec-context" in reply.text) for reply in replies]
+    return [(reply.action, reply.edit.path, reply.is_held, "<spec-context" in reply.text) for reply in replies]
 
 
 def test_an_edit_follows_a_read_and_a_new_file_is_held_and_retried(library, repo):
-    replies = play(library, hosts.get("claude"), [Change("M", "src/api/users.ts"), Change("A", "src/db/pool.ts")])
+    replies = play(library, hosts.get("claude"), [FileEdit("M", "src/api/users.ts"), FileEdit("A", "src/db/pool.ts")])
     assert outline(replies) == [
         ("read", "src/api/users.ts", False, True),
         ("write", "src/api/users.ts", False, False),
@@ -35,8 +35,8 @@ def test_an_edit_follows_a_read_and_a_new_file_is_held_and_retried(library, repo
 
 
 def test_an_unread_write_gets_the_text_that_the_real_hook_gives(library, repo):
-    changes = [Change("M", "src/api/users.ts"), Change("M", "src/db/pool.ts")]
-    replies = play(library, hosts.get("codex"), changes, write_unread)
+    edits = [FileEdit("M", "src/api/users.ts")] * 4
+    replies = play(library, hosts.get("codex"), edits, unread=True)
     assert [reply.action for reply in replies] == ["write", "retry", "write", "write", "write"]
     real = Agent(repo, "codex").write("src/api/users.ts")
     assert [reply.text for reply in replies] == [f"{real.denial}\n\n{real.context}", "", "", "", ""]

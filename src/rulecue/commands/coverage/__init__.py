@@ -1,4 +1,4 @@
-"""`rulecue coverage`."""
+"""`rulecue coverage` shows which files have no rules, and which have too many to send whole."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 
+from rulecue.commands.coverage import page
+from rulecue.commands.coverage.measure import CATCH_ALL, GOVERNED, HOLDING, NONE, OVERLOADED, STATES, Coverage, measure
 from rulecue.core.text import count
-from rulecue.reports.coverage import page
-from rulecue.reports.coverage.measure import CATCH_ALL, GOVERNED, HOLDING, NONE, OVERLOADED, STATES, Coverage, measure
 from rulecue.reports.terminal import say, say_json
 from rulecue.reports.workspace import Workspace
 
@@ -41,6 +41,10 @@ def run(arguments: Namespace) -> int:
         _print_folders(coverage, arguments.depth)
         say()
         _print_totals(coverage)
+        if searched := sum(rule.is_searched for rule in workspace.rules):
+            say(
+                f"Not counted: {count(searched, 'searched document')}, from which a change to any file may get sections."
+            )
     return 0
 
 
@@ -65,7 +69,7 @@ def _print_folders(coverage: Coverage, depth: int) -> None:
             folders[tuple(names[:length])][load.state] += 1
     say((f"{'files':>7}" + "".join(f"{_HEADINGS[state]:>11}" for state in _COLUMNS), "bold"))
     for path_names, states in sorted(folders.items()):
-        # A folder that is all one way says the same of everything in it.
+        # If all of a folder's files are in one state, its subfolders would add nothing.
         if len(path_names) > 1 and len(folders[path_names[:-1]]) == 1:
             continue
         cells = (
@@ -81,8 +85,8 @@ def _print_totals(coverage: Coverage) -> None:
     say(f"{count(totals.total(), 'file')}: {totals[NONE]:,} with no rule, {totals[CATCH_ALL]:,} with only a catch-all.")
     if overloaded := {path: load.chars for path, load in coverage.loads.items() if load.state == OVERLOADED}:
         worst = max(overloaded, key=overloaded.__getitem__)
-        say(f"{len(overloaded):,} overloaded: a held write gets some rule cut, or only named.")
+        say(f"{len(overloaded):,} overloaded: their rules are too long to send whole, so sections are chosen.")
         partial = Counter(rule.path for load in coverage.loads.values() for rule in (*load.cut, *load.named))
         [(rule, files)] = partial.most_common(1)
-        say(f"Most often that is {rule}, for {count(files, 'file')}.")
+        say(f"The rule most often cut is {rule}, for {count(files, 'file')}.")
         say(f"The most rule text is {overloaded[worst]:,} characters, for {worst}")

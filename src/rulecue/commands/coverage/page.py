@@ -1,4 +1,4 @@
-"""Makes the one self-contained page, from the files beside this one."""
+"""Builds the self-contained HTML page of `rulecue coverage` from the files beside this one."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ import os
 import string
 from importlib import resources
 
+from rulecue.commands.coverage.measure import Coverage
 from rulecue.core.errors import UserError
 from rulecue.core.text import one_line, read_bytes
-from rulecue.reports.coverage.measure import Coverage
 
 _SCRIPTS = ("tree.js", "parts.js", "map.js", "page.js")
 _OUR_TITLE = b"<title>Rule coverage</title>"
 
 
 def refuse_to_overwrite(target: str, root: str) -> None:
-    """`--html src/a.py` reads as if it asked about that file."""
+    """Refuse to replace a file that is not HTML. A user may write `--html src/a.py` to ask about that file."""
     real = os.path.realpath(target)
     if not os.path.isfile(real) or real.lower().endswith((".html", ".htm")):
         return
@@ -39,7 +39,7 @@ def _part(name: str) -> str:
 
 
 def _data(coverage: Coverage, name: str) -> dict[str, object]:
-    """Rules and loads stand once, and go by their positions. Undecodable names are spelt out, to fit in an address."""
+    """Return the page's data. Each rule and each set of rules is listed once, and is referred to by its position."""
     rules = coverage.rules
     rule_numbers = {rule.path: number for number, rule in enumerate(rules)}
     load_numbers = {load: number for number, load in enumerate(dict.fromkeys(coverage.loads.values()))}
@@ -50,7 +50,6 @@ def _data(coverage: Coverage, name: str) -> dict[str, object]:
             {
                 "state": load.state,
                 "chars": load.chars,
-                "hold": load.hold_chars,
                 "rules": [rule_numbers[rule.path] for rule in load.rules],
                 "cut": [rule_numbers[rule.path] for rule in load.cut],
                 "named": [rule_numbers[rule.path] for rule in load.named],
