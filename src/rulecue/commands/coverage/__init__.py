@@ -42,9 +42,7 @@ def run(arguments: Namespace) -> int:
         say()
         _print_totals(coverage)
         if searched := sum(rule.is_searched for rule in workspace.rules):
-            say(
-                f"Not counted: {count(searched, 'searched document')}, from which a change to any file may get sections."
-            )
+            say(f"Not counted: {count(searched, 'searched document')}, from which any change may get sections.")
     return 0
 
 
