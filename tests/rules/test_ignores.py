@@ -1,17 +1,17 @@
 """Paths that git ignores."""
 
+import os
+import shutil
 import subprocess
 import time
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from rulecue.rules.ignores import Ignores
-from rulecue.system import git
+from rulecue.rules.library import Library
 from tests.support.agents import Agent
-from tests.support.faults import patched
 from tests.support.library import governing
+from tests.support.repo import Repo
 
 
 @pytest.mark.parametrize(
@@ -94,46 +94,104 @@ def test_in_an_ignored_start_folder_rules_apply_as_anywhere(repo):
     assert "RULE-all" in text and "RULE-inner" in text
 
 
-def test_git_is_not_started_for_a_path_that_it_cannot_have(repo, codex, tmp_path):
+@pytest.fixture
+def git_runs(repo, tmp_path, monkeypatch):
+    """Put a git on PATH that notes each run, and return a function that takes the notes."""
+    log, program = tmp_path / "runs", tmp_path / "bin/git"
+    program.parent.mkdir()
+    program.write_text(f'#!/bin/sh\necho "$*" >> {log}\nexec {shutil.which("git")} "$@"\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}:{os.environ['PATH']}")
+
+    def take():
+        runs = log.read_text().splitlines() if log.exists() else []
+        log.unlink(missing_ok=True)
+        return runs
+
+    return take
+
+
+def test_git_is_asked_once_for_all_paths_and_only_to_drop_hits(repo, git_runs):
     repo.rule("all", "**")
-    repo.write("pkg/AGENTS.md", "Text.")
+    repo.write("pkg/AGENTS.md", "Text. @../docs/more.md")
+    repo.write("docs/more.md")
     repo.write(".gitignore", "dist/\n")
     repo.commit()
     time.sleep(0.05)
-    codex.env = patched(tmp_path, "import sys\nsys.modules['subprocess'] = None")
-    assert not codex.write("dist/a.js").text
-    assert codex.write("pkg/a.js").held
+    files = [str(repo.root / f"pkg/d{number}/a.ts") for number in range(30)]
+    Library([str(repo.root / "pkg")]).hits(files)
+    git_runs()
+
+    library = Library([str(repo.root / "pkg")])
+    hits = library.possible_hits(files)
+    assert len(hits) == 60 and not git_runs()
+    assert library.drop_ignored(hits) == hits and len(git_runs()) == 1
 
 
-NAMES = ["a", "b", "a.c", "ab", "#a", "a b", "[a]"]
-PARTS = [*NAMES, "*", "**", "*.c", "a*", "?", "[ab]", "[!a]*", "[^a]", "\\#a", "a\\ b", "\\[a\\]", "a**"]
-LINES = st.builds(
-    lambda start, parts, end: start + "/".join(parts) + end,
-    st.sampled_from(["", "", "!", "/", "!/"]),
-    st.lists(st.sampled_from(PARTS), min_size=1, max_size=3),
-    st.sampled_from(["", "", "/", "  ", "\r"]),
-)
+def test_a_path_behind_a_link_does_not_spoil_the_answer_for_the_others(repo, codex):
+    repo.rule("all", "**")
+    repo.write(".git/info/exclude", "node_modules/\n*.log\n")
+    repo.write("node_modules/.store/x/index.js")
+    (repo.root / "node_modules/x").symlink_to(".store/x")
+    assert not codex.shell("rm node_modules/x/index.js out.log").text
 
 
-@settings(max_examples=100)
-@given(outer=st.lists(LINES, max_size=4), inner=st.lists(LINES, max_size=3))
-def test_ignore_files_are_read_as_git_reads_them(repo, outer, inner):
-    repo.write(".gitignore", "\n".join(outer) + "\n")
-    repo.write("b/.gitignore", "\n".join(inner) + "\n")
-    folders = ["", "a/", "b/", "a/b/", "b/a/", "b/ab/a.c/", "[a]/"]
-    paths = [folder + name for folder in folders for name in NAMES if not (repo.root / folder / name).is_dir()]
-    command = ["git", "check-ignore", "--no-index", "-z", "--stdin"]
-    done = subprocess.run(command, input="\0".join(paths).encode(), cwd=repo.root, env=repo.env, capture_output=True)
-    ignores = Ignores(str(repo.root))
-    assert [path for path in paths if ignores.why(path)] == done.stdout.decode().split("\0")[:-1]
+@pytest.mark.parametrize(("ignore_case", "is_held"), [("true", False), ("false", True)])
+def test_git_s_setting_for_letter_case_decides(repo, codex, ignore_case, is_held):
+    repo.rule("all", "**")
+    repo.write(".gitignore", "build/\n")
+    repo.git("config", "core.ignoreCase", ignore_case)
+    assert codex.write("Build/a.js").held == is_held
+
+
+def test_an_ignore_file_that_a_worktree_s_own_config_names_counts(repo, codex):
+    repo.rule("all", "**")
+    repo.git("config", "extensions.worktreeConfig", "true")
+    repo.git("config", "--worktree", "core.excludesFile", repo.write("../home/ignored", "*.tmp\n"))
+    assert not codex.write("a.tmp").text
+    assert codex.write("a.ts").held
+
+
+def test_a_linked_gitignore_is_passed_over_as_git_does(repo, codex):
+    repo.rule("all", "**")
+    (repo.root / ".gitignore").symlink_to(repo.write("shared-ignore", "src/\n"))
+    assert codex.write("src/a.ts").held
+
+
+def test_ignore_files_count_without_git(tmp_path, home):
+    project = Repo(tmp_path.resolve() / "plain", home, git=False)
+    project.rule("all", "**")
+    project.write(".gitignore", "\ufeffbuild/\r\n!\r\n# Logs\r\n\r\n*.log\r\n!keep.log\r\n")
+    project.write("build/a.js")
+    project.write(".venv/.gitignore", "*\n")
+    project.write(".venv/lib/pkg/AGENTS.md", "RULE-dependency.")
+    project.write(".venv/lib/pkg/a.py")
+    agent = Agent(project, "codex")
+    for command in ("rm -rf build", "cat .venv/lib/pkg/a.py", "echo x > src/out.log"):
+        assert not agent.shell(command).text
+    assert agent.shell("echo x > src/keep.log").held
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["alnum", "alpha", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "xdigit"],
+    "lines",
+    [
+        "dist/\n*.log\n!keep.log",
+        "/dist/*\n!/dist/keep.log",
+        "*\n!*/\n!*.ts",
+        "dist\n!dist/a.ts",
+        "*.log\n!src/",
+        "/*\n!/src/",
+        "**/dist/**",
+    ],
 )
-def test_a_named_class_ignores_what_git_ignores(repo, name):
-    repo.write(".gitignore", f"a[[:{name}:]]z\nb[![:{name}:]_]z\n")
-    paths = [f"{start}{character}z" for start in "ab" for character in "07afgAFZ_-![]^~: \t"]
-    ignores = Ignores(str(repo.root))
-    assert {path for path in paths if ignores.why(path)} == git.ignored(str(repo.root), paths)
+def test_without_git_the_same_paths_are_ignored_as_with_it(repo, lines):
+    repo.write(".gitignore", lines)
+    repo.write("src/.gitignore", "!out.log\n/a.ts\n")
+    paths = [folder + name for folder in ("", "dist/", "src/", "src/dist/") for name in ("a.ts", "out.log", "keep.log")]
+    for path in paths:
+        repo.write(path)
+    command = ["git", "check-ignore", *paths]
+    expected = subprocess.run(command, cwd=repo.root, env=repo.env, capture_output=True, text=True).stdout.split()
+    assert [path for path in paths if Ignores(str(repo.root)).why(path)] == expected
+    shutil.rmtree(repo.root / ".git")
+    assert [path for path in paths if Ignores(str(repo.root)).why(path)] == expected

@@ -33,6 +33,7 @@ def test_an_include_brings_its_text(repo, body, sent):
     repo.write("docs/b c.md", "Second.\r\n".encode("utf-16"))
     repo.write("docs/sample.py", "print()\n")
     repo.write("README", "Read me.\n")
+    repo.git("add", "README", "docs/sample.py")
     assert with_body(repo, body) == sent
 
 
@@ -120,15 +121,17 @@ WAYS = [link, link_as_text, include, include_a_link]
         ("../.git/config", "a file in .git"),
         ("../private/notes.md", "a file that git ignores"),
         ("../private/CLAUDE.md", "a file that git ignores"),
-        ("../nested/key.pem", "a file that git ignores"),
-        ("../clone/token", "a file that git ignores"),
+        ("../nested/key.pem", "a file of secrets"),
+        ("../nested/plans.md", "a file that git ignores"),
+        ("../clone/token", "neither Markdown nor tracked"),
+        ("../clone/token.md", "a file that git ignores"),
         ("../../home/.claude/rules/own.md", "a file outside the project"),
     ],
 )
 def test_no_way_leads_to_a_private_file(repo, way, target, cause):
     repo.write(".gitignore", "private/\n")
-    repo.write("nested/.gitignore", "*.pem\n")
-    Repo(repo.root / "clone", repo.home).write(".git/info/exclude", "token\n")
+    repo.write("nested/.gitignore", "*.pem\nplans.md\n")
+    Repo(repo.root / "clone", repo.home).write(".git/info/exclude", "token*\n")
     repo.write(target.removeprefix("../"), "# SECRET\n")
     way(repo, "src/AGENTS.md", target)
     assert "SECRET" not in text_for(repo, "src/a.ts")
@@ -195,6 +198,7 @@ def test_an_indented_line_of_a_list_or_a_paragraph_is_no_code(repo, body):
 @pytest.mark.parametrize("name", ["docs/style", "STYLE", "docs/style.md"])
 def test_a_directive_in_an_included_file_counts_before_the_rule_first_matches(repo, codex, name):
     repo.write(name, "<!-- rulecue: commands: git commit -->\nSign each commit.")
+    repo.git("add", name)
     repo.rule("a", "src/**", f"@{name}", folder=".claude/rules")
     assert "Sign each commit." in codex.shell("git commit -m x").text
 

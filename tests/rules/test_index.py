@@ -1,16 +1,12 @@
 """The index of rules follows their files."""
 
 import os
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
 
 from rulecue.rules.library import Library
-from rulecue.rules.store import index as index_module
-from rulecue.rules.store import rechecks
 from tests.support.faults import linux_only, obey_permissions, patched, run, writing
 
 
@@ -47,14 +43,12 @@ def test_an_index_too_big_for_one_event_is_built_over_several(repo):
 
 
 @pytest.mark.parametrize(
-    ("path", "counts"), [("r{}/AGENTS.md", [0, 1, 2, 3]), (".claude/rules/{}.md", [50, 100, 120, 120])]
+    ("path", "counts"), [("r{}/AGENTS.md", [0, 1, 2, 3]), (".claude/rules/{}.md", [49, 99, 120, 120])]
 )
 def test_each_event_that_is_out_of_time_still_gets_further(repo, path, counts):
     for number in range(max(counts)):
         repo.write(path.format(number), f"---\npaths: r*/*.ts\n---\nRule {number}.")
     time.sleep(0.05)
-    if "rules" in path:
-        Library([str(repo.root)]).match([str(repo.root / "other")])
     files = [str(repo.root / f"r{number}/a.ts") for number in range(3)]
     for expected in counts:
         library = Library([str(repo.root)], lambda done, total: False)
@@ -62,44 +56,14 @@ def test_each_event_that_is_out_of_time_still_gets_further(repo, path, counts):
         assert bool(library.unread) == (expected < max(counts))
 
 
-def test_the_first_event_reads_in_full_only_the_rules_that_its_files_lead_to(repo, codex, tmp_path):
-    repo.config(hold=True, tools=["Edit"])
-    repo.write(".claude/rules/other.md", "---\ndescription: Other\npaths:\n  - 'lib/**/*.{ts,js}'\n---\nText.")
-    repo.write(".claude/rules/own.md", "---\ndescription: Own\npaths:\n  - 'src/**/*.{ts,js}'\n---\nRULE-own.")
-    repo.write(".trellis/spec/broken.md", "---\npaths: [unclosed\n---\nText.")
-    # Files that have only just changed are looked at again by the next event.
-    time.sleep(0.05)
-    slow = ("yaml", "bracex", "subprocess")
-    codex.env = patched(tmp_path, f"import sys\nsys.modules.update(dict.fromkeys({slow}))")
-    answer = codex.write("src/a.ts")
-    assert answer.held and "RULE-own" in answer.text and "broken.md:2:" in answer.notice
-    # In a new process, since this one may have started before the package's folders got their compiled files.
-    script = (
-        "import os; from rulecue.rules.library import Library\n"
-        "(index,) = Library([os.getcwd()]).indexes(os.path.abspath('a'))\n"
-        "print(*(os.path.basename(file) for file, entry in zip(index.files(), index.stored.entries) if not entry))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=repo.root, env=repo.env) == b"other.md\n"
-
-
-def test_a_very_large_index_sees_its_folders_and_matching_rules_at_once_and_the_others_soon(repo, monkeypatch):
-    def governing(path):
-        time.sleep(0.05)
-        matches = Library([str(repo.root)], hurried=True).match([str(repo.root / path)])
-        return [Path(match.rule.path).stem for match in matches]
-
-    monkeypatch.setattr(index_module, "MANY_RULES", 1)
-    monkeypatch.setattr(rechecks, "SECONDS", 1000)
-    repo.rule("other", "lib/**")
-    assert governing("src/a.ts") == governing("src/a.ts") == ["api"]
-    repo.rule("new", "src/**")
-    assert governing("src/a.ts") == ["api", "new"]
-    repo.rule("other", "src/**")
-    assert governing("src/a.ts") == ["api", "new"]
-    rechecks.hasten()
-    assert governing("src/a.ts") == ["api", "new", "other"]
-    repo.rule("api", "src/*.py")
-    assert governing("src/a.ts") == ["new", "other"]
+def test_of_very_many_rules_those_for_the_touched_file_are_read_first(repo):
+    for number in range(1100):
+        repo.rule(f"r{number:04}", f"dir{number}/**/*.{{ts,js}}")
+    repo.rule("z-everywhere", "**/*.ts")
+    library = Library([str(repo.root)], lambda done, total: False)
+    matches = library.match([str(repo.root / "dir1099/a.ts")])
+    assert library.unread > 1000
+    assert [Path(match.rule.path).stem for match in matches] == ["r1099", "z-everywhere"]
 
 
 def test_an_edit_is_seen_by_the_next_event_which_reads_no_other_rule(repo, codex, tmp_path):

@@ -1,11 +1,12 @@
 """Whose rules count."""
 
+import re
 import time
 
 import pytest
 
 from tests.support.agents import Agent
-from tests.support.library import governing
+from tests.support.library import governing, text_for
 from tests.support.repo import Repo
 
 
@@ -242,3 +243,49 @@ def test_a_worktree_uses_the_main_checkout_s_ignored_rules_in_a_tracked_folder(r
     repo.git("rm", ".claude/rules/gone.md", cwd=linked)
     borrowed = {f"{repo.root}/.claude/rules/{name}.md" for name in ("local/one", "two.local")}
     assert set(repo.matches("src/a.ts", cwd=linked)) == {".claude/rules/team.md", *borrowed}
+
+
+@pytest.mark.parametrize(
+    ("path", "is_tracked", "is_sent"),
+    [
+        ("prod.env", False, False),
+        ("prod.env", True, False),
+        (".envrc", True, False),
+        ("certs/server.pem", True, False),
+        ("deploy/account.json", True, False),
+        ("settings.json", False, False),
+        ("notes.txt", False, False),
+        (".claude/rules/api.key", False, False),
+        (".claude/rules/tokens.json", False, False),
+        ("settings.json", True, True),
+        (".env.example", True, True),
+        ("docs/new.md", False, True),
+        (".claude/rules/parts/more.md", False, True),
+    ],
+)
+def test_an_include_brings_markdown_and_tracked_files_but_no_secret(repo, codex, path, is_tracked, is_sent):
+    repo.write(".gitignore", ".claude/\n")
+    repo.rule("a", "src/**", f"RULE-a. Never read @{path} at all.", folder=".claude/rules")
+    repo.write(path, "CONTENT -----BEGIN PRIVATE KEY-----" if "account" in path else "CONTENT here\n")
+    if is_tracked:
+        repo.git("add", path)
+    answer = codex.write("src/a.ts")
+    assert "RULE-a" in answer.text
+    assert ("CONTENT" in answer.text + answer.notice) == is_sent
+
+
+def test_an_include_follows_its_file_into_git_and_out_again(repo):
+    repo.rule("a", "src/**", "@settings.json")
+    repo.write("settings.json", "CONTENT here\n")
+    for command, is_sent in ((("status",), False), (("add", "."), True), (("rm", "--cached", "settings.json"), False)):
+        repo.git(*command)
+        time.sleep(0.05)
+        assert ("CONTENT" in text_for(repo, "src/a.ts")) == is_sent
+
+
+@pytest.mark.parametrize("folder", ["", "pkg/"])
+def test_cline_s_workflows_hooks_and_skills_are_no_rules(repo, codex, folder):
+    repo.config(always_on=True)
+    for name in ("workflows/release", "hooks/README", "skills/pdf/SKILL", "style", "react/hooks/use"):
+        repo.write(f"{folder}.clinerules/{name}.md", f"RULE-{name}.")
+    assert re.findall(r"RULE-([\w/]+)", codex.write("pkg/a.ts").text) == ["react/hooks/use", "style"]

@@ -130,6 +130,8 @@ FORMATS = {
 FOLDER = _shared("folder")
 # Markdown that only the `search` setting reaches. It is never delivered by path.
 DOCUMENT = Format("document", (), PATTERN_KEYS, suffixes=MARKDOWN)
+# Cline keeps other things than rules in these.
+NOT_RULE_FOLDERS = ("/.clinerules/workflows", "/.clinerules/hooks", "/.clinerules/skills")
 RULE_FOLDERS = tuple([place for entry in FORMATS.values() for place in entry.places])
 NOTES = tuple([file for entry in FORMATS.values() for file in entry.notes])
 PLACES = RULE_FOLDERS + NOTES

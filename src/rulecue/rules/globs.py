@@ -109,3 +109,27 @@ def best_match(patterns: Sequence[Pattern], names: Sequence[str]) -> tuple[Rank,
         elif best is None or rank < best[0]:
             best = rank, pattern
     return best
+
+
+def may_overlap(ours: Sequence[Pattern], theirs: Sequence[Pattern]) -> bool:
+    """Return False if the first folders or the suffixes of two lists of patterns show that no file matches both."""
+    our_globs = [segments for pattern in ours if not pattern.excludes for _, segments in pattern.globs]
+    their_globs = [segments for pattern in theirs if not pattern.excludes for _, segments in pattern.globs]
+    return any(not _are_disjoint(one, other) for one in our_globs for other in their_globs)
+
+
+def _are_disjoint(one: Sequence[Segment], other: Sequence[Segment]) -> bool:
+    for ours, theirs in zip(one, other, strict=False):
+        if ours is None or theirs is None:
+            break
+        if isinstance(ours, str) and isinstance(theirs, str) and ours != theirs:
+            return True
+    shorter, longer = sorted((_ending(one[-1]), _ending(other[-1])), key=len)
+    return not longer.endswith(shorter)
+
+
+def _ending(segment: Segment) -> str:
+    """Return the text that every name matching a segment ends with."""
+    if isinstance(segment, tuple):
+        return segment[-1]
+    return segment if isinstance(segment, str) else ""

@@ -1,48 +1,40 @@
-"""Says which paths git ignores, from its ignore files. Asking git about each would cost an event more than its work."""
+"""Finds out which paths git ignores or tracks. Where git cannot answer, pathspec reads the `.gitignore` files."""
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
+from functools import cached_property
 
 from rulecue.core import text
 from rulecue.core.records import Record
-from rulecue.rules.globs import fold, glob_matches, name_matches
-from rulecue.system import checkouts, git_facts
+from rulecue.rules.globs import fold, name_matches
+from rulecue.system import checkouts, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
+
+    from pathspec import GitIgnoreSpec
 
     from rulecue.rules.model import Pattern, Segment
 
+# If git would ignore a file of this arbitrary name in a folder, it ignores the folder as a whole. One question then
+# covers `dist/`, `dist/*`, and a `*` in `dist/.gitignore`.
+_ANY_FILE = "/any.name"
+# These keep a folder in git without making it a part of the source.
+_PLACEHOLDERS = ("/.gitkeep", "/.keep", "/.gitignore")
+_GIT_SECONDS = 2
 _MAX_BYTES = 1 << 20
-_WILDCARDS = str.maketrans("*?/\\", "\0\0\0\0")
-# What `[:digit:]` and its like stand for inside brackets.
-_CLASSES = {
-    "alnum": "0-9A-Za-z",
-    "alpha": "A-Za-z",
-    "blank": " \t",
-    "cntrl": "\x01-\x1f\x7f",
-    "digit": "0-9",
-    "graph": '"-~!',
-    "lower": "a-z",
-    "print": " -~",
-    "punct": ":-@[-`{-~!-/",
-    "space": " \t\n\r",
-    "upper": "A-Z",
-    "xdigit": "0-9A-Fa-f",
-}
 
 
 class Ignored(Record):
-    """Why a path is ignored."""
+    """The reason why a path is ignored."""
 
-    # The file or folder that the line is about, from the checkout: `dist` for `dist/` and for `dist/*` too.
+    # The outermost ignored folder above the path, or else the path itself.
     top: str
-    # The literal parts of what the line calls it: `.log` for `*.log`.
-    literals: Sequence[str]
-    source: str
-    line: int
+    # The line of the ignore file.
     pattern: str
 
     @property
@@ -50,7 +42,7 @@ class Ignored(Record):
         return self.top.rpartition("/")[2]
 
     def spelled_out(self, patterns: Sequence[Pattern]) -> list[Pattern]:
-        """The patterns, less the globs that reach the ignored name only through a wildcard."""
+        """Return the patterns without those globs that reach the ignored name only through a wildcard."""
         kept = []
         for pattern in patterns:
             globs = [(rank, segments) for rank, segments in pattern.globs if any(map(self._is_spelled_by, segments))]
@@ -68,209 +60,165 @@ class Ignored(Record):
         # `.env*` spells out `.env.local`, and `test*.py` does not spell out `test_local.py`.
         stem, *rest = segment
         is_stem = rest == [""] and any(map(str.isalnum, stem)) and not name[len(stem) - 1 : len(stem) + 1].isalnum()
-        return is_stem or stem == name or self._has_literals("\0".join(segment))
+        return is_stem or stem == name or self._has_literals("*".join(segment))
 
-    def _has_literals(self, written: str) -> bool:
-        return bool(self.literals) and all(literal in written for literal in self.literals)
-
-
-class _Line(Record):
-    number: int
-    written: str
-    # For the path from the ignore file's folder.
-    segments: list[Segment]
-    # What the line says of each name.
-    parts: list[str]
-
-
-class _IgnoreFile:
-    def __init__(self, file: str, folder: str) -> None:
-        self.file, self.folder = file, folder
-        try:
-            content = text.read_bytes(file, _MAX_BYTES).decode("utf-8", "replace").removeprefix("\ufeff")
-        except text.Unreadable:
-            content = ""
-        lines = enumerate(fold(content).replace("\r\n", "\n").split("\n"), 1)
-        # The last line that matches decides. A line is compiled only for a path that holds its longest literal.
-        self._lines = [
-            (max(_literals(line.removeprefix("!").rstrip(" ")), key=len, default=""), number, line)
-            for number, line in lines
-            if line.strip(" !/") and not line.startswith("#")
-        ][::-1]
-        self._compiled: dict[int, _Line] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._lines)
-
-    def may_match(self, path: str) -> list[tuple[int, str]]:
-        folded = fold(path)
-        return [(number, line) for literal, number, line in self._lines if literal in folded]
-
-    def last_match(self, path: str, *, is_folder: bool) -> _Line | None:
-        below = fold(path[len(self.folder) :])
-        for number, written in self.may_match(below):
-            if number not in self._compiled:
-                self._compiled[number] = _compile(number, written)
-            line = self._compiled[number]
-            if (is_folder or not line.written.endswith("/")) and glob_matches(line.segments, below.split("/")):
-                return line
-        return None
-
-
-def _literals(pattern: str) -> list[str]:
-    before, bracket, rest = pattern.partition("[")
-    outside = f"{before}\0{rest.rpartition(']')[2]}" if bracket else before
-    return [part for part in outside.translate(_WILDCARDS).split("\0") if part]
-
-
-def _compile(number: int, line: str) -> _Line:
-    written = line.rstrip(" ")
-    if written.endswith("\\") and written != line:
-        written += " "
-    pattern = written.removeprefix("!").removesuffix("/")
-    parts = pattern.removeprefix("/").split("/") if "/" in pattern else ["**", pattern]
-    segments = [None if len(part) > 1 and not part.strip("*") else _segment(part) for part in parts]
-    if segments[-1] is None:
-        segments.append(("", ""))
-    return _Line(number, written, segments, parts)
-
-
-def _segment(part: str) -> str | tuple[str, ...] | list[str]:
-    if not any(special in part for special in "?[\\"):
-        return tuple(part.split("*")) if "*" in part else part
-
-    import fnmatch
-    import re
-
-    def for_fnmatch(token: re.Match[str]) -> str:
-        if token[0] == "[^":
-            return "[!"
-        if token[2]:
-            return fold(_CLASSES.get(token[2], token[0]))
-        return f"[{token[1]}]" if token[1] in "*?[" else token[1]
-
-    return [fnmatch.translate(re.sub(r"\\(.)|\[\^|\[:([a-z]+):\]", for_fnmatch, part))]
-
-
-class _Folder(Record):
-    # Those that apply inside it, the one that wins first.
-    files: Sequence[_IgnoreFile] = ()
-    ignored: Ignored | None = None
-    # The path to a checkout inside this one that holds the folder, and so decides for it.
-    inner: str = ""
+    def _has_literals(self, glob: str) -> bool:
+        """Return whether a glob has the literal parts of the ignore line's last name, such as `.log` of `*.log`."""
+        last_name = self.pattern.rstrip("/*").rpartition("/")[2]
+        literals = re.sub(r"\[.*\]|[*?\\]", " ", last_name.lower()).split()
+        return bool(literals) and all(literal in glob.lower() for literal in literals)
 
 
 class Ignores:
-    """Paths are from the checkout, with forward slashes."""
+    """Answers for one checkout, and remembers its answers. Paths start at the checkout and have forward slashes."""
 
-    def __init__(self, checkout: str, *, store: bool = True) -> None:
-        self.checkout = checkout
-        self._inside = os.path.join(checkout, "")
-        self._store = store
+    def __init__(self, checkout: str) -> None:
+        self._checkout = checkout
         self._git = checkouts.git_folders(checkout)
-        self._tracked = git_facts.Tracked(checkout, self._git) if self._git else None
-        self._general = []
-        if self._git:
-            own = git_facts.excludes_file(checkout, self._git, store=store)
-            self._general = [os.path.join(self._git.shared, "info", "exclude"), own]
-        general = filter(None, [_IgnoreFile(file, "") for file in self._general])
-        self._folders = {"": _Folder([*self._file_in(""), *general])}
-        self._inner: dict[str, Ignores] = {}
+        # For each path that was asked about, the line that ignores it, or "". Tracked files are no exception here.
+        self._lines: dict[str, str] = {}
+        self._routes: dict[str, list[str]] = {}
+        self._specs: dict[str, list[tuple[str, GitIgnoreSpec]]] = {}
 
-    def why(self, path: str, *, is_folder: bool = False) -> Ignored | None:
-        """Why git ignores the path, if it does."""
-        if inner := self._folder(_parent(path)).inner:
-            found = self._inner[inner].why(path[len(inner) :], is_folder=is_folder)
-            return found and found.replace(top=inner + found.top)
-        found = self.by_patterns(path, is_folder=is_folder) if self._git else None
-        return None if not found or self.is_tracked(path, found) else found
+    def ask(self, paths: Iterable[str]) -> None:
+        """Look up many paths with one run of git, so that `why` has the answers ready."""
+        questions = set()
+        for path in paths:
+            *folders, last = self._route(path)
+            questions.update([last, *(folder + _ANY_FILE for folder in folders)])
+            if self._is_folder(last, if_missing=True):
+                questions.add(last + _ANY_FILE)
+        if new := sorted(question for question in questions if question not in self._lines):
+            self._lines.update(zip(new, self._ask_git(new) or map(self._ask_pathspec, new), strict=True))
 
-    def may_ignore(self, path: str, ignoring: str) -> bool:
-        """A quick look. `ignoring` is the nearest folder above the path with a `.gitignore` or a `.git`."""
-        folder = self._folder(ignoring)
-        return bool(folder.ignored or folder.inner or any(file.may_match(path) for file in folder.files))
-
-    def why_on_disk(self, path: str, *, folder_if_missing: bool) -> Ignored | None:
-        """For a path that may be a file or a folder."""
-        full = self._inside + path
-        return self.why(path, is_folder=os.path.isdir(full) if os.path.lexists(full) else folder_if_missing)
-
-    def hides(self, path: str) -> bool:
-        """Like `why`, but a download without its repository keeps the same files private."""
-        return bool(self.why(path) if self._git else self.by_patterns(path))
-
-    def by_patterns(self, path: str, *, is_folder: bool = False) -> Ignored | None:
-        """What the ignore files say, whether or not the path is tracked, and even where there is no repository."""
-        folder = self._folder(_parent(path))
-        return folder.ignored or _decide(folder.files, path, is_folder=is_folder)
-
-    def whole_folder(self, folder: str, holding: str) -> Ignored | None:
-        """Why git ignores a folder as a whole, going by a path in it. One with tracked files is not ignored."""
-        found = self.by_patterns(folder + holding) if self._git and folder else None
-        if not found or len(found.top) >= len(folder) or self.is_tracked(folder.rstrip("/"), found):
+    def why(self, path: str, *, folder_if_missing: bool = False) -> Ignored | None:
+        """Return why a file or a folder is ignored, or None. What git tracks is never ignored."""
+        self.ask([path])
+        *folders, last = self._route(path)
+        line = self._lines[last]
+        if not line and self._is_folder(last, if_missing=folder_if_missing):
+            line = self._lines[last + _ANY_FILE]
+        if not line or self.is_tracked(last):
             return None
-        return found
+        for folder in folders:
+            if folder_line := self._lines[folder + _ANY_FILE]:
+                return Ignored(folder, folder_line)
+        return Ignored(last, line)
 
-    def is_tracked(self, path: str, found: Ignored) -> bool:
-        return self._tracked is not None and self._tracked.has(path, found.top)
+    def ignored_folder(self, folder: str, names: Sequence[str]) -> str:
+        """Return the ignored folder that is or holds `folder`, which ends with a slash, or "" if there is none.
+
+        A folder is not ignored if it has tracked files, or if a `!` line takes back one of the `names` in it.
+        """
+        self.ask([folder + name for name in names])
+        tops = [ignored.top for name in names if (ignored := self.why(folder + name))]
+        if len(tops) < len(names) or len(tops[0]) >= len(folder) or self.is_tracked(folder[:-1]):
+            return ""
+        return tops[0]
+
+    def is_tracked(self, path: str) -> bool:
+        """Return whether the path is a tracked file, or a folder that holds one."""
+        return fold(path) in self._tracked
 
     def depends_on(self, path: str) -> list[str]:
-        """The files whose change can change the answer for this path."""
+        """Return the files whose change can change what `why` says of a path."""
+        *folders, last = self._route(path)
+        files = [os.path.normpath(os.path.join(self._checkout, folder, ".gitignore")) for folder in ("", *folders)]
+        self.ask([path])
+        if self._lines[last]:
+            files.append(self.index_file)
+        return files + self._other_ignore_files
+
+    @property
+    def index_file(self) -> str:
+        """The file whose change can change what `is_tracked` says."""
+        own = self._git.own if self._git else os.path.join(self._checkout, ".git")
+        return os.path.join(own, "index")
+
+    @cached_property
+    def _other_ignore_files(self) -> list[str]:
+        if not self._git:
+            return []
+        config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        configured = self._run("config", "-z", "--path", "core.excludesFile")[0]
+        personal = os.path.join(self._checkout, configured or os.path.join(config_home, "git", "ignore"))
+        return [personal, os.path.join(self._git.shared, "info", "exclude"), os.path.expanduser("~/.gitconfig")]
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        files = set(map(fold, self._run("ls-files", "-z", "--recurse-submodules")))
+        folders = {file.rpartition("/")[0] for file in files if not file.endswith(_PLACEHOLDERS)}
+        while folders := folders - files:
+            files |= folders
+            folders = {folder.rpartition("/")[0] for folder in folders}
+        return files
+
+    def _route(self, path: str) -> list[str]:
+        """Return the folders on the way to a path, then the path. Stop at a link, since git refuses to go past one."""
+        if path not in self._routes:
+            parent = path.rpartition("/")[0]
+            route = self._route(parent) if parent else []
+            is_behind_link = bool(route) and os.path.islink(os.path.join(self._checkout, route[-1]))
+            self._routes[path] = route if is_behind_link else [*route, path]
+        return self._routes[path]
+
+    def _is_folder(self, path: str, *, if_missing: bool) -> bool:
+        full = os.path.join(self._checkout, path)
+        if not os.path.lexists(full):
+            return if_missing
+        return os.path.isdir(full) and not os.path.islink(full)
+
+    def _run(self, *arguments: str, names: Sequence[str] = ()) -> list[str]:
+        """Return the fields of git's NUL-separated output, or one empty field if git cannot answer."""
+        if not self._git:
+            return [""]
+        try:
+            stdin = os.fsencode("".join(name + "\0" for name in names))
+            output = git.run(self._checkout, *arguments, stdin=stdin, ok=(0, 1), timeout=_GIT_SECONDS)
+        except (git.GitError, UnicodeError):
+            return [""]
+        return os.fsdecode(output).split("\0")
+
+    def _ask_git(self, paths: list[str]) -> list[str]:
+        """Return the line that ignores each path, or an empty list if git cannot answer."""
+        # Without --no-index, git would go through every tracked file once for each path.
+        options = ("-z", "--stdin", "--no-index", "--verbose", "--non-matching")
+        # "./" keeps a name that starts with ":" from being read as pathspec magic.
+        fields = self._run("check-ignore", *options, names=["./" + path for path in paths])
+        # Each answer is the ignore file, the line's number, the line and the path.
+        lines = ["" if line.startswith("!") else line for line in fields[2::4]]
+        return lines if len(lines) == len(paths) else []
+
+    def _ask_pathspec(self, path: str) -> str:
+        """Return the line of a `.gitignore` that ignores a path or one of the folders above it, or ""."""
         names = path.split("/")
-        files = [os.path.join(self.checkout, *names[:depth], ".gitignore") for depth in range(len(names))]
-        if self._tracked and self.by_patterns(path):
-            files.append(self._tracked.index_file)
-        return files + self._general
+        for end in range(1, len(names) + 1):
+            line = self._last_matching_line(names[:end], is_folder=end < len(names))
+            if line and not line.startswith("!"):
+                return line
+        return ""
 
-    def _file_in(self, folder: str) -> list[_IgnoreFile]:
-        file = f"{self._inside}{folder}.gitignore"
-        return [_IgnoreFile(os.path.normpath(file), folder)] if os.access(file, os.F_OK) else []
-
-    def _folder(self, folder: str) -> _Folder:
-        missing = []
-        while folder not in self._folders:
-            missing.append(folder)
-            folder = _parent(folder)
-        known = self._folders[folder]
-        for folder in reversed(missing):
-            known = self._folders[folder] = self._step(known, folder)
-        return known
-
-    def _step(self, above: _Folder, folder: str) -> _Folder:
-        if above.ignored:
-            return above
-        if ignored := _decide(above.files, folder[:-1], is_folder=True):
-            return above.replace(ignored=ignored)
-        real = self._inside + folder[:-1]
-        if not above.inner and checkouts.is_checkout(real):
-            self._inner[folder] = Ignores(real, store=self._store)
-            above = above.replace(inner=folder)
-        own = self._file_in(folder)
-        return above.replace(files=[*own, *above.files]) if own else above
+    def _last_matching_line(self, names: list[str], *, is_folder: bool) -> str:
+        for depth in reversed(range(len(names))):
+            folder = os.path.join(self._checkout, *names[:depth])
+            if folder not in self._specs:
+                self._specs[folder] = _read_gitignore(folder)
+            for line, spec in reversed(self._specs[folder]):
+                # pathspec also matches all that is below a match, so a line without a slash gets only the last name.
+                subject = "/".join(names[depth:]) if "/" in line.rstrip("/") else names[-1]
+                if spec.match_file(subject + "/" if is_folder and line.endswith("/") else subject):
+                    return line
+        return ""
 
 
-def _parent(path: str) -> str:
-    """With a slash at its end, unless it is the checkout."""
-    return path[: path.rfind("/", 0, -1) + 1]
+def _read_gitignore(folder: str) -> list[tuple[str, GitIgnoreSpec]]:
+    """Compile each line of a folder's `.gitignore`, without its `!`. Like git, pass over one that is no pattern."""
+    from pathspec import GitIgnoreSpec
 
-
-def _decide(files: Sequence[_IgnoreFile], path: str, *, is_folder: bool) -> Ignored | None:
-    for file in files:
-        if line := file.last_match(path, is_folder=is_folder):
-            return None if line.written.startswith("!") else _named(file, line, path)
-    return None
-
-
-def _named(file: _IgnoreFile, line: _Line, path: str) -> Ignored:
-    """A line that ignores everything in a folder, as `dist/*` does or `*` inside it, is about that folder."""
-    parts = line.parts[:]
-    while parts and not parts[-1].strip("*"):
-        del parts[-1]
-    top = path
-    if not parts and file.folder:
-        top = file.folder[:-1]
-    elif parts and len(parts) < len(line.parts):
-        names = path.split("/")
-        named = [depth for depth in range(1, len(names)) if name_matches(_segment(parts[-1]), fold(names[depth - 1]))]
-        top = "/".join(names[: named[-1]])
-    return Ignored(top, _literals(parts[-1]) if parts else (), file.file, line.number, line.written)
+    compiled = []
+    with contextlib.suppress(text.Unreadable):
+        data = text.read_bytes(os.path.join(folder, ".gitignore"), _MAX_BYTES)
+        for line in data.decode("utf-8-sig", "replace").splitlines():
+            with contextlib.suppress(ValueError, re.error):
+                compiled.append((line.rstrip(), GitIgnoreSpec.from_lines([line.removeprefix("!")])))
+    return compiled

@@ -1,4 +1,4 @@
-"""Finds the few rules that may match a path, by a word that each of their patterns needs the path to have."""
+"""Finds the few rules that may match a path, by filing each glob under one word that the path must have."""
 
 from __future__ import annotations
 
@@ -8,24 +8,23 @@ if TYPE_CHECKING:
 
     from rulecue.rules.model import Pattern, Segment
 
-# The keyword of a glob that has no whole word, which every path is taken to have.
+# The keyword of a glob that has no whole word. Every path is taken to have it.
 ANY = "*"
-# Past so many words, a dictionary is quicker than a search of the table for each.
-_SEARCHED = 40
-# A word is what lies between these. A star is not one of them, so a word that a wildcard may lengthen can be told.
+# Words lie between these marks. A star is not among them, so that a word which a wildcard may lengthen can be told.
 _BREAKS = str.maketrans(dict.fromkeys("!\"#$%&'()+,-./:;<=>?@[\\]^_`{|}~", " "))
 
 
-def of_path(path: str) -> list[str]:
-    return [ANY, *path.translate(_BREAKS).split()]
+def of_path(path: str) -> set[str]:
+    return {ANY, *path.translate(_BREAKS).split()}
 
 
 def of_glob(glob: str) -> list[str]:
-    """The whole words of a glob whose only wildcard is `*`. Any one of them will do as its keyword."""
+    """Return the words that every path matching a glob has. The glob's only wildcard is `*`."""
     return [word for word in glob.translate(_BREAKS).split() if "*" not in word] or [ANY]
 
 
 def of_patterns(patterns: Iterable[Pattern]) -> list[list[str]]:
+    """Return the words of each glob that can make a rule match."""
     globs = [segments for pattern in patterns if not pattern.excludes for _, segments in pattern.globs]
     return [of_glob("/".join(map(_with_stars, segments))) for segments in globs]
 
@@ -36,42 +35,23 @@ def _with_stars(segment: Segment) -> str:
     return "*".join(segment) if isinstance(segment, tuple) else "*"
 
 
-def table(choices: Sequence[Sequence[Sequence[str]]]) -> str:
-    """Takes the words of each glob of each rule. Each glob goes under its rarest, so that a path leads to few rules.
+def make_table(patterns_of_rules: Iterable[Iterable[Pattern]]) -> dict[str, list[int]]:
+    """Map keywords to the numbers of rules. Each glob goes under its rarest word, so that a path leads to few rules."""
+    from collections import Counter
 
-    The table is one text, a keyword and its rules' numbers to a line, because a dictionary takes far longer to load.
-    """
-    uses: dict[str, int] = {}
-    for globs in choices:
-        for words in globs:
-            for word in words:
-                uses[word] = uses.get(word, 0) + 1
-    owners: dict[str, list[str]] = {}
-    for number, globs in enumerate(choices):
+    rules = [of_patterns(patterns) for patterns in patterns_of_rules]
+    uses = Counter(word for globs in rules for words in globs for word in words)
+    table: dict[str, list[int]] = {}
+    for number, globs in enumerate(rules):
         for keyword in {min(words, key=uses.__getitem__) for words in globs}:
-            owners.setdefault(keyword, []).append(str(number))
-    return "".join([f"\n{keyword}\t{' '.join(numbers)}" for keyword, numbers in owners.items()])
+            table.setdefault(keyword, []).append(number)
+    return table
 
 
-def candidates(table: str, paths: Sequence[str]) -> dict[int, list[int]]:
-    """For each rule that may match, in their order, the positions of the paths that it may match."""
-    words = [of_path(path) for path in paths]
-    asked = {word for each in words for word in each}
-    if len(asked) > _SEARCHED:
-        cells = table.replace("\n", "\t").split("\t")
-        owners = dict(zip(cells[1::2], cells[2::2], strict=True))
-    else:
-        owners = {word: row for word in asked if (row := _row(table, word))}
+def candidates(table: dict[str, list[int]], paths: Sequence[str]) -> dict[int, list[int]]:
+    """Map the number of each rule that may match, in order, to the positions of the paths that it may match."""
     found: dict[int, list[int]] = {}
-    for at, each in enumerate(words):
-        for number in {number for word in each if word in owners for number in owners[word].split()}:
-            found.setdefault(int(number), []).append(at)
+    for position, path in enumerate(paths):
+        for number in {number for word in of_path(path) for number in table.get(word, ())}:
+            found.setdefault(number, []).append(position)
     return dict(sorted(found.items()))
-
-
-def _row(table: str, word: str) -> str:
-    start = table.find(f"\n{word}\t")
-    if start < 0:
-        return ""
-    end = table.find("\n", start + 1)
-    return table[start + len(word) + 2 : end if end > 0 else None]

@@ -1,25 +1,28 @@
-"""Whatever looks like a rule and is not delivered, with the reason and the cure. For the commands, not the hook."""
+"""Finds whatever looks like a rule and is not delivered, with the reason and the fix. Only the commands need this."""
 
 from __future__ import annotations
 
+import glob
 import os
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulecue.core.problems import NOTE, Problem
 from rulecue.core.records import Record
 from rulecue.core.settings import CONFIG_PATH
-from rulecue.rules import copies, formats, personal
-from rulecue.rules.build import hidden, namesakes, selection
-from rulecue.rules.build.discovery import Listing
+from rulecue.rules import copies, discovery, formats, personal
+from rulecue.rules.discovery import Listing
 from rulecue.rules.library import Library
 from rulecue.rules.model import PERSONAL, Rule
 from rulecue.rules.parse import reader
 from rulecue.rules.parse.scope import FOR_OTHER_AGENTS, NO_PATTERNS
 from rulecue.rules.parse.source import Source, from_home, is_inside
 from rulecue.rules.parse.trust import declares_patterns
-from rulecue.rules.store.index import Given, Index
-from rulecue.system.checkouts import home, is_checkout
+from rulecue.rules.project import Site, below
+from rulecue.rules.store.index import Index
+from rulecue.system import git
+from rulecue.system.checkouts import git_folders, home, is_checkout
 
 # The rule folder of a tool that we do not know, and the suffixes that only rules have.
 _RULE_LIKE = re.compile(r"(?:^|/)\.[\w-]+/(?:rules(?:-\w+)?|rule|steering|instructions)/|\.mdc$|\.instructions\.md$")
@@ -29,10 +32,16 @@ _NOT_RULES = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts|workflows|fix
 # How a rule is renamed to turn it off, and what editors and merges leave behind.
 _SET_ASIDE = (".off", ".disabled", ".bak", ".orig", ".old", "~", ".example", ".sample", ".template")
 _DOCUMENTATION = re.compile(r"(?:^|/)(?:docs?|content|blog|pages)/")
+# Nobody takes what a package manager fetched for the team's rules.
+_DEPENDENCIES = frozenset(("node_modules", "site-packages", ".venv", "venv", ".tox", "Pods", "bower_components"))
+_UNTRACKED = ("--others", "--exclude-standard")
+_IGNORED = (*_UNTRACKED, "--ignored", "--directory")
+# Each ignored folder is looked through only this far.
+_MAX_DEPTH, _MAX_FOLDERS = 3, 500
 
 
 class LeftOut(Record):
-    # As a Rule's. A folder's ends with a slash.
+    # As a rule's path. A folder's ends with a slash.
     path: str
     # One of: no-paths, always-on, not-by-path, other-agent, link, excluded, not-in-sources, ignored, checkout, home,
     # missing, unknown-place.
@@ -45,72 +54,66 @@ class LeftOut(Record):
 
 
 def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
-    """`files` are the project's, from its root. A rule with an error or a warning of its own is not listed again."""
+    """Return what is left out in a project that has `files`. A rule with an error or a warning is not listed again."""
     root = library.project.roots[0]
-    in_sight = dict.fromkeys(["", *(path[: path.rfind("/") + 1] for path in files)])
-    out_of_sight = list(hidden.folders(root))
-    found = (index for folder in (*in_sight, *out_of_sight) for index in library.indexes(_any_file(root, folder)))
+    hidden_folders = list(_hidden_folders(root))
+    folders = dict.fromkeys(["", *(path[: path.rfind("/") + 1] for path in files), *hidden_folders])
+    found = (index for folder in folders for index in library.indexes(below(root, folder + "any")))
     indexes = [index for index in dict.fromkeys(found) if index.root == root]
     rules = [rule for index in indexes for rule in index.rules()]
     delivered = _Delivered(rules)
 
-    listed = {rule.file for rule in rules}
     left_out = [entry for rule in rules if (entry := _inactive(rule)) and not delivered.has_twin_of(rule)]
+    listed = {rule.file for rule in rules}
+    unread = []
     for index in indexes:
-        for source, entry in _unchosen(index, listed):
+        for source, entry in _not_selected(index, listed):
             listed.add(source.file)
-            if not delivered.has_twin_of(reader.read(source).rule):
-                left_out.append(entry)
-    rule_like = [path for path in (*files, *hidden.files(root)) if _may_be_rule(path)]
-    unlisted = [path for path in rule_like if os.path.normpath(os.path.join(root, path)) not in listed]
-    checkouts = _in_other_checkouts(library, root, [*out_of_sight, *filter(None, map(_folder_of_rule, unlisted))])
+            unread.append((source, entry))
+    unlisted = [
+        path for path in (*files, *_hidden_files(root)) if _may_be_rule(path) and below(root, path) not in listed
+    ]
+    checkouts = _other_checkouts(library, root, [*hidden_folders, *filter(None, map(_sub_project_of, unlisted))])
     for path in unlisted:
-        source = Source(os.path.normpath(os.path.join(root, path)), formats.FOLDER, indexes[0].site)
-        entry = None if path.startswith(tuple(checkouts)) else _in_unknown_place(source)
-        if entry and not delivered.has_twin_of(reader.read(source).rule):
-            left_out.append(entry)
-    left_out += [*checkouts.values(), *_in_the_home(library, indexes[0]), *_missing_sources(library, indexes)]
-    left_out += _behind_links(root, files)
+        source = Source(below(root, path), formats.FOLDER, indexes[0].site)
+        if not path.startswith(tuple(checkouts)) and (entry := _in_unknown_place(source)):
+            unread.append((source, entry))
+    left_out += [entry for source, entry in unread if not delivered.has_twin_of(reader.read(source)[0])]
+    left_out += [*checkouts.values(), *_in_the_home(library, indexes[0].site), *_missing_places(library, indexes)]
+    left_out += _linked_projects(root, files)
     return sorted(left_out, key=lambda entry: entry.path)
 
 
 def named_checkouts(library: Library) -> list[str]:
-    """The checkouts inside the project whose rules count, which git's list of its files leaves out."""
+    """Return the checkouts inside the project whose rules count, which git's list of its files leaves out."""
     root = library.project.roots[0]
-    places = [place for path in hidden.folders(root) for place in library.places(_any_file(root, path))[:1]]
+    places = [place for path in _hidden_folders(root) for place in library.places(below(root, path + "any"))[:1]]
     return sorted({path for place in places if place.root == root for path in place.checkouts})
 
 
-def _may_be_rule(path: str) -> bool:
-    return path.lower().endswith(formats.RULE_ENDINGS) or bool(_RULE_LIKE.search(path)) or ".trellis/spec/" in path
-
-
-def _any_file(root: str, folder: str) -> str:
-    return os.path.normpath(os.path.join(root, folder, "any"))
-
-
-def _is_read_by_hosts(rule: Rule) -> bool:
-    """The root's AGENTS.md and its like."""
-    return not rule.prefix and not formats.named(rule.format).keys
-
-
 class _Delivered:
-    """The texts that reach an agent."""
+    """The texts that reach an agent, through rulecue or through the host."""
 
     def __init__(self, rules: list[Rule]) -> None:
-        reaching = [rule for rule in rules if rule.is_active or (_is_read_by_hosts(rule) and rule.file_hash)]
+        reaching = [rule for rule in rules if _reaches_agents(rule) and rule.file_hash]
         self._files = {file for rule in reaching for file in (rule.file, rule.target, *rule.included)}
         self._texts = {rule.content_id for rule in reaching}
         self._by_name: dict[str, list[Rule]] = {}
         for rule in reaching:
-            self._by_name.setdefault(namesakes.name_of(rule), []).append(rule)
+            self._by_name.setdefault(copies.name_of(rule), []).append(rule)
 
     def has_twin_of(self, rule: Rule) -> bool:
+        """Return whether a rule's text is delivered as another file: by a link, by an include or as a copy."""
         if rule.file in self._files or rule.content_id in self._texts:
             return True
-        named_alike = self._by_name.get(namesakes.name_of(rule), ())
+        named_alike = self._by_name.get(copies.name_of(rule), ())
         others = [other for other in named_alike if other.format != rule.format and other.prefix == rule.prefix]
         return any(copies.are_copies(_wording(rule), _wording(other)) for other in others if rule.size)
+
+
+def _reaches_agents(rule: Rule) -> bool:
+    """Return whether a rule is delivered or searched, or is one that hosts load, such as the root's AGENTS.md."""
+    return rule.is_active or rule.is_searched or not (rule.prefix or formats.named(rule.format).keys)
 
 
 def _wording(rule: Rule) -> copies.Wording:
@@ -119,7 +122,8 @@ def _wording(rule: Rule) -> copies.Wording:
 
 
 def _inactive(rule: Rule) -> LeftOut | None:
-    if rule.is_active or _is_read_by_hosts(rule) or any(problem.level != NOTE for problem in rule.problems):
+    """Explain a rule that is in an index and is never delivered, unless it is plainly not meant to be."""
+    if _reaches_agents(rule) or any(problem.level != NOTE for problem in rule.problems):
         return None
     folder, name = os.path.split(rule.file)
     explains_the_folder = name.lower() == "readme.md" and rule.format != "trellis"
@@ -127,45 +131,49 @@ def _inactive(rule: Rule) -> LeftOut | None:
     is_empty = bool(rule.file_hash) and not rule.size and rule.format != "trellis"
     if explains_the_folder or goes_with_a_rule or is_empty:
         return None
+    code = "not-by-path"
     if not rule.file_hash:
         code = "link"
     elif rule.unscoped == FOR_OTHER_AGENTS:
         code = "other-agent"
     elif rule.always and rule.unscoped:
         code = "always-on"
-    else:
-        code = "no-paths" if rule.format == "trellis" and rule.unscoped == NO_PATTERNS else "not-by-path"
+    elif rule.format == "trellis" and rule.unscoped == NO_PATTERNS:
+        code = "no-paths"
     return LeftOut(rule.path, code, rule.unscoped, rule.cure)
 
 
-def _unchosen(index: Index, listed: set[str]) -> Iterator[tuple[Source, LeftOut]]:
-    """What lies in an index's own places, and is not in it."""
-    site, given = index.site, Given(*index.stored.given)
+def _not_selected(index: Index, listed: set[str]) -> Iterator[tuple[Source, LeftOut]]:
+    """Explain the files in an index's own rule folders that its settings, or git's ignore files, keep out of it."""
+    site = index.site
+    if index.stored.is_ignored and not _DEPENDENCIES.isdisjoint(site.prefix.split("/")):
+        return
     listing = Listing(site)
-    chosen = selection.chosen_formats(site, given, index.settings)
-    if given.personal_folders:
+    chosen = discovery.chosen_formats(site, index.inherited, index.settings)
+    if site.is_personal:
         listing.add_personal()
     elif site.folder != home():
-        listing.add_project([*chosen, *formats.FORMATS.values()])
-    is_ignored = not given.is_exempt and listing.is_ignored()
-    for source in listing.sources():
-        if source.file in listed or (not site.prefix and not source.format.keys):
-            continue
+        listing.add_formats([*chosen, *formats.FORMATS.values()])
+    for source in listing.sources.values():
         name = source.format.name
-        if is_ignored and hidden.DEPENDENCIES.isdisjoint(site.prefix.split("/")):
+        if source.file in listed or not (site.prefix or source.format.keys):
+            continue
+        if index.stored.is_ignored:
             cure = "have git track that folder, or move the rule out of it"
             yield source, LeftOut(source.path, "ignored", f"git ignores {site.prefix}", cure)
-        elif is_ignored:
-            continue
-        elif source.origin == PERSONAL or source.format in chosen or name == formats.FOLDER.name:
+        elif source.origin == PERSONAL or source.format in chosen:
             yield source, LeftOut(source.path, "excluded", "`exclude` names it", "take it out of `exclude` to use it")
         else:
             reason = f"`sources` does not name the format `{name}`"
             yield source, LeftOut(source.path, "not-in-sources", reason, f"add `{name}` to `sources` to use it")
 
 
-def _folder_of_rule(path: str) -> str:
-    """The sub-project that a file in one of the known places belongs to."""
+def _may_be_rule(path: str) -> bool:
+    return path.lower().endswith(formats.RULE_ENDINGS) or bool(_RULE_LIKE.search(path)) or ".trellis/spec/" in path
+
+
+def _sub_project_of(path: str) -> str:
+    """Return the folder above the rule folder, or beside the AGENTS.md or its like, that a path is in, or ""."""
     for place in formats.PLACES:
         before, found, _ = f"{path}/".partition(f"/{place}/")
         if found:
@@ -173,31 +181,35 @@ def _folder_of_rule(path: str) -> str:
     return ""
 
 
-def _in_other_checkouts(library: Library, root: str, folders: Iterable[str]) -> dict[str, LeftOut]:
-    """By the checkout's path."""
-    found = {}
-    for folder in dict.fromkeys(folders):
-        places = library.places(_any_file(root, folder))
-        if not places or places[0].root != root or not hidden.has_rules(os.path.join(root, folder)):
-            continue
-        names = folder.split("/")[:-1]
-        above = ["/".join(names[:depth]) + "/" for depth in range(1, len(names) + 1)]
-        others = (path for path in above if path not in places[0].checkouts and is_checkout(os.path.join(root, path)))
-        if path := next(others, ""):
-            cure = f"add `{path[:-1]}` to `checkouts` in {CONFIG_PATH}, if you trust its rules"
-            found[path] = LeftOut(path, "checkout", "it is another checkout, whose rules do not count", cure)
-    return found
-
-
 def _is_in_known_place(path: str) -> bool:
-    return bool(_folder_of_rule(f"./{path}"))
+    return bool(_sub_project_of(f"./{path}"))
 
 
-def _passed_over(source: Source) -> LeftOut | None:
-    """For a file that lies where rules do, and that no format lists."""
+def _in_unknown_place(source: Source) -> LeftOut | None:
+    """Explain a file that looks like a rule and that no format lists."""
+    path = source.path
+    folder, _, name = path.rpartition("/")
+    if _is_in_known_place(path):
+        return _with_unknown_suffix(source)
+    if _NOT_RULES.search(path) or name.lower() == "readme.md":
+        return None
+    if folder and _NEARLY_NOTES.fullmatch(name) and (name[:5].isupper() or not _DOCUMENTATION.search(path)):
+        return LeftOut(path, "unknown-place", "no format has a file of this name", "rename it to AGENTS.md")
+    if not name.lower().endswith(formats.MARKDOWN):
+        return None
+    cure = f"add `{folder}/` to `sources`" if folder else "move it into a rule folder"
+    if declares_patterns(source.file):
+        return LeftOut(path, "unknown-place", "it is in no rule folder", cure)
+    if _RULE_LIKE.search(path):
+        return LeftOut(path, "unknown-place", "it is in no rule folder", f"{cure}, and give it `paths`")
+    return None
+
+
+def _with_unknown_suffix(source: Source) -> LeftOut | None:
+    """Explain a file in a rule folder that is a broken link, or a rule that is not Markdown."""
     path = source.path
     if os.path.islink(source.file) and not os.path.exists(source.file):
-        return LeftOut(path, "link", "it links to something that is not there", "mend the link")
+        return LeftOut(path, "link", "it links to something that is not there", "fix the link")
     if path.lower().endswith((*formats.MARKDOWN, *_SET_ASIDE)):
         return None
     is_yaml_rule = ".continue/rules/" in path and path.endswith((".yaml", ".yml"))
@@ -206,62 +218,122 @@ def _passed_over(source: Source) -> LeftOut | None:
     return None
 
 
-def _behind_links(root: str, files: Iterable[str]) -> Iterator[LeftOut]:
-    """Another project that is linked into this one."""
+def _other_checkouts(library: Library, root: str, folders: Iterable[str]) -> dict[str, LeftOut]:
+    """Explain, by its path, each checkout whose rules do not count and that holds one of the folders with rules."""
+    found = {}
+    for folder in dict.fromkeys(folders):
+        places = library.places(below(root, folder + "any"))
+        if not places or places[0].root != root or not _has_rules(below(root, folder)):
+            continue
+        above = [folder[: slash.end()] for slash in re.finditer("/", folder)]
+        others = (path for path in above if path not in places[0].checkouts and is_checkout(below(root, path)))
+        if path := next(others, ""):
+            cure = f"add `{path[:-1]}` to `checkouts` in {CONFIG_PATH}, if you trust its rules"
+            found[path] = LeftOut(path, "checkout", "it is another checkout, whose rules do not count", cure)
+    return found
+
+
+def _linked_projects(root: str, files: Iterable[str]) -> Iterator[LeftOut]:
+    """Explain each link to a folder outside the project that has rules."""
     for path in files:
-        link = os.path.join(root, path)
+        link = below(root, path)
         if "." in os.path.basename(path) or not os.path.islink(link) or _is_in_known_place(path):
             continue
-        if hidden.has_rules(link) and not is_inside(os.path.join(os.path.realpath(link), ""), root):
+        if _has_rules(link) and not is_inside(os.path.join(os.path.realpath(link), ""), root):
+            reason = "it links to a folder outside the project, whose rules do not count"
             cure = "move the folder into the project, or link its rules from a rule folder"
-            yield LeftOut(
-                path + "/", "link", "it links to a folder outside the project, whose rules do not count", cure
-            )
+            yield LeftOut(path + "/", "link", reason, cure)
 
 
-def _in_unknown_place(source: Source) -> LeftOut | None:
-    path = source.path
-    folder, _, name = path.rpartition("/")
-    if _is_in_known_place(path):
-        return _passed_over(source)
-    if _NOT_RULES.search(path) or name.lower() == "readme.md":
-        return None
-    if folder and _NEARLY_NOTES.fullmatch(name) and (name[:5].isupper() or not _DOCUMENTATION.search(path)):
-        return LeftOut(path, "unknown-place", "no format has a file of this name", "rename it to AGENTS.md")
-    if not name.lower().endswith(formats.MARKDOWN):
-        return None
-    has_patterns = declares_patterns(source.file)
-    if not (has_patterns or _RULE_LIKE.search(path)):
-        return None
-    cure = f"add `{folder}/` to `sources`" if folder else "move it into a rule folder"
-    return LeftOut(
-        path, "unknown-place", "it is in no rule folder", cure if has_patterns else f"{cure}, and give it `paths`"
-    )
-
-
-def _missing_sources(library: Library, indexes: list[Index]) -> Iterator[LeftOut]:
-    """A slip in a folder's name loses all its rules. The person's relative folders need not be in every project."""
-    cure = "mend its name in `sources`, which takes folders and no patterns"
+def _missing_places(library: Library, indexes: list[Index]) -> Iterator[LeftOut]:
+    """Explain what `sources` and `search` name in vain. The person's relative folders need not be in every project."""
+    cure = "fix its name in `sources`, which takes folders and no patterns"
     for index in indexes:
-        for source in (index.settings or {}).get("sources", ()):
+        settings = index.settings or {}
+        for source in settings.get("sources", ()):
             if source not in formats.FORMATS and not Listing(index.site).locate(source.rstrip("/"))[0]:
                 yield LeftOut(index.prefix + source, "missing", "`sources` names it, and it is not there", cure)
+        for place in settings.get("search", ()):
+            yield from _unsearched_place(index, place)
     unnamed = os.path.normpath(os.path.join(personal.folder(), "rules"))
     for folder in library.personal.folders:
         if folder != unnamed and os.path.isabs(folder) and not os.path.exists(folder):
             yield LeftOut(from_home(folder) + "/", "missing", "your `sources` name it, and it is not there", cure)
 
 
-def _in_the_home(library: Library, index: Index) -> Iterator[LeftOut]:
-    """Other tools' rules by path that the person has for every project."""
+def _unsearched_place(index: Index, place: str) -> Iterator[LeftOut]:
+    """Explain an item of `search` that is missing or ignored. `init` names Trellis's folder before it has specs."""
+    site, path = index.site, index.prefix + place
+    if _is_in_known_place(place + "any") or place == "./":
+        return
+    if not Listing(site).locate(place.rstrip("/"))[0]:
+        yield LeftOut(path, "missing", "`search` names it, and it is not there", "fix its name in `search`")
+    elif site.ignores(site.checkout_folder).why(path.removeprefix(site.checkout).rstrip("/")):
+        yield LeftOut(path, "ignored", "`search` names it, and git ignores it", "have git track it")
+
+
+def _in_the_home(library: Library, site: Site) -> Iterator[LeftOut]:
+    """Explain other tools' folders in the home that have rules with patterns, and that the person has not named."""
     named = {os.path.realpath(folder) for folder in library.personal.folders}
     for place in formats.RULE_FOLDERS:
-        folder = os.path.normpath(os.path.join(home(), place))
+        folder = below(home(), place)
         if os.path.realpath(folder) in named or place.startswith(".trellis") or not os.path.isdir(folder):
             continue
-        listing = Listing(index.site.replace(personal_folders=[folder]))
+        listing = Listing(site.replace(personal_folders=[folder]))
         listing.add_personal()
-        if any(declares_patterns(source.file) for source in listing.sources()):
+        if any(map(declares_patterns, listing.sources)):
             shown, config = from_home(folder) + "/", from_home(os.path.join(personal.folder(), "config.yaml"))
             cure = f"add `{shown}` to `sources` in {config}"
             yield LeftOut(shown, "home", "another tool's rules in your home count only if you name them", cure)
+
+
+def _hidden_folders(root: str) -> Iterator[str]:
+    """Yield the folders that are checkouts or have rules, near the top of ignored folders and other checkouts."""
+    names = _git_files(root, *_UNTRACKED) + _git_files(root, *_IGNORED)
+    # A checkout may have been added to git's index without being made a submodule.
+    names += [entry.partition("\t")[2] + "/" for entry in _git_files(root, "--stage") if entry.startswith("160000")]
+    for top in dict.fromkeys(names):
+        waiting = deque([(top, 0)] if top.endswith("/") and _may_matter(top) else [])
+        for _ in range(_MAX_FOLDERS):
+            if not waiting:
+                break
+            path, depth = waiting.popleft()
+            folder = below(root, path)
+            if is_checkout(folder) or _has_rules(folder):
+                yield path
+            if depth < _MAX_DEPTH:
+                waiting += [(f"{path}{name}/", depth + 1) for name in _subfolders(folder) if _may_matter(name)]
+
+
+def _hidden_files(root: str) -> Iterator[str]:
+    """Yield ignored files that stand alone, and those under `rules` in the ignored folder of a tool we do not know."""
+    for name in filter(_may_matter, _git_files(root, *_IGNORED)):
+        if not name.endswith("/"):
+            yield name
+        elif os.path.basename(name[:-1]).startswith("."):
+            for file in glob.iglob("rules*/*", root_dir=below(root, name)):
+                yield name + file.replace(os.sep, "/")
+
+
+def _git_files(root: str, *options: str) -> list[str]:
+    try:
+        return git.names(git.run(root, "ls-files", "-z", *options)) if git_folders(root) else []
+    except git.GitError:
+        return []
+
+
+def _has_rules(folder: str) -> bool:
+    return any(os.path.lexists(below(folder, place)) for place in formats.PLACES)
+
+
+def _may_matter(path: str) -> bool:
+    """Return whether a path is outside dependencies, `.git` and the folders that the formats already cover."""
+    return not any(name in _DEPENDENCIES or name in formats.MARKERS or name == ".git" for name in path.split("/"))
+
+
+def _subfolders(folder: str) -> list[str]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+    except OSError:
+        return []

@@ -70,6 +70,6 @@ def _join_twins(groups: Iterable[list[Hit]]) -> list[list[Hit]]:
 
 
 def _match(hits: list[Hit]) -> Match:
-    copies = hits[0].copies
+    copies = max((hit.copies for hit in hits if hit.copies[0] is hits[0].copies[0]), key=len)
     best = hits[0] if len(hits) == 1 else min(hits, key=lambda hit: hit.rank)
     return Match(copies[0], copies, hits, best)

@@ -19,66 +19,94 @@ if TYPE_CHECKING:
 
 
 class Place(Record):
-    """A folder, or a file in it, as seen from a checkout of the project."""
+    """A file or a folder, as seen from a checkout of the project."""
 
+    # The absolute path, with the links among its folders resolved.
     real: str
-    # The checkout. Empty outside the project.
+    # The project's checkout or linked worktree. Empty outside the project.
     root: str = ""
-    # From the root, with forward slashes. A folder's ends with one.
+    # From the root, with forward slashes. A folder's path ends with one, here and below.
     path: str = ""
-    # The paths of the folders above that may hold rules, outermost first.
+    # The folders above that may hold rules, outermost first.
     scopes: tuple[str, ...] = ()
-    # The paths of the submodules and named checkouts among the folders above, outermost first.
+    # The submodules and named checkouts among the folders above, outermost first.
     checkouts: tuple[str, ...] = ()
-    # The path of the nearest folder above that has a `.gitignore` or a `.git`. None below it has a say in ignoring.
-    ignoring: str = ""
     # False below a link or another checkout, whose rules do not count.
     trusted: bool = False
-    # True in a folder that is not there yet, which spares looking for the file.
-    is_missing: bool = False
 
-    def holding(self, real: str, path: str, *, is_missing: bool = False) -> Place:
-        """The place of something in this folder that brings no rules of its own."""
-        return Place(real, self.root, path, self.scopes, self.checkouts, self.ignoring, False, is_missing)
+    def child(self, real: str, path: str) -> Place:
+        """Return the place of something in this folder that supplies no rules of its own."""
+        return Place(real, self.root, path, self.scopes, self.checkouts)
 
     def checkout_of(self, path: str) -> str:
-        """The path of the checkout that holds this place, or one of the folders above it. The root's is empty."""
+        """Return the innermost checkout that holds this place, or a folder above it. The root's path is ""."""
         return max([checkout for checkout in self.checkouts if path.startswith(checkout)], default="")
+
+    @property
+    def checkout_folder(self) -> str:
+        return below(self.root, self.checkout_of(self.path))
+
+    @property
+    def path_in_checkout(self) -> str:
+        return self.path.removeprefix(self.checkout_of(self.path))
 
 
 class Site(Record):
-    """A project or a sub-project, with what reading its rules depends on."""
+    """A project or a sub-project, with everything that reading its rules depends on."""
 
     root: str
+    # The path from the root to the sub-project, with a slash at its end. Empty for the project itself.
     prefix: str
     # The path from the root to the submodule or named checkout that it is in, if any.
     checkout: str
     # The main checkout, if the root is a linked worktree.
     main: str
-    # Gives a checkout's Ignores.
+    # Returns the Ignores of a checkout's folder.
     ignores: Callable[[str], Ignores]
     personal_folders: Sequence[str] = ()
+    # The folders that the host was started in.
+    started_in: Sequence[str] = ()
+    # Whether the rules to read are the person's own, as they apply to this project.
+    is_personal: bool = False
     # The `always_on` setting.
     always_on: bool = False
 
     @property
     def folder(self) -> str:
-        return below(self.root, self.prefix.rstrip("/")) if self.prefix else self.root
+        return below(self.root, self.prefix)
+
+    @property
+    def checkout_folder(self) -> str:
+        return below(self.root, self.checkout)
+
+    def has_start_in(self, folder: str) -> bool:
+        return has_start_in(self.started_in, self.root, folder)
+
+
+def has_start_in(started_in: Sequence[str], root: str, folder: str) -> bool:
+    """Return whether the host was started in or below a folder, whose path starts at `root`."""
+    inside = below(root, folder) + os.sep
+    return any(os.path.join(os.path.realpath(start), "").startswith(inside) for start in started_in)
 
 
 def below(folder: str, path: str) -> str:
-    """`path` has forward slashes. This costs a fifth of os.path.join, which tells on a call with many files."""
-    path = path.replace("/", os.sep)
-    return folder + path if folder.endswith(os.sep) else folder + os.sep + path
+    """Join a folder and a path with forward slashes, which may be empty. This is five times as fast as os.path.join."""
+    if not path:
+        return folder
+    return folder.removesuffix(os.sep) + os.sep + path.removesuffix("/").replace("/", os.sep)
 
 
 def project_root(start: str) -> str:
+    """Return the root of the project that a folder lies in."""
     return checkouts.find_root(start, signs=(CONFIG_PATH, *PLACES))
 
 
 class Project:
+    """Locates files in the project, and remembers what it has learnt of each folder on the way."""
+
     def __init__(self, started_in: Sequence[str], is_named: Callable[[Place, str], bool]) -> None:
-        """`is_named` says whether the settings of a folder name the checkout at a path below it."""
+        """`is_named` says whether a folder's `checkouts` setting names the checkout at a path below it."""
+        self.started_in = started_in
         self.roots = [project_root(folder) for folder in started_in]
         self._folded_roots = {fold(root) for root in self.roots}
         self._is_named = is_named
@@ -86,15 +114,16 @@ class Project:
         self._mains: dict[str, str] = {}
 
     def main_checkout(self, root: str) -> str:
+        """Return the main checkout if `root` is a linked worktree, or else ""."""
         if root not in self._mains:
             self._mains[root] = checkouts.main_checkout(root)
         return self._mains[root]
 
     def locate(self, file: str) -> list[Place]:
-        """The file as it was named and, if a link leads elsewhere in the project, as it really is."""
+        """Return a file's place as it was named and, if a link leads elsewhere in the project, its real place too."""
         place = self._file(file)
         places = [place] if place.root else []
-        real = place.real if place.is_missing or not os.path.islink(place.real) else os.path.realpath(place.real)
+        real = os.path.realpath(place.real) if os.path.islink(place.real) else place.real
         if real != file:
             target = self._file(real)
             if target.root and (target.root, target.path) != (place.root, place.path):
@@ -104,52 +133,56 @@ class Project:
     def _file(self, file: str) -> Place:
         parent, name = os.path.split(file)
         folder = self._folder(parent)
-        return folder.holding(below(folder.real, name), folder.path + name, is_missing=folder.is_missing)
+        return folder.child(below(folder.real, name), folder.path + name)
 
     def _folder(self, folder: str) -> Place:
-        missing = []
+        """Return a folder's place, stepping down to it from the nearest folder that is already known."""
+        unknown = []
         while folder not in self._folders:
             parent, name = os.path.split(folder)
             if not name:
-                self._folders[folder] = self._as_checkout(folder, has_git=False) or Place(folder)
+                self._folders[folder] = self._as_root(folder, has_git=False) or Place(folder)
                 break
-            missing.append((folder, name))
+            unknown.append((folder, name))
             folder = parent
         place = self._folders[folder]
-        for folder, name in reversed(missing):
-            place = self._folders[folder] = self._step(place, name)
+        for folder, name in reversed(unknown):
+            place = self._folders[folder] = self._subfolder(place, name)
         return place
 
-    def _step(self, above: Place, name: str) -> Place:
+    def _subfolder(self, above: Place, name: str) -> Place:
         real, path = below(above.real, name), f"{above.path}{name}/"
         try:
             mode = os.lstat(real).st_mode
         except OSError:
-            return above.holding(real, path, is_missing=True)
+            return above.child(real, path)
         if stat.S_ISLNK(mode):
             target = os.path.realpath(real)
             if above.root or os.path.islink(target):
-                return above.holding(target, path)
+                return above.child(target, path)
             # A link from outside may lead into the project.
             return self._folder(target)
         has_git = checkouts.is_checkout(real)
-        if checkout := self._as_checkout(real, has_git=has_git):
-            return checkout
+        if root := self._as_root(real, has_git=has_git):
+            return root
         trusted, scopes, inner = above.trusted, above.scopes, above.checkouts
         if trusted and has_git:
             trusted = checkouts.is_submodule(real, above.root) or self._is_named(above, path)
-            inner = (*inner, path) if trusted else inner
-        if trusted and self._has_markers(real, above.root, path):
+            if trusted:
+                inner = (*inner, path)
+        if trusted and self._may_hold_rules(real, above.root, path):
             scopes = (*scopes, path)
-        has_a_say = has_git or os.access(below(real, ".gitignore"), os.F_OK)
-        return Place(real, above.root, path, scopes, inner, path if has_a_say else above.ignoring, trusted)
+        return Place(real, above.root, path, scopes, inner, trusted)
 
-    def _has_markers(self, real: str, root: str, path: str) -> bool:
-        main = self.main_checkout(root)
-        folders = [real + os.sep, os.path.join(main, path)] if main else [real + os.sep]
+    def _may_hold_rules(self, real: str, root: str, path: str) -> bool:
+        """Return whether a folder, here or in the main checkout, has a name in it that rules are kept under."""
+        folders = [real + os.sep]
+        if main := self.main_checkout(root):
+            folders.append(os.path.join(main, path))
         return any(os.access(folder + marker, os.F_OK) for folder in folders for marker in MARKERS)
 
-    def _as_checkout(self, folder: str, *, has_git: bool) -> Place | None:
+    def _as_root(self, folder: str, *, has_git: bool) -> Place | None:
+        """Return the place of a folder that is the project's root or one of its worktrees, or else None."""
         is_ours = fold(folder) in self._folded_roots
         if has_git and not is_ours:
             is_ours = any(checkouts.share_a_repository(folder, root) for root in self.roots)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # An install or a checkout replaces files in these folders, so even builds of one version never share their data.
 _RULES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "rules")
-_CODE = [stamp(os.path.join(_RULES, folder)) for folder in ("", "parse", "store", "build")]
+_CODE = [stamp(os.path.join(_RULES, folder)) for folder in ("", "parse", "store")]
 _SEED = zlib.crc32(f"{__version__} {sys.version_info[:2]} {_CODE}".encode())
 
 

@@ -1,83 +1,48 @@
-"""Reads the `spec_injection` section of a project's `.trellis/config.yaml`, or of the person's own file."""
+"""Reads the `spec_injection` section of a project's `.trellis/config.yaml`, or of the person's own file.
+
+The rest of the file is not ours and need not even be YAML, so it is parsed only as far as our section needs it.
+"""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+
+import yaml
 
 from rulecue.core import text
 from rulecue.core.problems import ERROR, WARNING, Problem, likely
 from rulecue.core.settings import CONFIG_PATH, SECTION
-from rulecue.rules.parse import plain_yaml
-from rulecue.rules.parse.config_values import READERS, BadValue, Context
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from rulecue.rules.parse.plain_yaml import Entry
+from rulecue.rules.parse.config_values import READERS, BadValue, ValueContext
 
 MAX_BYTES = 1 << 20
 _KEY = re.compile(r"""([ \t]*)["']?([\w -]+?)["']?[ \t]*:""")
 _NOTHING = ("", "~", "null", "Null", "NULL")
+# This finds a line's bare values, and passes over quoted text and comments.
+_VALUE = re.compile(r""""[^"]*+"|'[^']*+'|\s#.*|(?<![^\s\[,])(?P<bare>(?:\{[^{}\s:]*+\}|[^\s,\[\]{}"'])++)""")
+# A YAML alias also starts with a star, but has no dot or slash in its name.
+_IS_PATTERN = re.compile(r"\*+$|[*!].*[./*]|.*/.*\{")
+_Pair = tuple[yaml.Node, yaml.Node]
 
 
 def read(folder: str, prefix: str = "") -> tuple[dict[str, object] | None, list[Problem]]:
-    """The values that `folder` sets (None without a section), and what is wrong with the rest."""
+    """Return the settings in a project's folder, or None if it has no section, and what is wrong with them."""
     return read_file(os.path.join(folder, CONFIG_PATH), prefix + CONFIG_PATH, folder)
 
 
 def read_file(
     path: str, shown: str, folder: str, *, is_personal: bool = False
 ) -> tuple[dict[str, object] | None, list[Problem]]:
-    """`folder` is where the section's relative paths start."""
-    problems: list[Problem] = []
-
-    def report(line: int, message: str, fix: str, level: str = ERROR, code: str = "config") -> None:
-        problems.append(Problem(level, code, shown, line, message, fix))
-
+    """Like `read`, for any file. `shown` names it in problems, and its relative paths start at `folder`."""
     if not os.path.lexists(path):
-        return None, problems
+        return None, []
     try:
         lines = read_text(path).split("\n")
     except text.Unreadable as error:
-        report(1, *error.args)
-        return None, problems
-
-    spans = find_sections(lines)
-    for start, _ in spans[:-1]:
-        report(start + 1, f"`{SECTION}` appears again below, and only the last is read", "merge the two")
-    entries = _entries(lines, spans[-1] if spans else None, report)
-    if entries is None:
-        for number, line in enumerate(lines, 1):
-            if not (key := _KEY.match(line)) or key[1]:
-                continue
-            if is_personal and _normal(key[2]) in READERS:
-                report(number, f"`{key[2]}` is not read", f"put it under `{SECTION}:`", WARNING, "unknown-key")
-            elif likely(key[2], [SECTION]):
-                report(number, f"`{key[2]}` is not read", f"did you mean `{SECTION}`?", WARNING, "unknown-key")
-        return None, problems
-
-    values: dict[str, object] = {}
-    for entry in entries:
-        name = _normal(entry.key)
-        if name not in READERS:
-            meant = likely(name, READERS)
-            fix = f"did you mean `{meant}`?" if meant else "remove it"
-            report(entry.line, f"`{entry.key}` is not a setting", fix, WARNING, "unknown-key")
-        elif entry.value not in _NOTHING:
-            context = Context(folder, is_personal, dropped=[])
-            try:
-                values[name] = READERS[name](entry.value, context)
-            except BadValue as error:
-                report(entry.line, f"`{name}` has a bad value, so its default applies", f"write {error}")
-                continue
-            for item, expected in context.dropped:
-                report(entry.line, f"`{item}` in `{name}` is not used, and the rest are", f"write {expected}", WARNING)
-    end = spans[-1][1] if spans else len(lines)
-    if end < len(lines) and (key := _KEY.match(lines[end])) and _normal(key[2]) in READERS.keys() - values:
-        report(end + 1, f"`{key[2]}` is outside `{SECTION}`, so it is not read", "indent it", WARNING, "unknown-key")
-    return values, problems
+        return None, [Problem(ERROR, "config", shown, 1, *error.args)]
+    reader = _SectionReader(lines, shown, folder, is_personal=is_personal)
+    return reader.settings(), reader.problems
 
 
 def read_text(path: str) -> str:
@@ -88,7 +53,7 @@ def read_text(path: str) -> str:
 
 
 def find_sections(lines: list[str]) -> list[tuple[int, int]]:
-    """The line spans of our section. The rest of the file is not ours, so it need not even be YAML."""
+    """Return the start and the end of each of our sections among a file's lines, going by indentation alone."""
     content = [(number, len(line) - len(line.lstrip())) for number, line in enumerate(lines) if _has_content(line)]
     # One stray space before a key still leaves it at the top; two put it inside another section.
     top = min((indent for _, indent in content), default=0) + 1
@@ -100,6 +65,102 @@ def find_sections(lines: list[str]) -> list[tuple[int, int]]:
     return spans
 
 
+class _SectionReader:
+    def __init__(self, lines: list[str], shown: str, folder: str, *, is_personal: bool) -> None:
+        self.problems: list[Problem] = []
+        self._lines, self._shown, self._folder, self._is_personal = lines, shown, folder, is_personal
+
+    def settings(self) -> dict[str, object] | None:
+        """Return the values that the section sets, or None if there is no section."""
+        lines = self._lines
+        spans = find_sections(lines)
+        for start, _ in spans[:-1]:
+            self._report(start + 1, f"`{SECTION}` appears again below, and only the last is read", "merge the two")
+        pairs = self._parse(spans[-1] if spans else None)
+        if pairs is None:
+            self._report_near_misses()
+            return None
+        values: dict[str, object] = {}
+        for key, value in pairs:
+            values |= self._setting(key, value)
+        end = spans[-1][1] if spans else len(lines)
+        if end < len(lines) and (after := _KEY.match(lines[end])) and _normal(after[2]) in READERS.keys() - values:
+            self._report_key(end + 1, f"`{after[2]}` is outside `{SECTION}`, so it is not read", "indent it")
+        return values
+
+    def _parse(self, span: tuple[int, int] | None) -> list[_Pair] | None:
+        """Return the section's keys and values, or None. Without a span, it may still be inside `{...}`."""
+        if not any(_has_content(line) and SECTION in _normal(line) for line in self._lines):
+            return None
+        errors: list[Exception] = []
+        for attempt in _attempts(_tidied(self._lines, span), span):
+            try:
+                documents = yaml.compose_all("\n".join(attempt), Loader=yaml.BaseLoader)
+                sections = [pair for each in documents for pair in _pairs(each) if _normal(_text(pair[0])) == SECTION]
+                if sections:
+                    return self._pairs_in(*sections[-1])
+            except (yaml.YAMLError, RecursionError) as error:
+                errors.append(error)
+        first_line = next((line.strip() for line in self._lines if _has_content(line.strip(" -"))), "")
+        if errors and (span or first_line.startswith("{")):
+            self._report_yaml_error(errors[0], span or (0, len(self._lines)))
+        elif span:
+            self._report_no_settings(span[0] + 1)
+        return [] if span else None
+
+    def _pairs_in(self, key: yaml.Node, section: yaml.Node) -> list[_Pair]:
+        if not isinstance(section, yaml.MappingNode) and section.value not in _NOTHING:
+            self._report_no_settings(key.start_mark.line + 1)
+        return _pairs(section)
+
+    def _setting(self, key: yaml.Node, node: yaml.Node) -> dict[str, object]:
+        """Return one key with its value, or nothing if the key is unknown or its value is empty or bad."""
+        name, line, value = _normal(_text(key)), key.start_mark.line + 1, _value(node)
+        if name not in READERS:
+            meant = likely(name, READERS)
+            self._report_key(
+                line, f"`{_text(key)}` is not a setting", f"did you mean `{meant}`?" if meant else "remove it"
+            )
+            return {}
+        if value in _NOTHING:
+            return {}
+        context = ValueContext(self._folder, self._is_personal, dropped=[])
+        try:
+            setting = {name: READERS[name](value, context)}
+        except BadValue as error:
+            self._report(line, f"`{name}` has a bad value, so its default applies", f"write {error}")
+            return {}
+        for item, expected in context.dropped:
+            self._report(line, f"`{item}` in `{name}` is not used, and the rest are", f"write {expected}", WARNING)
+        return setting
+
+    def _report_near_misses(self) -> None:
+        """Report the top-level keys that were probably meant to be our section, or to be in it."""
+        for number, line in enumerate(self._lines, 1):
+            if not (key := _KEY.match(line)) or key[1]:
+                continue
+            if self._is_personal and _normal(key[2]) in READERS:
+                self._report_key(number, f"`{key[2]}` is not read", f"put it under `{SECTION}:`")
+            elif likely(key[2], [SECTION]):
+                self._report_key(number, f"`{key[2]}` is not read", f"did you mean `{SECTION}`?")
+
+    def _report_yaml_error(self, error: Exception, span: tuple[int, int]) -> None:
+        start, end = span
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or "unreadable text"
+        line = min(mark.line + 1, end) if mark else start + 1
+        self._report(line, f"`{SECTION}` is not valid YAML ({cause}), so the defaults apply", "fix this line")
+
+    def _report_no_settings(self, line: int) -> None:
+        self._report(line, f"`{SECTION}` holds no settings", "write each as `key: value` on an indented line")
+
+    def _report_key(self, line: int, message: str, fix: str) -> None:
+        self.problems.append(Problem(WARNING, "unknown-key", self._shown, line, message, fix))
+
+    def _report(self, line: int, message: str, fix: str, level: str = ERROR) -> None:
+        self.problems.append(Problem(level, "config", self._shown, line, message, fix))
+
+
 def _has_content(line: str) -> bool:
     return bool(line.strip()) and not line.lstrip().startswith("#")
 
@@ -108,18 +169,59 @@ def _normal(key: str) -> str:
     return key.strip().lower().replace("-", "_").replace(" ", "_")
 
 
-def _entries(
-    lines: list[str], span: tuple[int, int] | None, report: Callable[[int, str, str], None]
-) -> list[Entry] | None:
-    """None if the file has no section of ours."""
+def _tidied(lines: list[str], span: tuple[int, int] | None) -> list[str]:
+    """Repair what people type and YAML forbids: tabs, no-break spaces, and patterns that start with `*` or `!`."""
+
+    def quoted_if_pattern(value: re.Match[str]) -> str:
+        return f"'{value[0]}'" if value["bare"] and _IS_PATTERN.match(value[0]) else value[0]
+
+    lines = [re.sub(r"[^\S ]", " ", line.expandtabs(2)) for line in lines]
     if span:
         start, end = span
-        is_block = lines[start].partition(" #")[0].rstrip() == f"{SECTION}:"
-        if is_block and (plain := plain_yaml.entries(lines[start + 1 : end], start + 2)) is not None:
-            return plain
-    elif not any(_has_content(line) and SECTION in _normal(line) for line in lines):
+        lines[start:end] = [_VALUE.sub(quoted_if_pattern, line) for line in lines[start:end]]
+    return lines
+
+
+def _attempts(lines: list[str], span: tuple[int, int] | None) -> Iterator[list[str]]:
+    """Yield our section alone, then with the earlier sections that define anchors, then the whole file.
+
+    The lines left out become blank, so that line numbers stay right.
+    """
+    if span:
+        start, end = span
+        yield [""] * start + lines[start:end]
+        starts = [at for at in range(start) if lines[at][:1] not in ("", " ", "#", "-")]
+        anchored = [""] * start
+        for first, after in zip(starts, [*starts[1:], start], strict=False):
+            if any("&" in line for line in lines[first:after]):
+                anchored[first:after] = lines[first:after]
+        if any(anchored):
+            yield anchored + lines[start:end]
+    yield lines
+
+
+def _pairs(node: yaml.Node, seen: set[int] | None = None) -> list[_Pair]:
+    """Return a mapping's keys and values, after those that `<<` merges into it, so that a later pair wins."""
+    seen = seen or set()
+    if not isinstance(node, yaml.MappingNode) or id(node) in seen:
+        return []
+    seen.add(id(node))
+    merged, own = [], []
+    for key, value in node.value:
+        if _text(key) != "<<":
+            own.append((key, value))
+            continue
+        for mapping in reversed(value.value) if isinstance(value, yaml.SequenceNode) else [value]:
+            merged += _pairs(mapping, seen)
+    return merged + own
+
+
+def _text(node: yaml.Node) -> str:
+    return str(node.value) if isinstance(node, yaml.ScalarNode) else "?"
+
+
+def _value(node: yaml.Node) -> str | list[str] | None:
+    """Return a text or a list of texts, or None for a mapping, which no setting takes."""
+    if isinstance(node, yaml.MappingNode):
         return None
-
-    from rulecue.rules.parse import config_yaml
-
-    return config_yaml.entries(lines, span, lambda key: _normal(key) == SECTION, report)
+    return [_text(item) for item in node.value] if isinstance(node, yaml.SequenceNode) else _text(node)

@@ -27,7 +27,7 @@ class BadValue(Exception):
     """The argument says what the key takes."""
 
 
-class Context(Record):
+class ValueContext(Record):
     # Where relative paths start.
     folder: str
     is_personal: bool
@@ -39,7 +39,7 @@ def _word(value: Value) -> str:
     return value.strip().lower() if isinstance(value, str) else ""
 
 
-def _list(value: Value, context: Context, read_item: Callable[[str], str]) -> list[str]:
+def _list(value: Value, context: ValueContext, read_item: Callable[[str], str]) -> list[str]:
     """One bad item does not take the good ones with it."""
     if value is None:
         raise BadValue("a list")
@@ -66,7 +66,7 @@ def _split(text: str) -> list[str]:
     return items
 
 
-def _names(value: Value, context: Context, known: dict[str, str], expected: str) -> list[str]:
+def _names(value: Value, context: ValueContext, known: dict[str, str], expected: str) -> list[str]:
     def read_name(item: str) -> str:
         if item.lower() not in known:
             raise BadValue(expected)
@@ -75,14 +75,14 @@ def _names(value: Value, context: Context, known: dict[str, str], expected: str)
     return _list(value, context, read_name)
 
 
-def _boolean(value: Value, _context: Context) -> bool:
+def _boolean(value: Value, _context: ValueContext) -> bool:
     if _word(value) not in _BOOLEANS:
         raise BadValue("true or false")
     return _BOOLEANS[_word(value)]
 
 
-def _number(least: int) -> Callable[[Value, Context], int]:
-    def read_number(value: Value, _context: Context) -> int:
+def _number(least: int) -> Callable[[Value, ValueContext], int]:
+    def read_number(value: Value, _context: ValueContext) -> int:
         digits = _word(value).replace("_", "")
         if not (digits.isdecimal() and len(digits) < 16 and int(digits) >= least):
             raise BadValue(f"a whole number, {least} or more, in digits alone")
@@ -91,7 +91,7 @@ def _number(least: int) -> Callable[[Value, Context], int]:
     return read_number
 
 
-def _hold_chars(value: Value, context: Context) -> int | str:
+def _hold_chars(value: Value, context: ValueContext) -> int | str:
     if _word(value) == AUTO:
         return AUTO
     try:
@@ -100,19 +100,19 @@ def _hold_chars(value: Value, context: Context) -> int | str:
         raise BadValue(f"`{AUTO}` or {error}") from None
 
 
-def _tools(value: Value, context: Context) -> list[str]:
+def _tools(value: Value, context: ValueContext) -> list[str]:
     known = {name.lower(): name for name in Settings.tools} | {"notebookedit": "Edit"}
     return _names(value, context, known, f"a list out of {', '.join(Settings.tools)}")
 
 
-def _hold(value: Value, context: Context) -> bool | list[str]:
+def _hold(value: Value, context: ValueContext) -> bool | list[str]:
     if _word(value) in _BOOLEANS:
         return _boolean(value, context)
     expected = f"true, false or a list out of {', '.join(HOST_NAMES)}"
     return _names(value, context, {name: name for name in HOST_NAMES}, expected)
 
 
-def _sources(value: Value, context: Context) -> list[str]:
+def _sources(value: Value, context: ValueContext) -> list[str]:
     """Format names, and folders with a trailing slash."""
 
     def read_source(item: str) -> str:
@@ -136,7 +136,7 @@ def _sources(value: Value, context: Context) -> list[str]:
     return _list(value, context, read_source)
 
 
-def _search(value: Value, context: Context) -> list[str]:
+def _search(value: Value, context: ValueContext) -> list[str]:
     """Read a list of folders and Markdown files of the project. Each folder gets a trailing slash."""
 
     def read_place(item: str) -> str:
@@ -163,7 +163,7 @@ def checkout_pattern(written: str) -> Pattern:
     return compile_pattern(written, 1, ANCHORED)
 
 
-def _patterns(compile_item: Callable[[str], Pattern]) -> Callable[[Value, Context], list[str]]:
+def _patterns(compile_item: Callable[[str], Pattern]) -> Callable[[Value, ValueContext], list[str]]:
     def read_pattern(item: str) -> str:
         from rulecue.rules.parse.glob_compiler import BadPattern
 
@@ -177,7 +177,7 @@ def _patterns(compile_item: Callable[[str], Pattern]) -> Callable[[Value, Contex
     return lambda value, context: _list(value, context, read_pattern)
 
 
-READERS: dict[str, Callable[[Value, Context], object]] = {
+READERS: dict[str, Callable[[Value, ValueContext], object]] = {
     "enabled": _boolean,
     "max_spec_chars": _number(0),
     "max_total_chars": _number(0),

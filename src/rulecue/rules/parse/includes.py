@@ -8,13 +8,16 @@ import re
 from rulecue.core import text
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.core.records import Record
-from rulecue.rules.formats import MARKDOWN
+from rulecue.rules import formats
 from rulecue.rules.parse import frontmatter
-from rulecue.rules.parse.trust import MAX_TEXT_LINKS, text_link
+from rulecue.rules.parse.frontmatter import Document
+from rulecue.rules.parse.trust import ANY_MARKDOWN, MAX_TEXT_LINKS, text_link
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
+
+    from rulecue.rules.model import Rule
 
 MAX_DEPTH = 5
 MAX_FILES = 100
@@ -24,7 +27,6 @@ _MAX_NAMES = 500
 # A longer line is data, and could make the search for its code spans slow.
 _MAX_LINE = 10_000
 _MAX_PROBLEMS = 20
-_PROSE = (*MARKDOWN, ".markdown", ".mdx", ".txt")
 _FENCE = re.compile(r"[\s>]*+(?:[-*+]\s++|\d++[.)]\s++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _ITEM = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s")
 _TOKEN = re.compile(
@@ -32,8 +34,17 @@ _TOKEN = re.compile(
     r"|\#\[\[file:(?P<named>[^\]]{1,1000}+)\]\]"
     r"|(?<![^\s(*，：（])@(?P<at>(?:\\ |[^\s@`<>\"|*，。；：、）]){1,1000}+)"
 )
-# A bare word after `@` is a person or a decorator, unless it is how such files are named.
+# A bare word after `@` is a person or a decorator, unless it is spelt like README or Makefile.
 _BARE_FILE = re.compile(r"[A-Z]{4,}|[A-Z][a-z]+file")
+
+_MAX_POINTER_CHARS = 500
+_NEIGHBOUR = r"(?<![\w/.])(?:\./)?((?:AGENTS|CLAUDE|GEMINI)\.md)"
+# A title and a comment say nothing, and nor does the line that Claude Code starts a CLAUDE.md with.
+_BOILERPLATE = r"(?sm)<!--(?!.{0,20}rulecue).*?-->|\A\s*# [^\n@]*|^This file provides guidance to [^\n@]*"
+_POINTER_WORDS = (
+    "a agent agents all also and at claude code details directory file folder follow for full gemini guidance "
+    "guidelines here in instructions is lives please project read refer rules see source the this to truth of use"
+)
 
 
 class BodyLine(Record):
@@ -48,9 +59,11 @@ class BodyLine(Record):
 
 
 class Expanded(Record):
-    body: str
+    """The outcome of following a rule's includes."""
+
+    # The whole body. It counts only if some `files` were included.
     lines: list[BodyLine]
-    # The real files, each with its content.
+    # The real files that were included, each with its content.
     files: dict[str, bytes]
     # Every path that was looked for, since making one changes the rule.
     sought: list[str]
@@ -60,75 +73,63 @@ class Expanded(Record):
 
 
 class Includer:
-    def __init__(self, path: str, bases: list[str], refusal: Callable[[str], str], *, from_root: bool) -> None:
-        """`bases` are the folders, other than the including file's own, where a name may start."""
-        self._path, self._bases, self._refusal, self._from_root = path, bases, refusal, from_root
+    """Follows the includes of one rule."""
+
+    def __init__(self, rule: Rule, refusal: Callable[[str], str]) -> None:
+        """`refusal` says why a real file may not be included, or returns "" if it may."""
+        self._rule, self._refusal = rule, refusal
         self._files: dict[str, bytes] = {}
         self._seen: set[str] = set()
-        self._sought: dict[str, None] = {}
+        self._sought: list[str] = []
         self._problems: list[Problem] = []
         self._is_portable = True
         self._names_tried = 0
         # The rule's line whose include is being followed.
         self._line = 0
 
-    def expand(self, body: str, first_line: int, file: str, real: str, sent_anyway: Iterable[str]) -> Expanded:
-        """The files that are `sent_anyway` are not included."""
-        self._seen = {real, *map(os.path.realpath, sent_anyway)}
-        folders = list(dict.fromkeys([os.path.dirname(real), os.path.dirname(file)]))
-        lines = self._expand(frontmatter.Document(body, first_line), real, folders, depth=1)
-        return Expanded(
-            "\n".join([line.text for line in lines]),
-            lines,
-            self._files,
-            list(self._sought),
-            self._problems[:_MAX_PROBLEMS],
-            self._is_portable,
-        )
+    def expand(self, document: Document, sent_anyway: Iterable[str]) -> Expanded:
+        """Follow the includes in the rule's body, except those of files that the agent is sent anyway."""
+        lines = []
+        if _may_include(document.body):
+            real = self._rule.target or self._rule.file
+            self._seen = {real, *map(os.path.realpath, sent_anyway)}
+            folders = list(dict.fromkeys([os.path.dirname(real), os.path.dirname(self._rule.file)]))
+            lines = self._expand(document, real, folders, depth=1)
+        return Expanded(lines, self._files, self._sought, self._problems[:_MAX_PROBLEMS], self._is_portable)
 
-    def _expand(self, document: frontmatter.Document, real: str, folders: list[str], depth: int) -> list[BodyLine]:
-        """A line that is only an include gives way to its text. Any other stays, and the text follows its paragraph."""
+    def _expand(self, document: Document, real: str, folders: list[str], depth: int) -> list[BodyLine]:
+        """Replace each line that is only an include with its text. Other includes follow their paragraph."""
         result: list[BodyLine] = []
         waiting: list[BodyLine] = []
-
-        def flush() -> None:
-            if waiting and (not result or not result[-1].text.strip()):
-                del waiting[0]
-            result.extend(waiting)
-            waiting.clear()
-
-        gave_way = False
+        was_replaced = False
         for number, (line, is_prose) in enumerate(_lines(document.body), document.body_line):
-            if waiting and (gave_way or not line.strip() or not is_prose or line.startswith("#")):
-                flush()
+            if waiting and (was_replaced or not line.strip() or not is_prose or line.startswith("#")):
+                result, waiting = _joined(result, waiting), []
                 if line.strip():
                     result.append(result[-1].replace(text=""))
             if depth == 1:
                 self._line = number
             names = _names(line) if is_prose else []
             texts = [lines for name, is_at in names if (lines := self._include(name, is_at, folders, depth))]
-            gave_way = bool(texts) and _is_alone(line)
-            if not gave_way:
+            was_replaced = bool(texts) and _is_only_an_include(line)
+            if not was_replaced:
                 result.append(BodyLine(line, real, number, self._line))
             for lines in texts:
                 waiting += [BodyLine("", real, number, self._line), *lines]
-        flush()
-        return result
+        return _joined(result, waiting)
 
     def _include(self, name: str, is_at: bool, folders: list[str], depth: int) -> list[BodyLine]:
+        """Return the lines of the file that an include names, or none if it is missing, refused or already in."""
         self._names_tried += 1
         if self._names_tried > _MAX_NAMES:
             return []
         file = self._find(name, is_at, folders)
         if not file:
-            if not is_at or (name.lower().endswith(MARKDOWN) and not os.path.isabs(name)):
-                self._report(NOTE, name, "there is no such file", "mend the path, or put it in backticks")
+            if not is_at or (name.lower().endswith(formats.MARKDOWN) and not os.path.isabs(name)):
+                self._report(NOTE, name, "there is no such file", "fix the path, or put it in backticks")
             return []
-        real = self._follow(file)
+        real = self._real_file(file)
         if real in self._seen:
-            return []
-        if refusal := self._refusal(real):
-            self._report(WARNING, name, f"it is {refusal}", "copy the text into the project, or put it in backticks")
             return []
         try:
             content = self._read(real, depth)
@@ -137,35 +138,42 @@ class Includer:
             return []
         from_own_folder = file == os.path.normpath(os.path.join(folders[-1], name))
         self._is_portable = self._is_portable and is_at and from_own_folder and real == os.path.realpath(file)
-        if not real.lower().endswith(_PROSE) and "." in os.path.basename(real):
-            return [BodyLine(line, real, number, self._line) for number, line in _as_code(name, content)]
+        if not real.lower().endswith((*ANY_MARKDOWN, ".txt")) and "." in os.path.basename(real):
+            return [BodyLine(line, real, number, self._line) for number, line in _fenced(name, content)]
         return self._expand(_without_frontmatter(content), real, [os.path.dirname(real)], depth + 1)
 
     def _find(self, name: str, is_at: bool, folders: list[str]) -> str:
-        from_root = not name.startswith(("./", "../")) and (self._from_root or not is_at)
-        bases = [*self._bases, *folders] if from_root else [*folders, *self._bases]
-        name = os.path.expanduser(name) if name.startswith("~/") else name
+        """Return the file that a name means, starting from the including file's folders or the project's, or ""."""
+        rule = self._rule
+        project = list(dict.fromkeys([os.path.join(rule.root, rule.prefix), rule.root]))
+        from_root = not name.startswith(("./", "../")) and (formats.named(rule.format).includes_from_root or not is_at)
+        bases = [*project, *folders] if from_root else [*folders, *project]
+        if name.startswith("~/"):
+            name = os.path.expanduser(name)
         # A name with a leading slash may start at the project too.
         files = [os.path.join(base, each) for each in dict.fromkeys([name.lstrip("/"), name]) for base in bases]
         for file in map(os.path.normpath, files):
-            self._sought[file] = None
+            self._sought.append(file)
             if os.path.isfile(file):
                 return file
         return ""
 
-    def _follow(self, file: str) -> str:
-        """The real file, also behind links that git checked out as text."""
+    def _real_file(self, file: str) -> str:
+        """Resolve a file's links, also those that git checked out as text."""
         real = os.path.realpath(file)
         for _ in range(MAX_TEXT_LINKS):
             target = "" if real in self._seen else text_link(real)
             if target:
-                self._sought[target] = None
+                self._sought.append(target)
             if not os.path.isfile(target):
                 break
             real = os.path.realpath(target)
         return real
 
     def _read(self, real: str, depth: int) -> str:
+        """Return a file's text, or raise Unreadable if it may not be included or would pass a limit."""
+        if refusal := self._refusal(real):
+            raise text.Unreadable(f"it is {refusal}", "copy the text into the project, or put it in backticks")
         if depth > MAX_DEPTH:
             raise text.Unreadable(f"it is over {MAX_DEPTH} includes deep", "include it from the rule itself")
         if len(self._files) >= MAX_FILES:
@@ -181,11 +189,28 @@ class Includer:
 
     def _report(self, level: str, name: str, cause: str, fix: str) -> None:
         message = f"`{name[:80]}` is not included: {cause}"
-        self._problems.append(Problem(level, "include", self._path, self._line, message, fix))
+        self._problems.append(Problem(level, "include", self._rule.path, self._line, message, fix))
+
+
+def neighbour_named_by(body: str) -> str:
+    """Return the file's name if a text says no more than "see AGENTS.md" or the like, or else ""."""
+    if len(body) > _MAX_POINTER_CHARS or ".md" not in body:
+        return ""
+    rest = re.sub(_BOILERPLATE, "", body)
+    names = set(re.findall(_NEIGHBOUR, rest))
+    words = re.findall(r"\w+", re.sub(_NEIGHBOUR, "", rest).lower())
+    return str(names.pop()) if len(names) == 1 and set(words) <= set(_POINTER_WORDS.split()) else ""
+
+
+def _joined(before: list[BodyLine], included: list[BodyLine]) -> list[BodyLine]:
+    """Append included lines, which start with a blank one. That is dropped where nothing needs separating."""
+    if before and before[-1].text.strip():
+        return before + included
+    return before + included[1:]
 
 
 def _lines(body: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is outside code and comments."""
+    """Yield each line, and whether it is prose: outside code and comments."""
     fence, in_comment = "", False
     # Indented text is code, unless it goes on from a paragraph or from a list's item.
     in_paragraph = in_list = False
@@ -199,7 +224,7 @@ def _lines(body: str) -> Iterator[tuple[str, bool]]:
         elif line[:1].strip() and not in_paragraph:
             in_list = False
         in_paragraph = bool(line.strip()) and not line.startswith("#")
-        found = _FENCE.match(line) if "```" in line or "~~~" in line else None
+        found = _FENCE.match(line)
         if fence:
             yield line, False
             if found and found[1].startswith(fence) and not found[2].strip():
@@ -212,11 +237,16 @@ def _lines(body: str) -> Iterator[tuple[str, bool]]:
             yield line, not fence
 
 
+def _may_include(content: str) -> bool:
+    return "@" in content or "#[[" in content
+
+
 def _names(line: str) -> list[tuple[str, bool]]:
-    """The names that a line may include, and whether each is written with `@`."""
+    """Return the names that a line may include, and whether each is written with `@`."""
+    if len(line) > _MAX_LINE or not _may_include(line):
+        return []
     names = []
-    may_include = len(line) <= _MAX_LINE and ("@" in line or "#[[" in line)
-    for token in _TOKEN.finditer(line) if may_include else ():
+    for token in _TOKEN.finditer(line):
         if token["named"]:
             names.append((token["named"].strip().strip("\"'").replace("\\", "/"), False))
         elif token["at"]:
@@ -226,19 +256,20 @@ def _names(line: str) -> list[tuple[str, bool]]:
     return [(name, is_at) for name, is_at in names if name.isprintable() and not name.startswith("//")]
 
 
-def _is_alone(line: str) -> bool:
+def _is_only_an_include(line: str) -> bool:
     token = _TOKEN.fullmatch(line.strip())
     return bool(token and (token["named"] or token["at"]))
 
 
-def _without_frontmatter(content: str) -> frontmatter.Document:
+def _without_frontmatter(content: str) -> Document:
     try:
         return frontmatter.parse(content)
     except frontmatter.BadFrontmatter:
-        return frontmatter.Document(content.rstrip(), 1)
+        return Document(content.rstrip(), 1)
 
 
-def _as_code(name: str, content: str) -> list[tuple[int, str]]:
+def _fenced(name: str, content: str) -> list[tuple[int, str]]:
+    """Return source code as a Markdown block under its name, each line with its number in the file."""
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", content))])
     lines = content.rstrip().split("\n")
     return [(1, f"`{name}`:"), (1, fence), *enumerate(lines, 1), (len(lines), fence)]

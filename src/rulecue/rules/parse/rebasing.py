@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from rulecue.rules.project import Site
 
 
-def also_from_above(pattern: Pattern, site: Site, consulted: list[str]) -> Pattern:
-    """The pattern with its other readings added. `consulted` gains the paths whose existence was asked about."""
+def also_from_above(pattern: Pattern, site: Site, depends_on: list[str]) -> Pattern:
+    """The pattern with its other readings added. `depends_on` gains the paths whose existence was asked about."""
     names = fold(site.prefix).split("/")[:-1]
     added: list[Glob] = []
     for (inexact, literal_segments, wildcards, characters), segments in pattern.globs:
@@ -30,7 +30,7 @@ def also_from_above(pattern: Pattern, site: Site, consulted: list[str]) -> Patte
             if not rest or not _names_folders(head, own, from_root=depth == 0):
                 continue
             inner = os.path.join(site.folder, *site.prefix.split("/")[depth : depth + len(own)])
-            if pattern.written.lstrip("!").startswith("**/") or not _means_inner(inner, rest, site, consulted):
+            if pattern.written.lstrip("!").startswith("**/") or not _means_inner(inner, rest, site, depends_on):
                 spelled = [segment for segment in head if isinstance(segment, str)]
                 rank = (inexact, literal_segments + len(spelled), wildcards, characters + len("/".join(own)) + 1)
                 added.append((rank, rest))
@@ -40,15 +40,15 @@ def also_from_above(pattern: Pattern, site: Site, consulted: list[str]) -> Patte
     return pattern.replace(portable=False, globs=sorted([*pattern.globs, *added], key=lambda glob: glob[0]))
 
 
-def _means_inner(inner: str, rest: list[Segment], site: Site, consulted: list[str]) -> bool:
+def _means_inner(inner: str, rest: list[Segment], site: Site, depends_on: list[str]) -> bool:
     """Python packages are laid out as `api/api/`. There `api/**` means the inner one, and `api/tests/**` may not."""
-    consulted.append(inner)
+    depends_on.append(inner)
     if not os.path.isdir(inner):
         return False
     if not isinstance(rest[0], str):
         return True
     in_inner, in_outer = os.path.join(inner, rest[0]), os.path.join(site.folder, rest[0])
-    consulted += [in_inner, in_outer]
+    depends_on += [in_inner, in_outer]
     return os.path.exists(in_inner) or not os.path.exists(in_outer)
 
 
@@ -59,9 +59,9 @@ def _names_folders(head: list[Segment], folders: list[str], *, from_root: bool) 
     return all(segment is not None and name_matches(segment, name) for segment, name in zip(head, folders, strict=True))
 
 
-def checks_also_from_above(directives: Directives, site: Site, consulted: list[str]) -> Directives:
+def checks_also_from_above(directives: Directives, site: Site, depends_on: list[str]) -> Directives:
     def rebased(patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...]:
-        return tuple(also_from_above(pattern, site, consulted) for pattern in patterns)
+        return tuple(also_from_above(pattern, site, depends_on) for pattern in patterns)
 
     checks = (check.replace(frozen=rebased(check.frozen), within=rebased(check.within)) for check in directives.checks)
     return directives.replace(checks=tuple(checks))

@@ -39,7 +39,7 @@ class Scope(Record):
     # Whether its key or its suffix is another tool's.
     is_borrowed: bool = False
     # The paths whose existence decided what a pattern means.
-    consulted: Sequence[str] = ()
+    depends_on: Sequence[str] = ()
 
 
 class _Said(Record):
@@ -200,7 +200,7 @@ def _has_value(field: Field) -> bool:
 def _compile(source: Source, written: Sequence[tuple[int, str]]) -> Scope:
     patterns: list[Pattern] = []
     problems: list[Problem] = []
-    consulted: list[str] = []
+    depends_on: list[str] = []
 
     def report(level: str, line: int, message: str, fix: str) -> None:
         problems.append(Problem(level, "pattern", source.path, line, message, fix))
@@ -226,7 +226,7 @@ def _compile(source: Source, written: Sequence[tuple[int, str]]) -> Scope:
         if source.site.prefix:
             from rulecue.rules.parse.rebasing import also_from_above
 
-            pattern = also_from_above(pattern, source.site, consulted)
+            pattern = also_from_above(pattern, source.site, depends_on)
         patterns.append(pattern)
 
     first = next((at for at, pattern in enumerate(patterns) if not pattern.excludes), None)
@@ -235,4 +235,4 @@ def _compile(source: Source, written: Sequence[tuple[int, str]]) -> Scope:
             report(ERROR, patterns[0].line, "every pattern is an exclusion", "add one such as `**`")
         return Scope(unscoped=BROKEN, problems=problems)
     # An exclusion that comes first has nothing to take back yet, so its author meant it for the whole list.
-    return Scope(patterns[first:] + patterns[:first], problems=problems, consulted=consulted)
+    return Scope(patterns[first:] + patterns[:first], problems=problems, depends_on=depends_on)

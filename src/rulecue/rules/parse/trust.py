@@ -1,87 +1,98 @@
-"""Which files a link or an include may lead to. Else a checkout could have any file of the user's sent to a model."""
+"""Decides which files a link or an include may lead to, so that a rule cannot send the user's secrets to a model."""
 
 from __future__ import annotations
 
 import os
+import re
 
 from rulecue.core import text
-from rulecue.rules.formats import MARKDOWN, NOTES, RULE_FOLDERS
+from rulecue.rules.formats import MARKDOWN, PLACES, RULE_FOLDERS
 from rulecue.rules.model import PERSONAL
 from rulecue.rules.parse import frontmatter, pattern_lists
-from rulecue.rules.parse.source import Source, is_inside
-from rulecue.system.checkouts import home
+from rulecue.rules.parse.source import Source, is_inside, shown
+from rulecue.system.checkouts import find_root, home
 
 MAX_TEXT_LINKS = 5
+ANY_MARKDOWN = (*MARKDOWN, ".markdown", ".mdx")
 _MAX_LINK_BYTES = 1024
+_SECRET_NAME = re.compile(
+    r"\.env(?:rc|[._-].*)?|.*\.(?:env|env\.local|key|pem|p8|p12|pfx|ppk)|id_(?:rsa|dsa|ecdsa|ed25519)"
+)
 _SAMPLES = (".example", ".sample", ".template", ".dist")
+_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY")
+_IGNORED = "a file that git ignores"
 
 
 class Trust:
-    """For one rule."""
+    """Judges the links and includes of one rule."""
 
-    def __init__(self, source: Source, consulted: list[str]) -> None:
-        """`consulted` gains the files that the answers depend on."""
+    def __init__(self, source: Source, depends_on: list[str]) -> None:
+        """`depends_on` gains the files whose change could change an answer."""
         self._source = source
-        self._consulted = consulted
-        self._own_folders = [os.path.realpath(folder) for folder in source.site.personal_folders]
+        self._depends_on = depends_on
+        self._personal_folders = [os.path.realpath(folder) for folder in source.site.personal_folders]
         self._linked_folder = ""
 
-    def welcome(self, real: str) -> None:
-        """Lets a rule from outside include its neighbours, if it is the person's or its whole folder is linked in."""
+    def allow_neighbours(self, real: str) -> None:
+        """Let a rule from outside include the files beside it, if it is the person's or its folder is linked in."""
         folder = os.path.dirname(real)
         if self._checkout_of(real) or folder == home() or is_inside(home(), folder):
             return
         if self._source.origin == PERSONAL:
-            self._own_folders.append(folder)
+            self._personal_folders.append(folder)
         elif folder == os.path.realpath(os.path.dirname(self._source.file)):
             self._linked_folder = folder
 
     def refusal(self, real: str, *, is_the_rule: bool = False) -> str:
-        """What kind of file this is, if it may not be followed to. `real` has no links in it."""
-        names = real[len(self._checkout_of(real)) :].lower().split(os.sep)
-        if ".git" in names:
+        """Return what kind of file this is if it may not be sent, or "" if it may. `real` has no links in it."""
+        checkout = self._checkout_of(real)
+        if ".git" in real[len(checkout) :].lower().split(os.sep):
             return "a file in .git"
-        if (names[-1] == ".env" or names[-1].startswith(".env.")) and not names[-1].endswith(_SAMPLES):
+        if _is_secret(real):
             return "a file of secrets"
-        if is_the_rule and self._source.origin == PERSONAL:
+        is_personal_file = any(is_inside(real, folder) for folder in self._personal_folders)
+        if self._source.origin == PERSONAL and (is_the_rule or is_personal_file):
             return ""
-        if any(is_inside(real, folder) for folder in self._own_folders):
-            return ""
-        refusal = self._by_place(real)
+        if checkout:
+            refusal = self._refusal_inside(real, checkout)
+        elif real.lower().endswith(MARKDOWN) and (is_personal_file or self._is_shared_rule(real)):
+            refusal = ""
+        else:
+            refusal = "a file outside the project"
         return "" if refusal and declares_patterns(real) else refusal
 
     def _checkout_of(self, real: str) -> str:
+        """Return the innermost of the rule's checkouts that holds a file, or "" for a file outside the project."""
         site = self._source.site
-        checkouts = [site.main, site.root, os.path.normpath(os.path.join(site.root, site.checkout))]
         # A home folder that is a repository of dotfiles does not make one project of everything in it.
         if site.root == home() and not is_inside(real, site.folder):
             return ""
+        checkouts = (site.main, site.root, site.checkout_folder)
         return max((folder for folder in checkouts if folder and is_inside(real, folder)), key=len, default="")
 
-    def _by_place(self, real: str) -> str:
-        checkout = self._checkout_of(real)
-        if not checkout:
-            return "" if self._is_shared_rule(real) else "a file outside the project"
-        site = self._source.site
-        path = os.path.relpath(real, checkout).replace(os.sep, "/")
-        if _is_in_rule_folder(path):
-            return ""
-        # A project could name any folder in `sources`, so there only what looks like a rule counts.
-        if self._source.format.name == "folder" and path.endswith(MARKDOWN) and _is_beside(self._source, real):
-            return ""
-        ignores = site.ignores(checkout)
-        self._consulted += ignores.depends_on(path)
+    def _refusal_inside(self, real: str, checkout: str) -> str:
+        source, path = self._source, shown(real, checkout)
         folder, slash, name = path.rpartition("/")
-        # A CLAUDE.local.md is ignored because it is private, so it goes only to a rule that it is sent with anyway.
-        if name in NOTES and (not name.endswith(".local.md") or _is_beside(self._source, real)):
-            # Like a rule folder, it counts where the folder that holds it is not ignored.
-            return "a file that git ignores" if ignores.whole_folder(folder + slash, name) else ""
-        return "a file that git ignores" if ignores.hides(path) else ""
+        is_markdown = name.lower().endswith(ANY_MARKDOWN) or name in PLACES
+        is_beside_rule = is_inside(real, os.path.dirname(source.file))
+        if is_markdown and (_is_in_rule_folder(path) or (source.format.name == "folder" and is_beside_rule)):
+            return ""
+        ignores = source.site.ignores(checkout)
+        if not is_markdown:
+            self._depends_on.append(ignores.index_file)
+            return "" if ignores.is_tracked(path) else "a file that is neither Markdown nor tracked by git"
+        self._depends_on += ignores.depends_on(path)
+        # An ignored AGENTS.md counts, like an ignored rule folder, where the folder that holds it is not ignored. A
+        # CLAUDE.local.md is private, so it goes only to a rule that it is sent with anyway.
+        if name in PLACES and (is_beside_rule or not name.endswith(".local.md")):
+            return _IGNORED if ignores.ignored_folder(folder + slash, [name]) else ""
+        # A checkout inside this one has an `info/exclude` of its own.
+        inner = find_root(os.path.dirname(real))
+        is_ignored_inside = is_inside(inner, checkout) and source.site.ignores(inner).why(shown(real, inner))
+        return _IGNORED if ignores.why(path) or is_ignored_inside else ""
 
     def _is_shared_rule(self, real: str) -> bool:
-        """Whether a file outside the project is Markdown in a rule folder. Those of the home are the person's."""
-        if not real.lower().endswith(MARKDOWN):
-            return False
+        """Return whether a file outside the project is in a rule folder. Those in the home are the person's alone."""
         if self._linked_folder and is_inside(real, self._linked_folder):
             return True
         if any(is_inside(real, os.path.realpath(os.path.join(home(), place))) for place in RULE_FOLDERS):
@@ -93,11 +104,21 @@ def _is_in_rule_folder(path: str) -> bool:
     return any(f"/{place}/" in f"/{path}" for place in RULE_FOLDERS)
 
 
-def _is_beside(source: Source, real: str) -> bool:
-    return is_inside(real, os.path.dirname(source.file))
+def _is_secret(file: str) -> bool:
+    """Return whether a file is an environment file or a key, which is never sent even if git tracks it."""
+    name = os.path.basename(file).lower()
+    if _SECRET_NAME.fullmatch(name):
+        return not name.endswith(_SAMPLES)
+    if name.endswith(ANY_MARKDOWN):
+        return False
+    try:
+        return bool(_PRIVATE_KEY.search(text.read_bytes(file, frontmatter.MAX_FRONTMATTER)))
+    except text.Unreadable:
+        return False
 
 
 def declares_patterns(file: str) -> bool:
+    """Return whether a file has frontmatter with patterns under any tool's key, which marks it as a rule."""
     try:
         content = text.decode(text.read_bytes(file, frontmatter.MAX_FRONTMATTER), whole=False)
         return any(pattern_lists.read(field) for field in frontmatter.parse(content).pattern_fields())
@@ -106,9 +127,9 @@ def declares_patterns(file: str) -> bool:
 
 
 def text_link(file: str, data: bytes | None = None) -> str:
-    """Where a link leads that git checked out as a file with the target's name in it, as it does on Windows.
+    """Return the target of a link that git checked out as a file with the target's name in it, as it does on Windows.
 
-    Empty for any other file. `data` is the file's content, if it has been read.
+    Return "" for any other file. `data` is the file's content, if it has been read already.
     """
     if data is None:
         try:

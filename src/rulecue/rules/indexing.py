@@ -1,0 +1,120 @@
+"""Builds an index, or brings one up to date by reading only the files that changed. A warm event never needs this."""
+
+from __future__ import annotations
+
+import marshal
+import re
+
+from rulecue.core import text
+from rulecue.core.records import Record
+from rulecue.rules import copies, discovery, keywords
+from rulecue.rules.globs import fold
+from rulecue.rules.parse import reader
+from rulecue.rules.store.index import Index, StoredIndex, inputs_of, pack
+from rulecue.system.stamps import are_current, settled_stamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from rulecue.rules.model import Rule
+    from rulecue.rules.parse.source import Source
+    from rulecue.rules.project import Site
+    from rulecue.rules.store.index import Inherited
+
+# The clock is asked after so many files, so even an event that is out of time gets this far.
+_BATCH = 50
+# So many rules take about half a second to read. With more, the order of reading starts to matter.
+_MANY = 1000
+_FRONTMATTER_BYTES = 2000
+
+
+class _Entry(Record):
+    rule: Rule
+    packed: bytes
+    # The stamps of the rule's own file and of the other paths that it depends on.
+    stamps: dict[str, int]
+
+
+def build(
+    site: Site, inherited: Inherited, old: Index | None, keep_going: Callable[[int, int], bool], touched: str
+) -> Index:
+    """Return an up-to-date index, as far as `keep_going` allows. `touched` is the path that it is first needed for."""
+    listing = discovery.discover(site, inherited)
+    sources = list(listing.sources.values())
+    entries = dict(_unchanged(old, sources)) if old else {}
+    changed = [source for source in sources if source not in entries]
+    if len(changed) > _MANY:
+        words = keywords.of_path(fold(touched))
+        changed.sort(key=lambda source: not _may_match(source, words))
+    for done, source in enumerate(changed, 1):
+        entries[source] = _read(source)
+        if done % _BATCH == 0 and not keep_going(done, len(changed)):
+            break
+
+    entries = {source: entries[source] for source in sources if source in entries}
+    rules = [entry.rule for entry in entries.values()]
+    watched = {source.file: entry.stamps[source.file] for source, entry in entries.items()}
+    for stamps in (listing.watched, *(entry.stamps for entry in entries.values())):
+        for path, stamp in stamps.items():
+            watched.setdefault(path, stamp)
+    problems = [*listing.problems, *(problem for rule in rules for problem in rule.problems)]
+    stored = StoredIndex(
+        inputs=inputs_of(site, inherited),
+        watched=list(watched),
+        stamps=list(watched.values()),
+        rules=[entry.packed for entry in entries.values()],
+        histories=[marshal.dumps((_how_found(source), entry.stamps)) for source, entry in entries.items()],
+        table=keywords.make_table(rule.patterns for rule in rules),
+        check_table=keywords.make_table(rule.checked for rule in rules),
+        commanded=[number for number, rule in enumerate(rules) if rule.directives and rule.directives.commands],
+        searched=[number for number, rule in enumerate(rules) if rule.is_searched],
+        namesakes=copies.find_namesakes(rules),
+        settings=listing.settings,
+        checkouts=[pattern.as_tuple() for pattern in discovery.checkouts(site, inherited, listing.settings)],
+        problems=[problem.as_tuple() for problem in problems],
+        ignored_folder=listing.ignored_folder,
+        is_ignored=listing.is_ignored,
+        unread=len(sources) - len(rules),
+    )
+    return Index(site, inherited, stored)
+
+
+def _how_found(source: Source) -> tuple[Any, ...]:
+    """Return everything, apart from files, that decides how a rule is read."""
+    site = source.site
+    of_site = (site.root, site.checkout, site.main, site.always_on, site.personal_folders)
+    return source.format.name, source.origin, source.through_text, source.beside, source.in_search, of_site
+
+
+def _unchanged(old: Index, sources: list[Source]) -> Iterator[tuple[Source, _Entry]]:
+    """Yield the sources whose entries in the old index still hold, with those entries."""
+    numbers = {file: number for number, file in enumerate(old.files())}
+    for source in sources:
+        number = numbers.get(source.file)
+        if number is None:
+            continue
+        how_found, stamps = marshal.loads(old.stored.histories[number])
+        if how_found == _how_found(source) and are_current(list(stamps), list(stamps.values())):
+            yield source, _Entry(old.rule(number), old.stored.rules[number], stamps)
+
+
+def _read(source: Source) -> _Entry:
+    # The stamp comes first, so that an edit during the reading is noticed by the next event.
+    stamps = {source.file: settled_stamp(source.file)}
+    rule, depends_on = reader.read(source)
+    for path in depends_on:
+        stamps.setdefault(path, settled_stamp(path))
+    return _Entry(rule, pack(rule), stamps)
+
+
+def _may_match(source: Source, path_words: set[str]) -> bool:
+    """Guess from a rule's raw frontmatter whether it matches a path. The guess only orders the reading."""
+    try:
+        start = text.read_bytes(source.file, _FRONTMATTER_BYTES).decode(errors="replace")
+    except text.Unreadable:
+        return False
+    frontmatter = re.sub(r"\{[^{}]*\}|\?", "*", fold(start.partition("\n---")[0]))
+    globs = [word for word in frontmatter.replace(",", " ").split() if "*" in word or "/" in word]
+    return any(path_words.issuperset(keywords.of_glob(glob)) for glob in globs)
