@@ -12,7 +12,6 @@ from functools import cached_property
 from rulecue.core.problems import WARNING, Problem
 from rulecue.reports.gate.file_tree import FileTree
 from rulecue.rules import copies
-from rulecue.rules.build import namesakes
 from rulecue.rules.globs import best_match
 from rulecue.rules.library import Library
 from rulecue.rules.model import Rule
@@ -20,7 +19,6 @@ from rulecue.rules.parse import reader
 
 # Two different rules of one project share up to a third of their word pairs, and mostly about a tenth.
 _SURELY_RELATED, _PERHAPS_RELATED = 0.4, 0.15
-_MAX_NAMESAKES = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +44,10 @@ def find(rules: list[Rule], library: Library, tree: FileTree) -> Iterator[Proble
     by_name = defaultdict(list)
     for rule in rules:
         if rule.size:
-            by_name[rule.prefix, namesakes.name_of(rule)].append(rule)
+            by_name[rule.prefix, copies.name_of(rule)].append(rule)
     for group in by_name.values():
         if len({rule.content_id for rule in group}) > 1 and len({rule.format for rule in group}) > 1:
-            texts = [text for rule in group[:_MAX_NAMESAKES] if (text := _read(rule))]
+            texts = [text for rule in group[: copies.MAX_NAMESAKES] if (text := _read(rule))]
             for fullest, *others in _families(texts, tree):
                 for copy in others:
                     if copy.words != fullest.words and _should_report(copy.rule, fullest.rule):
