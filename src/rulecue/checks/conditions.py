@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from rulecue.checks import source
-from rulecue.checks.matcher import Dropped, Matcher
-from rulecue.checks.source import Source
+from rulecue.checks.matcher import ExpressionDropped, Matcher
+from rulecue.checks.versions import MAX_TEXT_BYTES, as_text
 from rulecue.core.events import EDIT, MULTI_EDIT, WRITE
+from rulecue.core.text import Unreadable, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,44 +14,50 @@ if TYPE_CHECKING:
     from rulecue.core.events import Event
     from rulecue.core.problems import Problem
     from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Expression, Rule
+    from rulecue.rules.model import Rule
     from rulecue.touches import Touches
+
+_SECONDS_IN_ALL = 1.0
 
 
 def met(hits: list[Hit], event: Event | None, touched: Touches, problems: list[Problem]) -> list[Hit]:
-    """The hits whose rules have no `when`, or one that holds. Faults are added to `problems`."""
-    files = dict.fromkeys(hit.file for hit in hits if _expressions(hit.rule))
-    written = _written(event, touched, files) if event else {}
-    by_file: dict[str, list[Hit]] = {}
+    """Return the hits whose rules have no `when`, or one that matches. Faults are added to `problems`."""
+    conditional: dict[str, list[Hit]] = {}
     for hit in hits:
-        by_file.setdefault(hit.file, []).append(hit)
-    matcher, unmet = Matcher(), set()
-    for file in files:
-        # Of a file past the limit, the start still counts.
-        on_disk = source.as_text((source.read(file) or b"")[: source.MAX_BYTES])
-        texts = [Source(text, file) for text in dict.fromkeys([on_disk, *written.get(file, ())]) if text]
-        unmet.update([hit for hit in by_file[file] if not _is_met(hit.rule, texts, matcher)])
+        if hit.rule.directives and hit.rule.directives.when:
+            conditional.setdefault(hit.file, []).append(hit)
+    written = _written_texts(event, touched, set(conditional)) if event else {}
+    matcher = Matcher(seconds_in_all=_SECONDS_IN_ALL)
+    unmet: set[Hit] = set()
+    for file, own in conditional.items():
+        texts = [text for text in dict.fromkeys([_start_of(file), *written.get(file, ())]) if text]
+        unmet.update(hit for hit in own if not _is_met(hit.rule, texts, matcher))
     problems += matcher.problems
     return [hit for hit in hits if hit not in unmet]
 
 
 def is_met_by(rule: Rule, text: str, problems: list[Problem]) -> bool:
-    matcher = Matcher()
-    is_met = _is_met(rule, [Source(text, "")], matcher)
+    """Tell whether a rule's `when` matches one text, such as a command line. Faults are added to `problems`."""
+    matcher = Matcher(seconds_in_all=_SECONDS_IN_ALL)
+    is_met = _is_met(rule, [text], matcher)
     problems += matcher.problems
     return is_met
 
 
-def _expressions(rule: Rule) -> Sequence[Expression]:
-    return rule.directives.when if rule.directives else ()
+def _start_of(file: str) -> str | None:
+    try:
+        return as_text(read_bytes(file, MAX_TEXT_BYTES))
+    except Unreadable:
+        return None
 
 
-def _written(event: Event, touched: Touches, files: dict[str, None]) -> dict[str, list[str | None]]:
+def _written_texts(event: Event, touched: Touches, files: set[str]) -> dict[str, list[str | None]]:
+    """Return what the call puts into each of these files, what it takes out, and what it leaves there."""
     call = event.call
-    if not call or files.keys().isdisjoint(touched.writes):
+    if not call or files.isdisjoint(touched.writes):
         return {}
     if call.kind in (EDIT, MULTI_EDIT, WRITE) and call.content is None and not call.edits:
-        # A notebook's cell, for one.
+        # An edit of a notebook's cell has only this.
         return {file: [call.change] for file in touched.writes}
 
     from rulecue.touches import writes
@@ -60,13 +66,11 @@ def _written(event: Event, touched: Touches, files: dict[str, None]) -> dict[str
     return {write.file: [write.added, write.removed, write.after] for write in described}
 
 
-def _is_met(rule: Rule, texts: Sequence[Source], matcher: Matcher) -> bool:
-    expressions = _expressions(rule)
-    try:
-        for expression in expressions:
-            if any(text.may_match(expression) and matcher.search(expression, text.text, rule.path) for text in texts):
-                return True
-    except Dropped:
-        # An expression that fails must not cost the rule.
+def _is_met(rule: Rule, texts: Sequence[str], matcher: Matcher) -> bool:
+    if not (rule.directives and rule.directives.when):
         return True
-    return not expressions
+    try:
+        return any(matcher.search(expression, text, rule.path) for expression in rule.directives.when for text in texts)
+    except ExpressionDropped:
+        # An expression that fails must not cost the agent the rule.
+        return True

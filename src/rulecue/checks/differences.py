@@ -1,14 +1,14 @@
-"""Which files have changed since a commit, in a checkout and in its submodules."""
+"""Which files differ between two revisions, in a checkout and in its submodules."""
 
 from __future__ import annotations
 
-import os
+from collections.abc import Iterator
 
 from rulecue.core.records import Record
 from rulecue.system import checkouts, git
 
-_SUBMODULE_MODE = "160000"
-_RAW = ("--raw", "-z", "--no-abbrev", "--find-renames", "--no-ext-diff", "--ignore-submodules=none")
+# What stands for the later side where that is no commit. `:0:PATH` is git's name for a staged file.
+ON_DISK, STAGED = "", ":0"
 
 
 class Difference(Record):
@@ -17,7 +17,7 @@ class Difference(Record):
     checkout: str
     # Empty where there is no commit to compare with.
     base: str
-    # The commit on the other side. Empty for the files on disk.
+    # A commit, ON_DISK or STAGED.
     tip: str
     # Both names of a renamed file are here.
     changed: list[str]
@@ -26,82 +26,86 @@ class Difference(Record):
     renamed_from: dict[str, str]
 
     def file(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.checkout, path))
+        return git.file_of(self.checkout, path)
 
 
 def since(root: str, revision: str, *, staged: bool = False) -> list[Difference]:
-    """The root's difference, then its submodules'. Untracked files count only against the files on disk."""
+    """Return the root's difference, and then its submodules'. Raise GitError if git cannot tell.
+
+    `revision` is empty for HEAD, a commit, or two with dots between them.
+    """
     base, tip = _sides(root, revision)
-    if not staged:
-        return _Comparer().compare(root, base, tip)
-    tree = _line(root, "write-tree")
-    own, *inner = _Comparer().compare(root, base, tree)
-    if merged := _commit(root, "MERGE_HEAD"):
+    own, *inner = _with_submodules(root, base, STAGED if staged else tip)
+    if staged and (merged := _resolve(root, "MERGE_HEAD")):
         # What a merge takes whole from the other branch is not this commit's change.
-        (theirs, *_) = _Comparer().compare(root, merged, tree)
+        theirs = _compare(root, merged, STAGED)
         own = own.replace(changed=sorted(set(own.changed).intersection(theirs.changed)))
     return [own, *inner]
 
 
-def uncommitted(root: str, seconds: float) -> list[Difference]:
-    """For the hook. It takes no lock that the agent's own git may need, and so also names files that were touched."""
-    return _Comparer(seconds, ("-c", "diff.autoRefreshIndex=false")).compare(root, _commit(root, "HEAD"), "")
-
-
 def _sides(root: str, revision: str) -> tuple[str, str]:
     if not revision:
-        return _commit(root, "HEAD"), ""
+        return _resolve(root, "HEAD"), ON_DISK
     start, dots, end = revision.partition("..." if "..." in revision else "..")
-    base, tip = _commit(root, start or "HEAD"), _commit(root, end or "HEAD")
+    base, tip = (_resolve(root, f"{name or 'HEAD'}^{{commit}}") for name in (start, end))
     if not (base and tip):
         fix = "name a commit or a branch that this checkout has; a shallow clone may need to fetch it"
         raise git.GitError(f"bad revision {revision!r}: {fix}")
     if dots != "..":
         # What the other branch has gained since the two parted is not this one's change.
-        base = _line(root, "merge-base", base, tip, ok=(0, 1)) or base
-    return base, tip if dots else ""
+        fork = _line(root, "merge-base", base, tip)
+        if not fork and _line(root, "rev-parse", "--is-shallow-repository") == "true":
+            fix = "fetch more with `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+            raise git.GitError(f"this shallow clone does not show where {end or 'HEAD'} left {start}: {fix}")
+        base = fork or base
+    return base, tip if dots else ON_DISK
 
 
-def _line(checkout: str, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
-    return git.run(checkout, *arguments, ok=ok).decode().strip()
+def _with_submodules(checkout: str, base: str, tip: str) -> Iterator[Difference]:
+    yield _compare(checkout, base, tip)
+    for path in git.submodules(checkout):
+        folder = git.file_of(checkout, path)
+        if not checkouts.is_checkout(folder):
+            continue
+        old = _recorded_commit(checkout, base, path)
+        if tip == ON_DISK:
+            # A submodule that is new, or whose old commit was not fetched, is compared with its own HEAD.
+            yield from _with_submodules(folder, old or _resolve(folder, "HEAD"), ON_DISK)
+        elif old and (new := _recorded_commit(checkout, tip, path)):
+            yield from _with_submodules(folder, old, new)
 
 
-def _commit(checkout: str, name: str) -> str:
-    """Empty if there is none of that name."""
-    return _line(checkout, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", ok=(0, 1))
+def _recorded_commit(checkout: str, revision: str, path: str) -> str:
+    """Return the commit that a revision records for a submodule, or "" if the submodule lacks that commit."""
+    recorded = revision and _resolve(checkout, f"{revision}:{path}")
+    return recorded and _resolve(git.file_of(checkout, path), f"{recorded}^{{commit}}")
 
 
-class _Comparer(Record):
-    seconds: float = 60
-    git_options: tuple[str, ...] = ()
+def _compare(checkout: str, base: str, tip: str) -> Difference:
+    start = base or _line(checkout, "hash-object", "-t", "tree", "--stdin")
+    sides = ("diff-index", "--cached", start) if tip in (ON_DISK, STAGED) else ("diff-tree", "-r", start, tip)
+    options = ("--name-status", "-z", "--find-renames", "--ignore-submodules=none", "--")
+    fields = iter(git.names(git.run(checkout, *sides, *options)))
+    entries, renamed_from = [], {}
+    for status in fields:
+        path = next(fields)
+        if status.startswith("R"):
+            entries.append(("D", path))
+            earlier, path = path, next(fields)
+            renamed_from[path] = earlier
+        entries.append((status, path))
+    if tip == ON_DISK:
+        # `git diff` could compare with the disk in one step, but it would take the lock on the index. The second
+        # letter of a status says how the disk differs from the index.
+        entries += [(code[1], path) for code, path in git.status(checkout) if code[1] != " "]
+    deleted = [path for status, path in entries if status == "D"]
+    return Difference(checkout, base, tip, sorted({path for _, path in entries}), deleted, renamed_from)
 
-    def compare(self, checkout: str, base: str, tip: str) -> list[Difference]:
-        start = base or _line(checkout, "hash-object", "-t", "tree", "--stdin")
-        sides = (start, tip) if tip else (start,)
-        fields = iter(self._names(checkout, "diff", *_RAW, *sides, "--"))
-        changed, deleted, renamed_from, inner = [], [], {}, []
-        for header in fields:
-            old_mode, new_mode, old_id, new_id, status = header[1:].split()
-            path = next(fields)
-            if status.startswith(("R", "D")):
-                deleted.append(path)
-            if status.startswith("R"):
-                changed.append(path)
-                earlier, path = path, next(fields)
-                renamed_from[path] = earlier
-            changed.append(path)
-            folder = os.path.normpath(os.path.join(checkout, path))
-            if new_mode == _SUBMODULE_MODE and checkouts.git_folders(folder):
-                inner += self._in_submodule(folder, old_id if old_mode == new_mode else "", new_id if tip else "")
-        if not tip:
-            changed += self._names(checkout, "ls-files", "-z", "--others", "--exclude-standard")
-        return [Difference(checkout, base, tip, sorted(set(changed)), deleted, renamed_from), *inner]
 
-    def _names(self, checkout: str, *arguments: str) -> list[str]:
-        return git.names(git.run(checkout, *self.git_options, *arguments, timeout=self.seconds))
+def _line(checkout: str, *arguments: str) -> str:
+    return git.run(checkout, *arguments, ok=(0, 1)).decode().strip()
 
-    def _in_submodule(self, folder: str, base: str, tip: str) -> list[Difference]:
-        """A submodule that is new, or whose old commit was not fetched, is compared with its own HEAD."""
-        if base and _commit(folder, base) and (not tip or _commit(folder, tip)):
-            return self.compare(folder, base, tip)
-        return [] if tip else self.compare(folder, _commit(folder, "HEAD"), "")
+
+def _resolve(checkout: str, name: str) -> str:
+    """Return the id of the object with this name, or "" if there is none."""
+    return _line(checkout, "rev-parse", "--verify", "--quiet", "--end-of-options", name)

@@ -3,52 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from rulecue.checks import forbidden
-from rulecue.checks.applying import bans_of
-from rulecue.checks.matcher import Dropped, Matcher
-from rulecue.checks.model import Ban
-from rulecue.checks.source import Source
-from rulecue.checks.wording import shown
+from rulecue.checks.applying import applies, bans_of
+from rulecue.checks.judge import judge
+from rulecue.checks.matcher import ExpressionDropped, Matcher
+from rulecue.checks.model import Ban, CheckedFile
+from rulecue.checks.versions import FileVersion
+from rulecue.checks.wording import shortened
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
 from rulecue.rules.globs import best_match, fold
-from rulecue.rules.model import Check, Directives, Example, Expression, Rule
+from rulecue.rules.model import Check, Directives, Example, Rule
 
-_SECONDS_EACH, _SECONDS_IN_ALL = 1.0, 30.0
+_SECONDS_EACH = 1.0
 
 
 def problems(rule: Rule, paths: Sequence[str]) -> list[Problem]:
-    """`paths` are the project's files, from its root."""
+    """Return what is wrong in a rule's checks. `paths` are the project's files, from its root."""
     if not rule.directives:
         return []
-    matcher = Matcher(_SECONDS_EACH, _SECONDS_IN_ALL)
-    for expression in _expressions(rule.directives):
-        try:
+    matcher = Matcher(_SECONDS_EACH)
+    checks, bans = rule.directives.checks, list(bans_of(rule))
+    for expression in (*rule.directives.when, *(each for check in checks for each in (*check.forbid, *check.unless))):
+        with suppress(ExpressionDropped):
             matcher.compile(expression, rule.path)
-        except Dropped:
-            continue
-    found = list(_idle(rule, rule.directives))
-    bans = list(bans_of(rule))
-    for check in rule.directives.checks:
-        own = [ban for ban in bans if ban.check is check and ban.expression]
-        found += _catching_everything(own, matcher)
+    found = [*_unused_keys(rule, rule.directives), *_catching_everything(bans, matcher)]
+    for check in checks:
         found += _without_files(rule, check, paths)
-        for example in check.examples:
-            matcher.renew()
-            if problem := _try(example, rule, check, own, matcher):
-                found.append(problem)
+        own = [ban for ban in bans if ban.check is check]
+        found += filter(None, [_try(example, own, matcher) for example in check.examples])
     # An expression that runs away on its own example is as wrong as one that does not compile.
     return found + [problem.replace(level=ERROR) for problem in matcher.problems]
 
 
-def _expressions(directives: Directives) -> Iterator[Expression]:
-    yield from directives.when
-    for check in directives.checks:
-        yield from check.forbid
-        yield from check.unless
-
-
-def _idle(rule: Rule, directives: Directives) -> Iterator[Problem]:
+def _unused_keys(rule: Rule, directives: Directives) -> Iterator[Problem]:
     if directives.when and not (rule.patterns or directives.commands):
         message = "`when` is not used: it narrows a rule's files, and this rule has none"
         fix = "give the rule patterns; `**` is every file"
@@ -60,47 +48,50 @@ def _idle(rule: Rule, directives: Directives) -> Iterator[Problem]:
 
 
 def _without_files(rule: Rule, check: Check, paths: Sequence[str]) -> Iterator[Problem]:
-    """A slip in a pattern would leave the check idle, with no other sign."""
+    """Report an `in` or a `frozen` that matches no file, since a slip in it would otherwise go unnoticed."""
     for key, patterns in (("frozen", check.frozen), ("in", check.within)):
         inside = (fold(path[len(rule.prefix) :]).split("/") for path in paths if path.startswith(rule.prefix))
         if patterns and not any(best_match(patterns, names) for names in inside):
-            fix = "mend its patterns, or keep them if such files may come"
+            fix = "correct its patterns, or keep them if such files may come"
             yield Problem(NOTE, "no-match", rule.path, patterns[0].line, f"this `{key}` matches no file", fix)
 
 
 def _catching_everything(bans: list[Ban], matcher: Matcher) -> Iterator[Problem]:
-    """`print|` and `x*` match the empty text, and so any line."""
+    """Report an expression such as `print|` or `x*`, which matches the empty text and so any line."""
+    unlike_lines = ["", "q", "~ 0"]
     for ban in bans:
-        lines = Source("\nq\n~ 0\n", "")
-        if not ban.check.unless and len(forbidden.caught(ban, lines, matcher) or ()) == len(lines.lines):
+        if not ban.check.unless and _lines_caught([ban], "\n".join(unlike_lines), "", matcher) == len(unlike_lines):
             fix = "look for a stray | or *, or use `frozen`"
             yield Problem(WARNING, "expression", ban.rule.path, ban.line, "this expression catches every line", fix)
 
 
-def _try(example: Example, rule: Rule, check: Check, bans: list[Ban], matcher: Matcher) -> Problem | None:
-    if bans:
-        results = [forbidden.caught(ban, Source(example.text, _sample_name(rule, check)), matcher) for ban in bans]
-        if None in results:
-            return None
-        is_caught = any(results)
+def _lines_caught(bans: list[Ban], text: str, name: str, matcher: Matcher) -> int | None:
+    """Count the findings in a new file with this text and name. Return None if an expression was dropped."""
+    before, after = {name: FileVersion.of_bytes(None)}, {name: FileVersion.of_text(text)}
+    verdict = judge(before, after, {name: CheckedFile(name, name, bans)}, {}, matcher)
+    return None if any(state.violations is None for state in verdict.states.values()) else len(verdict.findings)
+
+
+def _try(example: Example, bans: list[Ban], matcher: Matcher) -> Problem | None:
+    """Return a problem if a check disagrees with its example. The examples of a `frozen` alone are paths."""
+    rule, check = bans[0].rule, bans[0].check
+    if check.forbid:
+        caught = _lines_caught(bans, example.text, _sample_name(rule, check), matcher)
     else:
-        # The examples of a `frozen` are paths.
-        names = fold(example.text).split("/")
-        is_caught = bool(best_match(check.frozen, names) and (not check.within or best_match(check.within, names)))
-    if is_caught == example.caught:
+        caught = applies(bans[0], example.text)
+    if caught is None or bool(caught) == example.caught:
         return None
     if example.caught:
-        message, fix = "is not caught", "widen the check, or mend the example; a comment line is never caught"
+        message = f"the `bad` example `{shortened(example.text)}` is not caught"
+        fix = "widen the check, or correct the example; comments are not caught"
     else:
-        message, fix = "is caught", "narrow the check, add an `unless`, or mend the example"
-    key = "bad" if example.caught else "good"
-    return Problem(
-        ERROR, "example", rule.path, example.line, f"the `{key}` example `{shown(example.text)}` {message}", fix
-    )
+        message = f"the `good` example `{shortened(example.text)}` is caught"
+        fix = "narrow the check, add an `unless`, or correct the example"
+    return Problem(ERROR, "example", rule.path, example.line, message, fix)
 
 
 def _sample_name(rule: Rule, check: Check) -> str:
-    """A name like those of the check's files, which says what a comment is in its examples."""
+    """Return a name like those of the check's files, which decides what a comment is in its examples."""
     for pattern in (*check.within, *rule.patterns):
         for _, segments in pattern.globs if not pattern.excludes else ():
             name = segments[-1]

@@ -1,88 +1,151 @@
-"""Judges a write before it lands."""
+"""Judges a change. The hook, `check --diff`, `replay`, `preview` and a rule's examples all come through `judge`."""
 
 from __future__ import annotations
 
-import os
+from collections import Counter, defaultdict
+from operator import attrgetter
 
-from rulecue.checks import forbidden
-from rulecue.checks.model import Finding
-from rulecue.checks.source import as_text, common_length
+from rulecue.checks.model import BanState, Finding, Verdict, line_checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Mapping, Sequence
     from typing import TypeAlias
 
     from rulecue.checks.matcher import Matcher
-    from rulecue.checks.model import Checked
-    from rulecue.touches.writes import Write
+    from rulecue.checks.model import Ban, CheckedFile
+    from rulecue.checks.versions import FileVersion, MatchedLine
 
-    # Gives those of some files that are in HEAD, with their bytes there.
-    Committed: TypeAlias = Callable[[list[str]], dict[str, bytes]]
+    Versions: TypeAlias = Mapping[str, FileVersion]
+    # For each frozen file that the default branch has, the versions of it that count as unchanged.
+    Shipped: TypeAlias = Mapping[str, Sequence[FileVersion]]
 
-CHANGED, DELETED = "changed", "moved or deleted"
-
-
-def judge(writes: Sequence[tuple[Write, Checked]], matcher: Matcher, committed: Committed) -> list[Finding]:
-    """Where the file's new text is not known, a `forbid` goes by the text that is added, less what is removed."""
-    own = [(write, checked) for write, checked in writes if not write.rearranges]
-    findings = _of_frozen(own, committed)
-    leaving = _lines_of_deleted([write for write, _ in own])
-    for write, checked in own:
-        if write.before is not None and write.after is not None:
-            found = forbidden.between(checked, write.before, write.after, matcher)
-            findings += found if write.before else _not_moved(found, leaving)
-        elif write.added:
-            found = forbidden.between(checked, write.removed, write.added, matcher)
-            findings += found if write.added == write.after else [finding.replace(line=0) for finding in found]
-    return findings
+# What a line must share with an earlier one to be taken for it, the surest sign first: it is unchanged in its place,
+# it has moved, or it was edited in its place.
+_SIGNS_OF_AN_OLD_LINE = (
+    attrgetter("above", "checksum", "below"),
+    attrgetter("above", "checksum"),
+    attrgetter("checksum", "below"),
+    attrgetter("checksum"),
+    attrgetter("above", "below"),
+    attrgetter("above"),
+    attrgetter("below"),
+)
 
 
-def _lines_of_deleted(writes: list[Write]) -> list[str]:
-    """A patch may move a file by deleting it and adding another."""
-    renamed = {write.moved_from for write in writes}
-    texts = [write.before or "" for write in writes if write.deletes and write.file not in renamed]
-    return [line.strip() for text in texts for line in text.split("\n")]
+def judge(
+    before: Versions, after: Versions, checked: Mapping[str, CheckedFile], shipped: Shipped, matcher: Matcher
+) -> Verdict:
+    """Return what the checks find in a change from one set of files to another.
+
+    Both sets have each file in `checked`, and may have others that were deleted. A file that is known to have been
+    renamed has the same earlier version under both of its names.
+    """
+    findings: list[Finding] = []
+    states = {}
+    departed = _lines_of_deleted_files(before, after)
+    # Each ban has a count of its own, since one line may match several.
+    departed_by_ban: dict[str, Counter[int]] = defaultdict(departed.copy)
+    for file, target in checked.items():
+        old, new = before[file], after[file]
+        for ban in target.bans:
+            if ban.is_frozen:
+                found, state = _judge_frozen(ban, target, old, new, shipped.get(file, ()))
+            else:
+                moved_in = Counter[int]() if old.exists else departed_by_ban[ban.id]
+                found, state = _judge_forbid(ban, target, old, new, moved_in, matcher)
+            findings += found
+            states[file, ban.id] = state
+    return Verdict(findings, list(checked), states)
 
 
-def _not_moved(findings: list[Finding], leaving: list[str]) -> list[Finding]:
-    """Each line that leaves excuses one that comes, and is then taken off the list."""
-    new = []
-    for finding in findings:
-        if finding.text.strip() in leaving:
-            leaving.remove(finding.text.strip())
-        else:
-            new.append(finding)
-    return new
+def _lines_of_deleted_files(before: Versions, after: Versions) -> Counter[int]:
+    """Count the lines that may come back in a new file, since a move often looks like a deletion and an addition."""
+    lines = Counter[int]()
+    if not all(version.exists for version in before.values()):
+        renamed = {before[file] for file, version in after.items() if version.exists}
+        for file, version in after.items():
+            if not version.exists and before[file] not in renamed:
+                lines.update(before[file].line_checksums())
+    return lines
 
 
-def frozen_findings(checked: Checked, before: str | None, after: str | None, *, deletes: bool) -> list[Finding]:
-    """For a file that is known to be committed, and to differ."""
-    line = 1
-    if before is not None and after is not None and not deletes:
-        line += common_length(before.split("\n"), after.split("\n"))
-        line = min(line, after.removesuffix("\n").count("\n") + 1)
-    what = DELETED if deletes else CHANGED
-    return [Finding(ban, checked.file, checked.path, line, what) for ban in checked.bans if ban.is_frozen]
+def _judge_forbid(
+    ban: Ban, target: CheckedFile, old: FileVersion, new: FileVersion, moved_in: Counter[int], matcher: Matcher
+) -> tuple[list[Finding], BanState]:
+    """Give a finding for each matching line more than there were. Waived lines are counted apart."""
+    matched = new.matched_lines(ban, target.path, matcher)
+    if matched is None:
+        return [], BanState(None)
+    is_whole = new.checksum is not None
+    caught = [line for line in matched if not line.is_waived]
+    state = BanState(len(caught) if is_whole else None)
+    earlier = old.matched_lines(ban, target.path, matcher) if matched else None
+    if earlier is None:
+        return [], state
+
+    caught_before = [line for line in earlier if not line.is_waived]
+    findings = [
+        Finding(ban, target.file, target.path, line.number if is_whole else 0, line.checksum, len(caught_before))
+        for line in _added_lines(caught_before, caught, moved_in)
+    ]
+    waived_before, waived = ([line for line in lines if line.is_waived] for lines in (earlier, matched))
+    return findings, state.replace(new_waivers=len(_added_lines(waived_before, waived, moved_in)))
 
 
-def _of_frozen(writes: list[tuple[Write, Checked]], ask: Committed) -> list[Finding]:
-    suspects = [(write, checked) for write, checked in writes if checked.is_frozen and _changes_a_file(write)]
-    committed = ask([write.file for write, _ in suspects]) if suspects else {}
-    findings = []
-    for write, checked in suspects:
-        if write.file not in committed:
-            continue
-        shipped = as_text(committed[write.file])
-        # Putting the file back as it was committed is the fix.
-        if write.deletes or write.after is None or write.after != shipped:
-            before = shipped if write.moved_from else write.before
-            findings += frozen_findings(checked, before, write.after, deletes=write.deletes)
-    return findings
+def _added_lines(old: list[MatchedLine], new: list[MatchedLine], moved_in: Counter[int]) -> list[MatchedLine]:
+    """Pair each old line with a new one, and return the new lines that are left over.
+
+    A line that is counted in `moved_in` is left out too, and is taken off that count.
+    """
+    if len(new) <= len(old):
+        return []
+    for sign in _SIGNS_OF_AN_OLD_LINE:
+        unpaired: dict[object, list[MatchedLine]] = {}
+        for line in old:
+            unpaired.setdefault(sign(line), []).append(line)
+        left_over = []
+        for line in new:
+            if alike := unpaired.get(sign(line)):
+                alike.pop()
+            else:
+                left_over.append(line)
+        old, new = [line for alike in unpaired.values() for line in alike], left_over
+    added = []
+    for line in new[len(old) :]:
+        moved_in[line.checksum] -= 1
+        if moved_in[line.checksum] < 0:
+            added.append(line)
+    return added
 
 
-def _changes_a_file(write: Write) -> bool:
-    if write.deletes:
-        # An empty file and one that is gone already have the same text.
-        return write.before != "" or os.path.lexists(write.file)
-    return bool(write.moved_from) or write.after is None or write.after != write.before
+def _judge_frozen(
+    ban: Ban, target: CheckedFile, old: FileVersion, new: FileVersion, shipped: Sequence[FileVersion]
+) -> tuple[list[Finding], BanState]:
+    """Give a finding if the change leaves a file other than the default branch has it."""
+
+    def is_as_shipped(version: FileVersion) -> bool:
+        return any(map(version.is_same_as, shipped))
+
+    def finding(happens: str, line: int = 1) -> list[Finding]:
+        # One checksum for all, so that a "may change" which came true is not told again.
+        return [Finding(ban, target.file, target.path, line, line_checksum("changed"), happens=happens)]
+
+    if not shipped or is_as_shipped(new):
+        return [], BanState(0)
+    if new.checksum is None:
+        # A call with unknown text may be putting back a file that already differs. The next event will tell.
+        is_suspect = bool(new.text) or is_as_shipped(old)
+        return finding("may change") if is_suspect else [], BanState(None)
+    if new.is_same_as(old) or old.checksum is None:
+        return [], BanState(1)
+    if not new.exists:
+        return finding("moves or deletes"), BanState(1)
+    return finding("changes", _first_difference(old.lines or shipped[0].lines, new.lines)), BanState(1)
+
+
+def _first_difference(old: list[str], new: list[str]) -> int:
+    for number, (was, now) in enumerate(zip(old, new, strict=False), 1):
+        if was != now:
+            return number
+    return max(1, min(len(old) + 1, len(new)))

@@ -8,7 +8,7 @@ from rulecue.core.records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Mapping, Sequence
 
     from rulecue.rules.model import Check, Expression, Rule
 
@@ -32,7 +32,7 @@ class Ban(Record):
         return self.expression.line if self.expression else self.check.line
 
 
-class Checked(Record):
+class CheckedFile(Record):
     """A file, with the bans that apply to it."""
 
     file: str
@@ -46,29 +46,41 @@ class Checked(Record):
 
 
 class Finding(Record):
+    """One place where a change breaks a ban."""
+
     ban: Ban
     file: str
     path: str
     # From 1. It is 0 where the place in the file is not known.
     line: int
-    # The offending line. For a frozen file, what happens to it.
-    text: str
-    # How many lines matched before, which is what a fix comes back to.
+    # The checksum of the offending line, which stands for it wherever it has to be remembered.
+    checksum: int
+    # How many lines matched before the change, which is what a fix comes back to.
     allowed: int = 0
+    # For a frozen file, what the change does to it: "changes", "may change", or "moves or deletes".
+    happens: str = ""
+    # The offending line, only if the agent's call spells it out. Any other line may be a secret.
+    quote: str = ""
+
+
+class BanState(Record):
+    """How one ban stands in one file after a change."""
+
+    # The lines that break it, or 1 for a frozen file that differs. None if that cannot be told.
+    violations: int | None
+    new_waivers: int = 0
 
 
 class Verdict(Record):
-    """What the checks say of one event."""
+    """What the checks say of one change."""
 
     findings: Sequence[Finding]
-    # The files of the call that have checks.
+    # The files of the change that have checks.
     files: Sequence[str]
-    # Those whose text is known as the call leaves them, and for which no later event will be asked.
-    settled: Sequence[str]
-    # For a settled file, a ban's id and `Finding.allowed`: whether that finding is gone. None if it cannot be told.
-    is_mended: Callable[[str, str, int], bool | None]
+    # By file and ban id. The hook leaves out the files that a later event will judge again.
+    states: Mapping[tuple[str, str], BanState]
 
 
 def line_checksum(line: str) -> int:
-    """Stands for a line wherever one has to be remembered, since the user's code is never stored."""
+    """Return a number that stands for a line, whatever its indentation, so that no code has to be stored."""
     return zlib.crc32(line.strip().encode("utf-8", "surrogatepass"))

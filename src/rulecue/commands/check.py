@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterable
 
-from rulecue.checks import diff, examples, wording
+from rulecue.checks import diff, examples
+from rulecue.checks.applying import bans_of
 from rulecue.checks.model import Finding
+from rulecue.core.errors import UserError
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
 from rulecue.core.text import count
 from rulecue.reports import findings
@@ -15,6 +18,7 @@ from rulecue.reports.counting import count_rules
 from rulecue.reports.terminal import STYLES, say, say_json
 from rulecue.reports.workspace import Workspace
 from rulecue.rules.model import Rule
+from rulecue.system.checkouts import is_checkout
 
 _LEVELS = (ERROR, WARNING, NOTE)
 _FAULTS_OF_CHECKS = ("directive", "expression")
@@ -44,14 +48,20 @@ def run(arguments: Namespace) -> int:
     workspace = Workspace()
     rules = count_rules(workspace)
     if arguments.diff is None and not arguments.staged:
-        problems, subject = [*findings.find(workspace), *_in_checks(workspace)], str(rules)
+        problems = [*findings.find(workspace), *_in_checks(workspace), *_needing_git(workspace)]
+        subject, counts = str(rules), {}
     else:
-        problems, subject = _in_diff(workspace, arguments.diff or "", staged=arguments.staged)
+        found = _violations(workspace, arguments)
+        problems = _in_diff(workspace, found)
+        subject = f"{count(found.changed_files, 'changed file')}, {found.checked_files:,} with checks"
+        if found.new_waivers:
+            subject += f", {count(found.new_waivers, 'new waiver')}"
+        counts = {"new_waivers": found.new_waivers}
     problems = _in_order(problems)
 
     if arguments.json:
         listed = [problem.as_json() for problem in problems]
-        say_json({"rule_files": rules.rule_files, "scoped": rules.rules, "findings": listed})
+        say_json({"rule_files": rules.rule_files, "scoped": rules.rules, **counts, "findings": listed})
     else:
         for problem in problems:
             (_annotate if arguments.github else _print)(problem)
@@ -61,7 +71,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _failing_codes(arguments: Namespace) -> list[str]:
-    """A misspelt code would make a gate that never fails."""
+    """Return the codes of --fail-on. An unknown one is refused, since it would make a gate that never fails."""
     codes = " ".join(arguments.fail_on or ()).replace(",", " ").lower().split()
     if arguments.fail_on and not codes:
         arguments.usage_error("--fail-on needs a code")
@@ -87,24 +97,51 @@ def _in_checks(workspace: Workspace) -> list[Problem]:
     return problems
 
 
-def _in_diff(workspace: Workspace, revision: str, *, staged: bool) -> tuple[list[Problem], str]:
-    """The violations, and the faults that keep a check from running, since a broken one must not pass unnoticed."""
-    found = diff.violations(workspace.library, workspace.root, revision, staged=staged)
+def _needing_git(workspace: Workspace) -> list[Problem]:
+    """Name the checks that cannot work because the project has no git."""
+    if is_checkout(workspace.root):
+        return []
+    problems = []
+    for rule in workspace.rules:
+        for ban in bans_of(rule):
+            if ban.is_frozen:
+                level, message = WARNING, "this `frozen` does nothing: there is no .git to say which files have shipped"
+            else:
+                level, message = NOTE, "this `forbid` works only in the hook: `check --diff` needs a .git"
+            problem = Problem(level, "no-git", rule.path, ban.line, message, "work in a git checkout of the project")
+            problems += _unless_ignored([problem], rule)
+    return problems
+
+
+def _violations(workspace: Workspace, arguments: Namespace) -> diff.Violations:
+    """Run the checks on the change that the arguments name, or on the range that pre-commit was given."""
+    if not is_checkout(workspace.root):
+        raise UserError(f"{workspace.root} has no .git, so --diff has nothing to compare; run it in a git checkout")
+    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if arguments.staged and not arguments.diff and start and end:
+        # Nothing is staged under `pre-commit run --from-ref A --to-ref B`.
+        return diff.violations(workspace.library, workspace.root, f"{start}...{end}")
+    return diff.violations(workspace.library, workspace.root, arguments.diff or "", staged=arguments.staged)
+
+
+def _in_diff(workspace: Workspace, found: diff.Violations) -> list[Problem]:
+    """Return the violations, and the faults that keep a check from running, since those must not pass unnoticed."""
     problems = [problem for problem in _in_checks(workspace) if problem.code == "expression"] + found.problems
     for rule in workspace.rules:
         problems += _unless_ignored([each for each in rule.problems if each.code in _FAULTS_OF_CHECKS], rule)
     for finding in found.findings:
         problems += _unless_ignored([_violation(finding)], finding.ban.rule)
-    return problems, f"{count(found.changed_files, 'changed file')}, {found.checked_files:,} with checks"
+    return problems
 
 
 def _violation(finding: Finding) -> Problem:
+    """Give a finding's place and rule. The line may be a secret, and this output often ends up in a public log."""
     ban = finding.ban
     place = f"{ban.rule.path}:{ban.line}"
     if ban.is_frozen:
-        fix = f"{place} freezes this file, and it is {finding.text}; put it back as it was"
+        fix = f"{place} freezes this file, and the diff {finding.happens} it; put it back as it was"
     else:
-        fix = f"{place} forbids `{wording.offence(finding)}`; mend it, or add a comment `rulecue-allow: REASON`"
+        fix = f"{place} forbids this line; change it, or add a comment `rulecue-allow: REASON`"
     return Problem(ERROR, "violation", finding.path, finding.line, ban.check.sentence, fix)
 
 

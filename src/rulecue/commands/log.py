@@ -11,7 +11,15 @@ from rulecue.core.errors import UserError
 from rulecue.core.text import count
 from rulecue.reports.conversations import Conversation, of_project
 from rulecue.reports.counting import families
-from rulecue.reports.logged_findings import FIXED, KEPT, Entry, describe_finding, findings_in_words, with_outcomes
+from rulecue.reports.logged_findings import (
+    FIXED,
+    KEPT,
+    WAIVED,
+    Entry,
+    describe_finding,
+    findings_in_words,
+    with_outcomes,
+)
 from rulecue.reports.terminal import clock, say, say_heading, say_json, some
 from rulecue.reports.workspace import Workspace
 
@@ -25,7 +33,18 @@ _STYLES = {
     "scope": "green",
     "finding": "yellow",
     FIXED: "green",
+    WAIVED: "yellow",
     KEPT: "red",
+}
+# For the kinds of entry whose fields are shown as they are.
+_SENTENCES = {
+    "scope": "{rule}, whose text the agent had, was said to govern {file} too",
+    "native": "{rule} was loaded by the host itself",
+    "read": "{rule} was read by the agent itself",
+    "reset": "the context was cleared, compacted or rewound",
+    FIXED: "{file} no longer breaks {rule}:{rule_line}",
+    WAIVED: "{file} waives {rule}:{rule_line} with a `rulecue-allow` comment",
+    KEPT: "{file} still breaks {rule}:{rule_line}",
 }
 
 
@@ -93,11 +112,11 @@ def _report(workspace: Workspace, conversation: Conversation | None) -> dict[str
 
 def _describe(event: Entry) -> str:
     kind = event["kind"]
+    if kind in _SENTENCES:
+        return _SENTENCES[kind].format_map(event)
     match kind:
         case "body" | "page" | "ticket":
             return f"{event['rule']} for {event['file']} ({count(event['chars'], 'character')})"
-        case "scope":
-            return f"{event['rule']}, whose text the agent had, was said to govern {event['file']} too"
         case "hold":
             return f"{some(event['files'])}, for {some(event['rules'])}"
         case "early":
@@ -107,15 +126,8 @@ def _describe(event: Entry) -> str:
             return f"named, and still owed: {some(event['rules'])}"
         case "dropped":
             return f"the host dropped {count(event['count'], 'rule')} from the context"
-        case "native" | "read":
-            return f"{event['rule']} was {'loaded by the host' if kind == 'native' else 'read by the agent'} itself"
         case "finding":
             return f"{describe_finding(event)} ({event['outcome'].replace('_', ' ')})"
-        case "fixed" | "kept":
-            verb = "no longer breaks" if kind == FIXED else "still breaks"
-            return f"{event['file']} {verb} {event['rule']}:{event['rule_line']}"
-        case "reset":
-            return "the context was cleared, compacted or rewound"
     # A later release may log kinds that this one does not know.
     return str(event.get("rule", ""))
 

@@ -67,7 +67,7 @@ def _print(report: dict[str, Any]) -> None:
     say_heading("Cost of a conversation")
     say_spread(report)
 
-    say_heading("Rules that fired, the dearest first")
+    say_heading("Rules that fired, the most expensive first")
     rows = [
         (
             *(rule[key] for key in ("deliveries", "chars", "holds", "early_writes", "loaded_otherwise")),

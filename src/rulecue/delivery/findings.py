@@ -1,4 +1,4 @@
-"""Decides what an agent is told of a call's findings, and which of them hold it. Like `decide`, it changes nothing."""
+"""Decides what an agent is told of a call's findings, and which of them hold it. It does no input or output."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from rulecue.core.text import units
 from rulecue.delivery import wording
 from rulecue.delivery.changes import Fixed, Found
 from rulecue.delivery.history import RETRY
-from rulecue.delivery.open_findings import HELD, KEPT, LANDED, OpenFinding
+from rulecue.delivery.open_findings import FIXED, HELD, KEPT, LANDED, WAIVED, OpenFinding
 from rulecue.delivery.request import Told
 from rulecue.delivery.wording import GAP
 
@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from rulecue.checks.model import Finding, Verdict
+    from rulecue.checks.model import BanState, Finding, Verdict
     from rulecue.delivery.changes import Change
     from rulecue.delivery.history import History
     from rulecue.delivery.request import Entry
@@ -27,7 +27,7 @@ _MAX_ROOM = 5000
 _REMEMBERED_LINES = 50
 
 
-class _Group(Record):
+class _FindingGroup(Record):
     """The findings of one ban in one file, which go out as one element."""
 
     findings: list[Finding]
@@ -39,18 +39,18 @@ class _Group(Record):
 
     @property
     def lines(self) -> list[int]:
-        return [line_checksum(finding.text) for finding in self.findings[:_REMEMBERED_LINES]]
+        return [finding.checksum for finding in self.findings[:_REMEMBERED_LINES]]
 
     @property
     def is_known(self) -> bool:
-        """Whether the model was told of these very lines, in the hold that this call follows or in this reply."""
+        """Tell whether the model was told of these very lines, in the hold before this call or in this reply."""
         earlier = self.earlier
         if earlier is None or (earlier.seen and earlier.stage != HELD):
             return False
         return set(self.lines) <= set(earlier.lines)
 
 
-class Stop(Record):
+class FindingsHold(Record):
     """The findings' part in a hold."""
 
     told: Told
@@ -60,33 +60,33 @@ class Stop(Record):
 
 
 def stopping(history: History, verdict: Verdict, holdable: Sequence[str]) -> list[Finding]:
-    """The findings that may hold the call."""
+    """Return the findings that may hold the call. A check holds each file once, and never a retry."""
     files = {finding.file for finding in verdict.findings}.intersection(holdable)
     files = {file for file in files if history.file_stage(file) != RETRY and history.checks.may_stop(file)}
     return [finding for finding in verdict.findings if finding.file in files]
 
 
-def in_hold(history: History, verdict: Verdict, stoppers: Sequence[Finding], room: float) -> Stop:
-    """The retry will run whatever it holds, so the findings that could not hold the call go along."""
+def in_hold(history: History, verdict: Verdict, stoppers: Sequence[Finding], room: float) -> FindingsHold:
+    """Write the findings' part of a hold. Those that cannot hold the call go along, since the retry always runs."""
     may_stop = set(stoppers)
     groups = sorted(_groups(history, verdict), key=lambda group: group.first not in may_stop)
     news = [group for group in groups if not group.is_known]
     if not stoppers:
         told, _ = _tell(news, HELD, room / 2)
-        return Stop(told)
+        return FindingsHold(told)
     paths = [finding.ban.rule.path for finding in stoppers]
     line = _held(paths, room, "")
     told, shown = _tell(news, HELD, room - units(line))
     if any(group.first in may_stop for group in shown):
-        return Stop(told, stoppers, line)
+        return FindingsHold(told, stoppers, line)
     if any(group.first in may_stop and group.is_known for group in groups):
-        return Stop(Told(), stoppers, _held(paths, room, ", as shown with an earlier call of this reply"))
+        return FindingsHold(Told(), stoppers, _held(paths, room, ", as shown with an earlier call of this reply"))
     # A finding that the model has not got holds nothing.
-    return Stop(Told())
+    return FindingsHold(Told())
 
 
 def in_context(history: History, verdict: Verdict, room: float) -> Told:
-    """For a call that runs, or has run."""
+    """Write the findings of a call that is not held, and record what it does about earlier ones."""
     happened, entries = _outcomes(history, verdict)
     told, _ = _tell([group for group in _groups(history, verdict) if not group.is_known], LANDED, room)
     return Told(told.text, [*happened, *told.changes], [*entries, *told.entries])
@@ -96,38 +96,42 @@ def _held(paths: Sequence[str], room: float, again: str) -> str:
     return f"{wording.SIGNATURE}: it breaks a check in {wording.listed(paths, room / 4)}{again}. {wording.RETRY_RUNS}"
 
 
-def _groups(history: History, verdict: Verdict) -> list[_Group]:
+def _groups(history: History, verdict: Verdict) -> list[_FindingGroup]:
     by_ban: dict[tuple[str, str], list[Finding]] = {}
     for finding in verdict.findings:
         by_ban.setdefault((finding.file, finding.ban.id), []).append(finding)
-    return [_Group(findings, history.checks.open.get(key)) for key, findings in by_ban.items()]
+    return [_FindingGroup(findings, history.checks.open.get(key)) for key, findings in by_ban.items()]
 
 
 def _outcomes(history: History, verdict: Verdict) -> tuple[list[Change], list[Entry]]:
-    """What this call does about the findings that the model had when it made the call."""
+    """Return what this call does about the findings that the model had when it made the call."""
     happened: list[Change] = []
     entries: list[Entry] = []
     broken = {(finding.file, finding.ban.id) for finding in verdict.findings}
-    settled = set(verdict.settled)
     for key, earlier in history.checks.open.items():
-        if not earlier.seen or (earlier.file not in settled and key not in broken):
+        outcome = KEPT if key in broken else _outcome(earlier, verdict.states.get(key))
+        if not (earlier.seen and outcome) or outcome == earlier.stage:
             continue
-        if key in broken:
-            is_fixed: bool | None = False
-        else:
-            # What was held never reached the file.
-            is_fixed = earlier.stage == HELD or verdict.is_mended(earlier.file, earlier.ban, earlier.allowed)
-        if is_fixed:
-            happened.append(Fixed(earlier))
-            entries.append(_entry("fixed", earlier))
-        elif is_fixed is not None and earlier.stage != KEPT:
-            happened.append(Found(earlier.replace(stage=KEPT)))
-            entries.append(_entry("kept", earlier))
+        happened.append(Found(earlier.replace(stage=KEPT)) if outcome == KEPT else Fixed(earlier))
+        entries.append(_entry(outcome, earlier))
     return happened, entries
 
 
-def _tell(groups: list[_Group], stage: str, room: float) -> tuple[Told, list[_Group]]:
-    """Gives the groups that were shown too. Past their share of the room, the rest are only counted."""
+def _outcome(earlier: OpenFinding, state: BanState | None) -> str:
+    """Return what came of a finding in a file that has no new one, or "" if the call does not show that."""
+    if state is None:
+        return ""
+    # What was held never reached the file.
+    if earlier.stage != HELD:
+        if state.violations is None:
+            return ""
+        if state.violations > earlier.allowed:
+            return KEPT
+    return WAIVED if state.new_waivers else FIXED
+
+
+def _tell(groups: list[_FindingGroup], stage: str, room: float) -> tuple[Told, list[_FindingGroup]]:
+    """Write as many groups as fit in their share of the room, count the rest, and also return those written."""
     texts: list[str] = []
     happened: list[Change] = []
     entries: list[Entry] = []
@@ -150,7 +154,7 @@ def _tell(groups: list[_Group], stage: str, room: float) -> tuple[Told, list[_Gr
     return Told(GAP.join(texts), happened, entries), shown
 
 
-def _opened(group: _Group, stage: str) -> OpenFinding:
+def _opened(group: _FindingGroup, stage: str) -> OpenFinding:
     first, earlier = group.first, group.earlier
     allowed, lines = first.allowed, group.lines
     if earlier and earlier.stage != HELD:
@@ -168,7 +172,7 @@ def _entry(kind: str, finding: OpenFinding) -> Entry:
     return {"kind": kind, "id": name, "file": finding.path, "rule": finding.rule, "rule_line": finding.rule_line}
 
 
-def _details(group: _Group, stage: str, text: str) -> Entry:
+def _details(group: _FindingGroup, stage: str, text: str) -> Entry:
     return {
         "line": group.first.line,
         "count": len(group.findings),

@@ -2,7 +2,7 @@
 
     Finding:  HELD -retry→ KEPT or fixed      LANDED -a later write→ KEPT or fixed      KEPT -a later write→ fixed
 
-A finding that is fixed is forgotten.
+A finding that is fixed, or waived with a `rulecue-allow` comment, is forgotten.
 """
 
 from __future__ import annotations
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 HELD, LANDED, KEPT = "held", "landed", "kept"
+# The two ways in which a finding ends.
+FIXED, WAIVED = "fixed", "waived"
 _MAX_OPEN = 200
 
 
@@ -35,7 +37,7 @@ class OpenFinding(Record):
 
 
 class CheckState:
-    """Outlives the agent's own reset, so that no reset brings a second hold."""
+    """One agent's open findings. They outlive a reset of its context, so that no reset brings a second hold."""
 
     def __init__(self) -> None:
         # The files that a check has held.
@@ -43,7 +45,7 @@ class CheckState:
         self.open: dict[tuple[str, str], OpenFinding] = {}
 
     def may_stop(self, file: str) -> bool:
-        """The one hold covers the rest of its reply, which the model wrote before it had the finding."""
+        """Tell whether a check may hold a file: once, and for the rest of the reply in which that happened."""
         if file not in self.stopped:
             return True
         return any(each.file == file and each.stage == HELD and not each.seen for each in self.open.values())
@@ -65,5 +67,5 @@ class CheckState:
         self.open = {key: each if each.seen else each.replace(seen=True) for key, each in self.open.items()}
 
     def forget_lines(self) -> None:
-        """After a reset the model no longer knows what it was told."""
+        """Forget which lines the model was told of, since it no longer knows them after a reset."""
         self.open = {key: each.replace(seen=True, lines=()) for key, each in self.open.items()}

@@ -7,7 +7,8 @@ import os
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from rulecue.checks.source import as_text
+from rulecue.checks.revisions import GitPosition
+from rulecue.checks.versions import FileVersion, as_text
 from rulecue.core import events
 from rulecue.core.events import Answer, Call, Event
 from rulecue.core.records import Record
@@ -22,6 +23,7 @@ from rulecue.touches import Touches
 from rulecue.touches.writes import Write
 
 if TYPE_CHECKING:
+    from rulecue.checks.judge import Shipped
     from rulecue.delivery.request import Entry
 
 # Stands in where no host is named. It loads no rule by itself.
@@ -141,10 +143,16 @@ class _MemoryStorage(Storage):
             return [versions.as_write(call.target)] if call.target in files else []
         return super().writes(call, cwd, touched, files)
 
-    def committed(self, files: list[str]) -> dict[str, bytes]:
-        known = {file: self._versions[file] for file in files if file in self._versions}
-        on_disk = super().committed([file for file in files if file not in known])
-        return on_disk | {file: versions.before or b"" for file, versions in known.items() if versions.is_committed}
+    def shipped(self, files: list[str], positions: Mapping[str, GitPosition], seconds: float) -> Shipped:
+        shipped = dict(super().shipped([file for file in files if file not in self._versions], positions, seconds))
+        for file in files:
+            if (versions := self._versions.get(file)) and versions.is_committed:
+                shipped[file] = [FileVersion.of_bytes(versions.before)]
+        return shipped
+
+    def seconds_for_checks(self) -> float:
+        """Give the checks ample time, since no host is waiting."""
+        return 60
 
     def report_failure(self, error: BaseException) -> None:
         """No host is waiting here, so a bug need not be swallowed."""

@@ -1,4 +1,4 @@
-"""All that the pipeline takes from outside. This is the real thing; `rehearsal` has one in memory."""
+"""The pipeline's access to the disk, git and the clock. `rehearsal` has a stand-in that keeps its state in memory."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from rulecue.system.flags import REPOSITORY, Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
+    from collections.abc import Container, Iterable, Mapping
 
+    from rulecue.checks.judge import Shipped
+    from rulecue.checks.revisions import GitPosition
     from rulecue.core.events import Call, Event
     from rulecue.hook.ledger import Ledger
     from rulecue.rules.library import Library
@@ -20,10 +22,17 @@ if TYPE_CHECKING:
 
 # Indexing stops here and goes on at the next event, which leaves time to store its work and to answer.
 INDEXING_SECONDS = 2.5
+# Checks stop this long after the event began, which leaves the rest of the hook's deadline for the rules.
+_CHECKS_END_SECONDS = 3.0
 _WRITES_LOG, _WRITES_LOG_BYTES = "writes.log", 1 << 18
 
 
 class Storage:
+    """Serves one event."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+
     def flags(self, host: str, conversation: str) -> Flags:
         return Flags(host, conversation)
 
@@ -73,16 +82,20 @@ class Storage:
         ledger.discard(flags.folder)
 
     def writes(self, call: Call, cwd: str, touched: Touches, files: Container[str]) -> list[Write]:
-        """What a call will do to the text of these files."""
+        """Describe what a call will do to the text of these files."""
         from rulecue.touches import writes
 
         return writes.describe(call, cwd, touched, files)
 
-    def committed(self, files: list[str]) -> dict[str, bytes]:
-        """Those of the files that are in HEAD, with their bytes there."""
+    def shipped(self, files: list[str], positions: Mapping[str, GitPosition], seconds: float) -> Shipped:
+        """Return the versions that count as unchanged, for those of the files that the default branch has."""
         from rulecue.checks import revisions
 
-        return revisions.in_head(files)
+        return revisions.shipped_before(files, positions, seconds)
+
+    def seconds_for_checks(self) -> float:
+        """Return how much longer the checks of this event may take."""
+        return self._began + _CHECKS_END_SECONDS - time.monotonic()
 
     def report_failure(self, error: BaseException) -> None:
         from rulecue.system import error_log

@@ -35,6 +35,7 @@ CODES = (
     "left-out",
     "long",
     "missing-path",
+    "no-git",
     "no-match",
     "no-paths",
     "orphaned",

@@ -10,11 +10,11 @@ from rulecue.core.text import count
 
 Entry = dict[str, Any]
 # What came of a finding. One whose write was held and never made again left nothing in the file.
-OUTCOMES = FIXED, KEPT, NOT_RETRIED = "fixed", "kept", "not_retried"
+OUTCOMES = FIXED, WAIVED, KEPT, NOT_RETRIED = "fixed", "waived", "kept", "not_retried"
 
 
 def with_outcomes(log: Sequence[Entry]) -> list[Entry]:
-    """The log, with an `outcome` in each finding: the last word on it before it is found again."""
+    """Return the log with an `outcome` in each finding, taken from the last entry about it before it recurs."""
     entries = [dict(entry) for entry in log]
     latest: dict[tuple[str | None, str], Entry] = {}
     for entry in entries:
@@ -22,7 +22,7 @@ def with_outcomes(log: Sequence[Entry]) -> list[Entry]:
         if entry["kind"] == "finding":
             entry["outcome"] = NOT_RETRIED if entry["held"] else KEPT
             latest[key] = entry
-        elif entry["kind"] in (FIXED, KEPT) and key in latest:
+        elif entry["kind"] in (FIXED, WAIVED, KEPT) and key in latest:
             latest[key]["outcome"] = entry["kind"]
     return entries
 

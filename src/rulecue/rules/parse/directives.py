@@ -1,32 +1,54 @@
-"""Reads a rule's directives, and gives its body without them. Most rules have none, and import no more than this."""
+"""Reads the `key: value` lines of a rule's directives, and gives each its meaning by where it stands."""
 
 from __future__ import annotations
 
-from rulecue.core.problems import WARNING, Problem
-from rulecue.rules.directives import Reading
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.rules.model import Directives, Pattern
-    from rulecue.rules.parse.frontmatter import Document
+from rulecue.core.problems import ERROR, WARNING, Problem, likely
+from rulecue.rules.directives import Mark, Reading
+from rulecue.rules.formats import ANCHORED, COMMON
+from rulecue.rules.model import Check, Directives, Example, Expression, Pattern
+from rulecue.rules.parse import pattern_lists
+from rulecue.rules.parse.directives_comments import KEYS, NAME, OPENER, Comment, Places, lift
+from rulecue.rules.parse.frontmatter import BadFrontmatter, Document, Field
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 __all__ = ["Reading", "checked_patterns", "in_frontmatter", "read"]
 
+MAX_DIRECTIVES = 1000
+_MAX_PROBLEMS = 50
+_MAX_EXPRESSION_LENGTH, _MAX_WRITTEN_OUT = 2000, 20_000
+_COUNTED_REPEAT = re.compile(r"(\))?\s*\{(\d{1,10})[,}]")
+_CHECKS, _OPTIONS = ("forbid", "frozen"), ("in", "unless", "bad", "good")
+_MAX_PATTERNS = 100
+# Their values are lists, which may go on over several lines.
+_LISTS = ("paths", "in", "frozen", "commands", "ignore")
+_ENTRY = re.compile(r"([A-Za-z][\w-]*)(?:\s*+([:：])|\s|$)(.*)")
+_SECOND_KEY = re.compile(r"[\s,;](in|unless|bad|good|forbid|frozen|when|commands): ")
+
 
 def read(body: str, first_line: int, path: str) -> Reading:
-    """`first_line` is the file's line number of the body's first line, and `path` names the file in problems."""
-    if "<!--" in body:
-        from rulecue.rules.parse import directives_reader
-
-        if directives_reader.may_have_any(body):
-            return directives_reader.read(body, first_line, path)
-    return Reading(body, range(first_line, first_line + body.count("\n") + 1))
+    """Return a body without its directives, and what they say. `first_line` is the body's line number in `path`."""
+    if "<!--" not in body or not (NAME in body or OPENER.search(body)):
+        return Reading(body, range(first_line, first_line + body.count("\n") + 1))
+    lifted = lift(body, first_line)
+    reader = _DirectiveReader(Places(lifted.lines))
+    for comment in lifted.comments[:MAX_DIRECTIVES]:
+        reader.take(comment)
+    directives = reader.finish()
+    faults = sorted(reader.faults, key=lambda fault: fault.line)[:_MAX_PROBLEMS]
+    if len(lifted.comments) > MAX_DIRECTIVES:
+        cause = f"the rule has over {MAX_DIRECTIVES:,} directives, and those from here on are not used"
+        faults.append(BadDirective(lifted.comments[MAX_DIRECTIVES].line, cause, "split the rule"))
+    problems = [Problem(fault.level, fault.code, path, fault.line, fault.cause, fault.fix) for fault in faults]
+    return Reading("\n".join(lifted.lines), lifted.numbers or [first_line], directives, reader.marks, problems)
 
 
 def in_frontmatter(document: Document, path: str) -> list[Problem]:
-    """A check that is written there would do nothing. The other keys of directives may be another tool's."""
+    """Report a check in the frontmatter, where it does nothing. Other directives' keys there may be another tool's."""
     problems = []
     for key in ("forbid", "frozen"):
         for field in document.named(key):
@@ -37,7 +59,7 @@ def in_frontmatter(document: Document, path: str) -> list[Problem]:
 
 
 def checked_patterns(directives: Directives, own: Sequence[Pattern], *, is_everywhere: bool) -> tuple[Pattern, ...]:
-    """Patterns that cover every file which a rule's checks may apply to, for the index. They exclude nothing.
+    """Return patterns that cover every file which a rule's checks may apply to, for the index. They exclude nothing.
 
     `own` are the rule's patterns. `is_everywhere` is for a rule that has none, and was not meant to have any.
     """
@@ -47,8 +69,228 @@ def checked_patterns(directives: Directives, own: Sequence[Pattern], *, is_every
         if check.forbid and own:
             patterns += own
         elif check.forbid and is_everywhere:
-            from rulecue.rules.formats import ANCHORED
-            from rulecue.rules.parse.glob_compiler import compile_pattern
-
             patterns += check.within or [compile_pattern("**", check.line, ANCHORED)]
     return tuple(pattern for pattern in dict.fromkeys(patterns) if not pattern.excludes)
+
+
+class BadDirective(Exception):
+    def __init__(self, line: int, cause: str, fix: str, level: str = WARNING, code: str = "directive") -> None:
+        super().__init__(cause)
+        self.line = line
+        self.cause = cause
+        self.fix = fix
+        self.level = level
+        self.code = code
+
+
+@dataclass(frozen=True)
+class DirectiveEntry:
+    # In lower case. Empty for a line that has none.
+    key: str
+    # Numbered lines: what follows the colon, then the lines that continue it.
+    lines: list[tuple[int, str]]
+
+    @property
+    def line(self) -> int:
+        return self.lines[0][0]
+
+    def meant(self) -> str | None:
+        """Return the key with its spelling corrected, or None if it is like no key."""
+        return self.key if self.key in KEYS else likely(self.key, KEYS)
+
+    def text(self) -> str:
+        value = " ".join(part for _, part in self.lines if part)
+        if not value:
+            raise BadDirective(self.line, f"`{self.key}` has no value", "write it after the colon, on the same line")
+        if self.key not in ("bad", "good") and (second := _SECOND_KEY.search(value)):
+            cause = f"`{second[1]}:` is read as part of the value of `{self.key}`"
+            raise BadDirective(self.line, cause, "give each key a line of its own")
+        return value
+
+    def words(self) -> tuple[str, ...]:
+        """Return the items of a value that is a list."""
+        self.text()
+        written = [item for _, part in self.lines for item in re.split("[,，]", part.removeprefix("- "))]
+        items = [" ".join(item.strip(" \t[]\"'`").split()) for item in written]
+        return tuple(item for item in items if item)
+
+    def expression(self) -> Expression:
+        source = self.text()
+        # Compiling writes out `x{n}` n times, and no timeout covers that. Repeats of groups may be nested.
+        counts = [(bool(group), int(times)) for group, times in _COUNTED_REPEAT.findall(source)]
+        written_out = max([1, *(times for is_group, times in counts if not is_group)])
+        written_out *= math.prod(times or 1 for is_group, times in counts if is_group)
+        if len(source) > _MAX_EXPRESSION_LENGTH or written_out > _MAX_WRITTEN_OUT:
+            limits = f"{_MAX_EXPRESSION_LENGTH:,} characters, or {_MAX_WRITTEN_OUT:,} counted repeats"
+            cause = f"the expression of `{self.key}` is too large: it has over {limits}"
+            raise BadDirective(self.line, cause, "simplify it or split it", ERROR, "expression")
+        return Expression(source, self.line)
+
+    def patterns(self) -> list[Pattern]:
+        self.text()
+        try:
+            written = pattern_lists.read(Field(self.key, self.lines))
+            if len(written) > _MAX_PATTERNS:
+                raise BadPattern(f"it has over {_MAX_PATTERNS} patterns", "use wildcards")
+            patterns = [compile_pattern(each, line, ANCHORED if "/" in each else COMMON) for line, each in written]
+        except (BadFrontmatter, BadPattern) as error:
+            *_, cause, fix = error.args
+            raise BadDirective(self.line, f"`{self.key}` cannot be read: {cause}", fix) from error
+        if not patterns:
+            raise BadDirective(self.line, f"`{self.key}` names no paths", "write a pattern such as src/**")
+        for _, each in written:
+            if pattern_lists.looks_like_several(each):
+                raise BadDirective(self.line, f"`{each[:80]}` reads as one pattern", "put commas between patterns")
+        return patterns
+
+
+def _in_working_order(patterns: list[Pattern]) -> tuple[Pattern, ...]:
+    """Move leading exclusions to the end, since they have nothing to exclude yet and are meant for the whole list."""
+    for at, pattern in enumerate(patterns):
+        if not pattern.excludes:
+            return (*patterns[at:], *patterns[:at])
+    return (compile_pattern("**", patterns[0].line, ANCHORED), *patterns) if patterns else ()
+
+
+def _entries(comment: Comment) -> list[DirectiveEntry]:
+    found: list[DirectiveEntry] = []
+    for number, line in comment.lines:
+        if not (line := line.strip()):
+            continue
+        entry = _ENTRY.fullmatch(line)
+        if entry and (entry[2] or entry[1].lower() in KEYS or not found):
+            found.append(DirectiveEntry(entry[1].lower(), [(number, entry[3].strip())]))
+        elif found and found[-1].key in _LISTS:
+            found[-1].lines.append((number, line))
+        else:
+            found.append(DirectiveEntry("", [(number, line)]))
+    return found
+
+
+def _unknown(entry: DirectiveEntry) -> BadDirective:
+    if not entry.key:
+        return BadDirective(entry.line, "this line of a directive has no key", "write one `key: value` to a line")
+    meant = entry.meant()
+    fix = f"did you mean `{meant}`?" if meant else f"the keys are {', '.join(KEYS)}"
+    return BadDirective(entry.line, f"`{entry.key[:40]}` is not a directive's key", fix)
+
+
+@dataclass(frozen=True)
+class _CheckDraft:
+    """The entries of one check."""
+
+    comment: Comment
+    sentence: str
+    entries: list[DirectiveEntry]
+
+    def has(self, keys: tuple[str, ...]) -> bool:
+        return any(entry.meant() in keys for entry in self.entries)
+
+
+class _DirectiveReader:
+    def __init__(self, places: Places) -> None:
+        self.marks: dict[int, Mark] = {}
+        self.faults: list[BadDirective] = []
+        self._places = places
+        self._directives = Directives()
+        self._drafts: list[_CheckDraft] = []
+
+    def take(self, comment: Comment) -> None:
+        found = _entries(comment)
+        if comment.fault or not found:
+            cause, fix = comment.fault or ("it is empty", "write a `key: value` in it, or remove it")
+            self.faults.append(BadDirective(comment.line, f"this directive is not used: {cause}", fix))
+            return
+        for entry in found:
+            try:
+                if entry.meant() in _CHECKS + _OPTIONS:
+                    self._draft_for(entry, comment).entries.append(entry)
+                elif entry.key not in KEYS:
+                    raise _unknown(entry)
+                elif entry.key in ("first", "paths"):
+                    self._mark(entry, comment)
+                else:
+                    self._set_for_rule(entry, comment)
+            except BadDirective as fault:
+                self.faults.append(fault)
+
+    def finish(self) -> Directives:
+        checks = [check for draft in self._drafts if (check := self._check(draft))]
+        return self._directives.replace(checks=tuple(checks))
+
+    def _mark(self, entry: DirectiveEntry, comment: Comment) -> None:
+        heading = self._places.heading(comment)
+        if entry.key == "first" and entry.lines[0][1].lower() not in ("", "true"):
+            raise BadDirective(entry.line, "`first` takes no value", "write it alone on its line")
+        if entry.key == "first" and self._places.is_top(comment):
+            self._directives = self._directives.replace(first=True)
+        elif heading is None:
+            elsewhere = "at the top of the body" if entry.key == "first" else "in the frontmatter"
+            cause = f"`{entry.key}` is not used: it is not directly under a heading"
+            raise BadDirective(entry.line, cause, f"move it there or, for the whole rule, put it {elsewhere}")
+        elif entry.key == "first":
+            self.marks[heading] = self.marks.get(heading, Mark()).replace(first=True)
+        else:
+            mark = self.marks.get(heading, Mark())
+            self.marks[heading] = mark.replace(paths=mark.paths + _in_working_order(entry.patterns()))
+
+    def _set_for_rule(self, entry: DirectiveEntry, comment: Comment) -> None:
+        if not (self._places.is_top(comment) or self._places.is_under_title(comment)):
+            cause = f"`{entry.key}` is not used: it is not at the top of the body"
+            raise BadDirective(entry.line, cause, "move it above the rule's text, since it is about the whole rule")
+        so_far = self._directives
+        if entry.key == "when":
+            self._directives = so_far.replace(when=(*so_far.when, entry.expression()))
+        elif entry.key == "commands":
+            self._directives = so_far.replace(commands=so_far.commands + entry.words())
+        else:
+            self._directives = so_far.replace(ignore=so_far.ignore + tuple(" ".join(entry.words()).lower().split()))
+
+    def _draft_for(self, entry: DirectiveEntry, comment: Comment) -> _CheckDraft:
+        """Return the check that an entry belongs to. Checks that stand together share the options below them."""
+        last = self._drafts[-1] if self._drafts else None
+        if last and (last.comment.after, last.comment.column) == (comment.after, comment.column):
+            is_shared = last.comment is comment and not last.has(_OPTIONS)
+            if entry.meant() in _OPTIONS or not last.has(_CHECKS) or is_shared:
+                return last
+            sentence = last.sentence
+        else:
+            sentence = self._places.sentence(comment, last.comment if last else None)
+        self._drafts.append(_CheckDraft(comment, sentence, []))
+        return self._drafts[-1]
+
+    def _check(self, draft: _CheckDraft) -> Check | None:
+        first = draft.entries[0]
+        check = Check(next((entry.line for entry in draft.entries if entry.key in _CHECKS), first.line), draft.sentence)
+        is_sound = True
+        for entry in draft.entries:
+            try:
+                check = _with(check, entry)
+            except BadDirective as fault:
+                self.faults.append(fault)
+                # Without its limits a check would hold writes that its author allows.
+                is_sound = is_sound and entry.meant() not in ("in", "unless")
+        if not draft.has(_CHECKS) and first.key in KEYS:
+            cause = f"`{first.key}` is not used: no check stands with it"
+            self.faults.append(BadDirective(first.line, cause, "put it in the comment of a `forbid` or a `frozen`"))
+        if not (is_sound and (check.forbid or check.frozen)):
+            return None
+        if not check.sentence:
+            cause = "this check is not used: no sentence comes before it"
+            self.faults.append(BadDirective(check.line, cause, "put it after the sentence that it checks"))
+            return None
+        return check.replace(frozen=_in_working_order([*check.frozen]), within=_in_working_order([*check.within]))
+
+
+def _with(check: Check, entry: DirectiveEntry) -> Check:
+    if entry.key == "forbid":
+        return check.replace(forbid=(*check.forbid, entry.expression()))
+    if entry.key == "unless":
+        return check.replace(unless=(*check.unless, entry.expression()))
+    if entry.key == "frozen":
+        return check.replace(frozen=(*check.frozen, *entry.patterns()))
+    if entry.key == "in":
+        return check.replace(within=(*check.within, *entry.patterns()))
+    if entry.key in ("bad", "good"):
+        return check.replace(examples=(*check.examples, Example(entry.text(), entry.line, caught=entry.key == "bad")))
+    raise _unknown(entry)

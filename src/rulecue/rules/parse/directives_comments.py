@@ -1,7 +1,8 @@
-"""Lifts the directive comments out of a rule's body, and says where each stood."""
+"""Lifts the directive comments out of a rule's body, and says which heading or sentence each one follows."""
 
 from __future__ import annotations
 
+import bisect
 import re
 from dataclasses import dataclass, field
 
@@ -26,6 +27,12 @@ _CODE_OR_COMMENT = re.compile(r"\\.|(`++).*?(?<!`)\1(?!`)|`++|<!--")
 _QUOTE = re.compile(r"(?:\s*+>)*+")
 # What is left of a line that held nothing but a comment.
 _BARE = re.compile(r"[\s>]*+(?:[-*+]|\d{1,9}[.)])?\s*+")
+MAX_SENTENCE = 500
+_MARKS = re.compile(r"[\s>]*+(?:#{1,6}\s++|(?:[-*+]|\d{1,9}[.)])\s++(?:\[[ xX]\]\s++)?)?")
+_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s")
+_NOT_PROSE = re.compile(r"\s*+(?:<!--|(?:[-*_]\s*+){3,}$)")
+# A heading of fewer words, with text under it, is a label and not a rule.
+_SENTENCE_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,7 @@ class _Span:
 
 
 def lift(body: str, first_line: int) -> Lifted:
+    """Split a body into its directive comments and the lines that remain without them."""
     lines = body.split("\n")
     examples = _code_lines(lines)
     lifted = Lifted()
@@ -91,7 +99,7 @@ def _unquoted(line: str) -> str:
 
 
 def _code_lines(lines: list[str]) -> set[int]:
-    """The lines of fenced code, in a quotation too, and of indented code that a sentence announces."""
+    """Return the lines of fenced code, in a quotation too, and of indented code that a sentence announces."""
     code: set[int] = set()
     announced = False
     for block in blocks.scan(lines):
@@ -108,7 +116,7 @@ def _code_lines(lines: list[str]) -> set[int]:
 
 
 def _lift_from_line(lines: list[str], at: int, first_line: int, lifted: Lifted) -> tuple[str, int]:
-    """The line without its comments, which may run on, and the last line that was used."""
+    """Return a line without its comments, which may run on, and the number of the last line that they take."""
     kept, rest = "", lines[at]
     while (start := _next_directive(rest, lines[at + 1 : at + 2])) is not None:
         kept += rest[:start]
@@ -164,7 +172,7 @@ def _span(first: str, following: list[str], *, quoted: bool) -> _Span:
 
 
 def _closing_line(lines: list[str]) -> int | None:
-    """None where the next `-->` is not this comment's, which must not swallow the rule."""
+    """Find the line that closes a comment. Return None if the next `-->` is another's, lest it swallow the rule."""
     for at, line in enumerate(lines):
         after_blank = at > 1 and not lines[at - 1].strip()
         if at and (OPENER.search(line) or (line.strip() and after_blank and not _KEY_LINE.match(line))):
@@ -177,10 +185,95 @@ def _closing_line(lines: list[str]) -> int | None:
 
 
 def _stray_close(lines: list[str]) -> int | None:
-    """The line that ends with a `-->` which closes nothing."""
+    """Find the line that ends with a `-->` which closes nothing."""
     for at, line in enumerate(lines):
         if "<!--" in line or (at and not _KEY_LINE.match(line)):
             return None
         if line.rstrip().endswith(_CLOSE):
             return at
     return None
+
+
+class Places:
+    """Answers where a comment stood, in the lines that remain without the comments."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+        self._blocks = [block for block in blocks.scan(lines) if not _NOT_PROSE.match(lines[block.start])]
+        self._starts = [block.start for block in self._blocks]
+
+    def _blocks_before(self, comment: Comment) -> int:
+        return bisect.bisect_left(self._starts, comment.after)
+
+    def is_top(self, comment: Comment) -> bool:
+        return self._blocks_before(comment) == 0
+
+    def is_under_title(self, comment: Comment) -> bool:
+        """Tell whether only the document's title comes before a comment."""
+        return self._blocks_before(comment) == 1 and self.heading(comment) is not None and self._blocks[0].depth == 1
+
+    def heading(self, comment: Comment) -> int | None:
+        """Return the line of the heading that a comment stands directly under, if there is one."""
+        count = self._blocks_before(comment)
+        if count and self._blocks[count - 1].kind == blocks.HEADING:
+            return self._blocks[count - 1].start
+        return None
+
+    def sentence(self, comment: Comment, previous: Comment | None) -> str:
+        """Return the paragraph, item or row before a comment, from where the previous comment left off, if any."""
+        number = self._blocks_before(comment) - 1
+        # An example often stands between a sentence and its check.
+        while number >= 0 and self._blocks[number].kind == blocks.CODE:
+            number -= 1
+        if number < 0:
+            return ""
+        block = self._blocks[number]
+        if block.kind == blocks.HEADING:
+            return self._heading_as_sentence(number)
+        end = min(block.end, comment.after)
+        if block.kind == blocks.ROW:
+            return _shortened(_prose([self._lines[end - 1]]))
+        start = block.start
+        lines = self._lines[start:end]
+        if end == comment.after:
+            lines[-1] = lines[-1][: comment.column]
+        if previous and start < previous.after <= end:
+            since = lines[previous.after - 1 - start :]
+            since[0] = "" if previous.column is None else since[0][previous.column :]
+            if _prose(since):
+                lines = since
+        return _shortened(f"{self._lead_in(number)} {_prose(lines)}".strip())
+
+    def _heading_as_sentence(self, number: int) -> str:
+        title = _prose([self._lines[self._blocks[number].start]]).rstrip("# ")
+        following = self._blocks[number + 1 : number + 2]
+        stands_alone = not following or following[0].kind != blocks.TEXT
+        return _shortened(title) if stands_alone or len(title.split()) >= _SENTENCE_WORDS else ""
+
+    def _lead_in(self, number: int) -> str:
+        """Return the line that leads into an item's list, such as "Never use:" above "- eval"."""
+        item = self._blocks[number]
+        if not _ITEM.match(self._lines[item.start]):
+            return ""
+        for block in reversed(self._blocks[max(0, number - 100) : number]):
+            if block.kind == blocks.HEADING:
+                break
+            is_in_list = _ITEM.match(self._lines[block.start]) or block.depth
+            if block.kind == blocks.TEXT and (not is_in_list or block.depth < item.depth):
+                text = _prose(self._lines[block.start : block.end])
+                return text if text.rstrip("*_").endswith((":", "：")) else ""
+        return ""
+
+
+def _prose(lines: list[str]) -> str:
+    words = " ".join(line.lstrip(" \t>") for line in lines).strip()
+    return " ".join(_MARKS.sub("", words, count=1).split())
+
+
+def _shortened(text: str) -> str:
+    """Keep the end of a long paragraph, which is the part that the check follows."""
+    if len(text) <= MAX_SENTENCE:
+        return text
+    tail = text[-MAX_SENTENCE:]
+    sentence_start = re.search(r"[.!?]\s+(?=\S)|[。！？](?=.)", tail)
+    return tail[sentence_start.end() :] if sentence_start else "…" + tail

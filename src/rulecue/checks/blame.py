@@ -1,0 +1,52 @@
+"""Takes out of a shell command's findings those for text that git brought, by a merge, a stash or `git show`."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from rulecue.checks import revisions
+from rulecue.system.git import GitError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from rulecue.checks.model import Finding
+    from rulecue.checks.revisions import GitPosition
+    from rulecue.checks.versions import FileVersion
+
+
+def not_from_git(
+    findings: Sequence[Finding], after: Mapping[str, FileVersion], positions: Mapping[str, GitPosition], seconds: float
+) -> list[Finding]:
+    """Return the findings that no earlier version of their file explains.
+
+    `positions` say where each checkout stood before the command, so that its own commits excuse nothing.
+    """
+    by_file: dict[str, list[Finding]] = {}
+    for finding in findings:
+        by_file.setdefault(finding.file, []).append(finding)
+    for checkout, paths in revisions.by_checkout(by_file).items():
+        if earlier := positions.get(checkout):
+            try:
+                known = revisions.known_versions(checkout, list(paths.values()), earlier, seconds)
+            except GitError:
+                # A finding that goes untold does less harm than a wrong one, and `check --diff` still has it.
+                known = {path: [after[file]] for file, path in paths.items()}
+            may_have_merged = revisions.has_git_written(checkout, earlier)
+            for file, path in paths.items():
+                if any(map(after[file].is_same_as, known[path])):
+                    by_file[file] = []
+                elif may_have_merged:
+                    by_file[file] = _not_merged_in(by_file[file], after[file], known[path])
+    return [finding for own in by_file.values() for finding in own]
+
+
+def _not_merged_in(findings: list[Finding], version: FileVersion, known: list[FileVersion]) -> list[Finding]:
+    """Leave out each line that some known version has just as often, and a frozen file that has a conflict."""
+    most_often = Counter[int]()
+    for each in known:
+        most_often |= Counter(each.line_checksums())
+    brought = {line for line, times in Counter(version.line_checksums()).items() if times <= most_often[line]}
+    has_conflict = "=======" in version.lines
+    return [each for each in findings if not (has_conflict if each.ban.is_frozen else each.checksum in brought)]
