@@ -66,7 +66,7 @@ class Actor(Agent):
         return [entry for entry in entries if entry["kind"] in kinds]
 
     def outcomes(self):
-        return [entry["kind"] for entry in self.log("finding", "fixed", "kept")]
+        return [entry["kind"] for entry in self.log("finding", "fixed", "waived", "kept")]
 
 
 def informed(project, host, **settings):

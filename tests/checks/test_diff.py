@@ -4,6 +4,7 @@ from pathlib import Path
 
 import yaml
 
+from tests.checks.samples import with_submodule
 from tests.support.repo import Repo
 
 
@@ -25,11 +26,11 @@ def test_only_new_lines_fail_in_tracked_and_untracked_files(project):
     assert project.run("check").stdout.endswith("0 notes\n")
 
 
-def test_a_violation_gives_the_sentence_the_line_and_the_rule(project):
+def test_a_violation_gives_the_sentence_the_place_and_the_rule(project):
     project.write("svc/a.py", "print('100%')\n")
     text = project.run("check", "--diff", status=1, cwd=project.root / "svc").stdout
     assert "svc/a.py:1: error: Log through the logger. [violation]\n" in text
-    assert ".trellis/spec/svc.md:7 forbids `print('100%')`" in text
+    assert ".trellis/spec/svc.md:7 forbids this line" in text
     annotation = project.run("check", "--diff", "--github", status=1).stdout
     assert annotation.startswith("::error file=svc/a.py,line=1,title=rulecue violation::Log through the logger.")
 
@@ -68,6 +69,8 @@ def test_a_revision_covers_the_branch_and_not_what_the_other_gained(project):
     project.git("switch", "-q", "topic")
     assert violations(project, fails=False) == []
     assert violations(project, "main") == [("svc/a.py", 1)]
+    project.write("db/migrations/002.sql", "select 3;\n")
+    assert violations(project, fails=False) == []
     assert "bad revision 'nowhere'" in project.run("check", "--diff", "nowhere", status=1).stderr
 
 
@@ -75,15 +78,6 @@ def test_before_the_first_commit_every_file_is_new(repo):
     repo.write("AGENTS.md", "# Notes\n\nNo `eval(`.\n<!-- rulecue: forbid: eval\\( -->\n")
     repo.write("a.js", "eval(x)\n")
     assert violations(repo) == [("a.js", 1)]
-
-
-def with_submodule(project):
-    inner = Repo(project.root.parent / "inner", project.home)
-    inner.write("kept.py", "print('old')\n")
-    inner.commit()
-    project.git("submodule", "add", "-q", inner.root, "svc/lib")
-    project.commit()
-    return Repo(project.root / "svc/lib", project.home, git=False)
 
 
 def test_files_in_a_submodule_count(project):
@@ -141,3 +135,56 @@ def test_a_check_that_cannot_run_does_not_pass_in_silence(project):
         ("warning", "directive", ".trellis/spec/broken.md", 7),
         ("warning", "expression", ".trellis/spec/slow.md", 5),
     ]
+
+
+def test_a_frozen_file_that_changed_on_the_default_branch_fails_and_putting_it_back_does_not(project):
+    project.git("rm", "-q", "db/migrations/001.sql")
+    project.commit()
+    assert violations(project, "HEAD~..HEAD") == [("db/migrations/001.sql", 1)]
+    project.git("switch", "-qc", "topic")
+    project.git("branch", "-f", "main", "HEAD~")
+    project.git("checkout", "main", "--", "db")
+    assert violations(project, "--staged", fails=False) == []
+
+
+def test_new_waivers_are_counted_and_moved_ones_are_not(project):
+    project.write("svc/a.py", "print(1)  # rulecue-allow: a prompt\n")
+    project.commit()
+    (project.root / "svc/a.py").rename(project.root / "svc/b.py")
+    assert project.json("check", "--diff")["new_waivers"] == 0
+    project.write("svc/old.py", "# rulecue-allow: a prompt\nprint('old')\nprint(2)  # rulecue-allow: too\n")
+    assert project.json("check", "--diff")["new_waivers"] == 2
+    assert "2 new waivers" in project.run("check", "--diff").stdout
+
+
+def test_a_shallow_clone_without_the_merge_base_is_refused(project):
+    project.git("branch", "topic")
+    project.write("svc/old.py", "y = 1\n")
+    project.commit()
+    project.git("switch", "-q", "topic")
+    project.commit()
+    project.git("clone", "-q", "--depth=1", "--no-single-branch", project.root.as_uri(), "../shallow")
+    clone = Repo(project.root.parent / "shallow", project.home, git=False)
+    refused = clone.run("check", "--diff", "origin/main", status=1)
+    assert "git fetch --unshallow" in refused.stderr and not refused.stdout
+    clone.git("fetch", "-q", "--unshallow")
+    assert violations(clone, "origin/main", fails=False) == []
+
+
+def test_the_range_that_pre_commit_was_given_is_checked(project):
+    project.write("svc/a.py", "print(1)\n")
+    project.commit()
+    project.commit()
+    for start, status in (("HEAD~", 0), ("HEAD~2", 1)):
+        given = {"PRE_COMMIT_FROM_REF": start, "PRE_COMMIT_TO_REF": "HEAD"}
+        output = project.run("check", "--diff", "--staged", env=given, status=status).stdout
+        assert ("svc/a.py:1: error" in output) == bool(status)
+
+
+def test_without_git_check_says_which_checks_cannot_work(project):
+    (project.root / ".git").rename(project.root.parent / "moved.git")
+    assert [(each["level"], each["code"], each["file"]) for each in project.json("check")["findings"]] == [
+        ("warning", "no-git", ".trellis/spec/db.md"),
+        ("note", "no-git", ".trellis/spec/svc.md"),
+    ]
+    assert "has no .git" in project.run("check", "--diff", status=1).stderr

@@ -214,3 +214,53 @@ def test_a_notebook_edit_is_judged_by_its_cell(claude, mode, source, is_held):
     arguments = {"notebook_path": str(file), "cell_id": "a", "edit_mode": mode, "new_source": source}
     answer = claude.send(claude.payload("before", "NotebookEdit", arguments))
     assert ("New line: print(2)" in answer.text, answer.held) == (is_held, is_held)
+
+
+def test_a_frozen_file_that_is_put_back_with_git_show_has_no_finding(agent):
+    agent.script("echo 'drop t' >> db/migrations/001.sql")
+    agent.boundary()
+    assert agent.run("git show HEAD:db/migrations/001.sql > db/migrations/001.sql").text == ""
+    assert agent.outcomes() == ["finding", "fixed"]
+
+
+@pytest.mark.parametrize("default", ["main", "master", "origin/HEAD"])
+def test_a_migration_that_only_this_branch_has_is_not_frozen(claude, default):
+    claude.repo.git("branch", "-m", "topic")
+    claude.repo.git("update-ref", f"refs/{'remotes' if '/' in default else 'heads'}/{default}", "HEAD")
+    claude.repo.write("db/migrations/002.sql", "select 1;\n")
+    claude.repo.commit()
+    assert claude.swap("db/migrations/002.sql", "select 1;", "select 2;").text == ""
+    assert claude.script("rm db/migrations/002.sql").text == ""
+    assert claude.swap("db/migrations/001.sql", "  a int", "  b int").held
+
+
+def test_a_command_that_may_match_nothing_may_change_a_frozen_file(claude):
+    command = "sed -i s/nothing/x/ db/migrations/001.sql"
+    assert "This call may change it." in claude.run(command).text
+    claude.boundary()
+    assert claude.run(command).text == ""
+    assert claude.outcomes() == ["finding", "fixed"]
+
+
+def test_trailing_comments_and_docstrings_are_no_findings_and_other_strings_are(agent):
+    text = 'def f():\n    """Use it for print(x)."""\n    log(1)  # in place of print(1)\n'
+    assert agent.put("svc/a.py", text).text == ""
+    assert agent.put("svc/a.ts", "/*\nprint(1)\n*/\n").text == ""
+    assert places(agent.put("svc/b.py", 'code = "print(1)"\n').text) == [("svc/b.py", 1)]
+
+
+@pytest.mark.parametrize("hold", [True, False])
+def test_a_waiver_is_logged_as_waived(project, hold):
+    agent = informed(project, "claude", hold=hold)
+    agent.put("svc/a.py", "print(1)\n")
+    agent.boundary()
+    assert agent.put("svc/a.py", "print(1)  # rulecue-allow: a prompt\n").text == ""
+    assert agent.outcomes() == ["finding", "waived"]
+    assert "svc/a.py waives .trellis/spec/svc.md:7" in project.run("log").stdout
+    assert "1 finding: 1 waived" in project.run("stats").stdout
+
+
+def test_a_write_too_large_to_check_in_time_is_still_held_for_its_rule(project):
+    project.config(hold=True)
+    held = Actor(project).put("svc/big.py", "print(1)\n" * 1_500_000)
+    assert held.held and "RULE-svc" in held.text

@@ -1,13 +1,14 @@
-"""The look after a command that cannot be read."""
+"""The scan after a command that cannot be read."""
 
 import os
-import time
+import shutil
+import subprocess
 
 import pytest
 
-from rulecue.checks import sweep
 from tests.checks.acting import Actor, informed
-from tests.checks.samples import places
+from tests.checks.samples import places, with_submodule
+from tests.support.repo import Repo
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "opencode", "gemini", "copilot"])
@@ -101,33 +102,6 @@ def test_there_is_no_look_with_scan_off_or_after_a_command_that_only_reads(proje
     assert agent.script("echo 'print(2)' >> svc/a.py").text == ""
 
 
-@pytest.mark.parametrize("can_fork", [True, False])
-def test_a_sweep_that_is_shared_out_misses_nothing(tmp_path, monkeypatch, can_fork):
-    def refuse():
-        raise BlockingIOError
-
-    monkeypatch.setattr(sweep, "_FILES_WORTH_A_PROCESS", 5)
-    monkeypatch.setattr(os, "cpu_count", lambda: 3)
-    if not can_fork:
-        monkeypatch.setattr(os, "fork", refuse)
-    folders = [(f"{number}/", "a\0b\0gone" if number % 2 else "a\0b") for number in range(9)]
-    for folder, _ in folders:
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "a").touch()
-    time.sleep(0.03)
-    moment = time.time_ns() - 15_000_000
-    for folder, _ in folders:
-        (tmp_path / folder / "b").touch()
-    paths, is_complete = sweep.changed_since(str(tmp_path), folders, moment)
-    assert (sorted(paths), is_complete) == ([f"{number}/b" for number in range(9)], True)
-
-
-def test_a_sweep_stops_when_its_time_is_up_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweep, "_CPU_SECONDS", -1)
-    (tmp_path / "a").touch()
-    assert sweep.changed_since(str(tmp_path), [("", "a")], 0) == ([], False)
-
-
 def test_a_copy_that_keeps_its_time_is_not_taken_for_a_move(claude):
     os.utime(claude.repo.root / "svc/old.py", (1e9, 1e9))
     assert places(claude.script("cp -p svc/old.py svc/copy.py").context) == [("svc/copy.py", 1)]
@@ -139,3 +113,187 @@ def test_without_the_event_before_a_script_the_look_goes_by_its_duration(project
     told = Actor(project).shell("make", before=False, duration_ms=60_000).context
     assert "changed while this command ran" in told and "RULE-svc" in told
     assert places(told) == []
+
+
+def test_a_tracked_file_in_an_ignored_folder_is_scanned(project):
+    project.write("svc/build/a.py")
+    project.commit()
+    project.write(".gitignore", "build/\n")
+    claude = informed(project, "claude")
+    assert places(claude.script("echo 'print(1)' | tee svc/build/a.py svc/build/b.py").text) == [("svc/build/a.py", 1)]
+
+
+def test_an_ignored_file_that_a_pattern_spells_out_is_scanned(repo):
+    repo.rule("env", ".env*")
+    repo.write(".gitignore", ".env\n")
+    assert "RULE-env" in Actor(repo).script("echo A=1 > .env").context
+
+
+def test_a_submodule_is_scanned_and_a_linked_worktree_is_not(project):
+    inner = with_submodule(project)
+    project.git("worktree", "add", "-q", "svc/tree")
+    inner.write("mine.py", "print('mine')\n")
+    answer = Actor(project).script(
+        "echo 'print(1)' | tee -a svc/lib/kept.py svc/tree/svc/a.py; echo y >> svc/lib/mine.py"
+    )
+    assert places(answer.context) == [("svc/lib/kept.py", 2)]
+
+
+def test_files_that_find_deletes_bring_their_rule_and_their_finding(project):
+    answer = Actor(project).run("find svc db -name '*.py' -delete -o -name '0*.sql' -delete")
+    assert "RULE-svc" in answer.context and places(answer.context) == [("db/migrations/001.sql", 1)]
+
+
+def test_a_git_hook_that_changes_a_frozen_file_is_noticed(claude):
+    hook = "#!/bin/sh\necho 'drop t' >> db/migrations/001.sql; git add db\n"
+    claude.repo.write(".git/hooks/pre-commit", hook).chmod(0o755)
+    assert places(claude.run("git commit -q --allow-empty -m Work").context) == [("db/migrations/001.sql", 4)]
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_projects_formatter_is_silent_unless_it_changes_more_than_layout(project, is_committed):
+    def run_format(path, text):
+        return agent.act(*agent.tool("shell", "npm run format"), lambda: project.write(path, text))
+
+    project.write("svc/old.py", "print('old')\ny = 1\n" + "z = 2\n" * (not is_committed))
+    agent = Actor(project)
+    assert run_format("svc/old.py", 'print(\n    "old",\n)\ny=1\n' + "z=2\n" * (not is_committed)).text == ""
+    assert run_format("db/migrations/001.sql", "create table t (a int);\n").text == ""
+    assert places(run_format("db/migrations/001.sql", "create table u (a int);\n").text) == [
+        ("db/migrations/001.sql", 1)
+    ]
+
+
+@pytest.mark.parametrize("other", [{"name": "helper"}, {"session": "two"}, {"host": "codex", "session": "two"}])
+def test_another_agents_write_is_not_blamed_on_a_script_that_runs_meanwhile(project, other):
+    project.config(hold=False)
+    first, second = Actor(project), Actor(project, **other)
+
+    def meanwhile():
+        assert places(second.put("svc/b.py", "print(1)\n").text) == [("svc/b.py", 1)]
+        assert places(second.script("echo 'print(2)' > svc/c.py").text) == [("svc/c.py", 1)]
+
+    assert first.act(*first.tool("shell", "pytest"), meanwhile).text == ""
+    assert places(first.script("echo 'print(3)' >> svc/b.py").text) == [("svc/b.py", 2)]
+
+
+def test_another_agents_write_brings_no_rule_where_there_are_no_checks(repo):
+    repo.rule("svc", "svc/**")
+    first, second = Actor(repo), Actor(repo, session="two")
+    assert first.act(*first.tool("shell", "pytest"), lambda: second.put("svc/b.py", "x\n")).text == ""
+
+
+@pytest.fixture(params=["files", "no reflogs", "reftable"])
+def diverged(project, request):
+    """Gives an agent on main. The branch `other` and two stashes each have a forbidden line in svc/a.py."""
+    if request.param != "files":
+        project.git("config", "core.logAllRefUpdates", "false")
+        shutil.rmtree(project.root / ".git/logs")
+    if request.param == "reftable":
+        try:
+            project.git("refs", "migrate", "--ref-format=reftable")
+        except subprocess.CalledProcessError:
+            pytest.skip("this git cannot migrate to reftable")
+    agent = informed(project, "claude")
+    project.git("switch", "-qc", "other")
+    project.write("svc/a.py", "import log\n\nx = 1\nprint('earlier')\n")
+    project.commit()
+    project.write("svc/a.py", "import log\n\nx = 1\nprint('theirs')\n")
+    project.write("db/migrations/001.sql", "create table theirs (\n  a int\n);\n")
+    project.commit()
+    project.git("tag", "-am", "Release", "v1")
+    project.git("switch", "-q", "main")
+    for number in (1, 0):
+        project.write("svc/a.py", f"import log\n\nx = 1\nprint('stash {number}')\n")
+        project.write("svc/untracked.py", "print('stashed')\n")
+        project.git("stash", "-qu")
+    project.write("svc/a.py", "import os\nimport log\n\nx = 1\n")
+    project.commit()
+    return agent
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git merge -q other",
+        "git merge -q --squash other",
+        "echo 'y = 2' >> svc/a.py; git commit -qam Ours; git merge other || true",
+        "git stash apply -q",
+        "git stash pop -q 'stash@{1}'",
+        "git cherry-pick other~",
+        "git rebase -q other",
+        "git show other~:svc/a.py > svc/a.py",
+    ],
+)
+def test_text_that_git_brought_has_no_finding_and_a_scripts_own_has(diverged, script):
+    answer = diverged.script(f"{script}\necho 'print(1)' >> svc/old.py")
+    assert "print(" in (diverged.repo.root / "svc/a.py").read_text()
+    assert places(answer.text) == [("svc/old.py", 3)]
+
+
+def test_a_line_that_a_script_adds_to_a_merged_file_is_its_own(diverged):
+    assert places(diverged.script("git merge -q other; echo 'print(1)' >> svc/a.py").text) == [("svc/a.py", 6)]
+    assert diverged.run("git show other~:svc/a.py > svc/a.py").text == ""
+
+
+def test_a_pull_brings_nothing_and_a_push_hides_nothing(claude):
+    project = claude.repo
+    project.git("clone", "-q", ".", "../upstream")
+    upstream = Repo(project.root.parent / "upstream", project.home, git=False)
+    upstream.write("svc/a.py", "print('theirs')\n")
+    upstream.git("rm", "-q", "db/migrations/001.sql")
+    upstream.commit()
+    project.git("remote", "add", "origin", upstream.root)
+    assert claude.script("git pull -q origin main").text == ""
+    answer = claude.script("echo 'print(1)' >> svc/a.py; git commit -qam Work; git push -q origin main:topic")
+    assert places(answer.text) == [("svc/a.py", 2)]
+
+
+def test_a_git_step_does_not_hide_a_scripts_finding(claude):
+    claude.repo.write("gen.py", "open('svc/' + 'old.py', 'a').write(\"print('old')\\n\")\n")
+    assert places(claude.run("python3 gen.py && git reset -q").context) == [("svc/old.py", 3)]
+
+
+def test_a_script_that_only_undoes_a_commit_has_written_nothing(project):
+    project.write("svc/a.py", "print(1)\n")
+    project.commit()
+    assert Actor(project).script("git reset -q HEAD~").text == ""
+
+
+def test_git_runs_nothing_that_the_repository_names_and_leaves_its_index_alone(project):
+    witness = project.root.parent / "ran"
+    project.write(".gitattributes", "*.py filter=a=b\n")
+    project.commit()
+    program = project.write(".git/hooks/post-index-change", f"#!/bin/sh\ntouch {witness}\ncat\n")
+    program.chmod(0o755)
+    for key in ("core.fsmonitor", "filter.a=b.clean", "filter.a=b.process"):
+        project.git("config", key, program)
+    project.git("config", "filter.a=b.required", "true")
+    os.utime(project.root / "svc/old.py", (1e9, 1e9))
+    index = (project.root / ".git/index").stat()
+    assert places(Actor(project).script("echo 'print(1)' >> svc/a.py").context) == [("svc/a.py", 4)]
+    assert project.run("check", "--diff", status=1).stdout.count("[violation]") == 1
+    project.run("check", "--diff", "--staged")
+    assert not witness.exists()
+    assert (project.root / ".git/index").stat().st_ino == index.st_ino
+
+
+def test_an_event_with_nothing_to_send_or_check_starts_no_git(claude):
+    witness = claude.repo.root.parent / "ran"
+    spy = claude.repo.write("../bin/git", f"#!/bin/sh\ntouch {witness}\nexit 128\n")
+    spy.chmod(0o755)
+    claude.put("free.txt", "x\n")
+    claude.env = {"PATH": f"{spy.parent}:{claude.repo.env['PATH']}"}
+    assert (claude.put("free.txt", "print(1)\n") + claude.run("ls svc") + claude.boundary()).text == ""
+    assert not witness.exists()
+    assert "may go unnoticed" in claude.script("true").notice
+
+
+def test_the_note_of_a_refused_command_goes_at_the_next_prompt(claude):
+    claude.repo.write("svc/a.py", "print('SECRET')\n")
+    claude.send(claude.payload("before", *claude.tool("shell", "make")))
+    claude.boundary()
+    (note,) = claude.repo.state.glob("conversations/*/*.call")
+    assert "SECRET" not in note.read_text()
+    claude.boundary(hook_event_name="UserPromptSubmit", prompt="Do not run that.")
+    assert not note.exists()

@@ -29,7 +29,7 @@ def test_log_and_stats_say_what_came_of_each_finding(repo):
     assert [event["outcome"] for event in findings] == ["fixed", "kept", "not_retried"]
     log = repo.run("log").stdout
     assert f"svc/fixed.py:2 breaks {RULE}:5 (fixed)" in log
-    assert repo.json("stats")["rules"][0]["findings"] == {"fixed": 1, "kept": 1, "not_retried": 1}
+    assert repo.json("stats")["rules"][0]["findings"] == {"fixed": 1, "waived": 0, "kept": 1, "not_retried": 1}
     for text in (log, repo.run("stats").stdout):
         assert "3 findings: 1 fixed, 1 kept, 1 not retried" in text
 

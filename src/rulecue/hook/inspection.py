@@ -37,7 +37,7 @@ _HOOK_START_SECONDS = 1.0
 
 
 def inspect(found: Lookup, storage: Storage, flags: Flags) -> Lookup:
-    """Add the checks' verdict and a script's changed files to a lookup. If that fails, the call still gets its rules."""
+    """Add the checks' verdict and a script's changed files to a lookup. A failure here does not cost the rules."""
     call = found.event.call
     if not call:
         return found
