@@ -59,6 +59,7 @@ def named(patterns: list[str]) -> set[str]:
 def choose_rows(arguments: argparse.Namespace) -> list[Row]:
     names = named(arguments.rows or ["*"]) - named(arguments.skip)
     names |= {row.above for row in ROWS if row.name in names}
+    names |= {"git-status" for row in ROWS if row.name in names and row.most_statuses}
     return [row for row in ROWS if row.name in names]
 
 

@@ -103,10 +103,9 @@ def checked(root: Path) -> None:
     write(root / "src/a.py", "".join(f"value_{line} = compute({line})\n" for line in range(300)))
 
 
-def many_files(root: Path, governed: int = 50_000) -> None:
-    """50 rules and 50,000 files, and one more rule with a check over so many of them."""
+def many_files(root: Path) -> None:
+    """50 rules and 50,000 files, and one more rule with a check over all of them."""
     specs(root, 50)
     _checked_rule(root, 1)
     for number in range(500):
-        top = "src" if number < governed // 100 else "other"
-        _empty_files(root / f"{top}/folder{number}", 100, ".py")
+        _empty_files(root / f"src/folder{number}", 100, ".py")

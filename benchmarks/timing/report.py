@@ -39,6 +39,10 @@ def _targets(ours: Series, results: Results) -> dict[str, bool]:
         targets[f"{row.above} + {row.most_starts}"] = not base.failure and ours.starts <= base.starts + row.most_starts
     elif row.most_starts:
         targets[f"{row.most_starts}"] = ours.starts <= row.most_starts
+    if row.most_statuses:
+        base, status = results[row.above][0], results["git-status"][0]
+        is_met = not base.failure and ours.starts <= base.starts + row.most_statuses * status.starts
+        targets[f"{row.above} + {row.most_statuses} × git-status"] = is_met
     if row.most_seconds:
         targets[f"{row.most_seconds} s"] = ours.seconds <= row.most_seconds
     if row.most_megabytes:

@@ -19,6 +19,8 @@ class Row:
     # In starts of Python; with `above`, on top of that row's.
     most_starts: float | None = None
     above: str = ""
+    # With `above`: it may cost this many times the row `git-status` on top of that row.
+    most_statuses: int = 0
     most_seconds: float | None = None
     most_megabytes: float | None = None
     # Whether the peer runs it too, and must be slower.
@@ -47,22 +49,14 @@ ROWS = (
     Row("patch-auto", "The same, with max_hold_chars: auto", _1000_AUTO, scenarios.patch_of_500_files),
     Row("checks", "Edit under 20 checks", projects.checked, scenarios.checked_edit, most_starts=1, above="delivery"),
     Row("script-before", "Before a script, 50,000 files", projects.many_files, scenarios.before_a_script, every=2),
-    Row(
-        "script-some",
-        "Look after a script, 10,000 of 50,000 governed",
-        partial(projects.many_files, governed=10_000),
-        scenarios.after_a_script,
-        most_starts=5,
-        above="delivery",
-        every=2,
-    ),
+    Row("git-status", "git status alone, 50,000 files", projects.many_files, scenarios.git_status, every=2),
     Row(
         "script-after",
-        "Look after a script, all 50,000 governed",
+        "Scan after a script, 50,000 files",
         projects.many_files,
         scenarios.after_a_script,
-        most_starts=5,
         above="delivery",
+        most_statuses=2,
         every=2,
     ),
     Row("plugin", "Delivery through a plugin's child", _50, scenarios.plugin_delivery),

@@ -186,6 +186,12 @@ def after_a_script(bench: Bench) -> Samples:
         yield after
 
 
+def git_status(bench: Bench) -> Samples:
+    """Time plain `git status` in the same project, as the measure for the scan after a script."""
+    while True:
+        yield programs.run(["git", "status", "--porcelain"], {}, bench.root, bench.home, weigh=bench.weigh)
+
+
 def plugin_delivery(bench: Bench) -> Samples:
     bench.build_index()
     event = {"event": "after", "cwd": str(bench.root), "tool": "read", "args": {"path": GOVERNED}}

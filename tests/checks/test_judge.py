@@ -83,7 +83,7 @@ def test_a_finding_is_a_rise_at_the_new_line(before, after, expected):
         ("a.md", "# X\n* X\n<!-- X\nX -->", [1, 2]),
         ("a.css", "#X {}\n* { X }\n/* X */", [1, 2]),
         ("a.rs", "#[X]\n/// X", [1]),
-        ("a.php", "#[X]\n# X", [1]),
+        ("a.php", "<?php #[X]\n# X", [1]),
         ("a.lua", "--[[\nX\n]]\n-- X\nX", [5]),
         ("Dockerfile.dev", "# X\nRUN X", [2]),
         ("bin/run", "#!/bin/X\n# X", [1]),

@@ -249,9 +249,10 @@ def test_a_pull_brings_nothing_and_a_push_hides_nothing(claude):
     assert places(answer.text) == [("svc/a.py", 2)]
 
 
-def test_a_git_step_does_not_hide_a_scripts_finding(claude):
+@pytest.mark.parametrize("step", ["git reset -q", "git checkout -qb topic", "(black svc/old.py || true)"])
+def test_a_step_of_git_or_a_formatter_does_not_hide_a_scripts_finding(claude, step):
     claude.repo.write("gen.py", "open('svc/' + 'old.py', 'a').write(\"print('old')\\n\")\n")
-    assert places(claude.run("python3 gen.py && git reset -q").context) == [("svc/old.py", 3)]
+    assert places(claude.run(f"python3 gen.py && {step}").context) == [("svc/old.py", 3)]
 
 
 def test_a_script_that_only_undoes_a_commit_has_written_nothing(project):

@@ -96,9 +96,8 @@ def since(snapshot: Snapshot, library: Library, matcher: Matcher) -> ChangedFile
     after, written = {}, []
     for file in files:
         after[file] = FileVersion.on_disk(file, follow_link=False) if matcher.seconds_left() > 0 else FileVersion()
-        old_layout, new_layout = before[file].checksum_sans_layout, after[file].checksum_sans_layout
         is_put_back = file not in candidates and stamps[file] != _GONE
-        if not is_put_back and (old_layout is None or old_layout != new_layout):
+        if not (is_put_back or after[file].differs_only_in_layout(before[file])):
             written.append(file)
         if stamps[file] in moved_from and not before[file].exists:
             before[file] = before.get(moved_from[stamps[file]], after[file])

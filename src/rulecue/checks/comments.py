@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -28,15 +28,16 @@ _LEXER_BY_ENDING = {
 _CODE = (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
 
 
-def spans_by_line(text: str, path: str) -> Iterator[list[range]]:
+def spans_by_line(text: str, path: str, require_time: Callable[[], None]) -> Iterator[list[range]]:
     """Yield, for each line of a file in turn, the columns that its comments and docstrings take up.
 
-    A file in a language that Pygments does not know has none.
+    A file in a language that Pygments does not know has none. `require_time` may raise to end the work.
     """
     lexer = _lexer(path.rpartition("/")[2], text.partition("\n")[0] if text.startswith("#!") else "")
     spans: list[range] = []
     column, last_code = 0, ""
     for _, kind, value in lexer.get_tokens_unprocessed(text + "\n"):
+        require_time()
         is_comment = _is_comment(kind, value, last_code)
         if not is_comment and value.strip():
             last_code = value

@@ -101,6 +101,8 @@ def _added_lines(old: list[MatchedLine], new: list[MatchedLine], moved_in: Count
     if len(new) <= len(old):
         return []
     for sign in _SIGNS_OF_AN_OLD_LINE:
+        if not old:
+            break
         unpaired: dict[object, list[MatchedLine]] = {}
         for line in old:
             unpaired.setdefault(sign(line), []).append(line)

@@ -32,6 +32,8 @@ class Matcher:
 
     def search(self, expression: Expression, text: str, rule_path: str) -> regex.Match[str] | None:
         """Return the first match in a text. Raise ExpressionDropped if the expression is broken or too slow."""
+        if expression.source in self._dropped:
+            raise ExpressionDropped
         self.require_time(expression, rule_path)
         try:
             return self.compile(expression, rule_path).search(text, timeout=self._seconds_each)
@@ -41,9 +43,7 @@ class Matcher:
             raise self._drop(expression, rule_path, WARNING, message, fix) from None
 
     def require_time(self, expression: Expression, rule_path: str) -> None:
-        """Raise ExpressionDropped if the expression has been dropped, or if there is no time left for it."""
-        if expression.source in self._dropped:
-            raise ExpressionDropped
+        """Raise ExpressionDropped if the time for all expressions is up."""
         if time.monotonic() >= self._deadline:
             message = "this expression was left out, since checks took all the time there is for them"
             raise self._drop(expression, rule_path, WARNING, message, "`rulecue check --diff` runs them all")

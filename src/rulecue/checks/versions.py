@@ -14,7 +14,7 @@ from rulecue.core.text import Unreadable, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
     from rulecue.checks.matcher import Matcher
@@ -112,6 +112,9 @@ class FileVersion:
     def is_same_as(self, other: FileVersion) -> bool:
         return self.checksum is not None and self.checksum == other.checksum
 
+    def differs_only_in_layout(self, other: FileVersion) -> bool:
+        return self.checksum is not None and self.checksum_sans_layout == other.checksum_sans_layout
+
     def line_checksums(self) -> list[int]:
         """Return the checksum of each line or, for a stored version, of each line that matched."""
         if self.text is not None:
@@ -134,19 +137,20 @@ class FileVersion:
                 continue
             if any(matcher.search(excuse, line, rule_path) for excuse in ban.check.unless):
                 continue
-            while len(self._comments) < number:
-                matcher.require_time(expression, rule_path)
-                self._read_comments_of_next_line(path)
-            if _matches_as_code(expression, line, self._comments[number - 1], rule_path, matcher):
+            comments = self._comments_on(number, path, lambda: matcher.require_time(expression, rule_path))
+            if _matches_as_code(expression, line, comments, rule_path, matcher):
                 is_waived = bool(_WAIVER.search(line) or _WAIVER.search(lines[number - 1]))
                 yield MatchedLine(number, is_waived, *map(line_checksum, lines[number - 1 : number + 2]))
 
-    def _read_comments_of_next_line(self, path: str) -> None:
+    def _comments_on(self, number: int, path: str, require_time: Callable[[], None]) -> list[range]:
+        """Return the columns of the comments on a line. Pygments is slow, so it reads no further than that line."""
         if self._later_comments is None:
             from rulecue.checks.comments import spans_by_line
 
-            self._later_comments = spans_by_line(self.text or "", path)
-        self._comments.append(next(self._later_comments, []))
+            self._later_comments = spans_by_line(self.text or "", path, require_time)
+        while len(self._comments) < number:
+            self._comments.append(next(self._later_comments, []))
+        return self._comments[number - 1]
 
 
 def _matches_as_code(

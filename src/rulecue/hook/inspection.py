@@ -144,13 +144,17 @@ class _Inspection:
 
     def _note_on(self, writes: list[Write]) -> dict[str, Any]:
         """Return what the second event needs to know of the files that the call names."""
-        versions = {}
+        versions, unforeseen = {}, []
         for write in writes:
-            # What git or a formatter writes is not the agent's, and against an unknown version nothing is found.
-            is_unknown = write.rearranges or self._matcher.seconds_left() <= 0
-            old = FileVersion() if is_unknown else FileVersion.on_disk(write.moved_from or write.file)
+            # What git or a formatter writes is not the agent's, unless a script in the same command had a hand in it.
+            is_excused = write.rearranges and not self._found.touched.unexplained
+            if is_excused or self._matcher.seconds_left() <= 0:
+                old = FileVersion()
+            else:
+                old = FileVersion.on_disk(write.moved_from or write.file)
             versions[write.file] = old.as_json(self._checked[write.file], self._matcher)
-        unforeseen = [write.file for write in writes if not (write.is_known or write.rearranges)]
+            if not (write.is_known or is_excused):
+                unforeseen.append(write.file)
         positions = {}
         if self._is_command and unforeseen:
             from rulecue.checks import revisions
@@ -165,6 +169,8 @@ class _Inspection:
         for file, stored in note.get("versions", {}).items():
             if file in self._checked and self._matcher.seconds_left() > 0:
                 old, new = FileVersion.from_json(stored), FileVersion.on_disk(file)
+                if self._found.touched.unexplained and new.differs_only_in_layout(old):
+                    old = new
                 self._before[file], self._after[file] = old, new
                 if new.text is None or new.is_same_as(old):
                     unchanged.add(file)

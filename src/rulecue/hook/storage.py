@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 # Indexing stops here and goes on at the next event, which leaves time to store its work and to answer.
 INDEXING_SECONDS = 2.5
-# Checks stop this long after the event began, which leaves the rest of the hook's deadline for the rules.
-_CHECKS_END_SECONDS = 3.0
+# How long checks may take, and how long after the event began they stop. The rest of the deadline is for the rules.
+_CHECKS_SECONDS, _CHECKS_END_SECONDS = 2.0, 3.0
 _WRITES_LOG, _WRITES_LOG_BYTES = "writes.log", 1 << 18
 
 
@@ -95,7 +95,7 @@ class Storage:
 
     def seconds_for_checks(self) -> float:
         """Return how much longer the checks of this event may take."""
-        return self._began + _CHECKS_END_SECONDS - time.monotonic()
+        return min(_CHECKS_SECONDS, self._began + _CHECKS_END_SECONDS - time.monotonic())
 
     def report_failure(self, error: BaseException) -> None:
         from rulecue.system import error_log
