@@ -8,7 +8,7 @@
   always_run: true
 - id: rulecue-diff
   name: rulecue check --diff
-  description: Run the checks in the project's rules on the staged changes.
+  description: Run the checks in the project's rules on the staged changes, or on the range given with --from-ref and --to-ref.
   entry: rulecue check --diff --staged
   language: python
   pass_filenames: false

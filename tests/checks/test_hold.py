@@ -260,7 +260,8 @@ def test_a_waiver_is_logged_as_waived(project, hold):
     assert "1 finding: 1 waived" in project.run("stats").stdout
 
 
-def test_a_write_too_large_to_check_in_time_is_still_held_for_its_rule(project):
+@pytest.mark.parametrize(("host", "lines"), [("claude", 1_500_000), ("codex", 500_000), ("codex", 1_500_000)])
+def test_a_write_too_large_to_check_in_time_is_still_held_for_its_rule(project, host, lines):
     project.config(hold=True)
-    held = Actor(project).put("svc/big.py", "print(1)\n" * 1_500_000)
+    held = Actor(project, host).put("svc/big.py", "print(1)\n" * lines)
     assert held.held and "RULE-svc" in held.text

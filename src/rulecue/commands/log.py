@@ -123,7 +123,11 @@ def _describe(event: Entry) -> str:
             how = "changed while a command ran," if event.get("script") else "was written"
             return f"{some(event['files'])} {how} before the model had {some(event['rules'])}"
         case "index":
-            return f"named, and still owed: {some(event['rules'])}"
+            return f"named: {some(event['rules'])}"
+        case "choice":
+            return f"{count(len(event['sections']), 'section')} of {event['rule']} chosen for {event['file']}"
+        case "withdrawn":
+            return f"the model was told of the removal of {some(event['rules'])}"
         case "dropped":
             return f"the host dropped {count(event['count'], 'rule')} from the context"
         case "finding":

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 # How long the hook may take to start after a command has ended.
 _HOOK_START_SECONDS = 1.0
+# Working out what a patch or a command writes cannot be stopped at the deadline, so a longer one is not checked.
+_MAX_CALL_CHARS = 8_000_000
 
 
 def inspect(found: Lookup, storage: Storage, flags: Flags) -> Lookup:
@@ -41,6 +43,10 @@ def inspect(found: Lookup, storage: Storage, flags: Flags) -> Lookup:
     call = found.event.call
     if not call:
         return found
+    if len(call.target) > _MAX_CALL_CHARS:
+        message = f"a call of over {_MAX_CALL_CHARS:,} characters was not checked"
+        problem = Problem(WARNING, "unseen", ".", 1, message, "`rulecue check --diff` checks what it wrote")
+        return found.replace(problems=[*found.problems, problem])
     try:
         inspection = _Inspection(found, call, storage, flags)
         return inspection.before_call() if found.event.kind == BEFORE else inspection.after_call()

@@ -126,9 +126,6 @@ class _MemoryStorage(Storage):
     def library(self, event: Event) -> Library:
         return self._library
 
-    def note_prompt(self) -> None:
-        """The rules are read once."""
-
     def note_writes(self, files: Iterable[str]) -> None:
         """Record nothing, since a rehearsal writes no file."""
 

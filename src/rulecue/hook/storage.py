@@ -42,9 +42,6 @@ class Storage:
         stop = time.monotonic() + INDEXING_SECONDS
         return Library(event.started_in, lambda done, total: time.monotonic() < stop)
 
-    def note_prompt(self) -> None:
-        """Do nothing: every event looks at the rules' files."""
-
     def note_writes(self, files: Iterable[str]) -> None:
         """Record that a call writes these files now, so that a script which runs meanwhile is not blamed for them."""
         if hashes := " ".join(map(_file_hash, files)):

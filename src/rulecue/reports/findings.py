@@ -1,17 +1,15 @@
-"""Everything that `rulecue check` looks for."""
+"""Everything that `rulecue check` looks for in rules and settings, apart from the faults of checks."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 
 from rulecue.core import text
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
 from rulecue.reports.gate import drift, idle_patterns, missing_paths
-from rulecue.reports.gate.ground import Ground
-from rulecue.reports.scoping import editing, survey
-from rulecue.reports.scoping.specs import Spec
+from rulecue.reports.gate.repo import Repo
+from rulecue.reports.specs import undelivered_specs
 from rulecue.reports.terminal import Progress
 from rulecue.reports.workspace import Workspace
 from rulecue.rules import left_out
@@ -19,7 +17,6 @@ from rulecue.rules.formats import FOLDER
 from rulecue.rules.model import PERSONAL, Rule
 from rulecue.rules.parse import directives, reader
 from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, BadFrontmatter, Document, normal_key
-from rulecue.rules.parse.scope import NO_PATTERNS
 
 # Public: `ignore` and `--fail-on` take them. docs/gate.md explains each.
 CODES = (
@@ -51,7 +48,7 @@ _TAG_CHARS = 150
 
 
 def find(workspace: Workspace) -> list[Problem]:
-    """The gravest first, and without those that their rules ignore."""
+    """Return the project's problems, the gravest first, without those that their rules ignore."""
     problems = [problem for index in workspace.indexes for problem in index.problems()]
     problems += workspace.library.personal.problems
     documents = {}
@@ -63,17 +60,17 @@ def find(workspace: Workspace) -> list[Problem]:
             problems += _misspelt_keys(rule, documents[rule])
             problems += _misspelt_codes(rule, documents[rule])
             problems += _size(rule, workspace)
-    problems += _without_paths(documents, workspace)
+    problems += _without_paths(workspace)
     problems += _left_out(workspace)
 
-    ground = Ground(workspace.root, workspace.files)
+    repo = Repo(workspace.root, workspace.files)
     # A person's own rules serve many projects, so they are not held against this one.
     ours = [rule for rule in documents if rule.origin != PERSONAL]
-    problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], ground)
+    problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], repo)
     # A spec without `paths` is still read by the agents that Trellis starts.
-    read = {rule: documents[rule] for rule in ours if rule.is_active or rule.format == "trellis"}
-    problems += missing_paths.find(read, ground)
-    problems += drift.find(ours, workspace.library, ground.tree)
+    read = {rule: documents[rule] for rule in ours if rule.is_active or rule.is_searched or rule.format == "trellis"}
+    problems += missing_paths.find(read, repo)
+    problems += drift.find(ours, workspace.library, repo.tree)
 
     ignored = {(rule.path, code) for rule in documents if rule.directives for code in rule.directives.ignore}
     unique = {(each.file, each.line, each.message): each for each in problems if (each.file, each.code) not in ignored}
@@ -128,7 +125,7 @@ def _left_out(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _ignored_in(file: str) -> tuple[str, ...]:
-    """What a file asks not to hear of, though it may be in no index."""
+    """Return the codes in a file's `ignore` directive. The file is read here, since it may be in no index."""
     try:
         document = reader.read_file(file, FOLDER.name).document
     except (text.Unreadable, BadFrontmatter):
@@ -136,19 +133,9 @@ def _ignored_in(file: str) -> tuple[str, ...]:
     return directives.read(document.body, document.body_line, file).directives.ignore
 
 
-def _without_paths(documents: dict[Rule, Document], workspace: Workspace) -> Iterator[Problem]:
-    unscoped = [
-        rule
-        for rule, document in documents.items()
-        if rule.format == "trellis"
-        and rule.unscoped == NO_PATTERNS
-        and not any(problem.code == "unknown-key" for problem in rule.problems)
-        and not (rule.is_active or editing.is_opted_out(document) or Spec(rule.path, "").is_index)
-    ]
-    proposed = {edit.rule.path: edit.patterns for edit in survey.take(workspace).edits} if unscoped else {}
-    for rule in unscoped:
-        if rule.path in proposed:
-            fix = f"`rulecue scope --write` adds `paths: {json.dumps(proposed[rule.path], ensure_ascii=False)}`"
-        else:
-            fix = "add `paths`, or `paths: []` if it governs no files"
-        yield Problem(NOTE, "no-paths", rule.path, 1, "it has no `paths`, so it is never delivered", fix)
+def _without_paths(workspace: Workspace) -> Iterator[Problem]:
+    for rule in undelivered_specs(workspace):
+        if not any(problem.code == "unknown-key" for problem in rule.problems):
+            message = "it has no `paths` and is not searched, so it is never delivered"
+            fix = "add `search: [.trellis/spec/]` to the settings, or give it `paths`; `rulecue scope` may propose some"
+            yield Problem(NOTE, "no-paths", rule.path, 1, message, fix)
