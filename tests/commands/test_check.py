@@ -20,6 +20,11 @@ def findings(repo, status=0):
 
 def test_check_is_quiet_about_a_sound_project(repo):
     body = "See `src/db/pool.ts`, `dist/out.js`, `src/db/local.json`, `src/api/<name>.ts` and `origin/main`.\n"
+    repo.write(".cursor/rules/db.mdc", "---\nglobs: src/db/**\n---\nUse the pool.")
+    repo.write("src/db/old.ts")
+    repo.commit()
+    repo.git("rm", "-q", "src/db/old.ts")
+    repo.commit()
     body += "`src/db/old.ts` was removed.\n\n```\nsrc/api/sample.ts\n```"
     repo.write(".cursor/rules/db.mdc", f"---\nglobs: src/db/**,dist/**,!**/*.snap\ntags: [a]\n---\n{body}")
     repo.write(".gitignore", "dist\nlocal.json\n")
@@ -45,7 +50,9 @@ def test_check_warns_and_suggests(repo):
     repo.rule("twin", "src/**", LONG[:900] + "\nUse tabs.", folder=".claude/rules")
     repo.rule("twin", "src/**", LONG[:900] + "\nUse spaces.", folder=".clinerules")
     found = findings(repo)
+    *found, misspelt_path = found
     assert {each[0] for each in found} == {"warning"}
+    assert misspelt_path == ("note", "missing-path", ".trellis/spec/b.md", 8, "the nearest is `src/db/pool.ts`")
     assert [(code, line, fix) for _, code, _, line, fix in found if code not in ("directive", "orphaned")] == [
         (
             "drift",
@@ -57,7 +64,6 @@ def test_check_warns_and_suggests(repo):
         ("no-match", 4, "the nearest folder is `src/api/`, so write `src/api/**`"),
         ("no-match", 5, "it names a folder, so write `src/db/`"),
         ("no-match", 6, "for any depth, write `**/*.ts`"),
-        ("missing-path", 8, "the nearest is `src/db/pool.ts`"),
     ]
     assert found[-1][1:4] == ("directive", ".trellis/spec/b.md", 11)
     repo.run("check", "--strict", status=1)
@@ -68,7 +74,7 @@ def test_check_notes_specs_without_paths_and_long_rules(repo):
     repo.rule("long", "src/**", LONG)
     (_, first, _, _, proposal), (_, second, *_) = findings(repo)
     assert (first, second) == ("no-paths", "long")
-    assert "`rulecue scope --write` adds `paths: " in proposal
+    assert "`search: [.trellis/spec/]`" in proposal and "`rulecue scope`" in proposal
     repo.run("check", "--strict")
 
 

@@ -53,17 +53,13 @@ def test_long_goes_once_a_section_is_marked(repo, check):
     assert check() == []
 
 
-def test_no_paths_gives_the_proposal_of_scope_and_goes_once_it_is_followed(repo, check):
+def test_no_paths_names_a_spec_that_is_never_delivered_and_goes_once_it_is_searched(repo, check):
     repo.write(".trellis/spec/backend/index.md", "# Index")
     repo.write(".trellis/spec/backend/errors.md", "Wrap them.")
-    guide = repo.write(".trellis/spec/guides/reuse.md", "Search `src/templates/a.ts` first.")
+    repo.write(".trellis/spec/guides/reuse.md", "Search `src/templates/a.ts` first.")
 
-    assert [(each.code, each.fix) for each in check()] == [
-        ("no-paths", '`rulecue scope --write` adds `paths: ["src/**/*.ts"]`'),
-        ("no-paths", "add `paths`, or `paths: []` if it governs no files"),
-    ]
-    repo.run("scope", "--write")
-    guide.write_text(f"---\npaths: []\n---\n{guide.read_text()}")
+    assert [(each.code, each.file) for each in check()] == [("no-paths", ".trellis/spec/backend/errors.md")]
+    repo.config(search=[".trellis/spec/"])
     assert check() == []
 
 
