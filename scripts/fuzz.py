@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["rulecue"]):
     from rulecue.core.events import PATCH, POWERSHELL, SHELL, Call
     from rulecue.rules import globs
     from rulecue.rules.parse import directives, frontmatter, glob_compiler, pattern_lists, sections
-    from rulecue.touches import command_words, diff, writes
+    from rulecue.touches import command_words, patch, writes
     from rulecue.touches.writes import hunks
 
     # The readers import most of their parts late, which would leave those unwatched.
@@ -65,8 +65,8 @@ def read_call(kind: str, text: str, folder: str) -> None:
 
 def fuzz_patch(text: str, folder: str) -> None:
     read_call(PATCH, text, folder)
-    for each in diff.parse(text, strip=1):
-        hunks.apply_diff(text, hunks.parse(each.reversed().hunks))
+    for each in patch.split_diff(text, strip=1):
+        hunks.apply_diff(text, hunks.parse(each.hunks))
 
 
 def fuzz_shell(text: str, folder: str) -> None:
@@ -83,7 +83,7 @@ def fuzz_sections(text: str, folder: str) -> None:
 
 def seeds(target: str) -> list[str]:
     sys.path.insert(0, str(ROOT))
-    from tests.touches import test_against_bash, test_powershell, test_shell
+    from tests.touches import test_against_bash, test_inline_code, test_powershell, test_shell
 
     rules = json.loads((DATA / "rule-files.json").read_bytes())
     commands = [case["command"] for case in test_shell.CASES["cases"]]
@@ -97,9 +97,12 @@ def seeds(target: str) -> list[str]:
             'f() { mv "$@" ${1%.a}; }; case $x in a|b) f {c,d};; esac; if [[ a ]]; then cd `pwd`; else eval $((1)); fi',
             "while read a; do pushd b; git -C c apply -p1 <(echo $'d'); popd; done",
             *test_against_bash.SPELT_OUT,
+            *test_against_bash.SCRIPTS,
             *test_shell.WRITES,
+            *(f"python3 - <<'END'\n{code}\nEND" for code in test_inline_code.PYTHON),
+            *(f"node <<'END'\n{code}\nEND" for code in test_inline_code.JAVASCRIPT),
         ],
-        "powershell": list(test_powershell.WRITES),
+        "powershell": [*test_powershell.WRITES, *test_powershell.SCRIPTS],
         "sections": ["# A\n<!-- rulecue: paths: a/** -->\nB\n---\n- c\n  - d\n\n|e|\n|-|\n|f|\n```\n# g\n```\n"],
     }.get(target) or [case["text"] for case in rules]
 

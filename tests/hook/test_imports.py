@@ -38,7 +38,7 @@ def test_the_warm_path_imports_little(repo):
             if not name.startswith("rulecue")
         }
 
-    agent, always = Agent(repo), "__future__, _json, gc, zlib"
+    agent, always = Agent(repo), "__future__, gc, json, zlib"
     repo.config(hold=True)
     time.sleep(0.05)
     agent.boundary()
@@ -47,6 +47,7 @@ def test_the_warm_path_imports_little(repo):
     Agent(repo, session="earlier").read("src/a.ts")
     assert beyond(always, agent.payload("boundary")) == set()
     assert beyond(always, agent.payload("after", *agent.tool("read", "README.md"))) == set()
-    assert beyond(always, agent.payload("before", *agent.tool("shell", "git status && cat a.md"))) == set()
-    assert beyond(always + ", re", agent.payload("after", *agent.tool("shell", "cd docs && cat a.md | wc"))) == set()
-    assert beyond(always + ", _sqlite3", agent.payload("before", *agent.tool("write", "src/a.ts"))) == set()
+    for_shell = always + ", fnmatch"
+    assert beyond(for_shell, agent.payload("before", *agent.tool("shell", "git status && cat a.md"))) == set()
+    assert beyond(for_shell, agent.payload("after", *agent.tool("shell", "cd docs && cat a.md | wc"))) == set()
+    assert beyond(always + ", sqlite3", agent.payload("before", *agent.tool("write", "src/a.ts"))) == set()

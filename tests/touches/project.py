@@ -54,6 +54,11 @@ def changed(before, after):
     return {name for name in before | after if before.get(name) != after.get(name)}
 
 
+def assert_nothing_missed(found, project, before):
+    """Every file that really changed was foreseen, or else the command counts as a script."""
+    assert found.unexplained or changed(before, project.contents()) <= project.names(found.writes)
+
+
 def assert_foreseen(described, before, after):
     """The files are those that really changed, and each text that was said to be known is the real one."""
     passing = {name for name, write in described.items() if write.deletes and name not in before}

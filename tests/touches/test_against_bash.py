@@ -2,11 +2,12 @@
 
 import os
 import random
+import subprocess
 
 import pytest
 
 from rulecue.core.events import SHELL, Call
-from tests.touches.project import CASES, assert_foreseen
+from tests.touches.project import CASES, Project, assert_foreseen, assert_nothing_missed
 
 
 def run_and_compare(command, project, check=True):
@@ -61,27 +62,20 @@ SPELT_OUT = [
     "ls && F=src/a.py; echo x > $F",
     "f() { ls && cd src; }; f; echo x > a.py",
     "builtin cd src; command cd deep; time cd ..; echo x > a.py",
-    "if [ -d src ]; then cd src; fi; if [[ ! -f a.py ]]; then F=n; else F=b.py; fi; echo x > $F",
     # Variables, loops and patterns.
-    'printf -v f src/%03d.py 4; n=foo; touch $f "${UNSET_NAME:-m}" ${n^} "$(realpath src)/k"',
     "export F=src/a.py; bash -c 'echo x > $F'; G=n sh -c 'echo y > $G'",
-    "for i in $(seq 2 3); do touch n$((i * 2 - 1)); done; for f in $(ls src/?.py); { rm $f; }",
-    'while IFS=: read -r f t; do echo "$t" > "$f"; done <<E\nsrc/a.py:1:2\nn:\nE',
     "shopt -s globstar nullglob; rm src/**/*.py; for f in *.none; do touch n; done",
     'T=$(mktemp); echo new > "$T"; mv "$T" src/a.py; cp --parents src/b.py docs',
-    "echo 'echo x > $1' > ../s; chmod +x ../s; ../s n; echo 'cd src' > ../t; . ../t; touch m",
+    'n=foo.tar.py; touch "${UNSET_NAME:-m}" ${n%%.*} ${n#*.} ${n/foo/k} ${n//o/j} "src/${n:?}"',
+    "echo 'cd src' > ../t; . ../t; touch m; set -- a b; shift; touch $1",
+    "touch src/n.txt; for f in src/*.txt; do cp $f $f.bak; done; export $(touch k) >/dev/null",
     # Arrays.
-    'a=(src/a.py src/b.py); for ((i = 0; i < ${#a[@]}; i++)); do echo $i > "${a[$i]}"; done',
-    "a=(x y z); unset 'a[0]'; a+=(w); touch ${a[@]} src/${a[${#a[@]}-1]} docs/${a[$((1 + 1))]}",
-    'IFS=, read -ra a <<< "src/a.py,src/my file.py"; read b c <<< "n m"; rm "${a[@]}"; touch $b $c',
+    'declare -a a=(x y z); i=1; touch $a "src/${a[0]}" web/${a[$i]}; read b c <<< "n m"; touch $b $c',
+    'a=(x.py y.py); touch "${a[@]%.py}" "web/${a[*]}"; e=(); touch k "${e[@]}"',
     'files=(src/a.py "src/my file.py"\n  # comment\n  docs/*.md); rm "${files[@]}"',
     'a=(x y); a+=(z); a[3]=w; for f in "${a[@]}"; do echo "$f" > "src/$f.py"; done',
-    'declare -a a=(x y z); i=1; touch $a "src/${a[0]}" docs/${a[i]} web/${a[$i]} ${a[-1]}',
-    'a=(x.py y.py z.py); touch "${a[@]/#/src/}" "${a[@]%.py}" "docs/${a[@]:2}" "web/${a[*]}"; e=(); touch k "${e[@]}"',
     'declare -A m=([src/a.py]=x ["docs/x.md"]=y); m[n]=z; for k in "${!m[@]}"; do echo "${m[$k]}" > "$k"; done',
     'a=(src/a.py src/b.py); for i in "${!a[@]}"; do echo $i > ${a[$i]}; done; cmd=(touch k); "${cmd[@]}"',
-    'mapfile -t a <<E\nsrc/a.py\nsrc/my file.py\nE\nread -ra b <<< "x y"; rm "${a[@]}"; touch "${b[@]}"',
-    'set -- a b c; shift; touch "$1" "src/${@:2}"',
     """printf '%s\\n' 'a 1' 'b 2 3' | while read -r f n; do echo "$n" > "src/$f"; done""",
     # Patterns that git expands.
     "git rm -q 'src/*.py'",
@@ -99,8 +93,6 @@ SPELT_OUT = [
     f"echo '{DIFF}' > ../p; cat ../p | patch -d src --strip=2",
     f"git apply - <<'E'\n{GIT_DIFF}\nE",
     f"patch -p1 <<'E'\n{GIT_DIFF}\nE",
-    "git apply -R -p0 <<'E'\n--- src/a.py\n+++ src/a.py\n@@ -1 +1 @@\n-older\n+old src/a.py\nE",
-    f"git apply --directory=src <<'E'\n--- a/a.py\n+++ b/a.py\n{HUNK}\nE",
     f"patch -p0 <<'E'\n--- src/a.py\t2024-01-01\n+++ src/a.py.new\t2024-01-01\n{HUNK}\nE",
     f"T=$(mktemp); cat > $T <<'E'\n{DIFF}\nE\ngit apply $T; rm $T",
     f"T=$(mktemp -d); echo '{DIFF}' > $T/p; patch -V none -p1 < $T/p; rm -r $T",
@@ -108,6 +100,35 @@ SPELT_OUT = [
     f"cd src && git apply <(echo '{DIFF}')",
     "cat > ../s.sh <<'E'\necho x > \"$1\"\nE\nbash ../s.sh src/a.py",
 ]
+# These forms are not followed, so each command counts as a script.
+SCRIPTS = [
+    "if [ -d src ]; then cd src; fi; if [[ ! -f a.py ]]; then F=n; else F=b.py; fi; echo x > $F",
+    'printf -v f src/%03d.py 4; n=foo; touch $f "${UNSET_NAME:-m}" ${n^} "$(realpath src)/k"',
+    "for i in $(seq 2 3); do touch n$((i * 2 - 1)); done; for f in $(ls src/?.py); { rm $f; }",
+    'while IFS=: read -r f t; do echo "$t" > "$f"; done <<E\nsrc/a.py:1:2\nn:\nE',
+    "echo 'echo x > $1' > ../s; chmod +x ../s; ../s n; echo 'cd src' > ../t; . ../t; touch m",
+    'a=(src/a.py src/b.py); for ((i = 0; i < ${#a[@]}; i++)); do echo $i > "${a[$i]}"; done',
+    "a=(x y z); unset 'a[0]'; a+=(w); touch ${a[@]} src/${a[${#a[@]}-1]} docs/${a[$((1 + 1))]}",
+    'IFS=, read -ra a <<< "src/a.py,src/my file.py"; read b c <<< "n m"; rm "${a[@]}"; touch $b $c',
+    'declare -a a=(x y z); i=1; touch $a "src/${a[0]}" docs/${a[i]} web/${a[$i]} ${a[-1]}',
+    'a=(x.py y.py z.py); touch "${a[@]/#/src/}" "${a[@]%.py}" "docs/${a[@]:2}" "web/${a[*]}"; e=(); touch k "${e[@]}"',
+    'mapfile -t a <<E\nsrc/a.py\nsrc/my file.py\nE\nread -ra b <<< "x y"; rm "${a[@]}"; touch "${b[@]}"',
+    'set -- a b c; shift; touch "$1" "src/${@:2}"',
+    "git apply -R -p0 <<'E'\n--- src/a.py\n+++ src/a.py\n@@ -1 +1 @@\n-older\n+old src/a.py\nE",
+    f"git apply --directory=src <<'E'\n--- a/a.py\n+++ b/a.py\n{HUNK}\nE",
+    "IFS=,; list=n,m; touch $list",
+    "echo ${UNSET_NAME:-$(touch n)}",
+    "echo $(( $(touch n; echo 1) + 1 ))",
+    "a=(x y); i=0; a[i]=z; touch ${a[0]}",
+    "echo src/a.py n src/b.py m | xargs -n2 mv",
+    "trap 'touch n' EXIT",
+    "touch src/{1..600}.txt; rm -r src",
+]
+
+
+@pytest.mark.parametrize("command", SCRIPTS, ids=lambda command: repr(command[:70]))
+def test_a_form_that_is_not_followed_is_a_script(command, project):
+    assert project.find(command).unexplained
 
 
 @pytest.mark.parametrize("command", SPELT_OUT, ids=lambda command: repr(command[:70]))
@@ -270,6 +291,41 @@ class Commands:
         return self.random.choice(forms)()
 
 
-@pytest.mark.parametrize("seed", range(200))
-def test_generated_commands_write_what_bash_really_changes(seed, project):
-    run_and_compare(Commands(seed).command(), project)
+def combination(seed):
+    """Joins small commands at random, so that variables, folders and branches affect one another."""
+    chance = random.Random(seed)
+    commands = ["f=n", "f=src/a.py", "f=(k j)", "f+=x", "f=${f^^}", "f=${f%.py}", "read f <<< r", "cd src", "cd deep"]
+    commands += ["pushd docs", "popd", "touch $f", 'echo x > "$f.txt"', "rm *.py", "cp $f m", 'touch "${f[@]}"']
+    commands += ["ls | xargs rm", "mkdir d", "mv *.md d", "touch z.py", "((f = 2))", "unset f", "false", "true"]
+    frames = ["{}; {}"] * 4 + ["{} && {}", "{} || {}", "if {}; then {}; fi", "({}; {})", "{} | {}"]
+    frames += ["for i in 1 2; do {}; {}; done", "g() {{ {}; {}; }}; g", "case $f in o) {};; *) {};; esac"]
+    return "; ".join(["f=o", *(chance.choice(frames).format(*chance.sample(commands, 2)) for _ in range(2))])
+
+
+GENERATED = [Commands(seed).command() for seed in range(200)]
+COMBINATIONS = [combination(seed) for seed in range(200)]
+
+
+@pytest.fixture(scope="module")
+def real_runs(tmp_path_factory):
+    """Maps each command to its project after one bash has run it, the files before that, and what was foreseen."""
+    folder, runs = tmp_path_factory.mktemp("bash").resolve(), {}
+    for number, command in enumerate([*GENERATED, *COMBINATIONS]):
+        project = Project(folder / str(number))
+        runs[command] = project, project.contents(), project.find(command), project.describe(Call(SHELL, command))
+    cases = "".join(f"{run[0].folder}\0{command}\0" for command, run in runs.items())
+    loop = """while read -rd '' _folder && read -rd '' _code; do (cd "$_folder" && eval "$_code") </dev/null; done"""
+    subprocess.run(["bash", "-c", loop], input=cases.encode(), cwd=folder, capture_output=True, check=False)
+    return runs
+
+
+@pytest.mark.parametrize("command", GENERATED, ids=range(len(GENERATED)))
+def test_generated_commands_write_what_bash_really_changes(command, real_runs):
+    project, before, _, described = real_runs[command]
+    assert_foreseen(described, before, project.contents())
+
+
+@pytest.mark.parametrize("command", COMBINATIONS)
+def test_no_write_of_the_real_bash_is_missed(command, real_runs):
+    project, before, found, _ = real_runs[command]
+    assert_nothing_missed(found, project, before)

@@ -1,14 +1,14 @@
-"""Whether a call runs a command that a rule names, such as `git commit`."""
+"""Tells whether a call runs a command that a rule names, such as `git commit`."""
 
 from __future__ import annotations
 
 from rulecue.touches.model import Touches
 from rulecue.touches.programs import table
-from rulecue.touches.programs.arguments import NAMES, Arguments, Program
+from rulecue.touches.programs.arguments import NAMES, ParsedArguments, Program
 
 
 def starts_with(touches: Touches, words: str) -> bool:
-    """Options do not count as words: those in `words` may come anywhere in the command, and so may others."""
+    """Return whether any command of a call starts with `words`. Options may come anywhere in that command."""
     wanted = words.split()
     return bool(wanted) and any(_matches(list(command), wanted) for command in touches.commands)
 
@@ -17,10 +17,10 @@ def _matches(command: list[str], wanted: list[str]) -> bool:
     name = _plain_name(command[0])
     if name != _plain_name(wanted[0]):
         return False
-    # The table tells an option's value from a subcommand. Its role would only stop the reading of options early.
+    # Only the options that take values matter here, so that a value is not mistaken for a subcommand.
     known = table.look_up(name)
     program = known.replace(role=NAMES, last="") if known else Program(NAMES)
-    given, asked = Arguments(program, command[1:]), Arguments(program, wanted[1:])
+    given, asked = ParsedArguments(program, command[1:]), ParsedArguments(program, wanted[1:])
     if given.has("--help") and not asked.has("--help"):
         return False
     if command[1 : len(wanted)] == wanted[1:]:
@@ -34,6 +34,6 @@ def _matches(command: list[str], wanted: list[str]) -> bool:
 
 
 def _plain_name(word: str) -> str:
-    """PowerShell and Windows take any case, and `python3.12` is `python`."""
+    """Return a program's name in lower case, as Windows compares it, with `python3.12` reduced to `python`."""
     name = table.program_name(word).lower()
     return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name

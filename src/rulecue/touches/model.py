@@ -1,4 +1,4 @@
-"""What is known of a call once it has been read."""
+"""The records and markers that all of this package shares."""
 
 from __future__ import annotations
 
@@ -7,58 +7,108 @@ import os
 from rulecue.core.events import EDIT
 from rulecue.core.records import Record
 
-_MAX_PATH = 4096
-# Folders that a walk of a project leaves out.
+MAX_PATH = 4096
+# These folders are left out when the files of a project are listed.
 NOT_SOURCE = (".git", "node_modules", "__pycache__", ".venv")
-# In a text: something that only running the command would tell. No command line can hold this character.
+
+# Markers are put inside ordinary strings. They use characters that no real command line has.
+# UNKNOWN stands for text that only running the command would reveal, such as `$(cat name.txt)`.
 UNKNOWN = "\0"
-# The same in a path, where `*` matches it and a person can read it: migrations/…_add.sql.
+# In a reported path it is shown as an ellipsis, which `*` matches: migrations/…_add.sql.
 UNKNOWN_PART = "…"
+# An unknown text that has no folder in it, such as a date or a number.
+UNKNOWN_WORD = UNKNOWN_PART + UNKNOWN
+UNKNOWN_OUTPUT = UNKNOWN + "\n"
+# The output of `git show REV:FILE`, which is unknown but comes from git.
+GIT_OUTPUT = UNKNOWN + "\ufdd0\n"
+# This ends a glob that the shell passed on unchanged because no file matched it.
+NO_MATCH = "\uffff"
+# This is part of the made-up path of a temporary file, which belongs to no project.
+TEMPORARY = "\ufffe"
 
-# What a change does to its file.
-PUT = "put"  # makes `text` the whole file
-APPEND = "append"  # adds `text` at the end
+# The actions of a PlannedChange.
+PUT = "put"  # `text` becomes the whole file.
+APPEND = "append"  # `text` is added at the end.
 DELETE = "delete"
-COPY = "copy"  # gives it the text of `source`; a move is a copy and a delete
-APPLY_PATCH = "apply patch"  # `text` has the hunks of an apply_patch update
-APPLY_DIFF = "apply diff"  # `text` has the hunks of a unified diff
+COPY = "copy"  # The file gets the text of `source`. A move is a copy and a delete.
+APPLY_PATCH = "apply patch"  # `text` has the hunks of an apply_patch update.
+APPLY_DIFF = "apply diff"  # `text` has the hunks of a unified diff.
 FORMAT = "format"
-RESTORE = "restore"  # puts back a text that git has
-ALTER = "alter"  # changes it in a way that cannot be known
+RESTORE = "restore"  # The file gets a text that git has.
+ALTER = "alter"  # The file changes in a way that cannot be known in advance.
 
 
-class Change(Record):
-    """One step of a call, on one file."""
+class PlannedChange(Record):
+    """One thing that a call does to one file."""
 
     action: str
     file: str
     text: str = ""
     source: str = ""
-    # In one branch of several, such as an `else`.
+    # Whether the change is in a branch that may be skipped, such as an `else`.
     may_not_run: bool = False
     # Whether `text` may come from a file on disk, and not from the call itself.
     is_copied: bool = False
 
 
 class Touches(Record):
-    # Absolute paths, each once and in order.
+    """The files that a call reads and writes, as absolute paths, each once and in order."""
+
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
-    # The logical trigger of the writes. That of the reads is always Read.
+    # The name in the `tools` setting under which the writes count. Reads always count as Read.
     write_tool: str = EDIT
 
-    # The other fields are for command lines.
-    changes: tuple[Change, ...] = ()
-    # The words of each simple command. A wrapped one is here with its wrapper, and again without.
+    # The other fields are only set for command lines.
+    changes: tuple[PlannedChange, ...] = ()
+    # The words of each simple command. A wrapped command is listed with its wrapper, and again without it.
     commands: tuple[tuple[str, ...], ...] = ()
-    # Some part may write files that are not in `writes`. What git and formatters do by themselves does not count.
+    # Whether some part of the call may write files that are not in `writes`. Such a call is called a script.
     unexplained: bool = False
-    # What changes while it runs is not the agent's text: git moves to other commits, or it only formats or restores.
+    # Whether git moves the working tree to other commits, or the call does nothing but format or restore files.
     rearranges: bool = False
 
 
+class ShellScript(Record):
+    """Code that a new shell is started with."""
+
+    # SHELL or POWERSHELL.
+    language: str
+    code: str
+    cwd: str
+    arguments: tuple[str, ...] = (UNKNOWN,)
+    stdin: str = UNKNOWN
+    # The variables of the bash that starts it. All are passed on, since code that uses one expects it to be exported.
+    variables: dict[str, dict[str, str]] | None = None
+
+
+class ExpandedCommand(Record):
+    """A program and its arguments, after the shell has expanded them."""
+
+    words: list[str]
+    cwd: str
+    stdin: str = UNKNOWN
+    variables: dict[str, dict[str, str]] | None = None
+
+
+class CannotFollow(Exception):
+    """The rest of a script has a syntax error, or is past a limit."""
+
+
+class WorkLimit:
+    """Counts one kind of work for a whole call, and raises CannotFollow when there has been too much."""
+
+    def __init__(self, limit: int) -> None:
+        self._left = limit
+
+    def spend(self, amount: int = 1) -> None:
+        self._left -= amount
+        if self._left < 0:
+            raise CannotFollow
+
+
 def absolute(path: str, cwd: str) -> str | None:
-    """None for a text that can name no file here."""
+    """Return the absolute form of a path, or None if it is unknown or cannot name a file on this system."""
     if os.name == "nt":
         path, cwd = with_drive_first(path), with_drive_first(cwd)
     elif path[1:3] in (":/", ":\\"):
@@ -66,7 +116,7 @@ def absolute(path: str, cwd: str) -> str | None:
     if not path:
         return None
     path = os.path.join(cwd, path)
-    if UNKNOWN in path or len(path) > _MAX_PATH:
+    if UNKNOWN in path or len(path) > MAX_PATH:
         return None
     try:
         os.fsencode(path)
@@ -76,7 +126,7 @@ def absolute(path: str, cwd: str) -> str | None:
 
 
 def with_drive_first(path: str) -> str:
-    r"""Git Bash writes /c/repo, Cursor /c:/repo, and programs that resolve links \\?\c:\repo."""
+    r"""Turn Git Bash's /c/repo, Cursor's /c:/repo and the long form \\?\c:\repo into ordinary Windows paths."""
     if path.startswith(("\\\\?\\", "//?/")):
         rest = path[len("//?/") :]
         return "\\" + rest.removeprefix("UNC") if rest.startswith("UNC") else rest

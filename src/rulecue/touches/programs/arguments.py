@@ -1,4 +1,4 @@
-"""How a program takes its arguments, and one command's arguments split that way."""
+"""Describes how a program takes its arguments, and splits a command's words in that way."""
 
 from __future__ import annotations
 
@@ -8,83 +8,85 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-# The roles of programs: what each does with its operands.
-NAMES = "names"  # nothing, though its options may
+# A program's role says what it does with its operands.
+NAMES = "names"  # It neither shows nor changes them, unless an option says so.
 READS = "reads"
-TOUCHES = "touches"  # makes them, if they are missing
-TEES = "tees"  # writes its input to them
+CREATES = "creates"  # It creates those that are missing.
+TEES = "tees"  # It writes its input to them.
 REMOVES = "removes"
 COPIES = "copies"
 MOVES = "moves"
 MAKES_FOLDERS = "makes folders"
-CONVERTS = "converts"  # dd's if= and of=
+CONVERTS = "converts"  # It reads `if=FILE` and writes `of=FILE`.
 FORMATS = "formats"
-PATCHES = "patches"  # an apply_patch text
+PATCHES = "patches"  # It applies an apply_patch text.
 APPLIES_DIFF = "applies a diff"
-UNTRACKS = "untracks"  # git rm
-RESTORES = "restores"  # git restore
-CHECKS_OUT = "checks out"  # restores files, or moves to another commit
-REARRANGES = "rearranges"  # git changes files without naming them
-DISPATCHES = "dispatches"  # its first operand is a subcommand, listed as "program subcommand"
-LAUNCHES = "launches"  # its first operand is a subcommand, an installed tool or a script of the project
-WRAPS = "wraps"  # runs the command that follows
-FEEDS = "feeds"  # runs it with words from its input
-FINDS = "finds"  # may run it on the files that it finds
+GIT_REMOVES = "git removes"
+GIT_RESTORES = "git restores"
+GIT_CHECKS_OUT = "git checks out"  # It restores files, or moves to another commit.
+GIT_MOVES_TREE = "git moves the tree"  # It changes files without naming them.
+GIT_RUNS_HOOKS = "git runs hooks"
+DISPATCHES = "dispatches"  # The first is a subcommand, which has its own row, such as "git rm".
+LAUNCHES = "launches"  # The first is a subcommand, an installed tool or a script of the project.
+WRAPS = "wraps"  # They are a command to run.
+XARGS = "xargs"
+FIND = "find"
 RUNS_SHELL = "runs shell code"
 RUNS_POWERSHELL = "runs PowerShell code"
-RUNS_SCRIPT = "runs a script"
+INTERPRETS = "interprets"  # It runs code in another language, as python does.
 
-# In place of a list of options: with or without any.
+# In place of a list of options, this means "with or without any option".
 ALWAYS = "*"
-# In `last`: the first operand ends the options, as for a program that passes the rest on.
+# In `Program.last`, this means that the first operand ends the options.
 OPERAND = "operand"
 _MAX_LETTERS = 64
 
 
 class Program(Record):
-    """A row of the table. Options are listed in one string; `--emit=stdout` is an option with just that value."""
+    """One row of the table of programs. Lists of options are strings; `--emit=stdout` matches only that value."""
 
     role: str
-    # Options that take a value. Those of `script`, `output`, `into`, `chdir` and `elsewhere` take one too.
+    # Options that take a value. Those in `script`, `output`, `into`, `chdir` and `elsewhere` take one too.
     valued: str = ""
-    # Options that take the rest of their own word, if there is any.
+    # Options whose value, if there is one, is the rest of the same word.
     attached: str = ""
-    # Options after which the rest are operands.
+    # Options after which all words are operands.
     last: str = ""
     # Whether `-check` is one option, and not five.
     has_one_dash: bool = False
-    # How many operands come before the files or the command, unless a `script` option stands in for them.
+    # How many operands come before the files or the command, as sed's script does, unless a `script` option is given.
     skip: int = 0
     script: str = ""
-    # Options that make it change its operands.
+    # Options that make the program change its operands.
     in_place: str = ""
     # Options whose value is a file that gets written.
     output: str = ""
-    # Options under which it writes files that it does not name.
+    # Options with which the program writes files that we cannot name, so that the command is a script.
     unnamed: str = ""
-    # Options under which the operands are neither shown nor changed.
+    # Options with which the operands are neither shown nor changed, and options that override those.
     idle: str = ""
-    # Options that undo those of `idle`.
     anyway: str = ""
-    # Whether a second operand names its output.
+    # Whether a second operand names the output file.
     writes_second: bool = False
-    # Options under which a folder stands for the files in it.
+    # Options with which a folder stands for the files in it.
     recursive: str = ""
     # Options that name the folder to copy or move into.
     into: str = ""
-    # Options that name the folder to work in, and options that choose one in a way that we cannot follow.
+    # Options that name the folder to work in, and options that choose that folder in a way that we cannot follow.
     chdir: str = ""
     elsewhere: str = ""
 
 
-class Option(Record):
+class GivenOption(Record):
     name: str
     value: str = ""
 
 
-class Arguments:
+class ParsedArguments:
+    """The words of a command, split into options and operands."""
+
     def __init__(self, program: Program, words: list[str]) -> None:
-        self.options: list[Option] = []
+        self.options: list[GivenOption] = []
         self.operands: list[str] = []
         # How many operands came before `--`, if there was one.
         self.before_dashes: int | None = None
@@ -102,7 +104,7 @@ class Arguments:
         self.operands += rest
 
     def _take(self, word: str, rest: Iterator[str], has_one_dash: bool) -> str:
-        """Returns the name of the option, or OPERAND."""
+        """Add one word, and any value that follows it. Return the name of the option, or OPERAND."""
         if word == "-" or not word.startswith("-"):
             self.operands.append(word)
             return OPERAND
@@ -110,7 +112,7 @@ class Arguments:
             name, equals, value = word.partition("=")
             if name in self._valued and not equals:
                 value = next(rest, "")
-            self.options.append(Option(name, value))
+            self.options.append(GivenOption(name, value))
         else:
             self._take_letters(word[1:], rest)
         return self.options[-1].name
@@ -119,14 +121,15 @@ class Arguments:
         for count, letter in enumerate(letters[:_MAX_LETTERS], start=1):
             name, remainder = "-" + letter, letters[count:]
             if name in self._valued:
-                self.options.append(Option(name, remainder or next(rest, "")))
+                self.options.append(GivenOption(name, remainder or next(rest, "")))
                 return
             if name in self._attached:
-                self.options.append(Option(name, remainder))
+                self.options.append(GivenOption(name, remainder))
                 return
-            self.options.append(Option(name))
+            self.options.append(GivenOption(name))
 
     def values(self, names: str) -> list[str]:
+        """Return the values of the options listed in `names`, in the order in which they were given."""
         wanted = names.split()
         return [option.value for option in self.options if {option.name, f"{option.name}={option.value}"} & {*wanted}]
 
@@ -137,12 +140,14 @@ class Arguments:
 class Invocation(Record):
     """A command whose program is in the table."""
 
-    # With its subcommand: "git rm".
+    # The name includes any subcommand, as in "git rm".
     name: str
     program: Program
-    arguments: Arguments
-    # Without those that the program skips.
+    arguments: ParsedArguments
+    # All the words after the name, for programs whose options have a form of their own.
+    words: list[str]
+    # The operands, without those that `Program.skip` counts.
     operands: list[str]
-    # After any option that changes it.
+    # The folder that the program works in, after any option that changes it.
     cwd: str
     stdin: str

@@ -12,15 +12,13 @@ import warnings
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from rulecue.touches.model import ALTER
-from rulecue.touches.programs import UNKNOWN, Budget, files
-from rulecue.touches.programs.disk import Disk, locate
+from rulecue.touches.disk import VirtualDisk, locate
+from rulecue.touches.model import ALTER, MAX_PATH, UNKNOWN, WorkLimit
 
 # A text or a path, or a list of such values. UNKNOWN stands for any other value.
 Constant: TypeAlias = "str | list[Constant]"
 
 _MAX_NODES = 50_000
-_MAX_PATH = 4096
 # Takes the place of text that the shell fills in, because Python cannot parse UNKNOWN.
 _PLACEHOLDER = "__filled_in_by_the_shell__"
 _PYTHON_FUNCTIONS = {
@@ -46,29 +44,26 @@ def _effect_of(function: str, table: dict[str, str]) -> str:
     return next((effect for effect, functions in table.items() if function in functions.split()), "")
 
 
-def _record(effect: str, arguments: list[Constant], cwd: str, disk: Disk) -> None:
+def _record(effect: str, arguments: list[Constant], cwd: str, disk: VirtualDisk) -> None:
     """Record one call's effect. Its first argument is the path, and its second is a mode or a destination."""
     name, second, *_ = [*map(_as_path, arguments), UNKNOWN, UNKNOWN]
-    if effect == "copy" and UNKNOWN not in second and (UNKNOWN not in name or not disk.is_folder(locate(second, cwd))):
-        files.copy(name, _destination(name, second, cwd, disk), cwd, disk, recursive=True)
-    elif UNKNOWN in name:
-        return
+    if UNKNOWN in name:
+        if effect == "copy" and UNKNOWN not in second:
+            disk.write(ALTER, second, cwd)
     elif effect == "write" or (effect == "open" and set(second) & set("wax+")):
         disk.write(ALTER, name, cwd)
-    elif effect == "move" and UNKNOWN not in second:
-        files.move(name, _destination(name, second, cwd, disk), cwd, disk)
-    elif effect in ("move", "remove"):
-        files.remove(name, cwd, disk, recursive=True)
-
-
-def _destination(source: str, target: str, cwd: str, disk: Disk) -> str:
-    if disk.is_folder(locate(target, cwd)) and not disk.is_folder(locate(source, cwd)):
-        return files.name_inside(target, source)
-    return target
+    elif effect == "remove" or (effect == "move" and UNKNOWN in second):
+        disk.remove(name, cwd, recursive=True)
+    elif effect == "move":
+        disk.move(name, disk.destination(name, second, cwd), cwd)
+    elif effect == "copy" and UNKNOWN not in second:
+        # A folder is copied onto its destination, and a file into it.
+        is_folder = disk.is_folder(locate(name, cwd))
+        disk.copy(name, second if is_folder else disk.destination(name, second, cwd), cwd, recursive=True)
 
 
 def _as_path(value: Constant) -> str:
-    if isinstance(value, str) and len(value) <= _MAX_PATH:
+    if isinstance(value, str) and len(value) <= MAX_PATH:
         return value
     return UNKNOWN
 
@@ -77,7 +72,7 @@ def _join(parts: Iterable[Constant]) -> str:
     return os.path.join("", *map(_as_path, parts))
 
 
-def follow_python(code: str, arguments: list[str], cwd: str, disk: Disk) -> None:
+def follow_python(code: str, arguments: list[str], cwd: str, disk: VirtualDisk) -> None:
     """Record the writes of Python code that is run with these command-line arguments."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -90,10 +85,10 @@ def follow_python(code: str, arguments: list[str], cwd: str, disk: Disk) -> None
 class _PythonWalker(ast.NodeVisitor):
     """Visits code in the order in which it runs. Visiting an expression returns its value, if that is a constant."""
 
-    def __init__(self, arguments: list[str], cwd: str, disk: Disk) -> None:
+    def __init__(self, arguments: list[str], cwd: str, disk: VirtualDisk) -> None:
         self._cwd = cwd
         self._disk = disk
-        self._nodes = Budget(_MAX_NODES)
+        self._nodes = WorkLimit(_MAX_NODES)
         self._variables: dict[str, Constant] = {"sys.argv": [UNKNOWN, *arguments]}
         self._imports: dict[str, str] = {}
         self._functions: dict[str, ast.FunctionDef] = {}
@@ -273,7 +268,7 @@ _JAVASCRIPT_TOKEN = re.compile(
 _LOOKAHEAD = 60
 
 
-def follow_javascript(code: str, cwd: str, disk: Disk) -> None:
+def follow_javascript(code: str, cwd: str, disk: VirtualDisk) -> None:
     """Record the writes that JavaScript code makes through Node's `fs` module."""
     tokens = [token for token in _JAVASCRIPT_TOKEN.findall(code) if token][:_MAX_NODES]
     if "chdir" in tokens or not re.search(r"\bfs\b", code):

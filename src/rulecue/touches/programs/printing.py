@@ -1,90 +1,109 @@
-"""What the few commands whose output can be known print."""
+"""Works out what a command prints, for the few commands whose output can be known without running them."""
 
 from __future__ import annotations
 
 import os
+import re
 
-from rulecue.touches.model import absolute
-from rulecue.touches.programs import GIT_OUTPUT, UNKNOWN, UNKNOWN_OUTPUT, UNKNOWN_WORD, Command
-from rulecue.touches.programs.disk import Disk
+from rulecue.touches.disk import VirtualDisk
+from rulecue.touches.model import GIT_OUTPUT, UNKNOWN, UNKNOWN_OUTPUT, UNKNOWN_WORD, ExpandedCommand, absolute
 
-_SILENT = ("true", ":", "mkdir", "set")
-_PRINT_A_WORD = ("date", "uuidgen", "wc", "seq", "expr", "whoami", "hostname", "basename")
+_PRINT_ONE_WORD = ("date", "uuidgen", "wc", "seq", "expr", "whoami", "hostname", "basename")
+_ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "\\": "\\"}
 _MAX_JOINED_FILES = 10
+_MAX_OUTPUT = 1 << 22
 
 
-def printed(command: Command, disk: Disk) -> str:
-    name, *arguments = command.words
-    has_options = any(word.startswith("-") and word != "-" for word in arguments)
-    if name in _SILENT:
-        return ""
-    if name == "tee":
-        return command.stdin
-    if name == "pwd":
-        return command.cwd + "\n"
-    if name == "echo":
-        return _echo(arguments)
-    if name == "printf":
-        return _printf(arguments)
-    if name == "cat" and not has_options and len(arguments) <= _MAX_JOINED_FILES:
-        texts = [command.stdin if file == "-" else disk.text_of(file, command.cwd) for file in arguments or ["-"]]
-        return "".join(UNKNOWN_OUTPUT if text == UNKNOWN else text for text in texts)
-    if name in ("dirname", "basename") and arguments and not has_options and UNKNOWN not in arguments[0]:
-        path, *suffix = arguments
-        folder, file = os.path.split(path.rstrip("/"))
-        return f"{folder or '.'}\n" if name == "dirname" else file.removesuffix("".join(suffix)) + "\n"
-    if name == "mktemp":
-        return _temporary_path(arguments, disk) + "\n"
-    if name == "realpath" or command.words[:2] == ["readlink", "-f"]:
-        return _real_path(arguments if name == "realpath" else arguments[1:], command.cwd) + "\n"
-    if name == "ls" and arguments and all(disk.is_file(absolute(file, command.cwd)) for file in arguments):
-        return "".join(file + "\n" for file in sorted(arguments))
-    if name == "seq" and (numbers := _counted(arguments)):
-        return "".join(f"{number}\n" for number in numbers)
-    if name == "git" and {"show", "cat-file"} & {*arguments} and ":" in arguments[-1]:
-        return GIT_OUTPUT
-    if command.words == ["git", "rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
-        from rulecue.system.checkouts import find_root
-
-        return find_root(command.cwd) + "\n"
-    return UNKNOWN_WORD + "\n" if name in _PRINT_A_WORD else UNKNOWN_OUTPUT
+def printed(command: ExpandedCommand, disk: VirtualDisk) -> str:
+    """Return a command's standard output, with UNKNOWN for whatever cannot be known."""
+    match command.words:
+        case ["true" | ":" | "mkdir" | "set", *_]:
+            return ""
+        case ["tee", *_]:
+            return command.stdin
+        case ["echo", *words]:
+            return _echo(words)
+        case ["printf", "--", template, *values] | ["printf", template, *values]:
+            return _printf(template, values)
+        case ["cat", *files] if len(files) <= _MAX_JOINED_FILES:
+            texts = [command.stdin if file == "-" else disk.text_of(file, command.cwd) for file in files or ["-"]]
+            if not any(file.startswith("-") and file != "-" for file in files):
+                return "".join(UNKNOWN_OUTPUT if text == UNKNOWN else text for text in texts)
+        case ["git", *words, last] if ":" in last and {"show", "cat-file"} & {*words}:
+            return GIT_OUTPUT
+    return _printed_name(command, disk) + "\n"
 
 
-def _temporary_path(arguments: list[str], disk: Disk) -> str:
-    if "-d" not in arguments and "--directory" not in arguments:
-        return disk.scratch_file("")
-    name = disk.new_scratch_path()
-    disk.make_folder(absolute(name, ""))
-    return name
+def _printed_name(command: ExpandedCommand, disk: VirtualDisk) -> str:
+    """Return the output, without its line end, of a command that scripts use to build a path."""
+    match command.words:
+        case ["pwd", *_]:
+            return command.cwd
+        case ["dirname", path] if UNKNOWN not in path:
+            return os.path.dirname(path.rstrip("/")) or "."
+        case ["basename", path, *suffix] if UNKNOWN not in path and not path.startswith("-"):
+            return os.path.basename(path.rstrip("/")).removesuffix("".join(suffix))
+        case ["mktemp", *words] if "-d" in words or "--directory" in words:
+            folder = disk.temporary_path()
+            disk.make_folder(absolute(folder, ""))
+            return folder
+        case ["mktemp", *_]:
+            return disk.temporary_file("")
+        case ["git", "rev-parse", "--show-toplevel"] if UNKNOWN not in command.cwd:
+            from rulecue.system.checkouts import find_root
+
+            return find_root(command.cwd)
+    return UNKNOWN_WORD if command.words[0] in _PRINT_ONE_WORD else UNKNOWN
 
 
-def _real_path(arguments: list[str], cwd: str) -> str:
-    path = absolute(arguments[0], cwd) if len(arguments) == 1 else None
-    return os.path.realpath(path) if path else UNKNOWN
-
-
-def _counted(arguments: list[str]) -> range | None:
-    """seq [FIRST] LAST"""
-    if len(arguments) not in (1, 2) or not all(word.isdecimal() and len(word) < 4 for word in arguments):
-        return None
-    return range(int(arguments[0]) if len(arguments) == 2 else 1, int(arguments[-1]) + 1)
-
-
-def _echo(arguments: list[str]) -> str:
+def _echo(words: list[str]) -> str:
     flags = ""
-    while arguments and arguments[0] != "-" and arguments[0].rstrip("neE") == "-":
-        flags += arguments.pop(0)
-    text = " ".join(arguments)
+    while words and words[0] != "-" and words[0].rstrip("neE") == "-":
+        flags += words.pop(0)
+    text = " ".join(words)
     if "e" in flags:
-        from rulecue.touches.programs.escapes import unescape
-
-        text = unescape(text, quotes="", is_echoed=True)
+        text = unescape(text, quotes="", octal="0[0-7]{0,3}")
     return text if "n" in flags else text + "\n"
 
 
-def _printf(arguments: list[str]) -> str:
-    from rulecue.touches.programs.escapes import printf
+def _printf(template: str, values: list[str]) -> str:
+    if len(template) * len(values) > _MAX_OUTPUT:
+        return UNKNOWN
+    unused = values[::-1]
 
-    if arguments[:1] == ["--"]:
-        arguments = arguments[1:]
-    return printf(arguments[0], arguments[1:]) if arguments else ""
+    def fill(conversion: re.Match[str]) -> str:
+        form = conversion[0]
+        if form == "%%":
+            return "%"
+        value = unused.pop() if unused else ""
+        if form == "%s" or (form == "%d" and value.isdecimal()):
+            return value
+        if form == "%b":
+            return unescape(value, quotes="")
+        return UNKNOWN_WORD if form.endswith("d") else UNKNOWN
+
+    # printf repeats the template for as long as it takes values and some are left.
+    template = unescape(template)
+    output = []
+    while True:
+        left = len(unused)
+        output.append(re.sub(r"%(?:%|[-+ #0-9.]*[a-zA-Z])", fill, template))
+        if len(unused) in (0, left):
+            return "".join(output)
+
+
+def unescape(text: str, quotes: str = "'\"", octal: str = "[0-7]{1,3}") -> str:
+    """Replace backslash escapes. `quotes` may be escaped too, and `octal` is the pattern of an octal code."""
+
+    def replacement(escape: re.Match[str]) -> str:
+        code = escape[1]
+        if code[0] in "01234567":
+            number = int(code, 8)
+        elif len(code) > 1:
+            number = int(code[1:], 16)
+        else:
+            return code if code in quotes else _ESCAPES.get(code, escape[0])
+        # A byte past ASCII is only a piece of some character.
+        return chr(number) if number < 128 or code[0] == "u" else UNKNOWN
+
+    return re.sub(rf"\\({octal}|x[0-9a-fA-F]{{1,2}}|u[0-9a-fA-F]{{1,4}}|[^\d\n])", replacement, text)

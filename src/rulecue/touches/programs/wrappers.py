@@ -1,4 +1,4 @@
-"""What a program starts in its turn: a command, or code for a shell or an interpreter."""
+"""Works out what a program starts in its turn: another command, or code for a shell or an interpreter."""
 
 from __future__ import annotations
 
@@ -7,179 +7,150 @@ import os
 import re
 
 from rulecue.core.events import POWERSHELL, SHELL
-from rulecue.touches.model import ALTER, absolute
-from rulecue.touches.programs import UNKNOWN, Command, Script, table
+from rulecue.touches.disk import VirtualDisk
+from rulecue.touches.model import ALTER, UNKNOWN, ExpandedCommand, ShellScript, absolute
 from rulecue.touches.programs import arguments as roles
+from rulecue.touches.programs import table
 from rulecue.touches.programs.arguments import Invocation
-from rulecue.touches.programs.disk import Disk, locate
 
 _MAX_WORDS = 2000
-_MAX_CODE = 1 << 20
+# Parsing is not interrupted by the time limit, so longer inline code is only a script.
+_MAX_CODE = 1 << 18
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _FIND_WRITES = ("-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
-_POWERSHELL_VALUED = ("-executionpolicy", "-ep", "-inputformat", "-outputformat", "-windowstyle", "-version")
+_POWERSHELL_SWITCHES = ("-noprofile", "-nologo", "-noninteractive")
 
 
-def started_by(call: Invocation, words: list[str], disk: Disk) -> list[Command] | list[Script]:
-    """`words` are the arguments as given, for the programs whose options follow no common form."""
-    role = call.program.role
-    if role == roles.WRAPS:
-        command = list(itertools.dropwhile(_sets_environment, call.operands))
-        if call.name in ("npm exec", "npm x") and "--" in command:
-            # npm takes this word for itself, wherever it stands.
-            command.remove("--")
-        if call.name == "uv run" and call.operands[:1] == ["-"]:
-            command = ["python", *call.operands]
-        return [Command(command, call.cwd, call.stdin)]
-    if role == roles.LAUNCHES:
-        return _launched(call, disk)
-    if role == roles.FEEDS:
-        return _fed(call)
-    if role == roles.FINDS:
-        return _run_by_find(words, call.cwd, disk)
-    if role == roles.RUNS_SHELL:
-        return [_shell_script(call, disk)]
-    if role == roles.RUNS_POWERSHELL:
-        return [_powershell_script(words, call, disk)]
+def started_by(call: Invocation, disk: VirtualDisk) -> list[ExpandedCommand] | list[ShellScript]:
+    """Return the commands or the shell code that a program runs."""
+    match call.program.role:
+        case roles.WRAPS:
+            return [_wrapped(call)]
+        case roles.LAUNCHES if call.operands[:1] == ["workspace"]:
+            # `yarn workspace NAME COMMAND` runs in a folder that only the package's settings know.
+            return [ExpandedCommand([call.name, *call.operands[2:]], UNKNOWN)]
+        case roles.LAUNCHES:
+            return _installed_tool(call.operands, call, disk)
+        case roles.XARGS:
+            return _run_by_xargs(call)
+        case roles.FIND:
+            return _run_by_find(call, disk)
+        case roles.RUNS_SHELL:
+            return [_shell_script(call, disk)]
+        case roles.RUNS_POWERSHELL:
+            return [ShellScript(POWERSHELL, _powershell_code(call), call.cwd)]
     return _interpreted(call, disk)
 
 
-def _sets_environment(word: str) -> bool:
-    name, equals, value = word.partition("=")
-    # `black==24.1` is a package and its version.
-    return word == "-" or (bool(equals) and name.isidentifier() and not value.startswith("="))
+def _wrapped(call: Invocation) -> ExpandedCommand:
+    # `black==24.1` is a package and its version, and not an assignment.
+    words = list(itertools.dropwhile(lambda word: re.match(r"-$|\w+=(?!=)", word), call.operands))
+    if call.name in ("npm exec", "npm x") and "--" in words:
+        # npm takes this word for itself, wherever it stands.
+        words.remove("--")
+    if call.name == "uv run" and call.operands[:1] == ["-"]:
+        words = ["python", *call.operands]
+    return ExpandedCommand(words, call.cwd, call.stdin)
 
 
-def _launched(call: Invocation, disk: Disk) -> list[Command]:
-    if call.operands[:1] == ["workspace"]:
-        # yarn workspace NAME COMMAND
-        return [Command([call.name, *call.operands[2:]], UNKNOWN)]
-    return _installed_tool(call.operands, call, disk)
-
-
-def _installed_tool(words: list[str], call: Invocation, disk: Disk) -> list[Command]:
-    """`pnpm prettier` and `python -m black` start those tools, but `pnpm test` and `pnpm rm` are not the system's."""
-    if not words or table.is_of_the_system(words[0]):
+def _installed_tool(words: list[str], call: Invocation, disk: VirtualDisk) -> list[ExpandedCommand]:
+    """Return the tool that `pnpm prettier` or `python -m black` starts. `pnpm rm` does not start the system's `rm`."""
+    if not words or words[0] in table.SYSTEM_PROGRAMS:
         disk.unexplained = True
         return []
-    return [Command(words, call.cwd, call.stdin)]
+    return [ExpandedCommand(words, call.cwd, call.stdin)]
 
 
-def _fed(call: Invocation) -> list[Command]:
-    """xargs"""
+def _run_by_xargs(call: Invocation) -> list[ExpandedCommand]:
     if not call.operands:
         return []
-    is_plain = not call.arguments.has("-0 -d -a --null") and not set(call.stdin) & set("'\"\\")
-    text = call.stdin if is_plain else UNKNOWN
-    marks = call.arguments.values("-I")
-    if not marks:
-        return [Command(call.operands + text.split()[:_MAX_WORDS], call.cwd)]
-    lines = text.strip().split("\n")[:_MAX_WORDS]
-    return [Command([word.replace(marks[0], line) for word in call.operands], call.cwd) for line in lines]
+    text = call.stdin
+    if call.arguments.has("-0 -d -a --null") or set(text) & set("'\"\\") or len(text.split()) > _MAX_WORDS:
+        text = UNKNOWN
+    if marks := call.arguments.values("-I"):
+        lines = text.strip().split("\n")
+        return [ExpandedCommand([word.replace(marks[0], line) for word in call.operands], call.cwd) for line in lines]
+    if call.arguments.has("-n -L --max-args") and call.operands[0] in ("cp", "mv"):
+        # The input is split over several runs, so its last word is not the only destination.
+        text = UNKNOWN
+    return [ExpandedCommand(call.operands + text.split(), call.cwd)]
 
 
-def _run_by_find(words: list[str], cwd: str, disk: Disk) -> list[Command]:
+def _run_by_find(call: Invocation, disk: VirtualDisk) -> list[ExpandedCommand]:
     commands = []
-    rest = iter(words)
+    rest = iter(call.words)
     for word in rest:
         if word in _FIND_WRITES:
             disk.unexplained = True
         elif word in _FIND_RUNS:
             command = itertools.takewhile(lambda each: each not in (";", "+"), rest)
-            folder = UNKNOWN if word.endswith("dir") else cwd
-            commands.append(Command([each.replace("{}", UNKNOWN) for each in command], folder))
+            folder = UNKNOWN if word.endswith("dir") else call.cwd
+            commands.append(ExpandedCommand([each.replace("{}", UNKNOWN) for each in command], folder))
     return commands
 
 
-def _shell_script(call: Invocation, disk: Disk) -> Script:
+def _shell_script(call: Invocation, disk: VirtualDisk) -> ShellScript:
     if not call.operands or call.arguments.has("-s"):
-        return Script(SHELL, call.stdin, call.cwd, tuple(call.operands))
+        return ShellScript(SHELL, call.stdin, call.cwd, tuple(call.operands))
     first, *rest = call.operands
     if call.arguments.has("-c"):
         # The word after the code is $0.
-        return Script(SHELL, first, call.cwd, tuple(rest[1:]), call.stdin)
-    return Script(SHELL, disk.text_of(first, call.cwd), call.cwd, tuple(rest), call.stdin)
+        return ShellScript(SHELL, first, call.cwd, tuple(rest[1:]), call.stdin)
+    return ShellScript(SHELL, disk.text_of(first, call.cwd), call.cwd, tuple(rest), call.stdin)
 
 
-def _powershell_script(words: list[str], call: Invocation, disk: Disk) -> Script:
-    """An option may be cut short and have any case, and all that follows -Command is the code."""
-    cwd, code = call.cwd, call.stdin
-    rest = iter(words)
+def _powershell_code(call: Invocation) -> str:
+    """Return the code that PowerShell is started with. Its options may be cut short, and have any letter case."""
+    rest = iter(call.words)
     for word in rest:
-        option = "-" + word.lower().lstrip("-")
-        if not word.startswith("-"):
-            # Windows PowerShell takes code here, and pwsh a file.
-            code = " ".join([word, *rest]) if call.name == "powershell" else disk.text_of(word, cwd)
-            break
+        option = word.lower()
         if "-command".startswith(option):
-            given = " ".join(rest)
-            code = call.stdin if given in ("", "-") else given
-        elif "-file".startswith(option):
-            code = disk.text_of(next(rest, ""), cwd)
-            break
-        elif "-encodedcommand".startswith(option) or option == "-ec":
-            code = _decoded(next(rest, ""))
-        elif option == "-wd" or (option.startswith("-wo") and "-workingdirectory".startswith(option)):
-            cwd = locate(next(rest, ""), cwd) or UNKNOWN
-        elif option != "-i" and any(name.startswith(option) for name in _POWERSHELL_VALUED):
+            code = " ".join(rest)
+            return call.stdin if code in ("", "-") else code
+        if not word.startswith("-") and call.name == "powershell":
+            # Windows PowerShell takes code here, where pwsh takes a file.
+            return " ".join([word, *rest])
+        if option == "-ep" or option.startswith("-ex"):
+            # The execution policy has a value.
             next(rest, "")
-    return Script(POWERSHELL, code, cwd)
+        elif not any(switch.startswith(option) for switch in _POWERSHELL_SWITCHES):
+            return UNKNOWN
+    return call.stdin
 
 
-def _decoded(encoded: str) -> str:
-    import binascii
-
-    try:
-        return binascii.a2b_base64(encoded).decode("utf-16-le")
-    except ValueError:
-        return UNKNOWN
-
-
-def _interpreted(call: Invocation, disk: Disk) -> list[Command]:
-    """python, node, perl and their like."""
-    if modules := call.arguments.values("-m") if call.name.startswith("py") else []:
+def _interpreted(call: Invocation, disk: VirtualDisk) -> list[ExpandedCommand]:
+    """Record what python, node, perl and similar programs do, and return any installed tool that they start."""
+    if call.name.startswith("py") and (modules := call.arguments.values("-m")):
         return _installed_tool(modules + call.operands, call, disk)
-    scripts = call.arguments.values(call.program.script)
-    if not scripts and call.operands and _is_installed_tool(call.name, call.operands[0]):
-        return _installed_tool(call.operands, call, disk)
+    inline = call.arguments.values(call.program.script)
+    if inline:
+        code, arguments = "\n".join(inline), call.operands
+    else:
+        script, *arguments = call.operands or ["-"]
+        is_bun_tool = call.name == "bun" and not set(script) & set("./")
+        if is_bun_tool or os.path.dirname(script).endswith(("vendor/bin", "node_modules/.bin")):
+            return _installed_tool(call.operands, call, disk)
+        code = call.stdin if script == "-" else disk.text_of(script, call.cwd)
     if call.arguments.has(call.program.in_place):
-        for file in call.operands if scripts else call.operands[1:]:
+        for file in arguments:
             disk.write(ALTER, file, call.cwd)
         return []
     disk.unexplained = True
-    if scripts:
-        _follow_code("\n".join(scripts), call.operands, call, disk)
-    elif call.operands[:1] in ([], ["-"]):
-        _follow_code(call.stdin, call.operands[1:], call, disk)
-    elif (saved := disk.text_of(call.operands[0], call.cwd)) != UNKNOWN:
-        _follow_code(saved, call.operands[1:], call, disk)
+    if code != UNKNOWN and len(code) <= _MAX_CODE:
+        _follow_code(code, arguments, call, disk)
     return []
 
 
-def _follow_code(code: str, arguments: list[str], call: Invocation, disk: Disk) -> None:
-    """Record what can be told of code that the command line spells out for an interpreter."""
+def _follow_code(code: str, arguments: list[str], call: Invocation, disk: VirtualDisk) -> None:
+    """Record each path that inline code quotes as a read, and the writes that Python or JavaScript spells out."""
     from rulecue.touches.programs import inline_code
 
-    _read_quoted_paths(code, call, disk)
-    if len(code) > _MAX_CODE:
-        return
+    quoted = re.findall(r"""["'`]([^"'`\n]{1,300})(?=["'`])""", code)
+    for name in [*arguments, *dict.fromkeys(quoted)][:_MAX_WORDS]:
+        # The code between two quoted texts is matched too, and `.read` there would look like a new file.
+        if "/" in name or name[:1].isalnum() or os.path.isfile(absolute(name, call.cwd) or ""):
+            disk.read(name, call.cwd)
     if call.name.startswith("py"):
         inline_code.follow_python(code, arguments, call.cwd, disk)
     elif call.name.startswith(("node", "tsx", "bun")):
         inline_code.follow_javascript(code, call.cwd, disk)
-
-
-def _is_installed_tool(interpreter: str, script: str) -> bool:
-    """As in `php vendor/bin/pint` and `bun prettier`."""
-    if interpreter == "bun" and not set(script) & set("./"):
-        return True
-    return os.path.dirname(script).endswith(("vendor/bin", "node_modules/.bin"))
-
-
-def _read_quoted_paths(code: str, call: Invocation, disk: Disk) -> None:
-    """What a script does with a path is beyond knowing, so a path that it quotes counts as read."""
-    quoted = re.findall(r"""["'`]([^"'`\n]{1,300})(?=["'`])""", code[:_MAX_CODE])
-    for path in [*call.operands, *dict.fromkeys(quoted)][:_MAX_WORDS]:
-        # Without a folder, `.read` between two quoted texts would look like a file that is yet to be made.
-        if "/" in path or path[:1].isalnum() or os.path.isfile(absolute(path, call.cwd) or ""):
-            disk.read(path, call.cwd)

@@ -1,15 +1,15 @@
-"""What a call will do to the text of each file that it writes. Only checks need this, so it is imported late."""
+"""Works out what a call will do to the text of each file that it writes. Only checks and `when` need this."""
 
 from __future__ import annotations
 
+import json
 import os
 
 from rulecue.core.events import PATCH, POWERSHELL, SHELL, Call, CellEdit
 from rulecue.core.records import Record
 from rulecue.touches import patch
-from rulecue.touches.model import ALTER, COPY, PUT, UNKNOWN, UNKNOWN_PART, Change, Touches
-from rulecue.touches.programs import UNKNOWN_WORD
-from rulecue.touches.writes.drafts import MAX_BYTES, Draft, Drafts
+from rulecue.touches.model import ALTER, COPY, PUT, UNKNOWN, UNKNOWN_PART, UNKNOWN_WORD, PlannedChange, Touches
+from rulecue.touches.writes.drafts import MAX_BYTES, Drafts, PlannedFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,24 +19,24 @@ __all__ = ["MAX_BYTES", "Write", "describe"]
 
 
 class Write(Record):
-    """One file, as a whole call leaves it. Texts have line feeds for line ends, and no byte-order mark."""
+    """What a whole call does to one file. Its texts end lines with a line feed, and have no byte-order mark."""
 
     file: str
-    # The text on disk now: empty if there is no file, None if it is binary or over MAX_BYTES. After a move or a
-    # copy it is the source's text, so that only what the call changes besides is new.
+    # The text on disk now, which is empty if there is no file, and None if the file is binary or over MAX_BYTES. For a
+    # move or a copy it is the source's text, so that only the call's other changes count as new.
     before: str | None
-    # The text once the call has run: empty if the file is deleted, None if it cannot be known.
+    # The text after the call, which is empty if the file is deleted, and None if it cannot be known.
     after: str | None
-    # The text that the call puts in and takes out, to judge by when `after` or `before` is None.
+    # The text that the call puts in and takes out. Checks use these when `after` or `before` is None.
     added: str = ""
     removed: str = ""
-    # Whether the call spells out its new text, in `after` or else in `added`. A delete and a move do.
+    # Whether `after`, or else `added`, has all the new text. This is also true for a delete and a move.
     is_known: bool = False
     # Whether the file is removed or moved away.
     deletes: bool = False
     # The source of a move or a copy.
     moved_from: str = ""
-    # Whether the file is only restored by git or formatted, which is not the agent's text.
+    # Whether the file is only formatted or restored by git, so that its new text is not the agent's.
     rearranges: bool = False
     # Whether the file's text comes from git, as after `git restore FILE` or `git show REV:FILE > FILE`.
     from_git: bool = False
@@ -47,37 +47,41 @@ class Write(Record):
 
 
 def describe(call: Call, cwd: str, touches: Touches, files: Container[str] | None = None) -> list[Write]:
-    """For a call that has not run yet. With `files`, only those are described, and no others are read needlessly."""
+    """Describe the writes of a call that has not run yet. If `files` is given, describe only the writes to those."""
     wanted = [file for file in touches.writes if files is None or file in files]
     drafts = Drafts()
     if call.cell:
         return [_cell_write(file, drafts.on_disk(file), call.cell) for file in wanted]
     if call.kind in (SHELL, POWERSHELL):
-        drafts.apply(_bearing_on(wanted, touches.changes))
+        drafts.apply(_changes_to(wanted, touches.changes))
     elif call.kind == PATCH:
-        drafts.apply(_bearing_on(wanted, patch.changes(call.target, cwd)))
+        drafts.apply(_changes_to(wanted, patch.changes(call.target, cwd)))
     elif call.content is not None:
-        drafts.apply([Change(PUT, file, call.content) for file in wanted])
+        drafts.apply([PlannedChange(PUT, file, call.content) for file in wanted])
     elif call.edits:
         for file in wanted:
             drafts.edit(file, call.edits)
     else:
-        drafts.apply([Change(ALTER, file) for file in wanted])
+        drafts.apply([PlannedChange(ALTER, file) for file in wanted])
     return [_write(file, drafts) for file in wanted]
 
 
 def _cell_write(file: str, notebook: str | None, cell: CellEdit) -> Write:
-    """How the host will lay out the notebook's JSON is not known, so the cell's own text stands for the change."""
-    from rulecue.touches.writes import notebooks
-
-    removed = notebooks.source_of(notebook or "", cell.replaces)
+    """Describe the edit of a notebook by its cell's text, since the host's layout of the JSON is not known."""
+    try:
+        cells = json.loads(notebook or "")["cells"]
+        # A cell that has no id is named by its position.
+        by_id = {each.get("id", f"cell-{number}"): each for number, each in enumerate(cells)}
+        removed = "".join(by_id[cell.replaces]["source"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        removed = ""
     return Write(
         file, before=notebook, after=None, added=cell.source, removed=removed, is_known=True, surely_changes=True
     )
 
 
-def _bearing_on(files: list[str], changes: Sequence[Change]) -> list[Change]:
-    """The changes to these files, and to those that they are copied from."""
+def _changes_to(files: list[str], changes: Sequence[PlannedChange]) -> list[PlannedChange]:
+    """Return the changes to these files, and to the files that they are copied from."""
     needed = set(files)
     kept = []
     for change in reversed(changes):
@@ -113,7 +117,7 @@ def _write(file: str, drafts: Drafts) -> Write:
     )
 
 
-def _surely_changes(file: str, draft: Draft, on_disk: str | None) -> bool:
+def _surely_changes(file: str, draft: PlannedFile, on_disk: str | None) -> bool:
     if draft.may_not_run:
         return False
     exists = os.path.lexists(file)
@@ -125,6 +129,6 @@ def _surely_changes(file: str, draft: Draft, on_disk: str | None) -> bool:
 
 
 def _readable(text: str) -> str:
-    """Without its unknown lines, and with UNKNOWN_PART for what is unknown inside a line."""
+    """Return a text without its unknown lines, and with UNKNOWN_PART for anything unknown inside a line."""
     lines = text.replace(UNKNOWN_WORD, UNKNOWN).split("\n")
     return "\n".join(line.replace(UNKNOWN, UNKNOWN_PART) for line in lines if line != UNKNOWN)

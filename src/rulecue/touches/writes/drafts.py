@@ -1,4 +1,4 @@
-"""Makes a call's changes on copies of the files in memory."""
+"""Applies a call's changes to copies of the files in memory."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 from rulecue.core.events import Replacement
 from rulecue.core.records import Record
 from rulecue.touches import model
-from rulecue.touches.model import UNKNOWN, Change
+from rulecue.touches.model import UNKNOWN, PlannedChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 MAX_BYTES = 1 << 21
 
 
-class Draft(Record):
-    """A file after some of the changes."""
+class PlannedFile(Record):
+    """The state of one file after the changes that have been applied so far."""
 
-    # None once it cannot be known. It may have UNKNOWN in it.
+    # This is None once the text cannot be known. It may also have UNKNOWN in it.
     text: str | None
-    # The file on disk that the text grew from. Empty if it was written from nothing.
+    # The file on disk that the text started from, or "" if the call wrote all of it.
     origin: str = ""
     added: str = ""
     removed: str = ""
@@ -29,14 +29,14 @@ class Draft(Record):
     # Whether the call writes any text of its own, and whether some of it is only known once the call has run.
     is_authored: bool = False
     has_unknown_lines: bool = False
-    # Whether git or a formatter had a hand in it.
+    # Whether git or a formatter changed the file, and whether git restored it.
     is_rearranged: bool = False
     is_restored: bool = False
     # Whether some of the added text comes from a saved diff.
     is_copied: bool = False
     may_not_run: bool = False
 
-    def rewritten(self, text: str | None, added: str, removed: str = "") -> Draft:
+    def rewritten(self, text: str | None, added: str, removed: str = "") -> PlannedFile:
         return self.replace(
             text=text,
             added=self.added + added,
@@ -48,21 +48,24 @@ class Draft(Record):
 
 
 class Drafts:
+    """The planned state of each file that a call changes. The disk is only read."""
+
     def __init__(self) -> None:
-        self._drafts: dict[str, Draft] = {}
+        self._drafts: dict[str, PlannedFile] = {}
         self._texts: dict[str, str | None] = {}
 
     def on_disk(self, file: str) -> str | None:
+        """Return a file's present text: "" if it is missing, and None if it is binary or too large."""
         if file not in self._texts:
             self._texts[file] = _read(file)
         return self._texts[file]
 
-    def of(self, file: str) -> Draft:
+    def of(self, file: str) -> PlannedFile:
         if file in self._drafts:
             return self._drafts[file]
-        return Draft(self.on_disk(file), origin=file if os.path.lexists(file) else "")
+        return PlannedFile(self.on_disk(file), origin=file if os.path.lexists(file) else "")
 
-    def apply(self, changes: Sequence[Change]) -> None:
+    def apply(self, changes: Sequence[PlannedChange]) -> None:
         for change in changes:
             draft = self._changed(change)
             is_copied = draft.is_copied or change.is_copied
@@ -71,31 +74,31 @@ class Drafts:
     def edit(self, file: str, edits: Sequence[Replacement]) -> None:
         draft = self.of(file)
         for edit in edits:
-            old, new = _plain(edit.old), _plain(edit.new)
+            old, new = _normalized(edit.old), _normalized(edit.new)
             text = None if draft.text is None else _replaced(draft.text, old, new, everywhere=edit.everywhere)
             draft = draft.rewritten(text, _as_lines(new), _as_lines(old))
         self._drafts[file] = draft
 
-    def _changed(self, change: Change) -> Draft:
-        draft, text = self.of(change.file), _plain(change.text)
+    def _changed(self, change: PlannedChange) -> PlannedFile:
+        draft, text = self.of(change.file), _normalized(change.text)
         match change.action:
             case model.PUT if change.may_not_run and draft.added:
                 # Either text may be the one that stays.
                 return draft.rewritten(None, text)
             case model.PUT:
-                return Draft("").rewritten(text, text)
+                return PlannedFile("").rewritten(text, text)
             case model.APPEND:
                 return draft.rewritten(None if draft.text is None else draft.text + text, text)
             case model.APPLY_PATCH | model.APPLY_DIFF:
                 return _patched(draft, change.action, text)
             case model.DELETE:
-                return Draft("", is_deleted=True)
+                return PlannedFile("", is_deleted=True)
             case model.COPY if change.source in self._drafts or os.path.isfile(change.source):
                 return self.of(change.source)
             case model.FORMAT:
                 return draft.replace(text=None, is_rearranged=True)
             case model.RESTORE:
-                return Draft(None, origin=change.file, is_rearranged=True, is_restored=True)
+                return PlannedFile(None, origin=change.file, is_rearranged=True, is_restored=True)
         return draft.replace(text=None, is_deleted=False, is_authored=True, has_unknown_lines=True)
 
 
@@ -112,11 +115,11 @@ def _read(file: str) -> str | None:
         return None
     if len(data) > MAX_BYTES or b"\0" in data:
         return None
-    return _plain(data.decode(errors="replace"))
+    return _normalized(data.decode(errors="replace"))
 
 
-def _plain(text: str) -> str:
-    """File tools match text whatever its line ends are, and a check must not see a change in them."""
+def _normalized(text: str) -> str:
+    """Drop a byte-order mark and Windows line ends, which file tools ignore and a check must not see as a change."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
@@ -129,9 +132,9 @@ def _has_unknown_lines(text: str) -> bool:
 
 
 def _replaced(text: str, old: str, new: str, *, everywhere: bool) -> str | None:
-    """None where the tool would refuse, or would have to guess."""
+    """Return the text after one edit, or None if the tool would refuse the edit or would have to guess."""
     if not old:
-        # This is how an edit makes a file.
+        # An edit with no old text creates the file.
         return None if text else new
     count = text.count(old)
     if count == 0 or (count > 1 and not everywhere) or count * (len(new) - len(old)) > MAX_BYTES:
@@ -139,7 +142,7 @@ def _replaced(text: str, old: str, new: str, *, everywhere: bool) -> str | None:
     return text.replace(old, new)
 
 
-def _patched(draft: Draft, action: str, body: str) -> Draft:
+def _patched(draft: PlannedFile, action: str, body: str) -> PlannedFile:
     from rulecue.touches.writes import hunks
 
     parsed = hunks.parse(body)

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-# Bounds the time that looking for the hunks' places can take.
+# This limits the time that finding the hunks in the text can take.
 _MAX_LINES_TIMES_HUNKS = 5_000_000
 _NO_LINE_END = "\\"
 _END_OF_FILE = "*** End of File"
@@ -24,30 +24,32 @@ _LENIENCIES: tuple[Callable[[str], str], ...] = (
 )
 
 
-class Hunk(Record):
-    # What follows the `@@`: line numbers in a diff, and in a patch a line that comes somewhere before the hunk.
+class PatchHunk(Record):
+    """One block of changed lines, with the unchanged lines around it."""
+
+    # The text after `@@`: line numbers in a diff, and in a patch a line that comes somewhere before the hunk.
     header: str
-    # As written, each with its mark.
+    # Each line starts with its mark: a space, `+` or `-`.
     lines: list[str]
 
     def lines_marked(self, marks: str) -> list[str]:
-        """A line that was left empty has lost its space."""
+        """Return the lines that have one of these marks, without it. An empty line counts as marked with a space."""
         return [line[1:] for line in self.lines if (line[:1] or " ") in marks]
 
 
-def parse(body: str) -> list[Hunk]:
+def parse(body: str) -> list[PatchHunk]:
     # A patch's first hunk needs no header.
-    hunks = [Hunk("", [])]
+    hunks = [PatchHunk("", [])]
     for line in body.split("\n*** End Patch")[0].rstrip("\n").split("\n"):
         if line.startswith("@@"):
-            hunks.append(Hunk(line.removeprefix("@@").removeprefix(" "), []))
+            hunks.append(PatchHunk(line.removeprefix("@@").removeprefix(" "), []))
         elif line.startswith((" ", "+", "-", _NO_LINE_END, _END_OF_FILE)) or (not line and hunks[-1].lines):
             hunks[-1].lines.append(line)
     return [hunk for hunk in hunks if hunk.header or hunk.lines]
 
 
-def apply_patch(text: str, hunks: list[Hunk]) -> str | None:
-    """As Codex does: each hunk is looked for after the one before, and one with no old lines goes to the end."""
+def apply_patch(text: str, hunks: list[PatchHunk]) -> str | None:
+    """Apply hunks as Codex does, each after the one before. Return None if one of them is not found."""
     lines = _lines(text)
     if len(lines) * len(hunks) > _MAX_LINES_TIMES_HUNKS:
         return None
@@ -62,13 +64,14 @@ def apply_patch(text: str, hunks: list[Hunk]) -> str | None:
             search_from = anchor + 1
         old, new = hunk.lines_marked(" -"), hunk.lines_marked(" +")
         if not old:
+            # Codex puts a hunk that has no old lines at the end of the file.
             appended += new
             continue
         if _END_OF_FILE in hunk.lines:
             search_from = max(search_from, len(lines) - len(old))
         start = _seek(lines, old, search_from)
         if start is None and old[-1] == "":
-            # That empty line only parted this hunk from the next.
+            # That empty line only separated this hunk from the next.
             old, new = old[:-1], new[:-1] if new[-1:] == [""] else new
             start = _seek(lines, old, search_from)
         if start is None:
@@ -78,8 +81,8 @@ def apply_patch(text: str, hunks: list[Hunk]) -> str | None:
     return "".join(line + "\n" for line in result + lines[copied:] + appended)
 
 
-def apply_diff(text: str, hunks: list[Hunk]) -> str | None:
-    """As `git apply` does: a hunk goes where its old lines are, as near as possible to the line that it names."""
+def apply_diff(text: str, hunks: list[PatchHunk]) -> str | None:
+    """Apply hunks as `git apply` does, each as near as possible to its line number. Return None if one is not found."""
     lines = _lines(text)
     if len(lines) * len(hunks) > _MAX_LINES_TIMES_HUNKS:
         return None
@@ -104,8 +107,8 @@ def apply_diff(text: str, hunks: list[Hunk]) -> str | None:
     return patched if ends_line else patched.removesuffix("\n")
 
 
-def _leaves_last_line_open(hunk: Hunk) -> bool:
-    """Whether "\\ No newline at end of file" follows a line of the new text."""
+def _leaves_last_line_open(hunk: PatchHunk) -> bool:
+    """Return whether "\\ No newline at end of file" follows a line of the new text."""
     pairs = zip(hunk.lines, hunk.lines[1:], strict=False)
     return any(following.startswith(_NO_LINE_END) and not line.startswith("-") for line, following in pairs)
 
