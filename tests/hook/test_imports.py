@@ -50,4 +50,8 @@ def test_the_warm_path_imports_little(repo):
     for_shell = always + ", fnmatch"
     assert beyond(for_shell, agent.payload("before", *agent.tool("shell", "git status && cat a.md"))) == set()
     assert beyond(for_shell, agent.payload("after", *agent.tool("shell", "cd docs && cat a.md | wc"))) == set()
-    assert beyond(always + ", sqlite3", agent.payload("before", *agent.tool("write", "src/a.ts"))) == set()
+    # Only a delivery opens the ledger, and asks git whether the file is ignored.
+    assert (
+        beyond(always + ", sqlite3, subprocess, tempfile", agent.payload("before", *agent.tool("write", "src/a.ts")))
+        == set()
+    )
