@@ -62,3 +62,29 @@ def test_all_commands_count_rules_alike(varied):
     assert [re.findall(r"(\d+) rules to deliver", done.stdout) for done in texts] == [["5"]] * 3
     stats = varied.json("stats")
     assert len(stats["never_fired"] + stats["match_nothing"]) == 5
+
+
+def test_searched_documents_are_told_from_those_that_are_left_out(repo):
+    repo.config(search=[".trellis/spec/", "docs/", "handbok/"])
+    repo.write(".trellis/spec/errors.md", "Never hide an error.")
+    repo.write(".trellis/spec/template.md", "# Hooks\n\n(To be filled by the team)")
+    repo.rule("nowhere", [])
+    repo.write("docs/style.md", "Keep lines short.")
+    repo.rule("scoped", "src/**", folder="docs")
+    searched = [".trellis/spec/errors.md", "docs/style.md"]
+
+    rules = {entry["path"]: entry for entry in repo.json("list")["rules"]}
+    assert [path for path, entry in rules.items() if entry["triggers"] == ["search"] and entry["searched"]] == searched
+    assert {path: entry["reason"] for path, entry in rules.items() if not entry["delivered"]} == {
+        ".trellis/spec/nowhere.md": "it has `paths: []`, so it governs no file and is not searched",
+        ".trellis/spec/template.md": "it has not been filled in",
+        "docs/scoped.md": "it is in no rule folder",
+        "handbok/": "`search` names it, and it is not there",
+    }
+    assert "Searched for what a change needs" in repo.run("list").stdout
+
+    assert [entry["path"] for entry in repo.json("explain", "src/api/users.ts")["searched"]] == searched
+    own = repo.json("explain", "docs/style.md")
+    assert own["as_rule"]["searched"] and [entry["path"] for entry in own["searched"]] == searched[:1]
+    notes = [finding["file"] for finding in repo.json("check")["findings"] if finding["code"] == "left-out"]
+    assert notes == ["docs/scoped.md", "handbok/"]

@@ -1,4 +1,4 @@
-"""`rulecue explain`."""
+"""`rulecue explain` says why each rule applies to a file or a folder, or does not."""
 
 from __future__ import annotations
 
@@ -33,6 +33,9 @@ def run(arguments: Namespace) -> int:
     _print_heading(report)
     for rule in report["rules"]:
         _print_rule(rule, report.get("files"))
+    if searched := [entry["path"] for entry in report["searched"]]:
+        say()
+        say(f"Searched for what a change needs: {some(searched)}")
     _print_misses(report)
     _print_left_out(report)
     if report["problems"]:
@@ -52,7 +55,9 @@ def _print_heading(report: Entry) -> None:
     if ignored := report["ignored"]:
         say(f"Git ignores it, by `{ignored['pattern']}`, so only a pattern with `{ignored['name']}` in it counts.")
     own = report.get("as_rule")
-    if own and own["delivered"]:
+    if own and own["searched"]:
+        say("It is searched for what a change to any other file needs.")
+    elif own and own["delivered"]:
         say(f"It is a rule itself, and governs {count(own['files'], 'file')}.")
     elif own:
         say((f"It is a rule itself, and is not delivered: {own['reason']}.", "yellow"))

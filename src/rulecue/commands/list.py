@@ -1,4 +1,4 @@
-"""`rulecue list`."""
+"""`rulecue list` shows every rule file, and how it reaches an agent or why it does not."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     workspace = Workspace()
-    entries = [_entry(workspace, rule.path, rule) for rule in workspace.rules if rule.is_active]
+    entries = [_entry(workspace, rule.path, rule) for rule in workspace.rules if rule.is_active or rule.is_searched]
     entries += [_entry(workspace, each.path, each.rule) | each.as_json() for each in inventory.undelivered(workspace)]
     entries.sort(key=lambda entry: entry["path"])
     if not arguments.files:
@@ -37,7 +37,8 @@ def run(arguments: Namespace) -> int:
     say((str(totals), "bold"), f"; {count(unread, 'other place')} with rules that are not read" if unread else "")
     if not entries:
         say("`rulecue init` shows how to write the first.")
-    _print_delivered([entry for entry in entries if entry["delivered"]])
+    _print_delivered([entry for entry in entries if entry["delivered"] and not entry["searched"]])
+    _print_searched([entry for entry in entries if entry["searched"]])
     _print_undelivered([entry for entry in entries if not entry["delivered"]])
     for entry in entries:
         if entry.get("governed"):
@@ -48,7 +49,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _entry(workspace: Workspace, path: str, rule: Rule | None) -> Entry:
-    """Without a rule, it is a file or a folder that was not read."""
+    """Describe a rule or, without one, a file or a folder that was not read."""
     directives = (rule and rule.directives) or Directives()
     governed = workspace.governed.get(rule.file, []) if rule and rule.patterns else []
     copies = [copy.path for copy in workspace.library.copies(rule)] if rule else [path]
@@ -56,7 +57,8 @@ def _entry(workspace: Workspace, path: str, rule: Rule | None) -> Entry:
         "path": path,
         "format": rule and rule.format,
         "description": rule and rule.description,
-        "delivered": bool(rule and rule.is_active),
+        "delivered": bool(rule and (rule.is_active or rule.is_searched)),
+        "searched": bool(rule and rule.is_searched),
         "triggers": inventory.triggers(rule) if rule else [],
         "patterns": [inventory.as_written(rule, pattern) for pattern in rule.patterns] if rule else [],
         "when": [expression.source for expression in directives.when],
@@ -74,7 +76,7 @@ def _entry(workspace: Workspace, path: str, rule: Rule | None) -> Entry:
 
 
 def _print_delivered(entries: list[Entry]) -> None:
-    """Each copy stands under the fullest."""
+    """Print a table of rules, with each one's copies under it."""
     if not entries:
         return
     rows = []
@@ -83,6 +85,12 @@ def _print_delivered(entries: list[Entry]) -> None:
         rows.append((entry["files"], entry["chars"], entry["format"], name, _trigger_in_words(entry)))
     say_heading("Delivered")
     say_table(("files", "characters", "format", "rule", "triggered by"), rows)
+
+
+def _print_searched(entries: list[Entry]) -> None:
+    if entries:
+        say_heading("Searched for what a change needs")
+        say_table(("characters", "document"), [(entry["chars"], entry["path"]) for entry in entries])
 
 
 def _trigger_in_words(entry: Entry) -> str:

@@ -1,4 +1,4 @@
-"""`rulecue match`."""
+"""`rulecue match` names the rules that govern some files, or prints their text."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def _print_names(workspace: Workspace, files: list[str], *, headed: bool) -> Non
 
 
 def _changed(root: str, revision: str) -> list[str]:
-    """Both names of a renamed file count. Files that git does not track yet count unless two commits are compared."""
+    """Return the changed paths: both names of a renamed file, and untracked files unless two commits are compared."""
     from rulecue.checks import differences
 
     files = {each.file(path) for each in differences.since(root, revision) for path in each.changed}

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import bisect
 import contextlib
+import difflib
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulecue.core.problems import NOTE
 from rulecue.core.text import count
-from rulecue.reports import inventory, paths
-from rulecue.reports.near_misses import near_miss
+from rulecue.reports import inventory
 from rulecue.reports.workspace import Workspace
 from rulecue.rules.formats import dialect_of
 from rulecue.rules.globs import MATCH_ALL, fold, rank_of
@@ -28,14 +29,16 @@ EXCLUDED, NEAR_MISSES = "excluded", "near_misses"
 
 
 def of_file(workspace: Workspace, file: str) -> Entry:
+    """Return the report of `rulecue explain` for a file."""
     path = workspace.shown(file)
     matches = workspace.library.match([file])
     report = {"file": path, "rules": [_applies(rank, match) for rank, match in enumerate(matches, 1)]}
     undelivered = inventory.undelivered(workspace)
-    return report | _the_rest(workspace, [file], matches, undelivered) | _as_a_rule(workspace, file, undelivered)
+    return report | _context(workspace, [file], matches, undelivered) | _as_a_rule(workspace, file, undelivered)
 
 
 def of_folder(workspace: Workspace, folder: str) -> Entry:
+    """Return the report of `rulecue explain` for a folder."""
     inside = workspace.files_in(folder)
     # Where there is no file to go by, a new one stands in.
     stand_in = os.path.join(folder, "_")
@@ -43,7 +46,7 @@ def of_folder(workspace: Workspace, folder: str) -> Entry:
     hits = [hit for each in workspace.hits_of_each(files) for hit in each]
     matches = merge(hits)
     report = {
-        "file": paths.shown(paths.parent(workspace.shown(stand_in))),
+        "file": workspace.shown(stand_in).removesuffix("_") or "./",
         "files": len(inside),
         "governed": len({hit.file for hit in hits}) if inside else 0,
         "rules": [
@@ -51,11 +54,11 @@ def of_folder(workspace: Workspace, folder: str) -> Entry:
             for rank, match in enumerate(matches, 1)
         ],
     }
-    return report | _the_rest(workspace, files, matches, inventory.undelivered(workspace))
+    return report | _context(workspace, files, matches, inventory.undelivered(workspace))
 
 
 def _applies(position: int, match: Match) -> Entry:
-    # The pattern is one of the copy that is named, if any of its own matches: in a folder, the one for most files.
+    """Describe a rule that applies. Its pattern is the one for most files, from the copy that is sent if possible."""
     hits = [hit for hit in match.hits if hit.rule is match.rule] or match.hits
     uses = Counter(hit.pattern for hit in hits)
     hit = min(hits, key=lambda hit: (-uses[hit.pattern], hit.rank))
@@ -86,38 +89,51 @@ def _why_this_rank(match: Match) -> str:
     return ", ".join(count(number, noun) for noun, number in counts.items())
 
 
-def _the_rest(
+def _context(
     workspace: Workspace, files: list[str], matches: list[Match], undelivered: list[inventory.Undelivered]
 ) -> Entry:
-    """The rules that do not apply, and what else bears on these files."""
+    """Return the rest of a report: what is searched, the rules that do not apply, and the problems."""
     library = workspace.library
-    shown = sorted(map(workspace.shown, files), key=str.lower)
     indexes = dict.fromkeys(index for file in files for index in library.indexes(file))
     rules = [rule for index in indexes for rule in index.rules()]
-    matched = {rule.file for match in matches for rule in (*match.copies, *(hit.rule for hit in match.hits))}
     ignored = library.ignored(files[0]) if len(files) == 1 else None
+    searched = dict.fromkeys(rule for file in files for rule in library.searched(file) if rule.file != file)
+    prefixes = {rule.prefix for rule in rules} | {""}
+    problems = [*library.personal.problems, *(problem for index in indexes for problem in index.problems())]
+    return {
+        **_misses(workspace, rules, files, matches, ignored.name if ignored else ""),
+        "searched": [{"path": rule.path, "chars": rule.size} for rule in searched if not ignored],
+        "left_out": [each.as_json() for each in undelivered if not each.rule or each.rule.prefix in prefixes],
+        "ignored": ignored and {"name": ignored.name, "pattern": ignored.pattern},
+        "problems": [problem.as_json() for problem in problems if problem.level != NOTE],
+    }
+
+
+def _misses(
+    workspace: Workspace, rules: list[Rule], files: list[str], matches: list[Match], ignored_name: str
+) -> Entry:
+    """Return the rules that exclude the files, and those that nearly match them. Of copies, only one is named."""
+    shown = sorted(map(workspace.shown, files), key=str.lower)
+    matched = {hit.rule for match in matches for hit in match.hits}
     report: Entry = {EXCLUDED: [], NEAR_MISSES: []}
-    told: set[Rule] = set()
+    named: set[Rule] = set()
     for rule in rules:
         below = [fold(path.removeprefix(rule.prefix)) for path in shown if path.startswith(rule.prefix)]
-        if rule.file in matched:
+        found = None
+        if rule not in matched:
+            found = _why_not(rule, below, ignored_name)
+        elif len(files) > 1:
             # In a folder, a rule may govern some files and exclude others.
-            found = _exclusion(rule.patterns, below) if len(files) > 1 else None
-        else:
-            found = _why_not(rule, below, ignored.name if ignored else "")
-        if found and told.isdisjoint(library.copies(rule)):
+            found = _exclusion(rule.patterns, below)
+        if found and named.isdisjoint(workspace.library.copies(rule)):
             kind, fields = found
-            told.add(rule)
+            named.add(rule)
             report[kind].append({"path": rule.path, **fields})
-    prefixes = {rule.prefix for rule in rules} | {""}
-    report["left_out"] = [each.as_json() for each in undelivered if not each.rule or each.rule.prefix in prefixes]
-    report["ignored"] = ignored and {"name": ignored.name, "pattern": ignored.pattern}
-    problems = [*library.personal.problems, *(problem for index in indexes for problem in index.problems())]
-    report["problems"] = [problem.as_json() for problem in problems if problem.level != NOTE]
     return report
 
 
 def _exclusion(patterns: Sequence[Pattern], below: list[str]) -> tuple[str, Entry] | None:
+    """Describe the first exclusion that takes back one of the paths, if any does."""
     if not any(pattern.excludes for pattern in patterns):
         return None
     for matching in _matching(patterns, below):
@@ -128,13 +144,14 @@ def _exclusion(patterns: Sequence[Pattern], below: list[str]) -> tuple[str, Entr
 
 
 def _matching(patterns: Sequence[Pattern], below: list[str]) -> Iterator[list[Pattern]]:
-    """For each path, the patterns that match it."""
+    """Yield, for each path, the patterns that match it."""
     for path in below:
         names = path.split("/")
         yield [pattern for pattern in patterns if rank_of(pattern, names)]
 
 
 def _why_not(rule: Rule, below: list[str], ignored_name: str) -> tuple[str, Entry] | None:
+    """Say why a rule governs none of the paths below its folder, if it comes close to governing one."""
     patterns = rule.patterns or _unused_patterns(rule)
     if not patterns:
         return None
@@ -150,15 +167,49 @@ def _why_not(rule: Rule, below: list[str], ignored_name: str) -> tuple[str, Entr
         else:
             reason = "no rule governs its own file"
         return NEAR_MISSES, {"pattern": inventory.as_written(rule, included), "line": included.line, "reason": reason}
-    for pattern in rule.patterns:
-        for path in () if pattern.excludes else _most_like(pattern.written, below):
-            if how := near_miss(pattern.written, dialect_of(rule.format), path):
+    for pattern in [pattern for pattern in rule.patterns if not pattern.excludes]:
+        for path in _most_like(pattern.written, below):
+            if how := _near_miss(pattern.written, dialect_of(rule.format), path):
                 return NEAR_MISSES, {"pattern": pattern.written, "line": pattern.line, "reason": how}
     return None
 
 
+def _near_miss(written: str, dialect: str, path: str) -> str | None:
+    """Say what small change would make a pattern match a path, if there is one."""
+
+    def fits(pattern: str, names: str = path) -> bool:
+        try:
+            return rank_of(compile_pattern(pattern, 0, dialect), names.split("/")) is not None
+        except BadPattern:
+            return False
+
+    bare = written.removeprefix("./").lstrip("/")
+    folder, slash, name = bare.rpartition("/")
+    if fits(written.lower(), path.lower()):
+        return "it differs only in letter case"
+    if not name.startswith("*") and fits(bare + "/"):
+        return f"it names a folder; `{bare}/` would match"
+    if slash and "*" in name and fits(deeper := f"{folder}/**/{name}".removesuffix("/*")):
+        return f"`*` stays in one folder; `{deeper}` would match"
+    if fits(f"**/{bare}"):
+        return f"it starts at the root; `**/{bare}` would match"
+    stem = re.sub(r"\.(?:\w+|\{[\w,]+\})$", "", bare)
+    if stem != bare and re.search(r"\w", stem) and fits(stem + ".*"):
+        return "it is for another file type"
+    return next((reason for pattern, reason in _respellings(bare, path) if fits(pattern)), None)
+
+
+def _respellings(pattern: str, path: str) -> Iterator[tuple[str, str]]:
+    """Yield the pattern with one of its names replaced by a similar name of the path, and a sentence that says so."""
+    names = pattern.split("/")
+    for at, name in enumerate(names):
+        if "*" not in name:
+            for close in difflib.get_close_matches(name, path.split("/"), cutoff=0.8):
+                yield "/".join([*names[:at], close, *names[at + 1 :]]), f"it has `{name}` where the path has `{close}`"
+
+
 def _unused_patterns(rule: Rule) -> list[Pattern]:
-    """Those that a rule has in its frontmatter though it is not delivered by path."""
+    """Return the patterns in the frontmatter of a rule that is not delivered by path."""
     if rule.file_hash:
         with contextlib.suppress(BadFrontmatter, BadPattern):
             written = [
@@ -169,19 +220,20 @@ def _unused_patterns(rule: Rule) -> list[Pattern]:
 
 
 def _most_like(written: str, below: list[str]) -> list[str]:
-    """Looking for a near miss is slow, so of a folder's sorted files only the pattern's neighbours are tried."""
+    """Return the sorted paths on either side of a pattern. Trying all of them for a near miss would be slow."""
     at = bisect.bisect(below, written.removeprefix("./").lstrip("/").lower(), key=str.lower)
     return below[max(at - 1, 0) : at + 1]
 
 
 def _as_a_rule(workspace: Workspace, file: str, undelivered: list[inventory.Undelivered]) -> Entry:
-    """Someone who names a rule's own file mostly wants to know what becomes of that rule."""
+    """Say whether a file that is itself a rule is delivered, which is mostly why someone names such a file."""
     path = workspace.shown(file)
+    fields: Entry = {"delivered": False, "searched": False, "files": 0, "reason": None, "fix": None}
     for each in undelivered:
         if each.path == path or (each.path.endswith("/") and path.startswith(each.path) and path.endswith(".md")):
-            return {"as_rule": {"delivered": False, "files": 0, "reason": each.reason, "fix": each.fix or None}}
+            return {"as_rule": fields | {"reason": each.reason, "fix": each.fix or None}}
     rule = workspace.library.rule_at(file)
-    if not rule or not rule.is_active:
+    if not rule or not (rule.is_active or rule.is_searched):
         return {"as_rule": None}
     files = len(workspace.governed.get(rule.file, []))
-    return {"as_rule": {"delivered": True, "files": files, "reason": None, "fix": None}}
+    return {"as_rule": fields | {"delivered": True, "searched": rule.is_searched, "files": files}}

@@ -1,4 +1,4 @@
-"""What became of each of a file's rules in a rehearsal, as its log tells."""
+"""Reads from the log of a simulated conversation how much of each of a file's rules was sent."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Every file that is a rule or looks like one, with how it reaches an agent or why it does not."""
+"""Says of every file that is a rule, or looks like one, how it reaches an agent or why it does not."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from rulecue.core.problems import NOTE
-from rulecue.reports.scoping.survey import specs_to_scope
+from rulecue.reports.specs import SPECS, is_opted_out
 from rulecue.reports.workspace import Workspace
 from rulecue.rules import left_out
+from rulecue.rules.formats import DOCUMENT
 from rulecue.rules.model import Pattern, Rule
+from rulecue.rules.parse import reader
+from rulecue.rules.parse.scope import NO_PATTERNS
 
-SCOPE_CURE = "run `rulecue scope`, which proposes `paths`"
+_SEARCH_IT = f"add `{SPECS}` to `search`, as `rulecue init` does, or give it `paths`, which `rulecue scope` can propose"
 
 
 @dataclass(frozen=True)
@@ -29,32 +32,40 @@ class Undelivered:
 
 
 def undelivered(workspace: Workspace) -> list[Undelivered]:
-    noted = {entry.path: entry for entry in left_out.find(workspace.library, workspace.files)}
-    to_scope = set(specs_to_scope(workspace))
-    delivered = {rule.content_id: rule for rule in workspace.rules if rule.is_active}
-    found = []
+    """Return, by path, whatever is or looks like a rule and is neither delivered nor searched."""
+    delivered = {rule.content_id: rule.path for rule in workspace.rules if rule.is_active or rule.is_searched}
+    found = {}
+    for entry in left_out.find(workspace.library, workspace.files):
+        found[entry.path] = Undelivered(entry.path, entry.reason, entry.cure, None)
     for rule in workspace.rules:
-        if rule.is_active:
-            continue
-        reason, fix = rule.unscoped, rule.cure
-        if problem := next((problem for problem in rule.problems if problem.level != NOTE), None):
-            reason, fix = problem.message, problem.fix
-        elif rule in to_scope:
-            fix = SCOPE_CURE
-        elif rule.size and rule.content_id in delivered:
-            reason, fix = f"{reason}, but its text is delivered as {delivered[rule.content_id].path}", ""
-        elif rule.path in noted:
-            fix = noted[rule.path].cure
-            if noted[rule.path].code == "no-paths":
-                reason = f"{reason}, and `rulecue scope` proposes none"
-        found.append(Undelivered(rule.path, reason, fix, rule))
-    read = {rule.path for rule in workspace.rules}
-    found += [Undelivered(path, entry.reason, entry.cure, None) for path, entry in noted.items() if path not in read]
-    return sorted(found, key=lambda each: each.path)
+        if not (rule.is_active or rule.is_searched):
+            reason, fix = _reason_and_fix(rule, delivered)
+            found[rule.path] = Undelivered(rule.path, reason, fix, rule)
+    return [found[path] for path in sorted(found)]
+
+
+def _reason_and_fix(rule: Rule, delivered: dict[str, str]) -> tuple[str, str]:
+    """Explain a rule that is not delivered. `delivered` maps the content ids of those that are to their paths."""
+    for problem in rule.problems:
+        if problem.level != NOTE:
+            return problem.message, problem.fix
+    if rule.size and rule.content_id in delivered:
+        return f"{rule.unscoped}, but its text is delivered as {delivered[rule.content_id]}", ""
+    is_spec = rule.format == "trellis" and rule.unscoped == NO_PATTERNS
+    if not rule.file_hash or not (is_spec or rule.format == DOCUMENT.name):
+        return rule.unscoped, rule.cure
+    document = reader.read_document(rule)
+    if is_opted_out(document) and is_spec:
+        return "it has `paths: []`, so it governs no file and is not searched", ""
+    if not rule.size or reader.is_unfilled_template(document.body):
+        return "it has not been filled in", "write it or remove the file"
+    if is_spec:
+        return "it has no `paths` and is not searched", _SEARCH_IT
+    return rule.unscoped, rule.cure
 
 
 def by_cause(entries: list[dict[str, Any]]) -> dict[tuple[str, str | None], list[dict[str, Any]]]:
-    """Entries of a report with the same `reason` and `fix`, so that twenty specs need one sentence."""
+    """Group a report's entries by their `reason` and `fix`, so that twenty specs need one sentence."""
     groups: dict[tuple[str, str | None], list[dict[str, Any]]] = {}
     for entry in entries:
         groups.setdefault((entry["reason"], entry["fix"]), []).append(entry)
@@ -62,18 +73,19 @@ def by_cause(entries: list[dict[str, Any]]) -> dict[tuple[str, str | None], list
 
 
 def as_written(rule: Rule, pattern: Pattern) -> str:
-    """A rule that governs its folder has a pattern of ours, which only makes sense from the root."""
+    """Return a pattern as its author wrote it. The one that we make up for a whole folder is shown from the root."""
     return f"{rule.prefix}**" if rule.by_folder and pattern is rule.patterns[-1] else pattern.written
 
 
 def triggers(rule: Rule) -> list[str]:
-    """Of `folder`, `path`, `content`, `command` and `always`, which is for one that its own tool loads at the start."""
+    """Return what brings a rule to an agent. `always` means that only its own tool loads it, at the start."""
     directives = rule.directives
     applies = {
         "folder": rule.by_folder,
         "path": rule.patterns and not rule.by_folder,
         "content": directives and directives.when,
         "command": directives and directives.commands,
+        "search": rule.is_searched,
         "always": rule.always and not rule.is_active,
     }
     return [name for name, is_so in applies.items() if is_so]

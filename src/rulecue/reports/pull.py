@@ -1,4 +1,4 @@
-"""Pull mode: the rules for given files, for `rulecue match` and the MCP server."""
+"""Looks up the rules of given files, for `rulecue match` and the MCP server."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from rulecue.rules.matches import Match
 
 
 def listing(workspace: Workspace, written: list[str], *, with_bodies: bool) -> list[dict[str, object]]:
+    """Return each file's rules as JSON. The files are paths as a user writes them."""
     found = workspace.matches_of_each([workspace.resolve(path) for path in written])
 
     def entry(match: Match) -> dict[str, object]:
@@ -20,7 +21,7 @@ def listing(workspace: Workspace, written: list[str], *, with_bodies: bool) -> l
 
 
 def full_text(workspace: Workspace, written: list[str]) -> str:
-    """Each rule once and whole, in the tags that the hook uses."""
+    """Return the files' rules, each once and whole, in the tags that the hook uses."""
     blocks, named = [], []
     for match in workspace.library.match(map(workspace.resolve, written)):
         if match.rule.size and (body := workspace.body(match.rule)):

@@ -1,4 +1,4 @@
-"""The project that a command is run in: its files and all its rules."""
+"""Gives a command the project that it is run in, with its files and all its rules."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Workspace:
         return os.path.normpath(os.path.join(self.root, path))
 
     def resolve(self, written: str) -> str:
-        """A path from the command line. It starts from the working folder or the root, whichever has more of it."""
+        """Make a user's path absolute, from the working folder or the root, whichever has more of that path."""
         if os.name == "nt":
             written = with_drive_first(written)
         if "\\" in written and not os.path.lexists(written):
@@ -43,6 +43,7 @@ class Workspace:
         return min(choices, key=_missing_parts)
 
     def shown(self, file: str) -> str:
+        """Return a file's path from the root, or its absolute path if it is outside the project."""
         places = self.library.places(file)
         return places[0].path if places else file
 
@@ -60,12 +61,12 @@ class Workspace:
         return sorted(files)
 
     def files_below(self, folder: str) -> Iterator[str]:
-        """The folder's path ends with a slash."""
+        """Yield the paths below a folder, whose own path starts at the root and ends with a slash."""
         later = itertools.islice(self.files, bisect.bisect(self.files, folder), None)
         return itertools.takewhile(lambda path: path.startswith(folder), later)
 
     def files_in(self, folder: str) -> list[str]:
-        """The absolute paths of those below a folder, which may be in another worktree of the project."""
+        """Return the absolute paths of the files below a folder, which may be in another worktree of the project."""
         place = self.library.places(os.path.join(folder, "_"))[-1]
         listed = self.files if place.root == self.root else sorted(_list_files(place.root))
         start = place.path.removesuffix("_")
@@ -86,7 +87,7 @@ class Workspace:
 
     @cached_property
     def governed(self) -> dict[str, list[str]]:
-        """For each rule's file, the paths that its own patterns govern. A rule that governs none is absent."""
+        """Map each rule's file to the paths that its own patterns govern. A rule that governs none is absent."""
         governed: dict[str, list[str]] = {}
         for path, hits in zip(self.files, self.hits_of_each([*map(self.absolute, self.files)]), strict=True):
             for rule_file in {hit.rule.file for hit in hits}:
@@ -94,10 +95,11 @@ class Workspace:
         return governed
 
     def matches_of_each(self, files: list[str]) -> Iterator[list[Match]]:
-        """What each of many files would get if it were touched alone, in their order."""
+        """Yield, for each of many files in turn, the rules that it would get if it were touched alone."""
         return map(merge, self.hits_of_each(files))
 
     def hits_of_each(self, files: list[str]) -> Iterator[list[Hit]]:
+        """Yield the hits of each of many files in turn, and show the progress."""
         progress = Progress("Matching files")
         for start in range(0, len(files), _BATCH):
             progress(start, len(files))
@@ -110,7 +112,7 @@ class Workspace:
 
 
 def warn_if_turned_off(file: str) -> None:
-    """For the commands that rehearse with the hook turned on, whatever the settings say."""
+    """Warn that the hook is off for a file. Commands that simulate the hook do so whatever the settings say."""
     if not Workspace(store=False).library.settings(file).enabled:
         print("rulecue: `enabled` is false, so the hook sends none of this", file=sys.stderr)
 
@@ -123,6 +125,7 @@ def _missing_parts(path: str) -> int:
 
 
 def _list_files(folder: str) -> Iterator[str]:
+    """Yield the files of a checkout and its submodules that git does not ignore. Without git, walk the folder."""
     try:
         deleted = set(git.names(git.run(folder, "ls-files", "-z", "--deleted"))) if git_folders(folder) else None
     except git.GitError:

@@ -129,7 +129,8 @@ def _inactive(rule: Rule) -> LeftOut | None:
     explains_the_folder = name.lower() == "readme.md" and rule.format != "trellis"
     goes_with_a_rule = name != "RULE.md" and os.path.exists(os.path.join(folder, "RULE.md"))
     is_empty = bool(rule.file_hash) and not rule.size and rule.format != "trellis"
-    if explains_the_folder or goes_with_a_rule or is_empty:
+    is_plain_document = rule.format == formats.DOCUMENT.name and not declares_patterns(rule.file)
+    if explains_the_folder or goes_with_a_rule or is_empty or is_plain_document:
         return None
     code = "not-by-path"
     if not rule.file_hash:

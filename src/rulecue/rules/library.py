@@ -62,7 +62,7 @@ class Library:
         # How many rule files were left for the next event.
         self.unread = 0
         self._keep_going = keep_going
-        self._store = store
+        self.stores = store
         self._has_saved = False
         selecting = {key: value for key, value in self._forced.items() if key in _SELECTING_KEYS}
         self._outside = _Layers([], self.defaults, Inherited(None, [], selecting, self.personal.formats))
@@ -138,14 +138,14 @@ class Library:
         if key not in self._bodies:
             from rulecue.rules.store import bodies
 
-            self._bodies[key] = bodies.load(rule, keep=self._store)
+            self._bodies[key] = bodies.load(rule, keep=self.stores)
         return self._bodies[key]
 
     def fingerprints_of(self, file: str) -> list[str]:
         """Return the fingerprints of the passages in a file that the host has loaded."""
         from rulecue.rules.store import context_files
 
-        return context_files.fingerprints(file, keep=self._store)
+        return context_files.fingerprints(file, keep=self.stores)
 
     def copies(self, rule: Rule) -> Sequence[Rule]:
         """Return a rule and its copies in other formats, the fullest first. For one file, use `Hit.copies`."""
@@ -221,7 +221,7 @@ class Library:
             from rulecue.rules.indexing import build
 
             index = build(site, inherited, index, self._keep_going, touched)
-            if self._store and index.save():
+            if self.stores and index.save():
                 self._has_saved = True
                 self.unread += index.stored.unread
         self._loaded.append(index)
@@ -260,7 +260,7 @@ class Library:
         if key not in self._copies:
             from rulecue.rules.copies import copies_of
 
-            self._copies[key] = copies_of(rule, namesakes, store=self._store)
+            self._copies[key] = copies_of(rule, namesakes, store=self.stores)
         return self._copies[key]
 
     def _drop_ignored(self, hits: list[Hit], *, of_checks: bool) -> list[Hit]:

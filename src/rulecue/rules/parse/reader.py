@@ -148,7 +148,7 @@ def _read(source: Source, rule: Rule, depends_on: list[str]) -> Rule:
         body_line=document.body_line,
         portable=portable,
         valid_yaml=valid_yaml,
-        problems=_problems(rule, scope, document, content),
+        problems=_problems(rule, source, scope, document, content),
         included=list(included),
         origins=content.origins,
     )
@@ -186,10 +186,10 @@ def _refused(rule: Rule, source: Source, scope: Scope, refusal: str) -> Rule:
     return rule.replace(unscoped=cause, cure=fix)
 
 
-def _problems(rule: Rule, scope: Scope, document: Document, content: _Text) -> list[Problem]:
+def _problems(rule: Rule, source: Source, scope: Scope, document: Document, content: _Text) -> list[Problem]:
     problems = [*scope.problems, *content.reading.problems, *directives.in_frontmatter(document, rule.path)]
     # The includes of a rule that we do not deliver are its own tool's business.
-    if scope.patterns or scope.by_folder:
+    if scope.patterns or scope.by_folder or source.in_search:
         problems += content.expanded.problems
     if rule.oversized and scope.patterns:
         message = "it is over 2 MiB, so the agent only gets its name"
