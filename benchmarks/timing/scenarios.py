@@ -189,7 +189,7 @@ def after_a_script(bench: Bench) -> Samples:
 def git_status(bench: Bench) -> Samples:
     """Time plain `git status` in the same project, as the measure for the scan after a script."""
     while True:
-        yield programs.run(["git", "status", "--porcelain"], {}, bench.root, bench.home, weigh=bench.weigh)
+        yield programs.run(["git", "status", "--porcelain"], {}, bench.root, bench.home)
 
 
 def plugin_delivery(bench: Bench) -> Samples:
