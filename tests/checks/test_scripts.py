@@ -89,13 +89,16 @@ def test_ignored_files_are_passed_over_and_sub_projects_are_not(repo):
     assert "RULE-js" not in answer.text and "RULE-pkg" in answer.text and places(answer.text) == [("pkg/a.txt", 1)]
 
 
-def test_a_project_without_git_is_looked_through_too(project):
+def test_a_project_without_git_is_scanned_too(project):
     (project.root / ".git").rename(project.root.parent / "moved.git")
     answer = Actor(project).script("echo 'y = 2' >> svc/old.py; echo 'print(1)' >> svc/a.py")
     assert places(answer.context) == [("svc/a.py", 4)]
+    project.write(".gitignore", "build/\n")
+    answer = Actor(project).script("cd svc; mkdir build; echo 'print(1)' | tee build/a.py b.py; mv old.py c.py")
+    assert places(answer.context) == [("svc/b.py", 1)]
 
 
-def test_there_is_no_look_with_scan_off_or_after_a_command_that_only_reads(project):
+def test_there_is_no_scan_with_scan_off_or_after_a_command_that_only_reads(project):
     agent = Actor(project)
     assert agent.act(*agent.tool("shell", "ls | wc -l"), lambda: project.write("svc/a.py", "print(1)\n")).text == ""
     project.config(scan=False)
@@ -107,7 +110,7 @@ def test_a_copy_that_keeps_its_time_is_not_taken_for_a_move(claude):
     assert places(claude.script("cp -p svc/old.py svc/copy.py").context) == [("svc/copy.py", 1)]
 
 
-def test_without_the_event_before_a_script_the_look_goes_by_its_duration(project):
+def test_without_the_event_before_a_script_the_scan_goes_by_its_duration(project):
     project.write("svc/a.py", "print('by a person, for all that is known')\n")
     assert Actor(project, session="untimed").shell("make", before=False).text == ""
     told = Actor(project).shell("make", before=False, duration_ms=60_000).context
