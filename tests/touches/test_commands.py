@@ -99,10 +99,6 @@ def test_words_that_are_not_run_are_no_command(command, words, project):
         "pwsh -enc JwB4ACcAIAA+ACAAcwByAGMALwBuAC4AcAB5AA==",
         "patch -p1 <<E\n*** a/src/a.py\n--- b/src/a.py\n***************\n*** 1 ****\n! old\nE",
         "pwsh -File build.ps1",
-        "black .",
-        "git ls-files | xargs prettier --write",
-        "git stash",
-        "git clean -fd",
     ],
 )
 def test_a_part_that_may_write_unnamed_files_is_unexplained(command, project):

@@ -71,6 +71,7 @@ REWRITE = "echo changed > db/migrations/1.sql"
 @pytest.mark.parametrize(
     ("command", "in_its_place"),
     [
+        ("find db -name '*.sql' -delete", None),
         ("find db -name '*.sql' -exec sed -i '1i changed' {} +", None),
         ("find db -name '*.sql' | xargs sed -i '1i changed'", None),
         ("git -c user.name=T -c user.email=t@example.com commit --allow-empty -m x", None),
@@ -89,3 +90,25 @@ def test_a_write_that_cannot_be_foreseen_brings_its_rule_afterwards(command, in_
     subprocess.run(["bash", "-c", in_its_place or command], cwd=repo.root, check=True, capture_output=True)
 
     assert "RULE-sql" in claude.send(claude.payload("after", *tool, "call")).text
+
+
+@pytest.mark.parametrize(
+    ("command", "in_its_place"),
+    [
+        ("sqlfluff format db", """echo 'select  "a" ,1;' > db/migrations/1.sql"""),
+        ("git -c user.name=T -c user.email=t@example.com stash", None),
+        ("git stash pop", "git -c user.name=T -c user.email=t@example.com stash pop"),
+    ],
+)
+def test_what_a_formatter_or_git_does_by_itself_brings_nothing(command, in_its_place, claude, repo):
+    repo.write("db/migrations/1.sql", "SELECT 'a', 1\n")
+    if command == "git stash pop":
+        subprocess.run(
+            ["bash", "-c", in_its_place.removesuffix(" pop")], cwd=repo.root, check=True, capture_output=True
+        )
+    tool = claude.tool("shell", command)
+
+    assert not claude.send(claude.payload("before", *tool, "call")).text
+    subprocess.run(["bash", "-c", in_its_place or command], cwd=repo.root, check=True, capture_output=True)
+
+    assert not claude.send(claude.payload("after", *tool, "call")).text

@@ -67,7 +67,7 @@ class VirtualDisk:
         self.written: dict[str, str] = {}
         # Something ran that may have written anything.
         self.unexplained = False
-        # A git hook or a formatter may have changed files that the command does not name.
+        # git or one of its hooks may have changed files that the command does not name.
         self.has_side_effects = False
         # git moved the working tree to other commits.
         self.git_moved_tree = False

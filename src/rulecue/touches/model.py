@@ -64,6 +64,7 @@ class Touches(Record):
     # The words of each simple command. A wrapped command is listed with its wrapper, and again without it.
     commands: tuple[tuple[str, ...], ...] = ()
     # Whether some part of the call may write files that are not in `writes`. Such a call is called a script.
+    # The files that a known formatter or `git stash` finds by itself do not count, since their text is not the agent's.
     unexplained: bool = False
     # Whether git moves the working tree to other commits, or the call does nothing but format or restore files.
     rearranges: bool = False

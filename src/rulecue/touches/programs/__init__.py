@@ -56,7 +56,7 @@ class ProgramRunner:
             writes=tuple(path for path in disk.written if model.TEMPORARY not in path),
             changes=tuple(disk.changes),
             commands=tuple(dict.fromkeys(self.commands)),
-            unexplained=disk.unexplained or disk.has_side_effects or disk.git_moved_tree,
+            unexplained=disk.unexplained or disk.has_side_effects,
             rearranges=disk.git_moved_tree or only_formats,
         )
 
@@ -237,7 +237,7 @@ def _format(call: Invocation, disk: VirtualDisk) -> None:
         return
     disk.formatted_or_restored = True
     names: list[str] = []
-    for operand in call.operands or ["."]:
+    for operand in call.operands:
         name = operand.replace(model.NO_MATCH, "")
         if disk.is_file(model.absolute(name, call.cwd)):
             names.append(name)
@@ -246,11 +246,8 @@ def _format(call: Invocation, disk: VirtualDisk) -> None:
             matches = [match for pattern in patterns for match in disk.glob(pattern, call.cwd, recursive=True)]
             names = [kept for kept in names if kept not in matches] if name.startswith("!") else names + matches
         elif looks_like_file(operand) and not name.startswith("-") and model.absolute(name, call.cwd):
-            # An earlier part of the command may create this file.
+            # An earlier part of the command may create this file. Any other word is a folder or an option's value.
             names.append(name)
-        else:
-            # The word may be a folder, in which the formatter finds files by itself.
-            disk.has_side_effects = True
     for name in names:
         disk.write(model.FORMAT, name, call.cwd)
 
@@ -262,6 +259,8 @@ def _run_git_hooks(call: Invocation, disk: VirtualDisk) -> None:
 def _move_git_tree(call: Invocation, disk: VirtualDisk) -> None:
     if call.arguments.has(call.program.in_place or roles.ALWAYS):
         disk.git_moved_tree = True
+    if call.name not in ("git stash", "git clean", "git reset"):
+        _run_git_hooks(call, disk)
 
 
 _EFFECTS = {
