@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support.agents import HOSTS
-from tests.support.registrations import PLUGINS, SETTINGS, fake_program, write_released
+from tests.support.registrations import RELEASES, SETTINGS, fake_program, write_released
 from tests.support.repo import SYSTEM_PATH
 
 pytestmark = pytest.mark.usefixtures("small_project")
@@ -92,7 +92,7 @@ def test_doctor_says_whether_writes_will_be_held(repo, settings, verdict):
     assert verdict in doctor(repo)
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [host for host in HOSTS if host != "cursor"])
 def test_what_is_outdated_but_works_is_a_warning_that_init_mends(repo, host):
     path = write_released(repo, host).relative_to(repo.root)
     report = doctor(repo)
@@ -102,16 +102,19 @@ def test_what_is_outdated_but_works_is_a_warning_that_init_mends(repo, host):
     assert "warning" not in doctor(repo)
 
 
-def test_the_first_plugin_is_an_error_only_under_opencode_2(repo):
-    write_released(repo, "opencode")
-    fake_program(repo, "opencode", "echo 1.19.5")
-    assert "warning opencode" in doctor(repo)
-    fake_program(repo, "opencode", "echo opencode v2.2.5")
+@pytest.mark.parametrize("release", RELEASES)
+def test_doctor_runs_cursor_s_line_as_cursor_does(repo, release):
+    write_released(repo, "cursor", release=release)
     report = doctor(repo, status=1)
-    assert f"error opencode {PLUGINS['opencode']}: it is outdated: OpenCode 2 does not load it" in report
-    assert "ok opencode" not in report
+    assert "only the line's last command gets the event" in report and "ok cursor" not in report
     repo.run("init")
-    assert "ok opencode writes will be held" in doctor(repo)
+    assert "ok cursor .cursor/hooks.json: registered, and a round trip" in doctor(repo)
+
+
+def test_a_command_chained_after_cursor_s_hook_is_an_error_and_is_not_run(repo, tmp_path):
+    write_released(repo, "cursor", "|| true", f"|| true; touch {tmp_path}/ran")
+    assert "does not end with rulecue" in doctor(repo, status=1)
+    assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize(

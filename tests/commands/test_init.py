@@ -95,18 +95,27 @@ def test_init_says_when_the_host_will_not_run_the_hooks(repo):
     assert "settings.local.json, so the hooks do not run" in repo.run("init").stdout
 
 
-def test_init_and_doctor_point_to_scope_and_count_rules_as_check_does(repo):
-    repo.write("backend/app.py")
+def test_after_init_specs_without_paths_are_searched_and_counted_as_check_does(repo):
     repo.write(".trellis/spec/backend/errors.md", "Raise the errors of `backend/app.py`.\n")
-    repo.write(".trellis/spec/guides/thinking.md", "Think first.\n")
-    output = repo.run("init", "--host=claude").stdout
-    assert "1 spec without `paths`" in output and "`rulecue scope`" in output and "Save one" not in output
+    repo.write(".trellis/spec/backend/old.md", "---\npaths: []\n---\nNo longer in force.\n")
+    for options in (["--dry-run"], []):
+        output = repo.run("init", "--host=claude", *options).stdout
+        assert "2 rule files" in output
+        assert "scope" not in output and "Save one" not in output and "will not be delivered" not in output
     for folder in (".trellis/spec", ".claude/rules"):
         repo.rule("api", "backend/**", "Validate every request body before using it.", folder=folder)
-    counted = "4 rule files (1 rule to deliver, 1 copy, 2 not delivered)"
     for command in ("init", "doctor"):
         output = repo.run(command).stdout
-        assert counted in output and "`rulecue scope`" in output
+        assert "4 rule files (1 rule to deliver, 1 copy, " in output and "never delivered" not in output
+
+
+def test_init_and_doctor_advise_search_for_specs_that_are_left_out(repo):
+    repo.config(hold=True)
+    repo.write(".trellis/spec/backend/errors.md", "Raise the errors of `backend/app.py`.\n")
+    repo.write(".trellis/spec/guides/thinking.md", "Think first.\n")
+    for command in (["init", "--host=claude"], ["doctor"]):
+        output = repo.run(*command).stdout
+        assert "1 spec without `paths`" in output and "search: [.trellis/spec/]" in output
 
 
 def test_uninstall_tells_of_a_registration_for_all_projects(repo):

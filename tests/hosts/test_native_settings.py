@@ -134,14 +134,10 @@ def test_gemini_starts_with_the_files_that_its_settings_name(repo, names, sent):
     assert holds(Agent(repo, "gemini", cwd=repo.root / "a")) == sent
 
 
-@pytest.mark.parametrize(
-    ("pattern", "sent"),
-    [(".trellis/spec/*.md", False), ("./.trellis/**/it.md", False), ("*.md", True), (".trellis/*.md", True)],
-)
-def test_opencode_starts_with_its_instructions(repo, pattern, sent):
-    repo.rule("it", "src/*")
-    repo.write("opencode.jsonc", json.dumps({"instructions": [pattern]}))
-    assert holds(Agent(repo, "opencode")) == sent
+def test_opencode_starts_with_any_rule_that_its_plugin_reports(repo):
+    agent = Agent(repo, "opencode")
+    agent.extra = {"instructions": [str(repo.rule("it", "src/*"))]}
+    assert not holds(agent)
 
 
 @pytest.mark.parametrize("host", ["opencode", "pi"])

@@ -1,5 +1,10 @@
 """Tools and payloads that the hosts spell differently."""
 
+import json
+import re
+import subprocess
+import sys
+
 import pytest
 
 from rulecue import hosts
@@ -165,3 +170,30 @@ def test_claude_code_says_where_it_stopped_reading(repo, shown, expected):
     response = {"file": {"startLine": 1, "numLines": shown, "totalLines": 90}}
     call = event_of(repo, "claude", "Read", {"file_path": "a"}, tool_response=response).call
     assert (call.ranged, call.lines) == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "folders", "path"),
+    [
+        ({"drops_at_sign": False}, ["types"], "@types/x.d.ts"),
+        ({"drops_at_sign": True}, ["@types"], "types/x.d.ts"),
+        ({}, [], "@types/x.d.ts"),
+        ({}, ["@types", "types"], "@types/x.d.ts"),
+        ({}, ["types"], "types/x.d.ts"),
+    ],
+)
+def test_pi_keeps_a_leading_at_sign_from_1_11_on(repo, said, folders, path):
+    for folder in folders:
+        (repo.root / folder).mkdir()
+    assert event_of(repo, "pi", "write", {"path": "@types/x.d.ts", "content": ""}, **said).call.target == path
+
+
+@pytest.mark.parametrize("host", SERVER_TOOLS)
+def test_an_event_imports_no_registration_code(repo, host):
+    repo.rule("api", "api/**")
+    agent = Agent(repo, host)
+    stdin = json.dumps(agent.payload("before", *agent.tool("write", "api/a.ts"))).encode()
+    code = "import sys; from rulecue.hook import process; process.main(sys.argv[1:]); print(*sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", code, host], input=stdin, cwd=repo.root, env=repo.env)
+    assert f"rulecue.hosts.{host}.native".encode() in output
+    assert not re.search(rb"rulecue\.(install|hosts\.(\w+\.)?setup)", output)

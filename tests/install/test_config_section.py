@@ -3,11 +3,12 @@
 import pytest
 import yaml
 
+from rulecue.install import templates
 from rulecue.install.config_section import SECTION
 from tests.support.agents import Agent
-from tests.support.registrations import RELEASED_FILES
+from tests.support.registrations import RELEASES
 
-RELEASED = RELEASED_FILES[".trellis/config.yaml"]
+RELEASED, SECOND_RELEASE = (files[".trellis/config.yaml"] for files in RELEASES.values())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -40,29 +41,33 @@ def test_a_section_that_the_user_wrote_or_changed_is_left_alone(repo):
 def test_a_configuration_that_cannot_be_appended_to_gets_advice(repo, content):
     file = repo.write(".trellis/config.yaml", content)
     output = repo.run("init", "--host=pi").stdout
-    assert "  max_hold_chars: auto\n" in output and "0.1.0" in output
+    assert "  max_hold_chars: auto\n" in output and "  search: [.trellis/spec/]\n" in output
     assert file.read_text() == content
 
 
 def test_a_section_that_follows_the_advice_gets_none(repo):
-    repo.config(hold=["claude"], max_hold_chars="auto", max_pages=3)
+    repo.config(hold=["claude"], max_hold_chars="auto", max_pages=3, search=[])
     assert "advise" not in repo.run("init", "--host=pi").stdout
 
 
-def test_init_writes_the_advised_settings_and_warns_of_the_first_release(repo):
-    assert "0.1.0 gets a warning for `auto`" in repo.run("init", "--host=pi").stdout
+def test_init_writes_the_advised_settings_and_says_what_they_change(repo):
+    output = repo.run("init", "--host=pi").stdout
+    assert "will now be held" in output and "are searched" in output and "0.1.0" not in output
     written = yaml.safe_load((repo.root / ".trellis/config.yaml").read_text())
-    assert written == {"spec_injection": {"hold": True, "max_hold_chars": "auto", "max_pages": 4}}
+    assert written == {
+        "spec_injection": {"hold": True, "max_hold_chars": "auto", "max_pages": 4, "search": [".trellis/spec/"]}
+    }
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_the_first_release_s_section_is_brought_up_to_date_in_place(repo, encoding, newline):
+@pytest.mark.parametrize("earlier", [RELEASED, SECOND_RELEASE], ids=list(RELEASES))
+def test_a_released_section_is_brought_up_to_date_in_place(repo, earlier, encoding, newline):
     def saved(section):
         return f"a: é\n\n{section}# Theirs\nb:\n  c: 1\n".replace("\n", newline).encode(encoding)
 
-    file = repo.write(".trellis/config.yaml", saved(RELEASED))
-    assert "0.1.0" in repo.run("init", "--host=pi").stdout
+    file = repo.write(".trellis/config.yaml", saved(earlier))
+    assert "is up to date" in repo.run("init", "--host=pi").stdout
     assert file.read_bytes() == saved(SECTION)
 
 
@@ -95,6 +100,25 @@ def test_the_released_section_is_upgraded_and_removed_whatever_ends_its_lines(re
     assert file.read_bytes() == saved(f"name: x\n\n{SECTION}")
     repo.run("uninstall")
     assert file.read_bytes() == saved("name: x\n")
+
+
+def test_a_section_of_any_other_release_is_known_by_its_stamp(repo):
+    header, _, *rest = SECTION.splitlines(keepends=True)
+    file = repo.write(".trellis/config.yaml", templates.stamped(header, "".join(rest[:-2]), "#"))
+    assert "the section that `init` wrote is outdated" in repo.run("doctor", status=1).stdout
+    repo.run("init", "--host=pi")
+    assert file.read_text() == SECTION
+
+
+@pytest.mark.parametrize("section", [SECOND_RELEASE, SECTION], ids=["released", "current"])
+@pytest.mark.parametrize(
+    ("old", "new"), [("hold: true", "hold: false"), ("  max_pages: 4\n", ""), ("auto\n", "auto # A\n")]
+)
+def test_a_section_with_a_line_changed_is_the_user_s(repo, section, old, new):
+    file = repo.write(".trellis/config.yaml", changed := section.replace(old, new))
+    repo.run("init", "--host=pi")
+    repo.run("uninstall")
+    assert file.read_text() == changed
 
 
 def test_a_byte_order_mark_alone_is_not_left_behind(repo):

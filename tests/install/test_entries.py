@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rulecue.install import lines
-from tests.support.registrations import RELEASED_FILES, SETTINGS, registered, write_hook, write_released
+from tests.support.registrations import OLD_CURSOR_LINE, SETTINGS, registered, write_hook, write_released
 
 LOCAL = ".claude/settings.local.json"
 OLD_LINE, OLD_WRITERS = "rulecue hook claude || true", "Edit|Write|MultiEdit|NotebookEdit|Bash"
@@ -53,6 +53,14 @@ def test_a_matcher_that_takes_in_the_mcp_tools_gets_no_second_entry(repo, matche
     assert [handler.matcher for handler in of_event(repo, "PreToolUse")] == [matcher]
 
 
+@pytest.mark.parametrize(("old", "new"), [("|powershell", ""), ("|bash", ""), ("create|", "create|task|")])
+def test_a_matcher_that_the_user_changed_in_any_other_way_stays(repo, old, new):
+    file = write_released(repo, "copilot", old, new, release="0.2.0")
+    before = [handler.matcher for handler in registered(repo, "copilot")]
+    repo.run("init", "--host=copilot")
+    assert [handler.matcher for handler in registered(repo, "copilot", file)][: len(before)] == before
+
+
 def test_a_hook_that_shares_our_group_keeps_its_matcher(repo):
     write_hook(repo, SETTINGS["claude"], {"command": OLD_LINE}, {"command": "./lint.sh"}, matcher=OLD_WRITERS)
     repo.run("init", "--host=claude")
@@ -60,17 +68,6 @@ def test_a_hook_that_shares_our_group_keeps_its_matcher(repo):
     assert (theirs.command, theirs.matcher, ours.matcher) == ("./lint.sh", OLD_WRITERS, f"{OLD_WRITERS}|PowerShell")
     repo.run("uninstall")
     assert [handler.command for handler in registered(repo, "claude")] == ["./lint.sh"]
-
-
-def test_the_entries_that_a_teammate_s_first_release_added_again_are_merged(repo):
-    repo.run("init", "--host=claude")
-    file = repo.root / SETTINGS["claude"]
-    current, doubled = json.loads(file.read_text()), json.loads(file.read_text())
-    for event, entries in json.loads(RELEASED_FILES[SETTINGS["claude"]])["hooks"].items():
-        doubled["hooks"][event] += entries
-    file.write_text(json.dumps(doubled, indent=2))
-    repo.run("init", "--host=claude")
-    assert json.loads(file.read_text()) == current
 
 
 @pytest.mark.parametrize(("host", "path"), [("claude", LOCAL), ("copilot", ".github/hooks/team.json")])
@@ -133,7 +130,7 @@ def test_new_entries_get_the_variables_that_the_user_set_for_the_others(repo):
     write_released(repo, "claude", "rulecue hook", "TRELLIS_SPEC_STATE_DIR=~/state rulecue hook")
     repo.run("init", "--host=claude")
     assert [handler.command for handler in of_event(repo, "PreToolUse")] == [
-        f"TRELLIS_SPEC_STATE_DIR=~/state {line}" for line in (OLD_LINE, lines.portable("claude"))
+        f"TRELLIS_SPEC_STATE_DIR=~/state {line}" for line in [lines.portable("claude")] * 2
     ]
 
 
@@ -163,8 +160,8 @@ def test_init_and_doctor_say_what_fails_in_a_chained_line(repo, line, warning):
     ("line", "rest"),
     [
         (lines.portable("claude"), ""),
-        (lines.portable_with_braces("cursor"), ""),
-        (f"{lines.portable_with_braces('cursor')} && a | b", "a | b"),
+        (OLD_CURSOR_LINE, ""),
+        (f"{OLD_CURSOR_LINE} && a | b", "a | b"),
         (f"{lines.for_powershell('copilot')}\n./notify.ps1", "./notify.ps1"),
         (f"./notify.sh; {lines.portable('claude')} # ours", ""),
         ("rulecue hook claude || exit 0; ./notify.sh", ""),

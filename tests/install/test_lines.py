@@ -4,25 +4,31 @@ import json
 
 import pytest
 
-from rulecue.install import hosts, lines
+from rulecue.hosts import setup
+from rulecue.install import lines
 from tests.support.agents import Agent
-from tests.support.registrations import SHELLS, fake_program, run_line
+from tests.support.registrations import OLD_CURSOR_LINE, SHELLS, fake_program, run_line
 from tests.support.repo import SYSTEM_PATH
 
 OURS = lines.portable("claude")
 
 
 def line_for(host, shell):
-    handler = hosts.get(host).entries()[0].handler
+    handler = setup.get(host).registration(None).entries[0].handler
     return handler.get("command") or handler["powershell" if shell == "pwsh" else "bash"]
 
 
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("host", ["claude", "gemini", "copilot", "cursor"])
-def test_a_line_holds_a_write_and_without_rulecue_succeeds_in_silence(repo, host, shell):
+def test_a_line_holds_a_write_and_without_rulecue_blocks_nothing(repo, host, shell):
     line = line_for(host, shell)
     assert "||" not in line and "&&" not in line, "Windows PowerShell 5.1 has neither"
-    assert run_line(shell, line, repo, path=SYSTEM_PATH) == (0, "{}" if host == "cursor" else "", "")
+    missing = run_line(shell, line, repo, path=SYSTEM_PATH)
+    if host == "cursor":
+        # Cursor lets the call go on after any failure but status 2.
+        assert missing[0] not in (0, 2) and missing[1] == ""
+    else:
+        assert missing == (0, "", "")
 
     repo.rule("api", "src/**", "RULE-api, 规则.")
     repo.config(hold=True)
@@ -31,6 +37,15 @@ def test_a_line_holds_a_write_and_without_rulecue_succeeds_in_silence(repo, host
     status, output, errors = run_line(shell, line, repo, path=repo.env["PATH"], stdin=json.dumps(payload))
     answer = agent.parse(output, payload)
     assert (status, errors) == (0, "") and answer.held and "RULE-api, 规则." in answer.text
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash", "zsh"])
+def test_cursor_s_line_holds_a_write_that_comes_as_a_here_document(repo, shell):
+    repo.rule("api", "src/**")
+    agent = Agent(repo, "cursor")
+    payload = agent.payload("before", *agent.tool("write", "src/a.ts"))
+    script = f"{line_for('cursor', shell)} <<'CURSOR_HOOK_EOF'\n{json.dumps(payload)}\nCURSOR_HOOK_EOF"
+    assert "RULE-api" in agent.parse(run_line(shell, script, repo, path=repo.env["PATH"])[1], payload).denial
 
 
 @pytest.mark.parametrize("shell", ["sh", "pwsh"])
@@ -107,7 +122,7 @@ def test_a_line_that_only_names_the_hook_is_not_ours(line):
         ("RULECUE_DEBUG=1 rulecue hook claude 2>&1", ""),
         ("command -v rulecue >/dev/null 2>&1 && rulecue hook claude || true", ""),
         ("command -v rulecue >/dev/null || exit 0; exec rulecue hook claude", ""),
-        (lines.portable_with_braces("claude"), ""),
+        (OLD_CURSOR_LINE.replace("cursor", "claude"), ""),
         (lines.for_cmd("claude"), ""),
         (lines.for_powershell("claude"), ""),
     ],

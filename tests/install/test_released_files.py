@@ -1,4 +1,4 @@
-"""Projects commit what `init` writes, so the first release's hook lines, plugins and configuration keep working."""
+"""Projects commit what `init` writes, so what an earlier release wrote is still read, upgraded and removed."""
 
 import json
 import shutil
@@ -8,14 +8,13 @@ import sys
 import pytest
 
 from tests.support.agents import HOSTS, Agent, Answer
-from tests.support.registrations import RELEASED_FILES as FILES
-from tests.support.registrations import SETTINGS
+from tests.support.registrations import RELEASES, SETTINGS
 from tests.support.repo import Repo
 
 # Each plays a host's side of its plugin: a write, the boundary, and the retry.
 PLUGIN_HOSTS = {
     ".opencode/plugins/rulecue.js": """
-        const hooks = await plugin({ directory: process.cwd() });
+        const hooks = await plugin.server({ directory: process.cwd() });
         const write = () => hooks["tool.execute.before"]({ tool: "write", sessionID }, { args: { filePath: path } })
           .then(() => null, (error) => error.message);
         const messages = [{ info: { sessionID } }];
@@ -31,9 +30,14 @@ PLUGIN_HOSTS = {
 }
 
 
+@pytest.fixture(params=RELEASES)
+def files(request):
+    return RELEASES[request.param]
+
+
 @pytest.fixture
-def repo(repo):
-    for path, content in FILES.items():
+def repo(repo, files):
+    for path, content in files.items():
         repo.write(path, content)
     repo.rule("api", "src/**")
     return repo
@@ -43,9 +47,9 @@ class RegisteredAgent(Agent):
     """Starts the hook as the host would: by the registered line, through a shell."""
 
     def send(self, payload):
-        hooks = json.loads(FILES[SETTINGS[self.host]])["hooks"]
+        hooks = json.loads((self.repo.root / SETTINGS[self.host]).read_text())["hooks"]
         # Copilot's payloads do not name their event, and its lines are all the same.
-        (entry,) = hooks[payload.get("hook_event_name", "preToolUse")]
+        entry = hooks[payload.get("hook_event_name", "preToolUse")][0]
         (handler,) = entry.get("hooks", [entry])
         line = handler.get("command") or handler["bash"]
         stdout = subprocess.check_output(
@@ -65,9 +69,10 @@ def test_the_hook_lines_hold_a_write_and_let_its_retry_run(repo, host):
 
 
 @pytest.mark.real_host
+@pytest.mark.parametrize("files", ["0.2.0"], indirect=True)
 @pytest.mark.parametrize("plugin", PLUGIN_HOSTS)
-def test_the_plugins_hold_a_write_and_let_its_retry_run(repo, plugin):
-    repo.write("plugin.mjs", FILES[plugin])
+def test_the_plugins_hold_a_write_and_let_its_retry_run(repo, files, plugin):
+    repo.write("plugin.mjs", files[plugin])
     start = 'import plugin from "./plugin.mjs";\nconst [sessionID, path] = ["one", "src/a.ts"];'
     steps = "await boundary(); console.log(JSON.stringify([await write(), await boundary(), await write()]));"
     repo.write("host.mjs", start + PLUGIN_HOSTS[plugin] + steps)
@@ -87,6 +92,7 @@ def test_the_plugins_get_one_line_for_each_line(repo, host):
     assert rest == ["{}", "{}"]
 
 
+@pytest.mark.parametrize("files", ["0.1.0"], indirect=True)
 def test_the_configuration_keeps_its_budget_for_holds_and_its_pages(repo):
     for name in "abcd":
         repo.rule(name, "big/**", "".join(f"Line {number:03} of rule {name}.\n" for number in range(440)))
@@ -103,14 +109,15 @@ def test_the_launcher_lists_the_rules(repo):
     assert listed == {"file": "src/a.ts", "matches": [{"path": ".trellis/spec/api.md", "description": None}]}
 
 
-def test_init_brings_all_of_it_to_what_a_first_init_writes(repo, tmp_path):
+def test_init_brings_all_of_it_to_what_a_first_init_writes(repo, files, tmp_path):
     every_host = [f"--host={host}" for host in HOSTS]
     fresh = Repo(tmp_path / "fresh", repo.home)
     fresh.run("init", *every_host)
     output = repo.run("init", *every_host).stdout
-    assert output.count("Brought up to date") == len(HOSTS)
-    assert "approved stay approved. Approve any new one" in output
-    for path in FILES:
+    is_first_release = files is RELEASES["0.1.0"]
+    assert output.count("Brought up to date") == (len(HOSTS) if is_first_release else 4)
+    assert ("approved stay approved. Approve any new one" in output) == is_first_release
+    for path in files:
         parse = json.loads if path in SETTINGS.values() else bytes
         assert parse((repo.root / path).read_bytes()) == parse((fresh.root / path).read_bytes())
     assert "Nothing to change" in repo.run("init", *every_host).stdout
@@ -118,14 +125,14 @@ def test_init_brings_all_of_it_to_what_a_first_init_writes(repo, tmp_path):
     assert [path for path, content in repo.snapshot().items() if content is not None] == [".trellis/spec/api.md"]
 
 
-def test_init_changes_nothing_that_codex_s_users_approved(repo):
+def test_init_changes_nothing_that_codex_s_users_approved(repo, files):
     repo.run("init", "--host=codex")
-    approved = json.loads(FILES[SETTINGS["codex"]])["hooks"]
+    approved = json.loads(files[SETTINGS["codex"]])["hooks"]
     # On these two, Codex warns of the key and leaves it out of the approval.
     for event in ("PreModelRequest", "PostCompact"):
-        del approved[event][0]["hooks"][0]["additionalContextLimit"]
+        approved[event][0]["hooks"][0].pop("additionalContextLimit", None)
     hooks = json.loads((repo.root / SETTINGS["codex"]).read_text())["hooks"]
-    assert {event: hooks[event][:1] for event in approved} == approved
+    assert {event: hooks[event][: len(approved[event])] for event in approved} == approved
 
 
 def test_uninstall_removes_all_of_it(repo):

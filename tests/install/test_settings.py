@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecue.install import hosts, registering, settings
+from rulecue.hosts import setup
+from rulecue.install import registering, settings
 from rulecue.install.changes import Plan
 from rulecue.install.json_text import JsonText
 from tests.support.registrations import registered
@@ -65,11 +66,15 @@ def settings_with(handlers):
 
 
 def init_twice_and_uninstall(repo, content):
-    file, host, plan = repo.write(".gemini/settings.json", content), hosts.get("gemini"), Plan()
-    registering.register(plan, host, str(repo.root))
+    file, hooks, plan = (
+        repo.write(".gemini/settings.json", content),
+        setup.get("gemini").registration(str(repo.root)),
+        Plan(),
+    )
+    registering.register(plan, hooks)
     once = plan.read(str(file))
-    assert registering.register(plan, host, str(repo.root)).updates == [] and plan.read(str(file)) == once
-    assert registering.unregister(plan, host, str(repo.root)) == []
+    assert registering.register(plan, hooks).updates == [] and plan.read(str(file)) == once
+    assert registering.unregister(plan, hooks, {"gemini"}) == []
     return plan.read_text(str(file))
 
 

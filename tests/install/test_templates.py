@@ -2,6 +2,7 @@
 
 import pytest
 
+from rulecue.hosts import setup
 from rulecue.install import templates
 from tests.support.registrations import PLUGINS, RELEASED_FILES, write_released
 
@@ -21,13 +22,13 @@ def test_a_plugin_that_git_and_a_formatter_rewrote_is_still_upgraded(repo):
     formatted = RELEASED_FILES[PLUGINS["pi"]].replace('"', "'").replace(";\n", "\r\n").replace("  ", "\t")
     file = repo.write(PLUGINS["pi"], formatted)
     repo.run("init", "--host=pi")
-    assert file.read_bytes() == templates.plugin("pi.js").replace("\n", "\r\n").encode()
+    assert file.read_bytes() == setup.plugin("pi").replace("\n", "\r\n").encode()
 
 
 def test_a_plugin_of_any_later_release_is_known_by_its_stamp(repo, monkeypatch):
-    current = templates.plugin("pi.js")
+    current = setup.plugin("pi")
     monkeypatch.setattr(templates, "MARK", f"{templates.MARK} In another release.")
-    file = repo.write(PLUGINS["pi"], templates.plugin("pi.js"))
+    file = repo.write(PLUGINS["pi"], setup.plugin("pi"))
     repo.run("init", "--host=pi")
     assert file.read_text() == current
 
@@ -36,6 +37,6 @@ def test_a_plugin_under_another_name_is_upgraded_and_removed_there(repo):
     moved = repo.write(".opencode/plugin/rules.js")
     write_released(repo, "opencode").rename(moved)
     repo.run("init", "--host=opencode")
-    assert moved.read_text() == templates.plugin("opencode.js") and not (repo.root / PLUGINS["opencode"]).exists()
+    assert moved.read_text() == setup.plugin("opencode") and not (repo.root / PLUGINS["opencode"]).exists()
     repo.run("uninstall")
     assert not moved.exists()

@@ -1,6 +1,7 @@
 """Installing beside Trellis."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -55,7 +56,7 @@ def test_beside_trellis_its_hook_is_guarded_reversibly_and_its_scripts_are_kept(
 @pytest.mark.parametrize("shell", SHELLS)
 def test_the_first_release_s_guard_becomes_one_for_every_shell(repo, shell):
     write_hook(repo, SETTINGS["claude"], {"command": FIRST_GUARD + SCRIPT})
-    assert "now works in PowerShell" in repo.run("init", "--host=claude").stdout
+    assert "is up to date" in repo.run("init", "--host=claude").stdout
     line = registered(repo, "claude")[0].command
     assert "||" not in line and "&&" not in line, "Windows PowerShell 5.1 has neither"
     assert outputs(repo, line, shell) == ["", "theirs payload"]
@@ -64,13 +65,12 @@ def test_the_first_release_s_guard_becomes_one_for_every_shell(repo, shell):
 
 
 @pytest.mark.parametrize("windows", [{}, {"commandWindows": f"{SCRIPT} --windows"}])
-def test_in_codex_an_approved_guard_stays_and_windows_gets_its_own(repo, windows):
+def test_in_codex_an_approved_guard_stays(repo, windows):
     write_hook(repo, SETTINGS["codex"], {"command": FIRST_GUARD + SCRIPT, **windows})
-    assert "On Windows, Trellis's PreToolUse hook" in repo.run("init", "--host=codex").stdout
+    assert "voids" not in repo.run("init", "--host=codex").stdout
     assert "Nothing to change" in repo.run("init", "--host=codex").stdout
     handler = registered(repo, "codex")[0]
     assert handler.command == FIRST_GUARD + SCRIPT
-    assert outputs(repo, handler.lines["commandWindows"], "pwsh") == ["", "theirs payload"]
     repo.run("uninstall")
     assert registered(repo, "codex")[0].fields == {"command": SCRIPT, **windows}
 
@@ -83,9 +83,9 @@ def test_a_script_that_python_starts_without_a_shell_is_guarded_without_one(repo
     write_hook(repo, SETTINGS["claude"], earlier if wrapped else bare)
     repo.run("init", "--host=claude")
     handler = registered(repo, "claude")[0]
-    assert handler.command == sys.executable
+    assert handler.command == ("sh" if wrapped else sys.executable)
     for path, output in ((repo.env["PATH"], b""), ("/nowhere", b"theirs payload\n")):
-        command = [handler.command, *handler.arguments]
+        command = [shutil.which(handler.command), *handler.arguments]
         assert subprocess.check_output(command, input=b"payload", cwd=repo.root, env={"PATH": path}) == output
     repo.run("uninstall")
     assert registered(repo, "claude")[0].fields == bare
@@ -115,11 +115,11 @@ def test_a_line_whose_other_command_the_guard_would_skip_is_not_guarded(repo, li
     assert "an entry of its own" in repo.run("doctor", status=1).stdout
 
 
-def test_the_first_release_s_guard_on_a_plugin_is_replaced(repo):
+def test_another_release_s_guard_on_a_plugin_is_replaced(repo):
     own = "export default async () => ({})\r\n"
-    guarded = own + trellis._FIRST_PLUGIN_GUARD.replace("\n", "\r\n")
+    guarded = own + trellis._PLUGIN_GUARD.replace("default: idle", "default: server").replace("\n", "\r\n")
     plugin = repo.write(".opencode/plugins/inject-spec-context.js", guarded)
-    assert "now works in OpenCode 2" in repo.run("init").stdout
+    assert "is up to date" in repo.run("init").stdout
     assert plugin.read_text().count("export function then") == 1
     repo.run("uninstall")
     assert plugin.read_bytes() == own.encode()

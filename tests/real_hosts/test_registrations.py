@@ -100,13 +100,11 @@ def test_doctor_sees_an_edit_that_voids_an_approval_until_it_is_approved_again(l
     assert "ok writes will be held" in doctor(lab, "codex")
 
 
-@pytest.mark.parametrize(("host", "outcome"), [("opencode", "held"), ("opencode-2", "landed")])
-def test_doctor_knows_which_opencode_loads_the_first_release_s_plugin(lab, host, outcome):
-    lab.init("pi")
-    write_released(lab.repo, "opencode")
-    (lab.bin / "opencode").symlink_to(HOSTS[host].program)
-    assert first_write(lab, host) == outcome
-    assert ("writes will be held" in doctor(lab, "opencode")) == (outcome == "held")
+@pytest.mark.parametrize("host", ["opencode", "opencode-2", "pi-1"])
+def test_the_last_release_s_plugin_still_holds_a_write(lab, host):
+    lab.init("gemini")
+    write_released(lab.repo, host.partition("-")[0], release="0.2.0")
+    assert first_write(lab, host) == "held"
 
 
 @pytest.mark.parametrize("other", ["gemini", "codex"])

@@ -7,13 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from rulecue.install import hosts, settings
+from rulecue.hosts import setup
+from rulecue.install import settings
 from rulecue.install.json_text import JsonText
 from tests.support import released
 
-RELEASED_FILES = {
-    path: "\n".join(lines) for path, lines in json.loads((released.DATA / "init.json").read_text()).items()
-}
+
+def _written_by_init(name):
+    return {path: "\n".join(lines) for path, lines in json.loads((released.DATA / name).read_text()).items()}
+
+
+RELEASES = {"0.1.0": _written_by_init("init.json"), "0.2.0": _written_by_init("init-0.2.0.json")}
+RELEASED_FILES = RELEASES["0.1.0"]
+OLD_CURSOR_LINE = json.loads(RELEASES["0.2.0"][".cursor/hooks.json"])["hooks"]["preCompact"][0]["command"]
 SETTINGS = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",
@@ -26,15 +32,15 @@ SHELLS = {"sh": ["-c"], "bash": ["-c"], "zsh": ["-fc"], "pwsh": ["-NoProfile", "
 
 
 def registered(repo, host, path=None):
-    file = Path(repo.root / path if path else hosts.get(host).registration(str(repo.root)).path)
+    file = Path(repo.root / path if path else setup.get(host).registration(str(repo.root)).path)
     return list(settings.handlers(JsonText(file.read_text(encoding="utf-8-sig"), comments=True)))
 
 
-def write_released(repo, host, old="", new=""):
-    """What the first release's `init` wrote for a host, with the user's change."""
+def write_released(repo, host, old="", new="", release="0.1.0"):
+    """What a release's `init` wrote for a host, with the user's change."""
     path = (SETTINGS | PLUGINS)[host]
-    assert old in RELEASED_FILES[path]
-    return repo.write(path, RELEASED_FILES[path].replace(old, json.dumps(new)[1:-1]))
+    assert old in RELEASES[release][path]
+    return repo.write(path, RELEASES[release][path].replace(old, json.dumps(new)[1:-1]))
 
 
 def write_hook(repo, path, *handlers, event="PreToolUse", **group):

@@ -1,67 +1,55 @@
-"""`rulecue uninstall`."""
+"""`rulecue uninstall` undoes `init`, and names whatever it has to leave."""
 
 from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
 
-from rulecue.commands import init
-from rulecue.core import HOST_NAMES
-from rulecue.core.errors import UserError
+from rulecue.commands import plans
 from rulecue.core.settings import CONFIG_PATH
-from rulecue.install import config_section, hosts, registering, resident, templates, trellis
+from rulecue.hosts import setup
+from rulecue.hosts.setup import ResidentSetup, Setup
+from rulecue.install import config_section, registering, servers, templates, trellis
 from rulecue.install.changes import Plan
-from rulecue.install.hosts.setup import Setup
-from rulecue.install.registering import Leftover
-from rulecue.reports import plans
+from rulecue.install.registering import Leftover, may_be_registered
 from rulecue.reports.terminal import say
 from rulecue.rules.project import project_root
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    init.add_arguments(parser)
+    plans.add_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
     root = None if arguments.user or arguments.resident else project_root(os.getcwd())
-    top = root or os.path.expanduser("~")
-    chosen = [hosts.get(name) for name in dict.fromkeys(arguments.host or HOST_NAMES)]
+    chosen = setup.chosen(arguments.host)
     plan = Plan()
     leftovers = []
-    for host in chosen:
-        if not root:
-            resident.unregister(plan, host)
+    for each in chosen:
+        if not root and isinstance(each, ResidentSetup):
+            registering.unregister(plan, each.resident_registration(), {each.host.name})
+            servers.remove(plan, each.server())
         if not arguments.resident:
-            leftovers += _plan_host(plan, host, root)
-    if root and not any(_is_registered(plan, hosts.get(name), root) for name in HOST_NAMES):
+            leftovers += _plan_host(plan, each, root)
+    if root and not any(may_be_registered(plan, each.registration(root)) for each in setup.chosen()):
         leftovers += _plan_project_files(plan, root)
-    plans.carry_out(plan, top, dry_run=arguments.dry_run)
+    plans.carry_out(plan, root, dry_run=arguments.dry_run)
 
     for leftover in dict.fromkeys(leftovers):
-        say((f"{plans.shown(leftover.file, top)} {leftover.reason}.", "yellow"))
+        say((f"{plans.shown(leftover.file, root)} {leftover.reason}.", "yellow"))
     with_hooks_left = {change.path for change in plan.changes() if b"command" in (change.after or b"")}
-    for host in chosen:
-        if host.asks_approval and host.registration(root).path in with_hooks_left:
-            say(f"{host.title} will ask you to approve any hook that has moved or changed.")
-    if root and (personal := [host.title for host in chosen if _is_registered(plan, host, None)]):
-        say(f"Your own settings still run rulecue in {', '.join(personal)}: `rulecue uninstall --user` ends that.")
-    if root and (personal := [host.title for host in chosen if resident.is_named(plan, host)]):
-        say(f"The resident mode still runs in {', '.join(personal)}: `rulecue uninstall --resident` ends that.")
+    for each in chosen:
+        if each.asks_approval and each.registration(root).path in with_hooks_left:
+            say(f"{each.host.title} will ask you to approve any hook that has moved or changed.")
+    if root:
+        _report_personal(plan, chosen)
     return 0
 
 
 def _plan_host(plan: Plan, host: Setup, root: str | None) -> list[Leftover]:
-    leftovers = registering.unregister(plan, host, root)
+    leftovers = plans.unregister(plan, host, root)
     reason = "has a guard of rulecue's at its end that was changed, so it stays; take it out"
-    return leftovers + [Leftover(path, reason) for path in trellis.remove_guards(plan, host, root)]
-
-
-def _is_registered(plan: Plan, host: Setup, root: str | None) -> bool:
-    try:
-        return bool(registering.registered_files(plan, host, host.registration(root)))
-    except UserError:
-        # It names rulecue, and is not one of the files that were asked for.
-        return True
+    return leftovers + [Leftover(path, reason) for path in trellis.remove_guards(plan, host.registration(root))]
 
 
 def _plan_project_files(plan: Plan, root: str) -> list[Leftover]:
@@ -72,3 +60,12 @@ def _plan_project_files(plan: Plan, root: str) -> list[Leftover]:
     if plan.has(config) and not config_section.remove(plan, config):
         leftovers.append(Leftover(config, "has a spec_injection section that is not as init wrote it, so it stays"))
     return leftovers
+
+
+def _report_personal(plan: Plan, chosen: list[Setup]) -> None:
+    """Say which hosts still run rulecue in this project because of the user's own settings."""
+    if titles := [each.host.title for each in chosen if may_be_registered(plan, each.registration(None))]:
+        say(f"Your own settings still run rulecue in {', '.join(titles)}: `rulecue uninstall --user` ends that.")
+    resident = [each for each in chosen if isinstance(each, ResidentSetup)]
+    if titles := [each.host.title for each in resident if may_be_registered(plan, each.resident_registration())]:
+        say(f"The resident mode still runs in {', '.join(titles)}: `rulecue uninstall --resident` ends that.")

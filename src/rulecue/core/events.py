@@ -1,4 +1,4 @@
-"""The records that pass between a host and the rest of rulecue."""
+"""Defines the records that pass between a host and the rest of rulecue."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class CellEdit(Record):
 
 
 class Call(Record):
-    """What the agent asked for."""
+    """A tool call, in a form that is the same for every host."""
 
     kind: str
     # A path, a patch, a command line or a prompt, as `kind` says.
@@ -60,7 +60,7 @@ class Denial(Record):
 
 
 class Event(Record):
-    """One thing that a host reported. A host gives the fields that it has signs for."""
+    """One thing that a host reported. Each host fills in the fields that its payloads have information for."""
 
     kind: str
     conversation: str
@@ -74,7 +74,7 @@ class Event(Record):
     agent_type: str = ""
     # False for an agent that has no tool to write with.
     can_write: bool = True
-    # Changes with each prompt of the person, and never between a hold and its retry. Empty where there is no sign.
+    # Changes with each prompt of the person, and never between a hold and its retry. Empty if the host does not say.
     prompt: str = ""
     # Shared by the copies of one event that two registrations cause.
     call_id: str = ""
@@ -87,7 +87,7 @@ class Event(Record):
     in_script: bool = False
     # Whether only a script gets the answer. A hold is then not recorded: it is asked for again at the script's end.
     is_trial: bool = False
-    # False where the payload shows a release of the host from before the one that was tested.
+    # False if the payload is from an older release of the host than the one that was tested.
     as_tested: bool = True
     # How much text can reach the model without a hold, as far as the host is concerned.
     room: float = float("inf")
@@ -101,7 +101,7 @@ class Event(Record):
     resumed: bool = False
     # At a boundary: the calls of the reply that were denied, by whichever hook.
     denials: tuple[Denial, ...] = ()
-    # At a boundary or reset: the calls whose results the host dropped from the context.
+    # The calls whose results are no longer in the model's context, or never reached it.
     dropped: tuple[str, ...] = ()
     # Which generation of the host sent it, where they differ in what they load.
     generation: int = 1
@@ -110,7 +110,7 @@ class Event(Record):
 
 
 class Answer(Record):
-    """What rulecue answers."""
+    """What rulecue says to the model and to the user in reply to an event."""
 
     # For the model.
     context: str = ""

@@ -1,4 +1,9 @@
-"""Translates payloads to events, and answers back. Hosts are imported by name, so an event pays for one."""
+"""Everything that is particular to a host, in a folder for each name in `core.HOST_NAMES`.
+
+In a host's folder, `events` translates its payloads and our answers, `native` knows which rules it loads itself, and
+`setup` knows how to register rulecue with it. Each is imported only when it is needed, so an event pays for one host
+and never for `setup`.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +14,13 @@ if TYPE_CHECKING:
 
 
 def get(name: str) -> Host:
-    host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
+    """Return the host that has this name."""
+    host: Host = __import__(f"{__name__}.{name}.events", fromlist=["HOST"]).HOST
     return host
 
 
 def native_rules(host: Host) -> NativeRules:
-    """What the host loads by itself. It is imported only once a rule has matched."""
-    module = f"{__name__}.native.{host.name}" if host.has_native_rules else f"{__name__}.native"
+    """Return what the host loads by itself."""
+    module = f"{__name__}.{host.name}.native" if host.has_native_rules else f"{__name__}.native"
     native: NativeRules = __import__(module, fromlist=["NATIVE"]).NATIVE
     return native

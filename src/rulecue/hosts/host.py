@@ -1,4 +1,4 @@
-"""What rulecue needs to know of a host to answer its events."""
+"""Describes what rulecue needs to know of a host to answer its events."""
 
 from __future__ import annotations
 
@@ -15,18 +15,33 @@ if TYPE_CHECKING:
     Json: TypeAlias = dict[str, Any]
 
 
+class ResidentMode(Record):
+    """How a host's events reach our MCP server."""
+
+    # The server gets only the fields that the registration names, for every event and for each one.
+    shared_fields: tuple[str, ...]
+    fields: dict[str, tuple[str, ...]]
+    # Turns the arguments and the metadata of a call into the payload that a command hook would get.
+    to_payload: Callable[[Json, object], Json]
+    # How many UTF-8 bytes of context arrive whole from a server.
+    context_bytes: float = float("inf")
+
+
 class Host(Record):
+    """A coding agent: how to read its payloads, how to answer it, and what it can carry."""
+
     name: str
     title: str
-    # None for a payload that is of no concern.
+    # `read` returns None for a payload that is of no concern to us.
     read: Callable[[Json], Event | None]
     write: Callable[[Json, Answer], Json]
     # Names the host that really sent a payload, where other hosts run this one's hooks too.
     sender: Callable[[Json], str] | None = None
-    # For a host that takes a notice on a line of its own, ahead of the answer: that line's JSON.
+    # Makes the JSON for a notice, in a host that takes one on a line of its own before the answer.
     notice_line: Callable[[str], Json] | None = None
-    # Whether `hosts.native` has a module for it.
+    # Whether the host's folder has a `native` module.
     has_native_rules: bool = False
+    resident: ResidentMode | None = None
     holds_by_default: bool = True
     # Whether text reaches the model from before a call that is not held, and from a boundary.
     speaks_before: bool = False
@@ -37,12 +52,12 @@ class Host(Record):
     room_beside_denial: float = 0
     # What goes between a denial's first line and its rules, to keep them out of the part that the screen shows.
     hold_gap: str = "\n\n"
-    # False if old text may vanish with no sign.
+    # False if the host may drop old text from the context without telling us.
     keeps_context: bool = True
-    # The UTF-16 units that surely arrive whole, as context and in a hold.
+    # How many UTF-16 units are sure to arrive whole, as context and in a hold.
     context_cap: float = float("inf")
     hold_cap: float = float("inf")
-    # The UTF-8 bytes of context that arrive whole, where a host counts those.
+    # How many UTF-8 bytes of context arrive whole, in a host that counts bytes.
     context_bytes: float = float("inf")
     # The kinds of event whose answer can show the user a notice.
     tells_user_at: tuple[str, ...] = (BEFORE, AFTER, BOUNDARY, START)

@@ -1,4 +1,4 @@
-"""The file tools of MCP servers.
+"""Reads calls to the file tools of MCP servers.
 
 People name their servers as they like, so a tool is known by its own name and by its arguments.
 """
@@ -19,18 +19,20 @@ if TYPE_CHECKING:
 _READ_MANY, _MOVE = "ReadMany", "Move"
 
 
-class Server(Record):
+class FileServer(Record):
+    """An MCP server that has tools for files."""
+
     # The argument that names the file.
     path_key: str
     tools: dict[str, str]
-    # Every other argument of these tools, where the names are so common that servers for other machines use them too.
-    # A call with one more, such as `bucket` or `host`, is to such a server.
+    # All other arguments of these tools, if their names are so common that servers for remote files use them too. A
+    # call with any further argument, such as `bucket` or `host`, is taken to be for such a server.
     other_keys: tuple[str, ...] | None = None
-    # What marks the folder that a relative path starts from. Without any, it is the one that the host was started in.
+    # The names that mark the folder from which a relative path starts. Without any, it is the host's start folder.
     root_signs: tuple[str, ...] = ()
 
 
-_FILESYSTEM = Server(
+_FILESYSTEM = FileServer(
     "path",
     {
         "read_file": READ,
@@ -43,7 +45,7 @@ _FILESYSTEM = Server(
     },
     other_keys=("head", "tail", "paths", "content", "edits", "dryRun", "source", "destination"),
 )
-_SERENA = Server(
+_SERENA = FileServer(
     "relative_path",
     {
         "read_file": READ,
@@ -67,13 +69,13 @@ _SERVERS = (_FILESYSTEM, _SERENA)
 
 
 def names(*, reads: bool) -> list[str]:
-    """The tools that write, and with `reads` those that read too, for the hooks' matchers."""
+    """Return the names of the tools that write and, with `reads`, of those that read too."""
     tools = [(name, kind) for server in _SERVERS for name, kind in server.tools.items()]
     return list(dict.fromkeys(name for name, kind in tools if reads or kind not in (READ, _READ_MANY)))
 
 
 def read_call(name: str, arguments: object, started_in: str) -> Call | None:
-    """`name` is as the host spells it: the server's name, a separator, and the tool's."""
+    """Return the call, if this is a file tool. `name` is the server's name, a separator and the tool's name."""
     if not isinstance(arguments, dict):
         return None
     for server in _SERVERS:
@@ -84,13 +86,13 @@ def read_call(name: str, arguments: object, started_in: str) -> Call | None:
     return None
 
 
-def _fits(server: Server, arguments: Json) -> bool:
+def _fits(server: FileServer, arguments: Json) -> bool:
     # Gemini CLI adds the last one to every tool.
     known = (server.path_key, *(server.other_keys or ()), "wait_for_previous")
     return server.other_keys is None or all(key in known for key in arguments)
 
 
-def _call(server: Server, kind: str, arguments: Json, started_in: str) -> Call | None:
+def _call(server: FileServer, kind: str, arguments: Json, started_in: str) -> Call | None:
     root = _root(server, started_in)
 
     def locate(path: str) -> str:
@@ -110,11 +112,11 @@ def _call(server: Server, kind: str, arguments: Json, started_in: str) -> Call |
     needle, new = string(arguments, "needle"), arguments.get("repl")
     if arguments.get("mode") == "literal" and needle and isinstance(new, str):
         call = call.replace(edits=(Replacement(needle, new, bool(arguments.get("allow_multiple_occurrences"))),))
-    # What a server shows of a file is its own affair, so a read never counts as one of the whole file.
+    # We cannot know how much of a file a server shows, so a read never counts as one of the whole file.
     return call.replace(target=locate(call.target), ranged=kind == READ)
 
 
-def _root(server: Server, started_in: str) -> str:
+def _root(server: FileServer, started_in: str) -> str:
     folder, below = started_in, ""
     while server.root_signs and folder != below:
         if any(os.path.exists(os.path.join(folder, sign)) for sign in server.root_signs):
@@ -124,7 +126,7 @@ def _root(server: Server, started_in: str) -> str:
 
 
 def _as_command(program: str, files: list[str]) -> Call | None:
-    """The shell's reader already knows several files in one call, and what moving a folder writes."""
+    """Return the call as a shell command, since the shell's reader handles several files and moved folders."""
     import shlex
 
     command = shlex.join([program, *files])

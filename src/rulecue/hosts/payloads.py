@@ -1,4 +1,4 @@
-"""Reads the parts of a payload. Payloads are not trusted to have any shape."""
+"""Reads the parts that the hosts' payloads have in common. No value in a payload is trusted to have its usual type."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _MAX_ID = 500
 
 
 def string(source: object, *keys: str) -> str:
-    """The first of these keys that holds text."""
+    """Return the text under the first of these keys that has any, or else an empty string."""
     if isinstance(source, dict):
         for key in keys:
             if isinstance(value := source.get(key), str) and value:
@@ -36,17 +36,17 @@ def string(source: object, *keys: str) -> str:
 
 
 def identifier(source: object, *keys: str) -> str:
-    """An id that is safe to store, whatever it held."""
+    """Return the id under one of these keys, shortened and escaped so that it is safe to store."""
     return string(source, *keys)[:_MAX_ID].encode("utf-8", "backslashreplace").decode()
 
 
 def conversation(payload: object, *keys: str) -> str:
-    """The host's name for the conversation, or else the one that a launcher gave it."""
+    """Return the host's id for the conversation, or else the one in TRELLIS_CONTEXT_ID."""
     return identifier(payload, *keys) or identifier({"id": os.environ.get("TRELLIS_CONTEXT_ID", "").strip()}, "id")
 
 
 def sender(payload: Json, registered: str) -> str:
-    """The host that really sent a payload. Some run Claude Code's hooks too, and two may share one settings file."""
+    """Return the host that really sent a payload. Some run Claude Code's hooks, and two may share a settings file."""
     if "cursor_version" in payload:
         return "cursor"
     if "turn_id" in payload:
@@ -64,7 +64,20 @@ def sender(payload: Json, registered: str) -> str:
     return registered
 
 
+def decoded(value: object) -> object:
+    """Return the value that a string holds as JSON. Anything else is returned as it is."""
+    if not isinstance(value, str) or not value.startswith(("{", "[")):
+        return value
+    import json
+
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        return value
+
+
 def texts(value: object) -> list[str]:
+    """Return every string in a JSON value, at any depth."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):
@@ -73,7 +86,7 @@ def texts(value: object) -> list[str]:
 
 
 def tool_call(tools: Mapping[str, str], name: str, arguments: object, *path_keys: str) -> Call | None:
-    """A call from a tool's name and arguments. `tools` gives the kind of each tool that touches files."""
+    """Return the call that a tool's name and arguments make. `tools` has the kind of each tool that touches files."""
     kind = tools.get(name)
     if kind in (SHELL, POWERSHELL, SYSTEM_SHELL, PATCH):
         text = arguments if isinstance(arguments, str) else string(arguments, "command", "patchText", "patch", "input")
@@ -109,7 +122,7 @@ def _lines_read(arguments: Json) -> tuple[int, int] | None:
 
 
 def _language(command: str) -> str:
-    """No payload names the shell. PowerShell can be chosen on other systems too, and Git Bash on Windows."""
+    """Guess a command's shell, which no payload names. Git Bash is common on Windows, and PowerShell runs anywhere."""
     if "<<" in command and "@'" not in command and '@"' not in command:
         return SHELL
     if os.name == "nt":
@@ -124,12 +137,12 @@ def _language(command: str) -> str:
 
 
 def _text(arguments: Json, keys: tuple[str, ...]) -> str | None:
-    """Unlike `string`, this tells empty text from none."""
+    """Return the text under the first of these keys that has a string, even an empty one."""
     return next((arguments[key] for key in keys if isinstance(arguments.get(key), str)), None)
 
 
 def _edits(arguments: Json) -> tuple[Replacement, ...]:
-    """All of a call's replacements, or none if any of them cannot be read."""
+    """Return all of a call's replacements, or none if any of them cannot be read."""
     listed = arguments.get("edits")
     edits = []
     for edit in listed if isinstance(listed, list) else [arguments]:

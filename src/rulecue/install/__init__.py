@@ -1,1 +1,1 @@
-"""Changes other people's settings files, reversibly."""
+"""Edits other people's files, in a way that can be undone. Nothing here knows a particular host."""

@@ -1,4 +1,4 @@
-"""Planned changes to files. All are planned before any is made, so a refusal touches nothing."""
+"""Plans changes to files and then makes them all at once, so that a refusal leaves every file as it was."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ _MAX_BYTES = 16 << 20
 
 
 @dataclass
-class Change:
+class FileChange:
+    """One file's contents before and after the plan."""
+
     path: str
-    # None where there is no file.
+    # Either is None where there is no file.
     before: bytes | None
     after: bytes | None
     # Every path by which the file was read, since links give it several.
@@ -25,7 +27,14 @@ class Change:
     # Whether the file may hold secrets, which a diff must not show and others must not read.
     private: bool = False
 
+    @property
+    def verb(self) -> str:
+        if self.before is None:
+            return "created"
+        return "removed" if self.after is None else "updated"
+
     def diff(self, shown: str) -> str:
+        """Return the change as a unified diff, in which the file is called `shown`."""
         old, new = ((data or b"").decode(errors="replace").splitlines() for data in (self.before, self.after))
         old_name, new_name = ("/dev/null" if data is None else shown for data in (self.before, self.after))
         if self.private:
@@ -34,27 +43,33 @@ class Change:
 
 
 class Plan:
-    def __init__(self) -> None:
-        self._changes: dict[object, Change] = {}
-        self._by_name: dict[str, Change] = {}
+    """A set of changes to files. Reading a file through the plan gives it as the changes so far would leave it."""
 
-    def _change(self, path: str) -> Change:
-        """Paths that lead to one file share one change, or the last to be written would undo the others."""
+    def __init__(self) -> None:
+        self._changes: dict[object, FileChange] = {}
+        self._by_name: dict[str, FileChange] = {}
+
+    def _change(self, path: str) -> FileChange:
+        """Return the file's change. Links to one file share it, or the last to be written would undo the others."""
         if path not in self._by_name:
             key = identity(path)
             if key not in self._changes:
                 data = _read(path)
-                self._changes[key] = Change(path, data, data)
+                self._changes[key] = FileChange(path, data, data)
             self._by_name[path] = self._changes[key]
             self._by_name[path].names.add(path)
         return self._by_name[path]
 
     def read(self, path: str) -> bytes | None:
-        """The file as the changes so far would leave it."""
+        """Return the file's contents, or None if there is no such file."""
         return self._change(path).after
 
+    def bytes_of(self, path: str) -> bytes:
+        """Return the file's contents, which are empty for anything that is not a file, such as a broken link."""
+        return (self.read(path) or b"") if self.has(path) else b""
+
     def read_text(self, path: str) -> str | None:
-        """With its byte-order mark and line ends, so that writing it back changes neither."""
+        """Return the file's text with its byte-order mark and line ends, so that writing it back changes neither."""
         data = self.read(path)
         try:
             return None if data is None else data.decode()
@@ -62,10 +77,11 @@ class Plan:
             raise UserError(f"{path}: it is not UTF-8; save it as UTF-8") from error
 
     def has(self, path: str) -> bool:
-        """Whether there is a file, or will be. A link that leads nowhere is none."""
+        """Return whether the path is a file. A link that leads nowhere is not."""
         return (path in self._by_name or os.path.isfile(path)) and self.read(path) is not None
 
     def write(self, path: str, content: bytes | str | None, *, private: bool = False) -> None:
+        """Plan to write the file or, given None, to delete it."""
         change = self._change(path)
         if change.before == change.after:
             change.path = path
@@ -73,12 +89,12 @@ class Plan:
         change.private = change.private or private
 
     def remove(self, path: str, *, blank: bytes) -> None:
-        """A link is the user's doing, so a linked file stays, with `blank` in it."""
+        """Plan to delete the file. If the user has linked it, it stays with `blank` in it, so that no link breaks."""
         change = self._change(path)
         is_linked = any(map(os.path.islink, change.names)) or saving.has_hard_links(path)
         self.write(path, blank if is_linked else None)
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         return [change for change in self._changes.values() if change.before != change.after]
 
     def refuse_read_only(self) -> None:
@@ -87,9 +103,9 @@ class Plan:
                 raise UserError(f"{change.path}: it is read-only, so nothing was changed; make it writable first")
 
     def apply(self, keep: str) -> None:
-        """Make the changes, or none of them. Emptied folders go too, up to `keep`."""
+        """Make all the changes or none of them. Folders below `keep` that become empty are removed."""
         self.refuse_read_only()
-        done: list[Change] = []
+        done: list[FileChange] = []
         # Removals come last, since undoing one cannot bring back the file's owner and mode.
         for change in sorted(self.changes(), key=lambda change: change.after is None):
             try:
@@ -99,12 +115,12 @@ class Plan:
                     with contextlib.suppress(OSError):
                         _put(earlier, earlier.before, keep)
                 cause = f"it cannot be written ({error.strerror}), so nothing was changed"
-                raise UserError(f"{change.path}: {cause}; mend that and run this again") from error
+                raise UserError(f"{change.path}: {cause}; fix that and run this again") from error
             done.append(change)
 
 
 def identity(path: str) -> object:
-    """Equal for all the paths that lead to one file."""
+    """Return a value that is equal for all the paths that lead to one file."""
     if saving.has_hard_links(path):
         status = os.stat(path)
         return status.st_dev, status.st_ino
@@ -121,7 +137,7 @@ def _read(path: str) -> bytes | None:
     return data
 
 
-def _put(change: Change, data: bytes | None, keep: str) -> None:
+def _put(change: FileChange, data: bytes | None, keep: str) -> None:
     if data is None:
         saving.remove(change.path, keep)
     else:
@@ -129,4 +145,7 @@ def _put(change: Change, data: bytes | None, keep: str) -> None:
 
 
 def newline_of(content: str) -> str:
+    """Return the line end that this text uses. YAML also takes a carriage return alone for one."""
+    if "\r" in content and "\n" not in content:
+        return "\r"
     return "\r\n" if "\r\n" in content else "\n"

@@ -1,131 +1,101 @@
-"""Adds the `spec_injection` section to `.trellis/config.yaml`, brings it up to date, and takes it out."""
+"""Adds our `spec_injection` section to `.trellis/config.yaml`, brings it up to date, and takes it out."""
 
 from __future__ import annotations
 
-import enum
 import re
-from dataclasses import dataclass
 
 import webencodings
 import yaml
 
 from rulecue.core import text
 from rulecue.core.errors import UserError
-from rulecue.core.settings import AUTO, Settings
 from rulecue.core.settings import SECTION as SECTION_KEY
+from rulecue.install import templates
 from rulecue.install.changes import Plan, newline_of
+from rulecue.install.templates import Origin
 from rulecue.rules.parse import config_file
 
+# To add a setting, add its lines here. The section's fingerprint tells the next `init` that an older one is outdated.
 SETTINGS = """\
   # Stop the agent's first write to a file until it has that file's rules; its next try runs.
   # Write true, false, or a list of coding agents such as [claude, codex].
   hold: true
   # The most characters of rules to send with a stopped write. auto is all that the coding agent can carry.
   max_hold_chars: auto
-  # A long rule is sent in pages of about 9,400 characters. This is the most pages of one rule that an agent gets.
+  # An agent gets up to this many times 9,400 characters of one long rule.
   max_pages: 4
+  # Specs in these folders need no `paths`: they are searched, and the agent gets the sections that its change needs.
+  search: [.trellis/spec/]
 """
-_HEADER = """\
-# rulecue: how rules reach the coding agent. `rulecue uninstall` removes this section if it is unchanged.
-spec_injection:
-"""
-SECTION = _HEADER + SETTINGS
-_LEAST_PAGES = 3
-_LINE_END = r"(?:\r\n?|\n)"
-_FIRST_RELEASE_SECTION = f"""{_HEADER}\
-  # Hold the first write to a governed file until the model has its rules: true, false or a list of hosts.
-  hold: true
-  # The most characters in an event that holds.
-  max_hold_chars: 28000
-  # How many events' worth of one long rule an agent may get.
-  max_pages: 3
-"""
+_HEADER = "# rulecue: how rules reach the coding agent. `rulecue uninstall` removes this section if it is unchanged."
+SECTION = templates.stamped(f"{_HEADER}\n", f"{SECTION_KEY}:\n{SETTINGS}", "#")
+
+# Our header and the section's key, then every line up to the last indented one before the next key.
+_OUR_SECTION = re.compile(
+    rf"""(?<![^\r\n\ufeff]) {re.escape(_HEADER)} (?:\s+\#[^\r\n]*+)? \s+ {SECTION_KEY}:[^\r\n]*
+    (?: (?:[ \t]*[\r\n]|\#[^\r\n]*+)++ [ \t]+\S[^\r\n]* )* (?:\r\n?|\n)?""",
+    re.VERBOSE,
+)
 
 
-class Outcome(enum.Enum):
-    ADDED = enum.auto()
-    UPDATED = enum.auto()
-    CURRENT = enum.auto()
-    # The user wrote the section, or changed ours.
-    THEIRS = enum.auto()
-    # The file is YAML, but in a style that lines cannot be appended to.
-    NO_ROOM = enum.auto()
+class _ConfigFile:
+    """The configuration, decoded in such a way that encoding it again gives the same bytes."""
+
+    def __init__(self, plan: Plan, path: str) -> None:
+        self._plan, self._path = plan, path
+        data = plan.read(path) or b""
+        self._encoding = webencodings.decode(data, "utf-8")[1].codec_info.name
+        try:
+            self.content = data.decode(self._encoding, "surrogateescape")
+        except UnicodeDecodeError as error:
+            raise UserError(f"{path}: it is not text; save it as UTF-8") from error
+        self.newline = newline_of(self.content)
+        self.section_count = len(config_file.find_sections(self.content.lstrip("\ufeff").splitlines()))
+        # The text on either side of the section that `init` wrote, and that section itself.
+        self.before, self.ours, self.after = self.content, "", ""
+        if found := _OUR_SECTION.search(self.content):
+            self.before, self.ours, self.after = self.content[: found.start()], found[0], self.content[found.end() :]
+
+    def origin(self) -> Origin:
+        """Return who wrote the file's section."""
+        if not self.section_count:
+            return Origin.ABSENT
+        if not self.ours or self.section_count > 1:
+            return Origin.FOREIGN
+        return templates.compare(self.ours, SECTION)
+
+    def save(self, content: str) -> None:
+        self._plan.write(self._path, content.encode(self._encoding, "surrogateescape"))
 
 
-@dataclass(frozen=True)
-class _File:
-    """The configuration, decoded so that encoding it again gives the same bytes."""
-
-    path: str
-    content: str
-    encoding: str
-
-    @property
-    def sections(self) -> int:
-        return len(config_file.find_sections(self.content.lstrip("\ufeff").splitlines()))
-
-    def find_unchanged(self, section: str) -> re.Match[str] | None:
-        """Editors and git change line ends and trailing space, which is no change of the user's."""
-        lines = rf"[ \t]*{_LINE_END}".join(map(re.escape, section.splitlines()))
-        found = re.search(rf"(?<![^\r\n\ufeff]){lines}[ \t]*(?:{_LINE_END}|\Z)", self.content)
-        return found if found and not _continues_section(self.content[found.end() :]) else None
-
-    def with_line_ends(self, lines: str) -> str:
-        return lines.replace("\n", _line_end_of(self.content))
-
-    def save(self, plan: Plan, content: str) -> None:
-        plan.write(self.path, content.encode(self.encoding, "surrogateescape"))
+def origin(plan: Plan, path: str) -> Origin:
+    """Return who wrote the section in this configuration file."""
+    return _ConfigFile(plan, path).origin()
 
 
-def _line_end_of(content: str) -> str:
-    """YAML also ends a line at a carriage return alone."""
-    return "\r" if "\r" in content and "\n" not in content else newline_of(content)
+def add(plan: Plan, path: str) -> Origin:
+    """Add our section or bring it up to date, and return what was there before.
 
-
-def _continues_section(rest: str) -> bool:
-    """Whether the user added lines to the section above. A comment at the margin does not end it."""
-    for line in rest.splitlines():
-        if line.strip() and not line.startswith("#"):
-            return line[0].isspace()
-    return False
-
-
-def _open(plan: Plan, path: str) -> _File:
-    data = plan.read(path) or b""
-    encoding = webencodings.decode(data, "utf-8")[1].codec_info.name
-    try:
-        return _File(path, data.decode(encoding, "surrogateescape"), encoding)
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path}: it is not text; save it as UTF-8") from error
-
-
-def is_outdated(plan: Plan, path: str) -> bool:
-    file = _open(plan, path)
-    return file.sections == 1 and bool(file.find_unchanged(_FIRST_RELEASE_SECTION))
-
-
-def add(plan: Plan, path: str) -> Outcome:
+    A file whose style of YAML leaves no room for another section is left alone, and counts as foreign.
+    """
     try:
         readable = text.decode(plan.read(path) or b"")
     except text.Unreadable as error:
         raise UserError(f"{path}: {error.args[0]}; {error.args[1]}") from error
-    file = _open(plan, path)
-    if not file.sections:
+    file = _ConfigFile(plan, path)
+    found = file.origin()
+    if found is Origin.OUTDATED:
+        file.save(file.before + SECTION.replace("\n", file.newline) + file.after)
+    elif found is Origin.ABSENT:
         addition = "\n" + SECTION if plan.has(path) else SECTION
-        if not _is_extendable(path, readable, addition):
-            return Outcome.NO_ROOM
-        file.save(plan, file.content + file.with_line_ends(addition))
-        return Outcome.ADDED
-    if file.sections > 1:
-        return Outcome.THEIRS
-    if old := file.find_unchanged(_FIRST_RELEASE_SECTION):
-        file.save(plan, file.content[: old.start()] + file.with_line_ends(SECTION) + file.content[old.end() :])
-        return Outcome.UPDATED
-    return Outcome.CURRENT if file.find_unchanged(SECTION) else Outcome.THEIRS
+        if not _can_append(path, readable, addition):
+            return Origin.FOREIGN
+        file.save(file.content + addition.replace("\n", file.newline))
+    return found
 
 
-def _is_extendable(path: str, content: str, addition: str) -> bool:
-    """False for a mapping in braces, one that is indented, or one with an end marker."""
+def _can_append(path: str, content: str, addition: str) -> bool:
+    """Return False for a mapping that is in braces, is indented or has an end marker. Refuse any other YAML."""
     try:
         yaml.compose(content + addition, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
@@ -133,7 +103,7 @@ def _is_extendable(path: str, content: str, addition: str) -> bool:
             return False
         mark = getattr(error, "problem_mark", None)
         place = f"{path}:{mark.line + 1}" if mark else path
-        raise UserError(f"{place}: it is not a YAML mapping that a section can be added to; mend it first") from error
+        raise UserError(f"{place}: it is not a YAML mapping that a section can be added to; fix it first") from error
     return True
 
 
@@ -144,28 +114,32 @@ def _is_mapping(content: str) -> bool:
         return False
 
 
+def values() -> dict[str, object]:
+    """Return the settings in our section."""
+    return dict(yaml.safe_load(SETTINGS))
+
+
 def advice(root: str) -> list[str]:
-    """The lines of our section, unless the project's own already says as much."""
-    values = config_file.read(root)[0]
-    own = Settings.of(values or {})
-    if own.hold is not None and own.max_hold_chars == AUTO and own.max_pages >= _LEAST_PAGES:
+    """Return the lines of our section to show as advice, or none if the project has set each of its keys."""
+    own = config_file.read(root)[0]
+    if own is None:
+        return [f"{SECTION_KEY}:", *SETTINGS.splitlines()]
+    if values().keys() <= own.keys():
         return []
-    return (f"{SECTION_KEY}:\n{SETTINGS}" if values is None else SETTINGS).splitlines()
+    return SETTINGS.splitlines()
 
 
 def remove(plan: Plan, path: str) -> bool:
-    """False if a section stays, because it is the user's own or they have changed it."""
-    file = _open(plan, path)
-    found = file.find_unchanged(SECTION) or file.find_unchanged(_FIRST_RELEASE_SECTION)
-    if not found:
-        return not file.sections
-    before, after = file.content[: found.start()], file.content[found.end() :]
-    if not before.lstrip("\ufeff") and not after:
+    """Remove the section that `init` wrote. Return False if a section stays because it is the user's."""
+    file = _ConfigFile(plan, path)
+    if not file.ours or templates.compare(file.ours, SECTION) is Origin.CHANGED:
+        return not file.section_count
+    if not file.before.lstrip("\ufeff") and not file.after:
         plan.remove(path, blank=b"")
         return True
-    # `add` put one line end before the section. It stays where it is all that parts two of the user's lines.
-    without_gap = before.removesuffix(_line_end_of(found[0]))
-    if without_gap.endswith(("\r", "\n")) or not after:
-        before = without_gap
-    file.save(plan, before + after)
-    return file.sections == 1
+    # `add` put a line end before the section. It must stay if it is all that separates two of the user's lines.
+    before = file.before.removesuffix(file.newline)
+    if file.after and not before.endswith(("\r", "\n")):
+        before = file.before
+    file.save(before + file.after)
+    return file.section_count == 1

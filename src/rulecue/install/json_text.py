@@ -24,13 +24,15 @@ class _Member:
 
 
 class JsonText:
+    """A JSON document as text and as a value. A path is the keys and list positions that lead to one member."""
+
     def __init__(self, text: str, *, comments: bool) -> None:
         self._comments = comments
         self._set(text)
 
     def _set(self, text: str) -> None:
         self.text = text
-        # The same text at the same offsets, with what json cannot read blanked out.
+        # This is the same text with the same offsets, in which spaces replace whatever `json` cannot read.
         self._plain = re.sub("^\ufeff", " ", text)
         if self._comments:
             self._plain = _STRING_OR_COMMENT.sub(
@@ -39,6 +41,8 @@ class JsonText:
         self.value: Any = json.loads(self._plain)
 
     def _members(self, start: int) -> list[_Member]:
+        """Return the members of the list or object that opens at this offset."""
+
         def skip(at: int) -> int:
             return _BETWEEN.match(self._plain, at).end()  # type: ignore[union-attr]
 
@@ -70,11 +74,12 @@ class JsonText:
         self._set(self.text[:start] + new + self.text[end:])
 
     def _margin(self, at: int) -> str:
+        """Return the indentation of the line that has this offset."""
         line = self._plain[self._plain.rfind("\n", 0, at) + 1 : at]
         return line[: len(line) - len(line.lstrip())] if "\n" in self._plain[:at] else ""
 
     def append(self, path: Path, value: Any, key: str | None = None) -> None:
-        """Add to the end of the list or, with `key`, the object at `path`."""
+        """Add a value to the end of the list at `path` or, with `key`, of the object there."""
         container = self._find(path)
         members = self._members(container.value)
         label = "" if key is None else json.dumps(key) + ": "
@@ -94,7 +99,7 @@ class JsonText:
             self._splice(container.value + 1, container.value + 1, f" {lines.lstrip()}{closing}")
 
     def was_empty(self, path: Path) -> bool:
-        """Whether `append` found this list or object empty, which it shows by a space after the opening bracket."""
+        """Return whether `append` found this list or object empty, which it marks with a space after the bracket."""
         return self.text[self._find(path).value + 1] == " "
 
     def prepend(self, path: Path, values: list[Any]) -> None:
@@ -108,7 +113,14 @@ class JsonText:
         member = self._find(path)
         self._splice(member.value, member.end, json.dumps(value, ensure_ascii=False))
 
+    def remove_with_parents(self, path: Path) -> None:
+        """Remove a member, and each parent that only existed to hold it. One that the user had empty stays."""
+        while len(path) > 1 and len(self.at(path[:-1])) == 1 and not self.was_empty(path[:-1]):
+            path = path[:-1]
+        self.remove(path)
+
     def remove(self, path: Path) -> None:
+        """Remove a member and its comma, and keep any comments in and around it."""
         self._lift_comments(self._find(path))
         container, member = self._find(path[:-1]), self._find(path)
         members = self._members(container.value)
@@ -127,14 +139,14 @@ class JsonText:
             self._splice(container.value + 1, container.end - 1, "")
 
     def _lift_comments(self, member: _Member) -> None:
-        """Copy the comments inside a member to the lines above it, where they outlast it."""
+        """Copy the comments inside a member to the lines above it, so that removing the member keeps them."""
         found = _STRING_OR_COMMENT.finditer(self.text, member.start, member.end)
         line_end = newline_of(self.text) + self._margin(member.start)
         if comments := "".join(each[1] + line_end for each in found if each[1]):
             self._splice(member.start, member.start, comments)
 
     def _comments_in(self, start: int, end: int) -> str:
-        """The text around a comma, without the comma, if a comment is in it."""
+        """Return the text between two members without its comma, or "" if it has no comment."""
         comma = self._plain.index(",", start, end)
         rest = self.text[start:comma] + self.text[comma + 1 : end]
         return rest if rest.strip() else ""

@@ -1,4 +1,4 @@
-"""The shell lines that start the hook: those that `init` writes, and what people make of them.
+"""Writes the shell lines that start the hook, and recognises them again after people have edited them.
 
 A teammate may not have rulecue, and several hosts deny a call whose hook fails. So a line must succeed without a word
 when the program is missing, and the host may hand it to sh or to Windows PowerShell 5.1, which has no `||`.
@@ -12,45 +12,39 @@ from dataclasses import dataclass
 
 from rulecue.core import HOST_NAMES
 from rulecue.install import shell_line
-from rulecue.install.shell_line import Part
+from rulecue.install.shell_line import LinePart
 
 PROGRAM = "rulecue"
 # To sh this is /dev/null, as the default of an unset variable. To PowerShell it is a variable of that whole name, and
 # so $null. It has no colon, since Gemini CLI would fill in `:-` itself.
 QUIET = "2>${null-/dev/null}"
-# PowerShell reports a missing command past any redirection. Its trap holds for the whole line, wherever it stands,
-# and sh has left by then. The program comes first, because Cursor pipes the payload into the line's first command.
+# PowerShell reports a missing command in spite of any redirection. Its trap holds for the whole line, wherever it
+# stands, and sh has exited before it gets there.
 _TRAP = "trap {continue}"
-# Cursor is reported to take empty output for a denial, so there each shell prints `{}` in its own way. A variable's
-# name in PowerShell cannot hold braces, and zsh refuses a word that ends with an unmatched one.
-_SH_BRACES = r"echo ${null-$(if [ $? != 0 ]; then printf '\173\175'; fi)}"
-_POWERSHELL_BRACES = "trap {'{}'; continue}exit"
+
+
+def bare(host: str) -> str:
+    """Return the command alone, for a host that ignores a missing program."""
+    return f"{PROGRAM} hook {host}"
 
 
 def portable(host: str) -> str:
-    """It must end at `exit 0`: under PowerShell, Gemini CLI appends a statement that passes on the program's status."""
-    return f"{PROGRAM} hook {host} {QUIET}; exit 0; {_TRAP}"
-
-
-def portable_with_braces(host: str) -> str:
-    return f"{PROGRAM} hook {host} {QUIET}; {_SH_BRACES}; exit 0; {_POWERSHELL_BRACES}"
+    """Return a line that works in sh and in PowerShell."""
+    # It must end at `exit 0`: under PowerShell, Gemini CLI appends a statement that passes on the program's status.
+    return f"{bare(host)} {QUIET}; exit 0; {_TRAP}"
 
 
 def for_sh(host: str) -> str:
-    return f"{PROGRAM} hook {host} || true"
+    return f"{bare(host)} || true"
 
 
 def for_powershell(host: str) -> str:
-    return f"try {{ {PROGRAM} hook {host} }} catch {{ }}; exit 0"
+    return f"try {{ {bare(host)} }} catch {{ }}; exit 0"
 
 
 def for_cmd(host: str) -> str:
-    """PowerShell can run this too."""
-    return f'cmd /c "{PROGRAM} hook {host} || exit 0"'
-
-
-def _earlier(host: str) -> list[str]:
-    return [for_sh(host), f"{PROGRAM} hook {host} || echo '{{}}' || true"]
+    """Return a line for cmd.exe, which PowerShell can run too."""
+    return f'cmd /c "{bare(host)} || exit 0"'
 
 
 _NAME = r"rulecue(?i:\.exe|\.cmd)?"
@@ -76,40 +70,46 @@ _SHAPES = [
 ]
 _WRAPPED = re.compile(rf"(?<![\w.-]){_NAME}[\"']?{_HOOK}")
 _ONLY_NAMES_IT = re.compile(r"(?i)(echo|printf|grep|rg|logger|write-\w+)\s")
-# What only keeps a missing rulecue from failing the hook.
-_PADDING = {"true", ":", "exit", "exit 0", "echo '{}'", "echo {}", _TRAP, _SH_BRACES, _POWERSHELL_BRACES}
+# Commands that only keep a missing rulecue from failing the hook, by succeeding or by printing an empty answer.
+_PADDING = {
+    *("true", ":", "exit", "exit 0", _TRAP),
+    *("echo '{}'", "echo {}", "trap {'{}'; continue}exit"),
+    r"echo ${null-$(if [ $? != 0 ]; then printf '\173\175'; fi)}",
+}
 _PROBE = re.compile(r"(command -v|which|type|hash) rulecue(\s+[\d&]?>+\s*\S+)*")
 # Longer lines are scripts, and not worth the time that the patterns above could take on them.
 _MAX_PART = 1000
 
 
 @dataclass(frozen=True)
-class Call:
-    """Where a line starts the hook."""
+class HookCall:
+    """One place at which a line starts the hook."""
 
     host: str
-    # The words that stand for `rulecue`, such as a full path. Empty where the call is inside something else.
+    # The words that stand for `rulecue`, such as a full path. It is empty if another command wraps the call.
     launcher: str
     # The assignments before the launcher, as in `PATH=~/bin:$PATH rulecue`, with the space after them.
     variables: str = ""
 
 
-def _own_call(part: Part) -> Call | None:
+def _own_call(part: LinePart) -> HookCall | None:
+    """Return the call, if this command is one and nothing else."""
     if PROGRAM not in part.text or len(part.text) > _MAX_PART:
         return None
     for shape in _SHAPES:
         if found := shape.fullmatch(part.text):
-            return Call(found["host"], found["launcher"], found["variables"])
+            return HookCall(found["host"], found["launcher"], found["variables"])
     return None
 
 
-def calls(line: str) -> list[Call]:
+def calls(line: str) -> list[HookCall]:
+    """Return each place at which the line starts the hook, even from inside another command."""
     found = []
     for part in shell_line.split(line):
         if call := _own_call(part):
             found.append(call)
         elif (wrapped := _WRAPPED.search(part.text)) and not _ONLY_NAMES_IT.match(part.text):
-            found.append(Call(wrapped["host"], launcher=""))
+            found.append(HookCall(wrapped["host"], launcher=""))
     return found
 
 
@@ -118,7 +118,7 @@ def with_launcher(line: str, launcher: str) -> str:
 
 
 def full_path(launcher: str) -> str | None:
-    """The file that a launcher names, if it is no more than a full path."""
+    """Return the file that a launcher names, if the launcher is nothing but a full path."""
     words = launcher.removeprefix("&").strip()
     path = words[1:-1] if words[:1] in ("'", '"') and words[0] == words[-1] else words.replace("\\ ", " ")
     path = os.path.expanduser(os.path.expandvars(path))
@@ -126,17 +126,30 @@ def full_path(launcher: str) -> str | None:
     return path if is_one_word and os.path.isabs(path) else None
 
 
+def plain_call(line: str) -> HookCall | None:
+    """Return the line's call if the user has added nothing to it but a launcher and variables."""
+    parts = shell_line.split(line)
+    call = _own_call(parts[0]) if parts else None
+    if not call or line.strip() != line[parts[0].start : parts[-1].end]:
+        return None
+    forms = [shell_line.split(form(call.host))[0].text for form in (bare, portable, for_powershell, for_cmd)]
+    is_plain = parts[0].text.replace(call.variables + call.launcher, PROGRAM, 1) in forms
+    return call if is_plain and all(part.text in _PADDING for part in parts[1:]) else None
+
+
 def upgraded(line: str, wanted: str) -> str | None:
-    """`wanted` with the line's own launcher, if the line is otherwise as some `init` wrote it."""
-    for call in calls(line):
-        known = [with_launcher(each, call.launcher) for each in (wanted, *_earlier(call.host))]
-        if call.launcher and line.strip() in known:
-            return with_launcher(wanted, call.launcher)
-    return None
+    """Return `wanted` with the line's own launcher and variables, or None if the user has added more than those."""
+    call = plain_call(line)
+    return with_launcher(wanted, call.variables + call.launcher) if call else None
+
+
+def ends_with_hook(line: str) -> bool:
+    """Return whether the line's last command starts the hook."""
+    return any(calls(part.text) for part in shell_line.split(line)[-1:])
 
 
 def never_run(line: str) -> str:
-    """What the user appended to a line that has ended by then, at the `exit 0` that follows the hook."""
+    """Return what the user appended after the `exit 0` that follows the hook, where it can never run."""
     parts = shell_line.split(line)
     if shell_line.is_compound(parts):
         return ""
@@ -150,12 +163,12 @@ def never_run(line: str) -> str:
 
 
 def needs_sh(line: str) -> bool:
-    """Whether the line has an operator that Windows PowerShell 5.1 cannot parse."""
+    """Return whether the line has an operator that Windows PowerShell 5.1 cannot parse."""
     return any(part.after in ("||", "&&") for part in shell_line.split(line))
 
 
 def without_hook(line: str, hosts: set[str]) -> str:
-    """What the user chained to the hook of these hosts. A call that cannot be cut out safely stays."""
+    """Return the line without its calls for these hosts. A call that cannot be cut out safely stays."""
     parts = shell_line.split(line)
     if shell_line.is_compound(parts):
         return line
@@ -166,7 +179,8 @@ def without_hook(line: str, hosts: set[str]) -> str:
     return line
 
 
-def _cut(line: str, parts: list[Part], at: int) -> str:
+def _cut(line: str, parts: list[LinePart], at: int) -> str:
+    """Return the line without the command at this position and the padding that follows it."""
     end = at + 1
     while end < len(parts) and parts[end].text in _PADDING:
         end += 1
@@ -176,7 +190,7 @@ def _cut(line: str, parts: list[Part], at: int) -> str:
     kept = line[: before[-1].end]
     if before[-1].after == "&":
         return f"{kept} & {line[after[0].start :]}" if after else f"{kept} &"
-    # In `theirs && ours || true`, the last part excused their command too.
+    # In `theirs && ours || true`, the `true` also hides a failure of their command.
     if before[-1].after == "&&" and parts[at].after == "||" and end > at + 1:
         kept += " || true"
     return kept + line[parts[end - 1].end :] if after else kept

@@ -1,4 +1,4 @@
-"""Changes a file's contents and nothing else about it: not its links, its owner, its mode or its access list."""
+"""Saves a file in a way that keeps its links, its owner, its mode and its access list."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ def has_hard_links(path: str) -> bool:
 
 
 def is_read_only(path: str) -> bool:
-    """Renaming over such a file would succeed, and so would anything that root does, so this must be asked."""
+    """Return whether the file is marked read-only. Trying would not tell, since renaming over it succeeds."""
     return os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & _WRITE_BITS)
 
 
 def remove(path: str, keep: str) -> None:
-    """Emptied folders go too, up to `keep`."""
+    """Remove the file, and each folder below `keep` that this leaves empty."""
     os.unlink(path)
     with contextlib.suppress(OSError):
         while (path := os.path.dirname(path)).startswith(os.path.join(keep, "")) and not os.path.islink(path):
@@ -29,6 +29,7 @@ def remove(path: str, keep: str) -> None:
 
 
 def save(path: str, data: bytes, *, private: bool) -> None:
+    """Write the file. A new one that is private can be read by its owner alone."""
     # A settings file is often a link into a dotfiles repository, and must stay one.
     path = os.path.realpath(path)
     if not os.path.exists(path):
@@ -45,7 +46,7 @@ def save(path: str, data: bytes, *, private: bool) -> None:
 
 
 def _replace(path: str, data: bytes, mode: int) -> None:
-    """A host that watches the file never sees half of it, and a crash leaves it whole."""
+    """Write a temporary file and rename it, so that neither a reader nor a crash meets half of the contents."""
     draft = f"{path}.rulecue-{os.getpid()}"
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
@@ -62,6 +63,7 @@ def _replace(path: str, data: bytes, mode: int) -> None:
 
 
 def _overwrite(path: str, data: bytes) -> None:
+    """Write the file in place, and put its old contents back if that fails."""
     with open(path, "rb") as file:
         old = file.read()
     try:

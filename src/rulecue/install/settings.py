@@ -1,4 +1,4 @@
-"""A host's hook settings: the handlers in them, and how one is taken out."""
+"""Reads the handlers in a host's hook settings, and adds and removes them."""
 
 from __future__ import annotations
 
@@ -13,16 +13,16 @@ from rulecue.install.json_text import JsonText, Path
 
 # The keys under which hosts keep a handler's line, for one system or another.
 LINE_KEYS = ("command", "bash", "powershell", "commandWindows")
-# What a blank file is taken to hold. The space tells it from one that had braces, so that it can be left blank again.
+# A blank file is read as this. The space tells it from a file that had braces, so that it can be left blank again.
 _IN_BLANK_FILE = " {}\n"
 
 
 @dataclass(frozen=True)
 class Handler:
-    """One command in a settings file."""
+    """One hook in a settings file."""
 
     event: str
-    # Its entry's place in the event's list, and its own place in that entry if the entry is a group.
+    # The position of its entry in the event's list, and its own position in that entry if the entry is a group.
     entry_at: int
     at: int | None
     entry: dict[str, Any]
@@ -37,10 +37,6 @@ class Handler:
         return self.entry_path if self.at is None else (*self.entry_path, "hooks", self.at)
 
     @property
-    def position(self) -> tuple[str, int, int]:
-        return self.event, self.entry_at, self.at or 0
-
-    @property
     def matcher(self) -> str:
         return str(self.entry.get("matcher") or "")
 
@@ -50,7 +46,7 @@ class Handler:
 
     @property
     def arguments(self) -> list[Any] | None:
-        """With these, the command is a program that runs without a shell."""
+        """Return the handler's `args`. If it has them, its command is a program that runs without a shell."""
         arguments = self.fields.get("args")
         return arguments if isinstance(arguments, list) else None
 
@@ -64,6 +60,7 @@ class Handler:
 
 
 def load(plan: Plan, path: str, *, comments: bool = False) -> JsonText:
+    """Parse a settings file, or refuse it with the cause. A missing or blank file counts as an empty object."""
     content = plan.read_text(path)
     if content is None:
         content = "{}\n"
@@ -72,10 +69,10 @@ def load(plan: Plan, path: str, *, comments: bool = False) -> JsonText:
     try:
         document = JsonText(content, comments=comments)
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}: it is not valid JSON ({error}); mend it and run this again") from error
+        raise UserError(f"{path}: it is not valid JSON ({error}); fix it and run this again") from error
     hooks = document.value.get("hooks", {}) if isinstance(document.value, dict) else None
     if not isinstance(hooks, dict):
-        raise UserError(f'{path}: it is not an object with an object under "hooks"; mend it and run this again')
+        raise UserError(f'{path}: it is not an object with an object under "hooks"; fix it and run this again')
     return document
 
 
@@ -84,7 +81,7 @@ def _is_blank(content: str) -> bool:
 
 
 def handlers(document: JsonText) -> Iterator[Handler]:
-    """Hosts list handlers under each event, either directly or in groups that share a matcher."""
+    """Yield every handler, whether it stands directly under its event or in a group that shares a matcher."""
     for event, entries in document.value.get("hooks", {}).items():
         for entry_at, entry in enumerate(entries if isinstance(entries, list) else ()):
             if isinstance(entry, dict) and isinstance(entry.get("hooks"), list):
@@ -96,7 +93,7 @@ def handlers(document: JsonText) -> Iterator[Handler]:
 
 
 def append_entry(document: JsonText, path: str, event: str, entry: dict[str, Any]) -> None:
-    """New entries go last, since Codex knows the ones that were approved by their place."""
+    """Add an entry at the end of the event's list, because Codex knows an approved hook by its position."""
     if "hooks" not in document.value:
         document.append((), {event: [entry]}, "hooks")
     elif event not in document.value["hooks"]:
@@ -104,23 +101,20 @@ def append_entry(document: JsonText, path: str, event: str, entry: dict[str, Any
     elif isinstance(document.value["hooks"][event], list):
         document.append(("hooks", event), entry)
     else:
-        raise UserError(f'{path}: "hooks" has no list under "{event}"; mend it and run this again')
+        raise UserError(f'{path}: "hooks" has no list under "{event}"; fix it and run this again')
 
 
-def remove_handlers(document: JsonText, doomed: Sequence[Handler]) -> None:
-    """`doomed` is in the order of the file. Going from the last keeps the places of the others."""
-    for handler in reversed(doomed):
+def remove_handlers(document: JsonText, unwanted: Sequence[Handler]) -> None:
+    """Remove these handlers, which must be in the file's order, and whatever held nothing but them."""
+    for handler in reversed(unwanted):
         path = handler.path
-        # A group is its handlers, whatever matcher it has.
+        # A group goes with its last handler, although it still has a matcher.
         if handler.at is not None and len(document.at(path[:-1])) == 1:
             path = handler.entry_path
-        # What the entry was alone in goes too, unless the user had it, empty, before.
-        while len(path) > 1 and len(document.at(path[:-1])) == 1 and not document.was_empty(path[:-1]):
-            path = path[:-1]
-        document.remove(path)
+        document.remove_with_parents(path)
 
 
-def save_what_is_left(plan: Plan, path: str, document: JsonText, header: dict[str, Any], *, was_empty: bool) -> None:
+def save_or_remove(plan: Plan, path: str, document: JsonText, header: dict[str, Any], *, was_empty: bool) -> None:
     """Save a file that handlers were removed from, or remove it if `init` made it and nothing else is in it."""
     if "hooks" not in document.value:
         for key, value in header.items():

@@ -18,8 +18,8 @@ _KEYWORD = re.compile(r"(if|then|else|elif|fi|for|while|until|do|done|case|esac)
 
 
 @dataclass(frozen=True)
-class Part:
-    """One command. What is in quotes or brackets is never split."""
+class LinePart:
+    """One command of a line, and where it stands."""
 
     text: str
     start: int
@@ -29,15 +29,16 @@ class Part:
     after: str
 
 
-def split(line: str) -> list[Part]:
-    parts: list[Part] = []
+def split(line: str) -> list[LinePart]:
+    """Return the line's commands, without its comments. Text in quotes or brackets is never split."""
+    parts: list[LinePart] = []
     start = depth = 0
 
     def close(end: int, separator: str) -> None:
         raw = line[start:end]
         if text := raw.strip():
             at = start + raw.index(text)
-            parts.append(Part(text, at, at + len(text), parts[-1].after if parts else "", separator))
+            parts.append(LinePart(text, at, at + len(text), parts[-1].after if parts else "", separator))
 
     for token in _TOKEN.finditer(line):
         if token["opens"]:
@@ -54,6 +55,6 @@ def split(line: str) -> list[Part]:
     return parts
 
 
-def is_compound(parts: list[Part]) -> bool:
-    """Whether the line has an `if` or a loop, which taking a command out could leave unfinished."""
+def is_compound(parts: list[LinePart]) -> bool:
+    """Return whether the line has an `if` or a loop, which taking a command out could leave unfinished."""
     return any(_KEYWORD.match(part.text) for part in parts)

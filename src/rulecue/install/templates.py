@@ -1,4 +1,8 @@
-"""The files that `init` writes whole. One that the user has changed since is theirs, and stays as it is."""
+"""Writes the text that `init` owns whole, and tells whether the user has changed it since.
+
+Each plugin, launcher and configuration section carries a fingerprint of its own text. While the two agree, `init` may
+replace it and `uninstall` may remove it, whichever release wrote it. Otherwise it is the user's, and stays.
+"""
 
 from __future__ import annotations
 
@@ -14,86 +18,87 @@ MARK = "Written by `rulecue init`; `rulecue uninstall` removes it."
 LAUNCHER_PATH = ".trellis/scripts/get_context.py"
 _STAMP = "While its text has this fingerprint, `rulecue init` keeps it up to date: "
 _STAMP_LINE = re.compile(rf"(?://|#) {re.escape(_STAMP)}(\w+)")
-# The first release's two plugins and its launcher, which carry no stamp.
-_UNSTAMPED = {"59fb22c2db8e81ad", "75f27ee1e6a8cf02", "e4c16744ca7d5a03"}
+# The fingerprints of the two plugins, the launcher and the two sections that were released without a stamp.
+_UNSTAMPED = {"59fb22c2db8e81ad", "75f27ee1e6a8cf02", "e4c16744ca7d5a03", "8ee25fe96c28fd74", "f81ed6eeed8f4654"}
 
 
-class State(enum.Enum):
+class Origin(enum.Enum):
+    """Who wrote a file or a section, as far as its text shows."""
+
     ABSENT = enum.auto()
     CURRENT = enum.auto()
+    # Another release of `init` wrote it.
     OUTDATED = enum.auto()
-    # Written by `init`, and changed by the user.
+    # `init` wrote it, and the user has changed it.
     CHANGED = enum.auto()
     FOREIGN = enum.auto()
 
 
-def _fingerprint(content: str) -> str:
-    """Blind to what git and formatters change: line ends, layout, quotes, brackets and closing punctuation."""
+def fingerprint(content: str) -> str:
+    """Return a hash of the text that ignores what git and formatters change: layout, quotes and punctuation."""
     essence = re.sub(r"""[\s\ufeff"'(),;]""", "", _STAMP_LINE.sub("", content))
-    return hashlib.sha256(essence.encode()).hexdigest()[:16]
+    return hashlib.sha256(essence.encode(errors="replace")).hexdigest()[:16]
 
 
-def plugin(name: str) -> str:
-    """One file, because each host loads every script in its folder as a plugin."""
-    about = "// It forwards events to the `rulecue` on PATH, and does nothing without one.\n"
-    return _stamped(about + "\n".join(map(_source, ("bridge.js", "calls.js", name))))
+def stamped(head: str, body: str, comment: str) -> str:
+    """Join the two texts, with a comment line between them that holds their fingerprint."""
+    return f"{head}{comment} {_STAMP}{fingerprint(head + body)}\n{body}"
 
 
-def script(name: str) -> str:
-    return _stamped(_source(name))
+def compare(content: str, current: str) -> Origin:
+    """Return whether text that `init` once wrote is the same as `current`, is outdated, or was changed by hand."""
+    found = fingerprint(content)
+    if found == fingerprint(current):
+        return Origin.CURRENT
+    if found in _UNSTAMPED or found in _STAMP_LINE.findall(content):
+        return Origin.OUTDATED
+    return Origin.CHANGED
 
 
-def _source(name: str) -> str:
-    return (resources.files("rulecue.hosts") / "plugins" / name).read_text(encoding="utf-8")
+def script(code: str) -> str:
+    """Return JavaScript code as `init` writes it into a project."""
+    return stamped(f"// {MARK}\n", code, "//")
 
 
 def launcher() -> str:
+    """Return the script for Trellis's pull mode, as `init` writes it into a project."""
     source = (resources.files("rulecue.install") / "get_context.py.txt").read_text(encoding="utf-8")
     shebang, _, code = source.partition("\n")
-    return _stamped(code, comment="#", first_line=f"{shebang}\n")
+    return stamped(f"{shebang}\n# {MARK}\n", code, "#")
 
 
-def _stamped(code: str, *, comment: str = "//", first_line: str = "") -> str:
-    head = f"{first_line}{comment} {MARK}\n"
-    return f"{head}{comment} {_STAMP}{_fingerprint(head + code)}\n{code}"
-
-
-def read(plan: Plan, path: str) -> str:
-    return (plan.read(path) or b"").decode(errors="replace")
+def _read(plan: Plan, path: str) -> str:
+    return plan.bytes_of(path).decode(errors="replace")
 
 
 def is_ours(plan: Plan, path: str) -> bool:
+    """Return whether `init` wrote this file, even if it was changed since."""
     # A licence header or a linter's comment may have been put above the mark.
-    return plan.has(path) and MARK in read(plan, path)[:4000]
+    return MARK in _read(plan, path)[:4000]
 
 
-def state(plan: Plan, path: str, current: str) -> State:
+def origin(plan: Plan, path: str, current: str) -> Origin:
+    """Return who wrote the file, given the text that today's `init` would write there."""
     if not plan.has(path):
-        return State.ABSENT
+        return Origin.ABSENT
     if not is_ours(plan, path):
-        return State.FOREIGN
-    content = read(plan, path)
-    fingerprint = _fingerprint(content)
-    if fingerprint == _fingerprint(current):
-        return State.CURRENT
-    if fingerprint in _UNSTAMPED or fingerprint in _STAMP_LINE.findall(content):
-        return State.OUTDATED
-    return State.CHANGED
+        return Origin.FOREIGN
+    return compare(_read(plan, path), current)
 
 
-def put(plan: Plan, path: str, content: str) -> State:
-    """Returns the state that the file was in."""
-    found = state(plan, path, content)
-    if found is State.FOREIGN:
+def put(plan: Plan, path: str, content: str) -> Origin:
+    """Write the file unless the user has changed it, and return what was there before."""
+    found = origin(plan, path, content)
+    if found is Origin.FOREIGN:
         raise UserError(f"{path}: rulecue did not write this file; move it away and run this again")
-    if found in (State.ABSENT, State.OUTDATED):
-        plan.write(path, content.replace("\n", newline_of(read(plan, path))))
+    if found in (Origin.ABSENT, Origin.OUTDATED):
+        plan.write(path, content.replace("\n", newline_of(_read(plan, path))))
     return found
 
 
 def remove(plan: Plan, path: str, current: str) -> bool:
-    """False if the file stays, because the user has changed it."""
-    found = state(plan, path, current)
-    if found in (State.CURRENT, State.OUTDATED):
+    """Remove the file if `init` wrote it. Return False if it stays because the user has changed it."""
+    found = origin(plan, path, current)
+    if found in (Origin.CURRENT, Origin.OUTDATED):
         plan.write(path, None)
-    return found is not State.CHANGED
+    return found is not Origin.CHANGED

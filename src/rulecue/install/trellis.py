@@ -1,4 +1,4 @@
-"""Makes Trellis's own spec hook stand aside where rulecue is installed, and only there."""
+"""Guards Trellis's own spec hook, so that it does nothing where rulecue is installed and runs everywhere else."""
 
 from __future__ import annotations
 
@@ -10,20 +10,21 @@ from dataclasses import dataclass
 
 from rulecue.install import settings, shell_line
 from rulecue.install.changes import Plan, newline_of
-from rulecue.install.hosts.setup import Registration, Setup
 from rulecue.install.json_text import JsonText
 from rulecue.install.lines import QUIET
+from rulecue.install.registration import Registration
 from rulecue.install.settings import Handler
+from rulecue.install.templates import fingerprint
 
 _SCRIPT, _PLUGIN = "inject-spec-context.py", "inject-spec-context.js"
-# The first statement is for PowerShell, and fails without a word in sh. The second is for sh: PowerShell takes all of
-# it for the name of a variable that is not set.
+# The first statement is for PowerShell, and fails silently in sh. The second is for sh: PowerShell takes all of it for
+# the name of a variable that is not set.
 _GUARD = (
     f"Get-Command rulecue -ErrorAction Ignore {QUIET} | ForEach-Object {{exit}} {QUIET}; "
     "${null-$(if command -v rulecue >/dev/null; then echo exit 0; fi)}; "
 )
+# A handler with `args` runs without a shell, so it is wrapped in one. Windows has no sh, so Python wraps itself.
 _SH_GUARD = "command -v rulecue >/dev/null 2>&1 && exit 0; "
-# For a handler with `args`, which runs without a shell. Windows has no sh, so Python guards its own script.
 _SH_WRAPPER = ["-c", _SH_GUARD + 'exec "$@"', "sh"]
 _PYTHON_WRAPPER = [
     "-Ic",
@@ -31,38 +32,37 @@ _PYTHON_WRAPPER = [
     "sys.exit(0 if shutil.which('rulecue') else subprocess.call([sys.executable, *sys.argv[1:]]))",
 ]
 _PYTHON = re.compile(r"(.*[/\\])?python[\d.]*(\.exe)?")
-# Commands that only prepare for the next one, and those that only wind up the one before.
+# Commands that only prepare for Trellis's script or finish after it, and that a guard may therefore skip.
 _OPENING = re.compile(
     r"((if|then|else|!)\s+)*"
     r"(\w+=|(cd|pushd|test|\[\[?|command -v|which|type|git rev-parse|export|set|source|\.|cat|true)(\s|$))"
 )
 _ENDING = re.compile(r"true|:|exit( \S+)?|fi|done|esac|else (true|:|exit.*)|echo '?\{\}'?")
-# Appended, so that it fits a plugin of any shape and leaves every line of it alone. A module that exports `then`
-# is awaited by whoever imports it, and so chooses what the importer gets.
-_FIRST_PLUGIN_GUARD = f"""
-// Added by `rulecue init`, removed by `rulecue uninstall`: where rulecue is on PATH, this plugin does nothing.
+
+_PLUGIN_MARK = "// Added by `rulecue init`, removed by `rulecue uninstall`"
+# This is appended, so that it fits a plugin of any shape. A module that exports `then` is awaited by its importer, and
+# so chooses what the importer gets. OpenCode 2 reports a plugin that is a function as broken, hence the idle object.
+_PLUGIN_GUARD = f"""
+{_PLUGIN_MARK}: where rulecue is on PATH, this plugin does nothing.
 import * as rulecueGuarded from "./{_PLUGIN}";
 import {{ existsSync as rulecueExists }} from "node:fs";
 export function then(resolve) {{
   const {{ then: _, ...plugins }} = rulecueGuarded;
   const [separator, name] = process.platform === "win32" ? [";", "rulecue.exe"] : [":", "rulecue"];
   const installed = (process.env.PATH ?? "").split(separator).some((folder) => rulecueExists(`${{folder}}/${{name}}`));
-  resolve(installed ? {{ default: async () => ({{}}) }} : plugins);
+  const server = async () => ({{}});
+  const idle = plugins.default?.id ? {{ id: plugins.default.id, server, setup() {{}} }} : server;
+  resolve(installed ? {{ default: idle }} : plugins);
 }}
 """
-# OpenCode 2 reports a plugin that is a function as broken, so one that is an object is replaced by an idle object.
-_PLUGIN_GUARD = _FIRST_PLUGIN_GUARD.replace(
-    "  resolve(installed ? { default: async () => ({}) } : plugins);",
-    """\
-  const server = async () => ({});
-  const idle = plugins.default?.id ? { id: plugins.default.id, server, setup() {} } : server;
-  resolve(installed ? { default: idle } : plugins);""",
-)
+# The mark, its imports and its function. It does not match if the user has put a statement of their own among them.
+_ANY_PLUGIN_GUARD = re.compile(rf"\r?\n{_PLUGIN_MARK}.*\n(?:import .*\n)+export function then.*\n(?:\s.*\n)+}}\r?\n")
 
 
 class Guard(enum.Enum):
+    """Whether one of Trellis's hooks has a guard."""
+
     NONE = enum.auto()
-    # The first release's, which is for sh and OpenCode 1.
     OUTDATED = enum.auto()
     CURRENT = enum.auto()
     # The line also has a command of the user's, which a guard would skip too.
@@ -70,181 +70,146 @@ class Guard(enum.Enum):
 
 
 @dataclass(frozen=True)
-class Hook:
-    """One registration of Trellis's hook."""
+class TrellisHook:
+    """One registration of Trellis's spec hook."""
 
     path: str
-    # The event, or empty for a plugin.
+    # The event is empty for a plugin.
     event: str
     guard: Guard
-
-    @property
-    def outgrown_by(self) -> str:
-        """Where an outdated guard fails."""
-        return "PowerShell" if self.event else "OpenCode 2"
 
 
 def _files(plan: Plan, registration: Registration) -> list[str]:
     if registration.plugin:
         return [path for path in registration.files if os.path.basename(path) == _PLUGIN and plan.has(path)]
-    return [path for path in registration.files if plan.has(path) and _SCRIPT.encode() in (plan.read(path) or b"")]
+    return [path for path in registration.files if _SCRIPT.encode() in plan.bytes_of(path)]
 
 
 def _handlers(document: JsonText) -> list[Handler]:
     return [each for each in settings.handlers(document) if _SCRIPT in json.dumps([each.lines, each.arguments])]
 
 
-def find(plan: Plan, host: Setup, root: str | None) -> list[Hook]:
-    registration, hooks = host.registration(root), []
+def find(registration: Registration) -> list[TrellisHook]:
+    """Return Trellis's spec hooks as they are on disk, by planning their guards and dropping the plan."""
+    return add_guards(Plan(), registration)
+
+
+def add_guards(plan: Plan, registration: Registration) -> list[TrellisHook]:
+    """Put today's guard on each of Trellis's spec hooks, and return the hooks as they were before."""
+    hooks = []
     for path in _files(plan, registration):
         if registration.plugin:
-            hooks.append(Hook(path, "", _guard_of_plugin(plan.read_text(path) or "")))
-        else:
-            document = settings.load(plan, path, comments=registration.allows_comments)
-            hooks += [Hook(path, handler.event, _guard_of(handler, host)) for handler in _handlers(document)]
-    return hooks
-
-
-def add_guards(plan: Plan, host: Setup, root: str) -> list[Hook]:
-    """Returns the hooks as they were."""
-    registration, hooks = host.registration(root), find(plan, host, root)
-    for path in dict.fromkeys(hook.path for hook in hooks if hook.guard in (Guard.NONE, Guard.OUTDATED)):
-        if registration.plugin:
-            content = _bare_plugin(plan.read_text(path) or "")
-            plan.write(path, content + _PLUGIN_GUARD.replace("\n", newline_of(content)))
+            hooks.append(TrellisHook(path, "", _guard_plugin(plan, path)))
             continue
         document = settings.load(plan, path, comments=registration.allows_comments)
         for handler in _handlers(document):
-            if _guard_of(handler, host) not in (Guard.NONE, Guard.OUTDATED):
-                continue
             if handler.arguments is None:
-                _set_lines(document, handler, _guarded_lines(handler, host) or {})
+                guard = _guard_lines(document, handler, registration)
             else:
-                _wrap(document, handler, _unwrap(document, handler))
+                guard = _wrap(document, handler, handler.arguments)
+            hooks.append(TrellisHook(path, handler.event, guard))
         plan.write(path, document.text)
     return hooks
 
 
-def remove_guards(plan: Plan, host: Setup, root: str | None) -> list[str]:
-    """Returns the files with a guard that was changed since, and so stays."""
-    registration, stuck = host.registration(root), []
+def remove_guards(plan: Plan, registration: Registration) -> list[str]:
+    """Take the guards out, and return the files with one that stays because it was changed."""
+    kept = []
     for path in _files(plan, registration):
         if registration.plugin:
-            content = _bare_plugin(plan.read_text(path) or "")
+            content = _ANY_PLUGIN_GUARD.sub("", plan.read_text(path) or "")
             plan.write(path, content)
             if "rulecueGuarded" in content:
-                stuck.append(path)
+                kept.append(path)
             continue
         document = settings.load(plan, path, comments=registration.allows_comments)
         for handler in _handlers(document):
             if handler.arguments is None:
-                _set_lines(document, handler, _bare_lines(handler))
+                _set_lines(document, handler, {key: _unguarded(line) for key, line in handler.lines.items()})
             else:
-                _unwrap(document, handler)
+                _unwrap(document, handler, handler.arguments)
         plan.write(path, document.text)
-    return stuck
+    return kept
 
 
-def _bare_plugin(content: str) -> str:
-    for guard in (_PLUGIN_GUARD, _FIRST_PLUGIN_GUARD):
-        content = content.replace(guard.replace("\n", newline_of(content)), "")
-    return content
-
-
-def _guard_of_plugin(content: str) -> Guard:
-    if _FIRST_PLUGIN_GUARD.replace("\n", newline_of(content)) in content:
-        return Guard.OUTDATED
-    return Guard.CURRENT if "rulecueGuarded" in content else Guard.NONE
-
-
-def _guard_of(handler: Handler, host: Setup) -> Guard:
-    if (arguments := handler.arguments) is not None:
-        if _starts_with(arguments, _SH_WRAPPER):
-            return Guard.OUTDATED if _PYTHON.fullmatch(str(arguments[len(_SH_WRAPPER)])) else Guard.CURRENT
-        return Guard.CURRENT if _starts_with(arguments, _PYTHON_WRAPPER) else Guard.NONE
-    guarded = _guarded_lines(handler, host)
-    if guarded is None:
-        return Guard.IMPOSSIBLE
-    if guarded == handler.lines:
+def _guard_plugin(plan: Plan, path: str) -> Guard:
+    """Append today's guard to Trellis's plugin in place of any other, and return which it had."""
+    content = plan.read_text(path) or ""
+    bare = _ANY_PLUGIN_GUARD.sub("", content)
+    earlier = _ANY_PLUGIN_GUARD.search(content)
+    is_current = earlier and fingerprint(earlier[0]) == fingerprint(_PLUGIN_GUARD)
+    if is_current or "rulecueGuarded" in bare:
         return Guard.CURRENT
-    return Guard.NONE if _bare(handler.command) == handler.command else Guard.OUTDATED
+    plan.write(path, bare + _PLUGIN_GUARD.replace("\n", newline_of(content)))
+    return Guard.OUTDATED if earlier else Guard.NONE
 
 
-def _bare(line: str) -> str:
+def _guard_lines(document: JsonText, handler: Handler, registration: Registration) -> Guard:
+    """Put today's guard into each of the handler's lines, and return which it had."""
+    had_guard = _unguarded(handler.command) != handler.command
+    if had_guard and not registration.may_change_line(handler.command):
+        return Guard.CURRENT
+    guarded = {key: _guarded(line) for key, line in handler.lines.items() if line}
+    if not all(guarded.values()):
+        return Guard.IMPOSSIBLE
+    if not _set_lines(document, handler, guarded):
+        return Guard.CURRENT
+    return Guard.OUTDATED if had_guard else Guard.NONE
+
+
+def _unguarded(line: str) -> str:
     return line.replace(_GUARD, "").replace(_SH_GUARD, "")
 
 
-def _guarded(line: str) -> str | None:
-    """The guard ends the line, so it goes after the user's own statements, and none may follow it."""
-    bare = _bare(line)
+def _guarded(line: str) -> str:
+    """Return the line with a guard before Trellis's script, or "" if a guard would skip a command of the user's."""
+    bare = _unguarded(line)
     parts = shell_line.split(bare)
-    theirs = [at for at, part in enumerate(parts) if _SCRIPT in part.text]
-    if not theirs:
+    scripts = [at for at, part in enumerate(parts) if _SCRIPT in part.text]
+    if not scripts:
         return line
-    statements = [part.start for part in parts[: theirs[0] + 1] if part.before in (";", "\n")]
+    # The guard exits, so it goes after any statement that the user put first.
+    statements = [part.start for part in parts[: scripts[0] + 1] if part.before in (";", "\n")]
     start = statements[-1] if statements and not shell_line.is_compound(parts) else 0
-    skipped = [part for part in parts[: theirs[0]] if part.start >= start and not _OPENING.match(part.text)]
-    rest = parts[theirs[-1] + 1 :]
+    skipped = [part for part in parts[: scripts[0]] if part.start >= start and not _OPENING.match(part.text)]
+    rest = parts[scripts[-1] + 1 :]
     skipped += [part for part in rest if part.before not in ("|", "||") and not _ENDING.fullmatch(part.text)]
     if not skipped:
         return bare[:start] + _GUARD + bare[start:]
     # Where the user has kept a guard in such a line, it stays in its place.
-    return line.replace(_SH_GUARD, _GUARD) if bare != line else None
+    return line if bare != line else ""
 
 
-def _guarded_lines(handler: Handler, host: Setup) -> dict[str, str] | None:
-    lines = handler.lines
-    # A new `command` would void an approval. The old guard works in sh, so Windows gets a line of its own.
-    keeps_command = host.asks_approval and _SH_GUARD in handler.command
-    if keeps_command:
-        lines.setdefault("commandWindows", handler.command)
-    guarded = {}
-    for key, line in lines.items():
-        new = line if keeps_command and key == "command" else _guarded(line)
-        if new is None:
-            return None
-        guarded[key] = new
-    return guarded
-
-
-def _bare_lines(handler: Handler) -> dict[str, str]:
-    lines = {key: _bare(line) for key, line in handler.lines.items()}
-    windows = handler.lines.get("commandWindows", "")
-    if _SH_GUARD in handler.command and _bare(windows) != windows and _bare(windows) == _bare(handler.command):
-        del lines["commandWindows"]
-    return lines
-
-
-def _set_lines(document: JsonText, handler: Handler, lines: dict[str, str]) -> None:
-    for key in handler.lines.keys() - lines.keys():
-        document.remove((*handler.path, key))
-    for key, line in lines.items():
-        if key not in handler.lines:
-            document.append(handler.path, line, key)
-        elif line != handler.lines[key]:
-            document.replace((*handler.path, key), line)
+def _set_lines(document: JsonText, handler: Handler, lines: dict[str, str]) -> bool:
+    """Give the handler these lines, and return whether that changed any."""
+    changed = {key: line for key, line in lines.items() if line != handler.lines[key]}
+    for key, line in changed.items():
+        document.replace((*handler.path, key), line)
+    return bool(changed)
 
 
 def _starts_with(arguments: list[object], wrapper: list[str]) -> bool:
     return len(arguments) > len(wrapper) and arguments[: len(wrapper)] == wrapper
 
 
-def _wrap(document: JsonText, handler: Handler, program: str) -> None:
-    if _PYTHON.fullmatch(program):
+def _wrap(document: JsonText, handler: Handler, arguments: list[object]) -> Guard:
+    """Wrap a handler that runs without a shell in a guard, and return which it had."""
+    if _starts_with(arguments, _PYTHON_WRAPPER) or _starts_with(arguments, _SH_WRAPPER):
+        return Guard.CURRENT
+    if _PYTHON.fullmatch(handler.command):
         document.prepend((*handler.path, "args"), _PYTHON_WRAPPER)
     else:
-        document.prepend((*handler.path, "args"), [*_SH_WRAPPER, program])
+        document.prepend((*handler.path, "args"), [*_SH_WRAPPER, handler.command])
         document.replace((*handler.path, "command"), "sh")
+    return Guard.NONE
 
 
-def _unwrap(document: JsonText, handler: Handler) -> str:
-    """Returns the handler's own program."""
-    arguments, program, added = handler.arguments or [], handler.command, 0
+def _unwrap(document: JsonText, handler: Handler, arguments: list[object]) -> None:
+    added = 0
     if _starts_with(arguments, _PYTHON_WRAPPER):
         added = len(_PYTHON_WRAPPER)
     elif _starts_with(arguments, _SH_WRAPPER):
-        program, added = str(arguments[len(_SH_WRAPPER)]), len(_SH_WRAPPER) + 1
-        document.replace((*handler.path, "command"), program)
+        added = len(_SH_WRAPPER) + 1
+        document.replace((*handler.path, "command"), arguments[len(_SH_WRAPPER)])
     for _ in range(added):
         document.remove((*handler.path, "args", 0))
-    return program

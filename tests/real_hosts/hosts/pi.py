@@ -41,7 +41,7 @@ class Pi(ChatHost):
             return f"mcp__files__{argument[0]}", argument[1]
         return {
             "read": ("read", {"path": self.relative(argument)}),
-            "write": ("write", {"path": f"@{self.relative(argument)}", "content": "new\n"}),
+            "write": ("write", {"path": self.relative(argument), "content": "new\n"}),
             "edit": ("edit", {"path": self.relative(argument), "edits": [{"oldText": "old", "newText": "new"}]}),
             "shell": ("bash", {"command": argument}),
         }[kind]

@@ -1,4 +1,7 @@
-"""What each host loads by itself. A wrong yes loses a rule, and a wrong no only repeats it."""
+"""Describes which rules a host loads by itself, so that rulecue does not send them again.
+
+In doubt every answer here is no: a wrong yes loses a rule, while a wrong no only repeats it.
+"""
 
 from __future__ import annotations
 
@@ -17,20 +20,20 @@ if TYPE_CHECKING:
 
     Result = TypeVar("Result")
 
-# The files that govern their folder.
+# A file with one of these names governs the folder that it is in.
 INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 class NativeRules:
-    """A host that loads nothing. The methods with an underscore say what a host starts with."""
+    """What a host loads. This base class loads nothing, and each host overrides the methods that apply to it."""
 
     def files_in_context(self, event: Event) -> list[str]:
-        """Real paths of the files that the host has surely put in this agent's context, whole and as they are now."""
+        """Return the real paths of the files that are sure to be in this agent's context, whole and unchanged."""
         always_on = [file for file in self._rule_files(event) if self._is_always_on(file, event)]
         return self._real([*self._instruction_files(event), *always_on], event)
 
     def always_in_context(self, hit: Hit, event: Event) -> bool:
-        """Whether the host puts this rule in every request, so that it never needs sending."""
+        """Return whether the host puts this rule in every request, so that it never needs sending."""
         rule = hit.rule
         if not self._may_start_with(hit, event):
             return False
@@ -39,19 +42,19 @@ class NativeRules:
         return all(os.path.realpath(file) in loaded for file in (rule.target or rule.file, *rule.included))
 
     def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
-        """Whether the host is known to load this rule for this call."""
+        """Return whether the host is known to load this rule for this call."""
         return False
 
     def may_append(self, hit: Hit) -> bool:
-        """Whether the host may have added this rule to the call's output, where it can be looked for."""
+        """Return whether the host may have added this rule to the call's output, where it can be looked for."""
         return False
 
     def is_own(self, rule: Rule) -> bool:
-        """Whether the host would load this copy of a mirrored rule anyway."""
+        """Return whether this copy of a rule is in a format that the host itself reads."""
         return False
 
     def _may_start_with(self, hit: Hit, event: Event) -> bool:
-        """A quick look, which spares most events the search for the host's files."""
+        """Return False for a rule that the host cannot have started with, which saves searching for its files."""
         rule = hit.rule
         is_everywhere = rule.always or (hit.rank == MATCH_ALL and self.is_own(rule))
         return is_everywhere and is_inside(self._start_folder(event), rule.root + rule.prefix)
@@ -60,18 +63,18 @@ class NativeRules:
         return start_folder(event)
 
     def _instruction_files(self, event: Event) -> list[str]:
-        """The files that the host looks for by name. They need not exist."""
+        """Return the files that the host looks for by name. They need not exist."""
         return []
 
     def _rule_files(self, event: Event) -> list[str]:
-        """The files among which the host finds its always-on rules."""
+        """Return the files among which the host finds its always-on rules."""
         return []
 
     def _is_always_on(self, file: str, event: Event) -> bool:
         return False
 
     def _loaded(self, found: list[str], event: Event) -> list[str]:
-        """Those of the files found that this agent has, and what the host imported with them."""
+        """Return those of the files that this agent has, and the files that they import."""
         return found
 
     def _real(self, found: list[str], event: Event) -> list[str]:
@@ -79,15 +82,15 @@ class NativeRules:
         return list(dict.fromkeys(map(os.path.realpath, self._loaded(existing, event)))) if existing else []
 
 
-def once_for_an_event(look: Callable[[Event], Result]) -> Callable[[Event], Result]:
-    """Keeps the last answer, since one event asks the same for each of its rules."""
+def once_for_an_event(function: Callable[[Event], Result]) -> Callable[[Event], Result]:
+    """Cache a function's result for the latest event, since each of an event's rules asks the same question."""
     last: list[tuple[Event, Result]] = []
 
     def remembering(event: Event) -> Result:
         for known, result in last:
             if known is event:
                 return result
-        result = look(event)
+        result = function(event)
         last[:] = [(event, result)]
         return result
 
@@ -104,7 +107,7 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def is_in_reach(hit: Hit, folder: str) -> bool:
-    """Whether the touched file is under this folder of the rule's own checkout, and reached through no link."""
+    """Return whether the touched file is under this folder of the rule's checkout, and not behind a link."""
     root = hit.rule.root
     return is_inside(folder, root) and is_inside(hit.file, folder) and os.path.normpath(root + hit.path) == hit.file
 

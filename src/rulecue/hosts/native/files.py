@@ -1,4 +1,4 @@
-"""The ways in which hosts find their instruction files and their settings."""
+"""Finds and reads instruction files and settings in the ways that hosts do."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ def home(*parts: str) -> str:
 
 
 def down_to(folder: str) -> list[str]:
-    """Every folder from the top of the file system down to this one."""
+    """Return every folder from the top of the file system down to this one."""
     parent = os.path.dirname(folder)
     return [folder] if parent == folder else [*down_to(parent), folder]
 
 
 def from_checkout_down_to(folder: str) -> list[str]:
-    """The folders from the nearest checkout's root down to this one. Outside a checkout, this one alone."""
+    """Return the folders from the checkout's root down to this one, or only this one outside a checkout."""
     folders = down_to(folder)
     roots = [at for at, each in enumerate(folders) if os.path.exists(os.path.join(each, ".git"))]
     return folders[roots[-1] :] if roots else [folder]
@@ -41,17 +41,17 @@ def under(folder: str) -> list[str]:
 
 
 def first_of(folder: str, names: Iterable[str]) -> list[str]:
-    """The first of these files that the folder has, if any."""
+    """Return a list with the first of these files that the folder has, or an empty one."""
     return [file for name in names if os.path.isfile(file := os.path.join(folder, name))][:1]
 
 
 def unless_overridden(folder: str, names: Iterable[str]) -> list[str]:
-    """Like `first_of`, for a host whose releases may differ in whether they know of AGENTS.override.md."""
+    """Return the first of these files, or none beside an AGENTS.override.md, which only some releases prefer."""
     return [] if first_of(folder, ["AGENTS.override.md"]) else first_of(folder, names)
 
 
 def read(file: str) -> str | None:
-    """A file as the hosts read it, which is as UTF-8. None if that would not give its text."""
+    """Return a file's text, or None if it is not UTF-8, since hosts read nothing else."""
     try:
         data = text.read_bytes(file, _MAX_BYTES)
         return data.decode("utf-8-sig") if len(data) < _MAX_BYTES else None
@@ -60,7 +60,7 @@ def read(file: str) -> str | None:
 
 
 def frontmatter(file: str) -> dict[str, str] | None:
-    """Each top-level key with its value's text, less quotes, brackets and dashes. None where that is in doubt."""
+    """Return each top-level key and its value without quotes, brackets or dashes, or None if that is in doubt."""
     content = read(file)
     if content is None:
         return None
@@ -82,7 +82,7 @@ def frontmatter(file: str) -> dict[str, str] | None:
 
 
 def settings(file: str, *keys: str) -> Json | None:
-    """A JSON object, perhaps with comments. It is empty unless it has one of these keys, and None if it is broken."""
+    """Return a JSON file's object, or None if it is broken. A file without any of these keys counts as empty."""
     content = read(file) or ""
     if not any(key in content for key in keys):
         return {}
@@ -99,7 +99,7 @@ def settings(file: str, *keys: str) -> Json | None:
 
 
 def imported_by(file: str) -> list[str]:
-    """The files that an `@path` in this one plainly names, outside code and comments."""
+    """Return the files that an `@path` in this one plainly names, outside code and comments."""
     content = read(file) or ""
     # Most files import nothing, and need not pay for `re`.
     if "@" not in content or not any(word[0] == "@" and word.endswith(_IMPORTED) for word in content.split()):
@@ -115,7 +115,7 @@ def imported_by(file: str) -> list[str]:
 def with_imports(
     files: list[str], inside: str, depth: int, is_allowed: Callable[[str], bool] = os.path.isfile
 ) -> list[str]:
-    """These files and what they import. Hosts refuse an import from elsewhere than `inside`, or ask first."""
+    """Return these files and what they import from the folder `inside`. Hosts refuse other imports, or ask first."""
     found, newest = dict.fromkeys(files), files
     for _ in range(depth):
         # Through a link, hosts may differ in which folder an import starts from.
@@ -127,13 +127,13 @@ def with_imports(
 
 
 def as_loaded(files: Iterable[str], host: str, event: Event) -> list[str]:
-    """The files that are UTF-8 and have not changed since the conversation began, when the host read them."""
-    began = _first_sign(Flags(host, event.conversation).folder)
+    """Return the files that are UTF-8 and have not changed since the conversation began, when the host read them."""
+    began = _start_time(Flags(host, event.conversation).folder)
     return [file for file in files if read(file) is not None and os.path.getmtime(file) <= began]
 
 
-def _first_sign(state_folder: str) -> float:
-    """When the oldest of a conversation's flags was set, which is at its first prompt or request."""
+def _start_time(state_folder: str) -> float:
+    """Return when the conversation began, which is when the oldest of its flags was set."""
     try:
         with os.scandir(state_folder) as entries:
             return min(entry.stat().st_mtime for entry in entries)

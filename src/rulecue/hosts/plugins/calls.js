@@ -1,4 +1,4 @@
-// What the plugins share above the bridge: which calls are forwarded, and what becomes of those that scripts make.
+// Decides which calls are forwarded to rulecue, and keeps the calls that a script makes until the script has ended.
 
 const PROTOCOL = 2;
 const FILE_TOOLS = new Set(["read", "write", "edit", "patch", "apply_patch", "bash", "shell", "powershell"]);
@@ -82,8 +82,8 @@ function relay(host, show) {
       remember("ran", { ...call, output: "" });
     },
 
-    // The text to add to a script's own result. Only now can its calls' rules reach the model, so only now are they
-    // asked for in earnest.
+    // The text to add to a script's own result. The rules for its calls can reach the model only now, so this is
+    // where they are asked for and recorded.
     async afterScript(session, script) {
       const calls = scripts.get(keyOf(session, script));
       if (!calls) return;

@@ -1,0 +1,133 @@
+"""`rulecue doctor` finds out whether the hosts will run the hook, and whether it will work."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from rulecue import __version__
+from rulecue.commands.doctor import probes
+from rulecue.commands.doctor.hosts import OK, Diagnosis, HostExamination
+from rulecue.core.errors import UserError
+from rulecue.core.problems import ERROR, WARNING
+from rulecue.core.settings import CONFIG_PATH
+from rulecue.core.text import count
+from rulecue.hook.process import off_switches
+from rulecue.hosts import setup
+from rulecue.install import config_section
+from rulecue.install.changes import Plan
+from rulecue.install.templates import Origin
+from rulecue.reports.counting import count_rules
+from rulecue.reports.specs import undelivered_specs
+from rulecue.reports.terminal import STYLES, say, say_json
+from rulecue.reports.workspace import Workspace
+from rulecue.system import error_log, state
+
+_ERRORS_SHOWN = 3
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(arguments: Namespace) -> int:
+    workspace = Workspace()
+    by_subject = {
+        "command": _command(),
+        "settings": _settings(workspace),
+        "rules": _rules(workspace),
+        "state": [_state()],
+        "errors": _logged_errors(),
+        **_hosts(workspace),
+    }
+    checks = [
+        {"level": each.level, "subject": subject, "message": each.message, "fix": each.fix}
+        for subject, diagnoses in by_subject.items()
+        for each in diagnoses
+    ]
+    is_healthy = all(check["level"] != ERROR for check in checks)
+    if arguments.json:
+        say_json({"ok": is_healthy, "checks": checks})
+    else:
+        for check in checks:
+            say((f"{check['level']:<8}", STYLES[check["level"]]), (f"{check['subject']:<9}", "bold"), check["message"])
+            if check["fix"]:
+                say((" " * 17 + check["fix"], "dim"))
+    return int(not is_healthy)
+
+
+def _command() -> Iterator[Diagnosis]:
+    program = shutil.which("rulecue")
+    if not program:
+        yield Diagnosis(ERROR, "`rulecue` is not on PATH, so the hooks do nothing", "add its folder to PATH")
+        return
+    yield Diagnosis(OK, program)
+    if (other := probes.ask_version(program).label) not in ("", __version__):
+        message = f"the hooks run that program, which is {other}, and this one is {__version__}"
+        yield Diagnosis(WARNING, message, "upgrade it, or put this one first on PATH")
+
+
+def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
+    for switch in off_switches():
+        yield Diagnosis(ERROR, f"{switch} turns the hook off", "unset it")
+    if not workspace.settings.enabled or not workspace.settings.tools:
+        yield Diagnosis(WARNING, "`enabled` or `tools` turns the hook off", f"change it in {CONFIG_PATH}")
+    try:
+        section = config_section.origin(Plan(), os.path.join(workspace.root, CONFIG_PATH))
+    except UserError:
+        # A file that cannot be read is reported among the rules' problems.
+        return
+    if section is Origin.OUTDATED:
+        yield Diagnosis(WARNING, f"{CONFIG_PATH}: the section that `init` wrote is outdated", "run `rulecue init`")
+
+
+def _rules(workspace: Workspace) -> Iterator[Diagnosis]:
+    counted = count_rules(workspace)
+    has_any = counted.rules or any(rule.is_searched for rule in workspace.rules)
+    yield Diagnosis(OK if has_any else WARNING, f"{counted} in {workspace.root}")
+    if undelivered := undelivered_specs(workspace):
+        message = f"{count(len(undelivered), 'spec')} without `paths` and not searched, and so never delivered"
+        yield Diagnosis(WARNING, message, f"add `search: [.trellis/spec/]` to spec_injection in {CONFIG_PATH}")
+    if problems := workspace.library.problems():
+        level = ERROR if any(problem.level == ERROR for problem in problems) else WARNING
+        yield Diagnosis(level, f"{count(len(problems), 'problem')}, such as {problems[0]}", "run `rulecue check`")
+
+
+def _state() -> Diagnosis:
+    if cause := state.why_unwritable():
+        message = f"{state.folder()} cannot be written ({cause}), so rules are only named and no write is held"
+        return Diagnosis(ERROR, message, "fix that, or set TRELLIS_SPEC_STATE_DIR")
+    return Diagnosis(OK, f"{state.folder()} is writable")
+
+
+def _logged_errors() -> Iterator[Diagnosis]:
+    log = Path(error_log.path())
+    if log.is_file():
+        lines = log.read_text(encoding="utf-8", errors="replace").splitlines()[-_ERRORS_SHOWN:]
+        for number, line in enumerate(lines, 1):
+            fix = f"more are in {log}; delete it to clear them" if number == len(lines) else ""
+            yield Diagnosis(WARNING, line, fix)
+
+
+def _hosts(workspace: Workspace) -> dict[str, list[Diagnosis]]:
+    """Examine each host, and return what was found by the host's name."""
+    everyone = setup.chosen()
+    # Hosts that run on Node take seconds to start, so all are asked at once.
+    with ThreadPoolExecutor(len(everyone)) as pool:
+        versions = list(pool.map(probes.installed_versions, everyone))
+    found: dict[str, list[Diagnosis]] = {}
+    is_registered = False
+    for each, installed in zip(everyone, versions, strict=True):
+        try:
+            examination = HostExamination(each, workspace.root, workspace.settings, installed)
+            is_registered = is_registered or examination.is_registered
+            found[each.host.name] = list(examination.diagnoses())
+        except UserError as error:
+            found[each.host.name] = [Diagnosis(ERROR, str(error))]
+    if not is_registered:
+        found["hosts"] = [Diagnosis(ERROR, "rulecue is registered with no host", "run `rulecue init`")]
+    return found

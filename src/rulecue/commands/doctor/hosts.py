@@ -1,0 +1,269 @@
+"""Examines one host for `doctor`: whether it will run the hook, and whether writes will be held."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rulecue.commands.doctor import probes
+from rulecue.commands.plans import shown
+from rulecue.core.problems import ERROR, NOTE, WARNING
+from rulecue.core.settings import CONFIG_PATH, Settings
+from rulecue.hook.process import off_switches
+from rulecue.hook.resident import presence
+from rulecue.hosts.setup import ResidentSetup, Setup
+from rulecue.install import entries, faults, lines, registering, servers, trellis
+from rulecue.install.changes import Plan
+from rulecue.install.registration import Registration
+from rulecue.install.settings import Handler
+from rulecue.install.trellis import Guard
+from rulecue.system import state
+
+OK = "ok"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """One line of `doctor`'s report."""
+
+    level: str
+    message: str
+    fix: str = ""
+    # Whether the hook will not run at all. That need not be an error if the host is not installed.
+    stops_hook: bool = False
+
+
+def _broken(message: str, fix: str = "") -> Diagnosis:
+    return Diagnosis(ERROR, message, fix, stops_hook=True)
+
+
+def _will_run(diagnoses: list[Diagnosis]) -> bool:
+    return not any(each.stops_hook for each in diagnoses)
+
+
+class HostExamination:
+    """Examines the project's registration with one host, the user's, and that of the resident mode."""
+
+    def __init__(self, setup: Setup, root: str, settings: Settings, installed: Sequence[probes.Installed]) -> None:
+        self._setup, self._settings, self._installed = setup, settings, installed
+        self._here, self._root = root, setup.loaded_root(root)
+        self._plan = Plan()
+        by_path = {each.path: each for each in map(setup.registration, (self._root, None))}
+        self._registrations = [each for each in by_path.values() if registering.registered_files(self._plan, each)]
+        self._resident = None
+        if isinstance(setup, ResidentSetup):
+            has_hooks = registering.registered_files(self._plan, setup.resident_registration())
+            if has_hooks or servers.find(self._plan, setup.server()) is not None:
+                self._resident = setup
+        self.is_registered = bool(self._registrations or self._resident)
+
+    def diagnoses(self) -> Iterator[Diagnosis]:
+        if not self.is_registered:
+            if self._installed:
+                yield Diagnosis(WARNING, f"{self._presence()}, but not registered", self._init())
+            else:
+                yield Diagnosis(NOTE, "not installed, and not registered")
+            return
+        yield Diagnosis(NOTE, self._presence())
+        groups = [self._command_hooks(each) for each in self._registrations]
+        if self._resident:
+            server = self._resident_mode(self._resident)
+            groups = [server, *(_beside_server(group, server) for group in groups)]
+        for group in groups:
+            yield from group
+        is_personal = any(map(self._setup.is_users, self._registrations))
+        is_in_subfolder = self._registrations and os.path.realpath(".") != self._root
+        if self._setup.needs_start_at_root and is_in_subfolder and not is_personal:
+            fix = self._init(self._setup.registration(None))
+            yield Diagnosis(NOTE, "started in this subfolder, it ignores the project's settings", fix)
+        yield from self._trellis()
+        yield from self._budgets()
+        yield self._holding(hook_runs=any(map(_will_run, groups)))
+
+    def _presence(self) -> str:
+        if not self._installed:
+            return f"{self._setup.host.title} is not installed here"
+        labels = [each.label or f"(`{each.program} --version` gave none)" for each in self._installed]
+        return f"{self._setup.host.title} {' and '.join(dict.fromkeys(labels))} is installed"
+
+    def _init(self, registration: Registration | None = None) -> str:
+        """Return the advice to run `init` for this registration, or else for the project's."""
+        command = f"rulecue init --host {self._setup.host.name}"
+        if registration and self._setup.is_users(registration):
+            return f"run `{command} {'--resident' if registration.server else '--user'}`"
+        if self._root != self._here:
+            return f"run `{command}` in the main checkout, {self._root}"
+        return f"run `{command}`"
+
+    def _command_hooks(self, registration: Registration) -> list[Diagnosis]:
+        # The host runs both the project's hooks and the user's, so one can make up for the other.
+        together = [handler for each in self._registrations for handler in entries.our_handlers(self._plan, each)]
+        found = self._faults(registration, together)
+        # It would mislead to say that the program answers, if the host never starts it.
+        if not any(each.stops_hook and each.level == ERROR for each in found):
+            success = Diagnosis(NOTE if found else OK, "registered, and a round trip delivered a rule")
+            found.append(self._round_trip(registration) or success)
+        file = shown(registering.registered_files(self._plan, registration)[0], self._here)
+        return [replace(each, message=f"{file}: {each.message}") for each in found]
+
+    def _resident_mode(self, setup: ResidentSetup) -> list[Diagnosis]:
+        registration = setup.resident_registration()
+        found = self._faults(registration, entries.our_handlers(self._plan, registration))
+        found += [_broken(obstacle.cause, obstacle.fix) for obstacle in setup.server_obstacles(self._root)]
+        if fault := self._server_fault(setup, self._init(registration)):
+            found.append(fault)
+        if not found:
+            found.append(Diagnosis(OK, "registered, and a round trip through the server delivered a rule"))
+        for process in presence.hosts_without_server(setup.host.name):
+            message = f"the server has died in a session that still runs (process {process})"
+            found.append(Diagnosis(WARNING, message, "start that session again, or reconnect the server in /mcp"))
+        return [replace(each, message=f"resident mode: {each.message}") for each in found]
+
+    def _faults(self, registration: Registration, together: list[Handler]) -> list[Diagnosis]:
+        """Return what is wrong in a registration, given all our handlers that the host runs along with its own."""
+        handlers = entries.our_handlers(self._plan, registration)
+        found = [*self._contents(registration, together), *self._tuning(registration, handlers, together)]
+        for obstacle in self._setup.obstacles(registration, self._root, handlers):
+            level = WARNING if obstacle.doubt else ERROR
+            found.append(Diagnosis(level, str(obstacle), obstacle.fix, stops_hook=not obstacle.doubt))
+        return [*found, *self._trust(registration, handlers)]
+
+    def _contents(self, registration: Registration, together: list[Handler]) -> Iterator[Diagnosis]:
+        """Yield what is missing or outdated, by planning what `init` would do."""
+        again = self._init(registration)
+        planned = registering.register(Plan(), registration)
+        if missing := [entry.event for entry in entries.missing(registration, together) if not entry.purpose]:
+            yield Diagnosis(ERROR, f"no hook for {', '.join(missing)}", again, self._setup.holding_event in missing)
+        elif planned.updates:
+            yield Diagnosis(WARNING, f"it is outdated, and `init` would {'; '.join(planned.updates)}", again)
+        for path in planned.changed_plugins:
+            message = f"{os.path.basename(path)} was changed by hand, so `init` does not keep it up to date"
+            yield Diagnosis(WARNING, message, f"delete it, and {again}")
+
+    def _tuning(self, registration: Registration, own: list[Handler], together: list[Handler]) -> Iterator[Diagnosis]:
+        """Yield the harm that the user's own changes to the entries do."""
+        setup = self._setup
+        for gap in faults.in_matchers(registration, together):
+            if any(handler.event == gap.event for handler in own):
+                misses_writes = gap.event == setup.holding_event and not set(gap.tools).isdisjoint(setup.main_writers)
+                fix = f"widen it, or delete the entry and {self._init(registration)}"
+                yield Diagnosis(ERROR if misses_writes else WARNING, str(gap), fix, misses_writes)
+        for fault in faults.in_lines(registration, own):
+            yield Diagnosis(ERROR if fault.stops_hook else WARNING, fault.cause, fault.fix, fault.stops_hook)
+        for handler in own:
+            if handler.fields.get("async") and handler.event == setup.holding_event:
+                yield _broken(f"the {handler.event} hook is `async`, so no write waits for it", "remove that key")
+            if handler.fields.get("if"):
+                yield Diagnosis(WARNING, f"`if` keeps some calls from the {handler.event} hook", "remove that key")
+
+    def _trust(self, registration: Registration, handlers: list[Handler]) -> Iterator[Diagnosis]:
+        setup = self._setup
+        if self._installed and all(each.version and each.version < setup.needs_trust_from for each in self._installed):
+            return
+        if cause := setup.unapproved(registration, self._root, handlers):
+            # After an upgrade only the new hooks may be waiting, and writes are then held as before.
+            of_event = [handler for handler in handlers if handler.event == setup.holding_event]
+            holding = [each for each in of_event if registration.selects(each.matcher, setup.main_writers[0])]
+            stops_hook = bool(setup.unapproved(registration, self._root, holding))
+            message = f"{cause}, so {'the hooks are' if stops_hook else 'it is'} skipped"
+            yield Diagnosis(setup.untrusted_level if self._installed else NOTE, message, setup.how_to_trust, stops_hook)
+
+    def _round_trip(self, registration: Registration) -> Diagnosis | None:
+        """Return why a sample event brought no rule, or why none was sent. Only the `rulecue` on PATH is ever run."""
+        handlers = entries.our_handlers(self._plan, registration)
+        launchers = {entries.launcher(handler) for handler in handlers}
+        paths = {path for launcher in launchers if (path := lines.full_path(launcher))}
+        program = shutil.which(lines.PROGRAM)
+        if gone := sorted(path for path in paths if not shutil.which(path)):
+            return _broken(f"it starts {gone[0]}, which is not there", "write `rulecue` in its place")
+        if not paths and not (program and os.path.isabs(program)):
+            return _broken("the round trip failed: `rulecue` is not on PATH")
+        if not program or not os.path.isabs(program) or not all(_is_program(each, program) for each in launchers):
+            return Diagnosis(WARNING, "its command is not the one that `init` writes, so it was not run")
+        options = ["--lines"] if registration.plugin else []
+        if cause := probes.through_program(self._setup, program, *options):
+            return _broken(f"the round trip failed: {cause}")
+        if registration.appends_payload and os.name != "nt":
+            # Each of these lines has a launcher, so the rest of it is known to be text of ours.
+            in_shell = [each for each in handlers if each.arguments is None]
+            in_use = {each.command.replace(entries.launcher(each), shlex.quote(program), 1) for each in in_shell}
+            if any(probes.through_here_document(self._setup, line) for line in in_use):
+                message = "the round trip failed: only the line's last command gets the event, and that is not rulecue"
+                return _broken(message, self._init(registration))
+        return None
+
+    def _server_fault(self, setup: ResidentSetup, init: str) -> Diagnosis | None:
+        server = setup.server()
+        fields = servers.find(self._plan, server)
+        if fields is None:
+            return _broken(f"{server.path} lacks the server {server.name}, so the hooks bring no rules", init)
+        command, again = str(fields.get("command")), f"delete it from {server.path}, and {init}"
+        program = shutil.which(command)
+        if not program or not os.path.isabs(program):
+            fix = "add its folder to PATH" if command == lines.PROGRAM else again
+            return _broken(f"the server cannot start, since `{command}` is not found", fix)
+        is_rulecue = os.path.basename(command).removesuffix(".exe") == lines.PROGRAM
+        if not is_rulecue or fields.get("args") != server.fields["args"]:
+            return Diagnosis(
+                WARNING, "the server's command is not the one that `init` writes, so it was not run", again
+            )
+        if cause := probes.through_server(setup, program):
+            return _broken(f"the round trip through the server failed: {cause}")
+        return None
+
+    def _trellis(self) -> Iterator[Diagnosis]:
+        for hook in trellis.find(self._setup.registration(self._root)):
+            file = shown(hook.path, self._here)
+            twice = f"{file}: Trellis's own spec hook is still active, so rules come twice"
+            if hook.guard is Guard.NONE:
+                yield Diagnosis(ERROR, twice, self._init())
+            elif hook.guard is Guard.IMPOSSIBLE:
+                yield Diagnosis(
+                    ERROR, twice, f"give the other command in its line an entry of its own, and {self._init()}"
+                )
+            elif hook.guard is Guard.OUTDATED:
+                yield Diagnosis(WARNING, f"{file}: the guard before Trellis's spec hook is outdated", self._init())
+
+    def _budgets(self) -> Iterator[Diagnosis]:
+        host, settings = self._setup.host, self._settings
+        caps = {"max_total_chars": (settings.event_budget(), host.context_cap)}
+        if settings.holds(host.name, host.holds_by_default):
+            caps["max_hold_chars"] = (settings.hold_budget(host.hold_cap), host.hold_cap)
+        for key, (budget, cap) in caps.items():
+            if budget > cap:
+                message = f"`{key}` is above the {cap:,} characters that arrive whole"
+                yield Diagnosis(WARNING, message, f"lower it in {CONFIG_PATH}")
+
+    def _holding(self, *, hook_runs: bool) -> Diagnosis:
+        host, settings = self._setup.host, self._settings
+        writers = [tool for tool in ("Edit", "Write") if tool in settings.tools]
+        if off_switches() or not settings.enabled:
+            return Diagnosis(NOTE, "writes will not be held, since the hook is turned off")
+        if not settings.holds(host.name, host.holds_by_default):
+            fix = f"to hold them, write `hold: true` in {CONFIG_PATH}"
+            return Diagnosis(NOTE, "writes will not be held, so their rules come after the call", fix)
+        if not writers or (host.writes_by_patch and "Edit" not in writers):
+            fix = f"change it in {CONFIG_PATH}"
+            return Diagnosis(NOTE, "writes will not be held, since `tools` leaves them out", fix)
+        if not hook_runs or state.why_unwritable():
+            return Diagnosis(NOTE, "writes will not be held until that is fixed")
+        limit = "" if len(writers) > 1 or host.writes_by_patch else f", but `tools` limits that to {writers[0]}"
+        return Diagnosis(OK, f"writes will be held until the model has their rules{limit}")
+
+
+def _beside_server(command_hooks: list[Diagnosis], server: list[Diagnosis]) -> list[Diagnosis]:
+    """Return what to say of command hooks beside the resident mode. If the server works, they need not run."""
+    if _will_run(command_hooks):
+        return [*command_hooks, Diagnosis(NOTE, "these command hooks still start a process for each event")]
+    if not _will_run(server):
+        return command_hooks
+    cause = next(each.message for each in command_hooks if each.stops_hook)
+    return [Diagnosis(NOTE, f"{cause}; the server answers in their place")]
+
+
+def _is_program(launcher: str, program: str) -> bool:
+    path = lines.full_path(launcher)
+    return os.path.samefile(path, program) if path else launcher == lines.PROGRAM

@@ -1,0 +1,110 @@
+"""Registers rulecue with Claude Code."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rulecue.hosts import preferences, setup
+from rulecue.hosts.claude import settings
+from rulecue.hosts.claude.events import HOST
+from rulecue.hosts.native.files import home
+from rulecue.hosts.preferences import Json
+from rulecue.hosts.resident import SERVER
+from rulecue.hosts.setup import TIMEOUT_SECONDS, Obstacle, ResidentSetup
+from rulecue.install import lines
+from rulecue.install.registration import HookEntry, Registration, is_found_in
+from rulecue.install.servers import ServerEntry
+from rulecue.install.settings import Handler
+
+
+def selects(matcher: str, tool: str) -> bool:
+    """Read a matcher as Claude Code does: as a list of whole names, or else as a regular expression."""
+    if re.fullmatch(r"[\w|]+", matcher):
+        return tool in matcher.split("|")
+    return is_found_in(matcher, tool)
+
+
+def mcp_entries(handler: Json) -> list[HookEntry]:
+    """Return the entries for MCP tools. In one matcher with the plain names, they would turn those into patterns."""
+    tools, purpose = ("mcp__files__write_file",), "the file tools of MCP servers"
+    return [
+        HookEntry("PreToolUse", handler, f"^mcp__.+__({setup.MCP_WRITERS})$", tools, purpose=purpose),
+        HookEntry("PostToolUse", handler, f"^mcp__.+__({setup.MCP_FILE_TOOLS})$", tools, purpose=purpose),
+    ]
+
+
+def _entries() -> list[HookEntry]:
+    handler = {"type": "command", "command": lines.portable(HOST.name), "timeout": TIMEOUT_SECONDS}
+
+    def for_tools(event: str, *names: str) -> HookEntry:
+        # Only older versions have MultiEdit, so a matcher without it misses nothing.
+        tools = tuple(name for name in names if name != "MultiEdit")
+        return HookEntry(event, handler, "|".join((*names, "PowerShell")), tools, rare_tools=("PowerShell",))
+
+    writers = ("Edit", "Write", "MultiEdit", "NotebookEdit", "Bash")
+    return [
+        for_tools("PreToolUse", *writers),
+        for_tools("PostToolUse", "Read", *writers),
+        for_tools("PostToolUseFailure", "Read", "Bash"),
+        HookEntry("PostToolBatch", handler),
+        HookEntry("UserPromptSubmit", handler),
+        HookEntry("SessionStart", handler, tools=("compact", "resume")),
+        HookEntry("PreCompact", handler),
+        *mcp_entries(handler),
+    ]
+
+
+class ClaudeSetup(ResidentSetup):
+    host = HOST
+    programs = ("claude",)
+    signs = (".claude", "CLAUDE.md")
+    needs_start_at_root = True
+    holding_event, main_writers = "PreToolUse", ("Edit", "Write")
+
+    def user_folder(self) -> str:
+        return settings.user_folder()
+
+    def registration(self, root: str | None) -> Registration:
+        folder = os.path.join(root, ".claude") if root else self.user_folder()
+        elsewhere = [os.path.join(folder, "settings.local.json")] if root else []
+        path = os.path.join(folder, "settings.json")
+        return Registration(HOST.name, path, elsewhere, entries=_entries(), selects=selects)
+
+    def sample(self, file: str, cwd: str) -> Json:
+        call = {"tool_name": "Read", "tool_input": {"file_path": file}, "tool_use_id": "sample"}
+        return {"hook_event_name": "PostToolUse", "session_id": "sample", "cwd": cwd, **call}
+
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+        managed = os.path.join(settings.MANAGED_FOLDER, "managed-settings.json")
+        files = [managed, *reversed(self.registration(root).files), self.registration(None).path]
+        disabled = preferences.first(files, "disableAllHooks")
+        if disabled.value:
+            yield Obstacle(f"disableAllHooks is set in {disabled.file}", "remove it")
+        if preferences.read(managed, "allowManagedHooksOnly"):
+            fix = "ask your administrator to add the hooks there"
+            yield Obstacle(f"allowManagedHooksOnly is set in {managed}", fix)
+        yield from setup.set_variables("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+
+    def server(self) -> ServerEntry:
+        path = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or home(), ".claude.json")
+        fields = {"type": "stdio", "command": lines.PROGRAM, "args": ["hook", HOST.name, "--resident"]}
+        return ServerEntry(path, "mcpServers", SERVER, fields)
+
+    def server_obstacles(self, root: str) -> Iterator[Obstacle]:
+        if SERVER in preferences.strings(self.server().path, "projects", root, "disabledMcpServers"):
+            yield Obstacle(f"the server {SERVER} is disabled for this project", "turn it on in /mcp")
+        shared = os.path.join(root, ".mcp.json")
+        if preferences.read(shared, "mcpServers", SERVER):
+            yield Obstacle(f"{shared} has another server named {SERVER}", "rename that one")
+
+    def _server_entry(self, entry: HookEntry, handler: Json) -> HookEntry:
+        if entry.event == "SessionStart":
+            # When it starts or resumes, Claude Code has no servers yet, and would report the hook as failed.
+            return HookEntry(entry.event, handler, "compact|clear", tools=("compact",))
+        return replace(entry, handler=handler)
+
+
+SETUP = ClaudeSetup()

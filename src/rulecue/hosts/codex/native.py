@@ -1,0 +1,84 @@
+"""Knows what Codex loads by itself."""
+
+from __future__ import annotations
+
+import os
+
+from rulecue.hosts.native import NativeRules, files, start_folder
+from rulecue.hosts.payloads import string, texts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulecue.core.events import Event
+    from rulecue.hosts.host import Json
+
+_NAMES = ("AGENTS.override.md", "AGENTS.md")
+# This setting limits how many bytes of the project's files Codex loads in all.
+_LIMIT = "project_doc_max_bytes"
+_DEFAULT_BYTES = 32 << 10
+# Settings are parsed only if they have one of these words, since few do and the parser is slow to import.
+_SIGNS = ("project_doc_", "project_root_markers", "untrusted")
+
+
+def user_folder() -> str:
+    return os.environ.get("CODEX_HOME") or files.home(".codex")
+
+
+class CodexRules(NativeRules):
+    def _instruction_files(self, event: Event) -> list[str]:
+        folders = files.from_checkout_down_to(start_folder(event))
+        settings = _possible_settings(user_folder(), folders)
+        if any(each.get("project_root_markers", [".git"]) != [".git"] for each in settings):
+            folders = folders[-1:]
+        fallbacks = [texts(each.get("project_doc_fallback_filenames")) for each in settings]
+        names = [*_NAMES, *fallbacks[0]] if fallbacks.count(fallbacks[0]) == len(fallbacks) else _NAMES
+        limits = [each.get(_LIMIT, _DEFAULT_BYTES) for each in settings]
+        room = min(limit if isinstance(limit, int) else 0 for limit in limits)
+        found = files.first_of(user_folder(), _NAMES)
+        for file in (file for folder in folders for file in files.first_of(folder, names)):
+            room -= os.path.getsize(file)
+            if room >= 0:
+                found.append(file)
+        return found
+
+    def _loaded(self, found: list[str], event: Event) -> list[str]:
+        return files.as_loaded(found, "codex", event)
+
+
+def _possible_settings(home: str, folders: list[str]) -> list[Json]:
+    """Return all the settings that may be in force, since no event says which profile is in use."""
+    names = os.listdir(home) if os.path.isdir(home) else []
+    profile_files = [os.path.join(home, name) for name in names if name.endswith(".config.toml")]
+    user_files = ["/etc/codex/config.toml", os.path.join(home, "config.toml")]
+    project_files = [os.path.join(folder, ".codex", "config.toml") for folder in folders]
+    contents = (files.read(file) or "" for file in (*user_files, *profile_files, *project_files))
+    if not any(sign in content for content in contents for sign in _SIGNS):
+        return [{}]
+    user, project = _merged(user_files), _merged(project_files)
+    trust = {string(_table(user, "projects").get(folder), "trust_level") for folder in folders}
+    if "untrusted" in trust:
+        return [{_LIMIT: 0}]
+    profiles = [{}, *(_merged([file]) for file in profile_files), *_table(user, "profiles").values()]
+    users = [user | profile for profile in profiles if isinstance(profile, dict)]
+    # A project's settings count only where it is trusted, which a flag can also say.
+    return [each | project for each in users] + ([] if "trusted" in trust else users)
+
+
+def _merged(paths: list[str]) -> Json:
+    import tomllib
+
+    settings: Json = {}
+    for path in paths:
+        try:
+            settings |= tomllib.loads(files.read(path) or "")
+        except ValueError:
+            settings[_LIMIT] = 0
+    return settings
+
+
+def _table(settings: Json, key: str) -> Json:
+    value = settings.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+NATIVE = CodexRules()

@@ -1,0 +1,144 @@
+"""Registers rulecue with Codex."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rulecue.core.problems import ERROR
+from rulecue.hosts import preferences
+from rulecue.hosts.claude import setup as claude
+from rulecue.hosts.codex import native
+from rulecue.hosts.codex.approvals import EVENTS_WITHOUT_CONTEXT, LIMIT, Approvals
+from rulecue.hosts.codex.events import HOST
+from rulecue.hosts.preferences import Json
+from rulecue.hosts.resident import CODEX_TOKENS, SERVER
+from rulecue.hosts.setup import NOT_TRUSTED, TIMEOUT_SECONDS, Obstacle, ResidentSetup
+from rulecue.install import lines
+from rulecue.install.registration import HookEntry, Registration
+from rulecue.install.servers import ServerEntry
+from rulecue.install.settings import Handler
+from rulecue.system.checkouts import git_folders
+
+# Codex gives a server little of its environment beyond the variables that the server's entry names.
+_SERVER_VARIABLES = (
+    "TRELLIS_HOOKS",
+    "TRELLIS_DISABLE_HOOKS",
+    "TRELLIS_SPEC_STATE_DIR",
+    "TRELLIS_CONTEXT_ID",
+    "RULECUE_DEBUG",
+    "XDG_CONFIG_HOME",
+    "GIT_CONFIG_GLOBAL",
+    "CODEX_HOME",
+)
+
+
+def _entries() -> list[HookEntry]:
+    # Any change to a line, a matcher, a timeout or the order voids every user's approval, so add new entries last.
+    # Codex takes a line for each system and never shows a hook's stderr, so these lines can be simple.
+    plain = {
+        "type": "command",
+        "command": lines.for_sh(HOST.name),
+        "commandWindows": lines.for_cmd(HOST.name),
+        "timeout": TIMEOUT_SECONDS,
+    }
+    handler = {**plain, LIMIT: 0}
+    return [
+        HookEntry("PreToolUse", handler, "apply_patch|Bash", ("apply_patch", "Bash")),
+        HookEntry("PostToolUse", handler, "Bash", ("Bash",)),
+        *(HookEntry(event, plain) for event in EVENTS_WITHOUT_CONTEXT),
+        HookEntry("SessionStart", handler),
+        *claude.mcp_entries(handler),
+    ]
+
+
+def _selects(matcher: str, tool: str) -> bool:
+    names = (tool, "Edit", "Write") if tool == "apply_patch" else (tool,)
+    return any(claude.selects(matcher, name) for name in names)
+
+
+def _user_config() -> str:
+    return os.path.join(native.user_folder(), "config.toml")
+
+
+class CodexSetup(ResidentSetup):
+    host = HOST
+    programs = ("codex",)
+    signs = (".codex",)
+    how_to_trust = (
+        'Start it here and approve twice: trust the folder, then accept the hooks at "Hooks need review" (or in '
+        "/hooks). Until then it skips them silently."
+    )
+    next_steps = (how_to_trust,)
+    untrusted_level = ERROR
+    holding_event, main_writers = "PreToolUse", ("apply_patch",)
+    asks_approval = True
+
+    def user_folder(self) -> str:
+        return native.user_folder()
+
+    def registration(self, root: str | None) -> Registration:
+        folder = os.path.join(root, ".codex") if root else self.user_folder()
+        return Registration(
+            HOST.name,
+            os.path.join(folder, "hooks.json"),
+            unedited=os.path.join(folder, "config.toml"),
+            entries=_entries(),
+            selects=_selects,
+            may_change_line=lambda line: False,
+        )
+
+    def sample(self, file: str, cwd: str) -> Json:
+        call = {"tool_name": "Bash", "tool_input": {"command": f"cat {shlex.quote(file)}"}, "tool_use_id": "sample"}
+        return {"hook_event_name": "PostToolUse", "session_id": "sample", "cwd": cwd, **call}
+
+    def loaded_root(self, root: str) -> str:
+        # In a linked worktree, Codex runs the main checkout's hooks.
+        folders = git_folders(root)
+        if folders and folders.own != folders.shared and os.path.basename(folders.shared) == ".git":
+            return os.path.dirname(folders.shared)
+        return root
+
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+        for key in ("hooks", "codex_hooks"):
+            feature = preferences.first([self.registration(root).unedited, _user_config()], "features", key)
+            if feature.value is False:
+                yield Obstacle(f"`features.{key}` is false in {feature.file}", "remove it")
+        if unknown_keys := sorted(preferences.table(registration.path).keys() - {"hooks", "description"}):
+            yield Obstacle(f'Codex loads no file that has the key "{unknown_keys[0]}"', "remove that key")
+        approvals = Approvals(_user_config(), registration)
+        for handler in filter(approvals.is_disabled, handlers):
+            yield Obstacle(f"the {handler.event} hook is disabled in {_user_config()}", "turn it on in /hooks")
+
+    def unapproved(self, registration: Registration, root: str, handlers: list[Handler]) -> str | None:
+        projects = preferences.table(_user_config(), "projects")
+        trusted = [path for path, each in projects.items() if preferences.below(each, "trust_level") == "trusted"]
+        if not self.is_users(registration) and os.path.normcase(root) not in map(os.path.normcase, trusted):
+            return NOT_TRUSTED
+        approvals = Approvals(_user_config(), registration)
+        if waiting := [handler for handler in handlers if not approvals.is_given(handler)]:
+            return f"a hook for {waiting[0].event} is not approved"
+        if changed := approvals.voided(handlers):
+            return f"a hook for {changed[0].event} has changed since it was approved"
+        return None
+
+    def server(self) -> ServerEntry:
+        fields = {"command": lines.PROGRAM, "args": ["hook", HOST.name, "--resident"], "env_vars": _SERVER_VARIABLES}
+        return ServerEntry(_user_config(), "mcp_servers", SERVER, fields)
+
+    def server_obstacles(self, root: str) -> Iterator[Obstacle]:
+        shared = self.registration(root).unedited
+        enabled = preferences.first([shared, _user_config()], "mcp_servers", SERVER, "enabled")
+        if enabled.value is False:
+            yield Obstacle(f"the server {SERVER} is disabled in {enabled.file}", "remove `enabled` there")
+        if shared != _user_config() and preferences.read(shared, "mcp_servers", SERVER, "command"):
+            yield Obstacle(f"{shared} has another server named {SERVER}", "rename that one")
+
+    def _server_entry(self, entry: HookEntry, handler: Json) -> HookEntry:
+        limit = {LIMIT: CODEX_TOKENS} if LIMIT in entry.handler else {}
+        return replace(entry, handler=handler | limit)
+
+
+SETUP = CodexSetup()

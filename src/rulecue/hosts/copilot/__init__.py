@@ -1,0 +1,1 @@
+"""Supports GitHub Copilot CLI."""

@@ -1,0 +1,1 @@
+"""Supports Gemini CLI."""

@@ -1,0 +1,1 @@
+"""Supports OpenCode 1 and 2, through a plugin."""

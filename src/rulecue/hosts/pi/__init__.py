@@ -1,0 +1,1 @@
+"""Supports Pi 0 and 1, through a plugin."""

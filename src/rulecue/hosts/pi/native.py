@@ -1,0 +1,24 @@
+"""Knows what Pi loads by itself."""
+
+from __future__ import annotations
+
+from rulecue.hosts.native import NativeRules, files, start_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulecue.core.events import Event
+
+
+class PiRules(NativeRules):
+    def _instruction_files(self, event: Event) -> list[str]:
+        if event.instructions is not None:
+            return list(event.instructions)
+        # No plugin has reported them, as in a preview, so assume the host's defaults.
+        folders = files.from_checkout_down_to(start_folder(event))
+        return [file for folder in folders for file in files.unless_overridden(folder, ("AGENTS.md", "CLAUDE.md"))]
+
+    def _loaded(self, found: list[str], event: Event) -> list[str]:
+        return files.as_loaded(found, "pi", event)
+
+
+NATIVE = PiRules()

@@ -1,0 +1,163 @@
+"""Describes what `init`, `uninstall` and `doctor` need to know of a host. The hook never imports this."""
+
+from __future__ import annotations
+
+import glob
+import importlib
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from importlib import resources
+
+from rulecue.core import HOST_NAMES
+from rulecue.core.problems import WARNING
+from rulecue.hosts import mcp_tools, resident
+from rulecue.hosts.host import Host
+from rulecue.hosts.preferences import Json
+from rulecue.install import templates
+from rulecue.install.registration import HookEntry, Registration
+from rulecue.install.servers import ServerEntry
+from rulecue.install.settings import Handler
+
+# This is longer than the hook's own deadline, so that the hook gives up first and does so cleanly.
+TIMEOUT_SECONDS = 10
+MCP_WRITERS = "|".join(mcp_tools.names(reads=False))
+MCP_FILE_TOOLS = "|".join(mcp_tools.names(reads=True))
+NOT_TRUSTED = "the folder is not trusted"
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A setting that keeps a host from running a hook that is registered."""
+
+    cause: str
+    fix: str
+    # Why it may be no obstacle after all, if some version of the host was seen to ignore it.
+    doubt: str = ""
+
+    def __str__(self) -> str:
+        if self.doubt:
+            return f"{self.cause}, so the hooks may not run ({self.doubt})"
+        return f"{self.cause}, so the hooks do not run"
+
+
+class Setup(ABC):
+    """How rulecue is registered with one host, and what can keep that host from running it."""
+
+    host: Host
+    # The programs on PATH, and the paths in a project, that show that the host is in use.
+    programs: tuple[str, ...] = ()
+    signs: tuple[str, ...] = ()
+    # What the user must still do after `init`.
+    next_steps: tuple[str, ...] = ()
+    # How to give the trust that `unapproved` finds missing, and the level at which `doctor` reports that.
+    how_to_trust = ""
+    untrusted_level = WARNING
+    # The first version that skips a project's hooks until its folder is trusted.
+    needs_trust_from: tuple[int, ...] = ()
+    # Whether the user must approve each hook, and again when it changes.
+    asks_approval = False
+    # The event at which a write is held, and the tools with which the model usually writes.
+    holding_event = ""
+    main_writers: tuple[str, ...] = ()
+    # Whether the host loads a project's registration only when it is started at the project's root.
+    needs_start_at_root = False
+
+    @abstractmethod
+    def user_folder(self) -> str:
+        """Return the folder that holds the user's own settings for this host."""
+
+    @abstractmethod
+    def registration(self, root: str | None) -> Registration:
+        """Return the registration for the project at `root` or, given None, for all of the user's projects."""
+
+    @abstractmethod
+    def sample(self, file: str, cwd: str) -> Json:
+        """Return the payload of a call that has read `file`, for `doctor` to send."""
+
+    def is_in_use(self, root: str | None) -> bool:
+        """Return whether the project, the user's home or PATH shows any sign of the host."""
+        if root and any(os.path.lexists(os.path.join(root, sign)) for sign in self.signs):
+            return True
+        return any(map(shutil.which, self.programs)) or os.path.isdir(self.user_folder())
+
+    def is_users(self, registration: Registration) -> bool:
+        return registration.path == self.registration(None).path
+
+    def loaded_root(self, root: str) -> str:
+        """Return the checkout whose registration the host loads when it is started in `root`."""
+        return root
+
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterable[Obstacle]:
+        """Return the host's own settings that disable these handlers, or the plugin."""
+        return ()
+
+    def unapproved(self, registration: Registration, root: str, handlers: list[Handler]) -> str | None:
+        """Return why the host will not run these handlers until the user agrees, or None if it will."""
+        return None
+
+
+class ResidentSetup(Setup):
+    """A host that can also run its hooks as calls to an MCP server, which it keeps running.
+
+    The server and those hooks go into the user's own settings. In a project's, they would fail at every event for a
+    teammate without rulecue.
+    """
+
+    @abstractmethod
+    def server(self) -> ServerEntry:
+        """Return the entry for our server in the host's list of MCP servers."""
+
+    @abstractmethod
+    def server_obstacles(self, root: str) -> Iterable[Obstacle]:
+        """Return the settings that keep the host from starting our server in this project."""
+
+    @abstractmethod
+    def _server_entry(self, entry: HookEntry, handler: Json) -> HookEntry:
+        """Return the resident counterpart of a command hook, given the handler that calls the server."""
+
+    def resident_registration(self) -> Registration:
+        """Return the hooks that call the server. They have the events and matchers of the command hooks."""
+        registration, entries = self.registration(None), []
+        for entry in registration.entries:
+            if arguments := resident.template(self.host.name, entry.event):
+                call = {"type": "mcp_tool", "server": resident.SERVER, "tool": resident.TOOL, "input": arguments}
+                entries.append(self._server_entry(entry, {**call, "timeout": TIMEOUT_SECONDS}))
+        return replace(registration, entries=entries, server=resident.SERVER, unedited="")
+
+
+def get(name: str) -> Setup:
+    """Return the setup of the host that has this name."""
+    setup: Setup = importlib.import_module(f"rulecue.hosts.{name}.setup").SETUP
+    return setup
+
+
+def chosen(names: Iterable[str] | None = None) -> list[Setup]:
+    """Return the setups of these hosts or, given no names, of all hosts."""
+    return [get(name) for name in dict.fromkeys(names or HOST_NAMES)]
+
+
+def source(path: str) -> str:
+    """Return the text of a script that is shipped in this package."""
+    return (resources.files("rulecue.hosts") / path).read_text(encoding="utf-8")
+
+
+def plugin(name: str) -> str:
+    """Return a host's plugin. Its scripts are joined, because a host loads every file in the folder as a plugin."""
+    about = "// It forwards events to the `rulecue` on PATH, and does nothing without one.\n"
+    scripts = map(source, ("plugins/bridge.js", "plugins/calls.js", f"{name}/plugin.js"))
+    return templates.script(about + "\n".join(scripts))
+
+
+def files_in(folder: str, *patterns: str) -> list[str]:
+    names = (name for pattern in patterns for name in sorted(glob.glob(pattern, root_dir=folder)))
+    return [os.path.normpath(os.path.join(folder, name)) for name in names]
+
+
+def set_variables(*names: str, doubt: str = "") -> Iterator[Obstacle]:
+    """Yield an obstacle for each of these environment variables that is turned on."""
+    for name in names:
+        if os.environ.get(name, "").lower() in ("1", "true"):
+            yield Obstacle(f"{name} is set in the environment", "unset it", doubt)

@@ -1,0 +1,67 @@
+"""Describes what makes a host run rulecue: hooks in a settings file, or a plugin."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def is_found_in(matcher: str, tool: str) -> bool:
+    """Return whether the matcher, read as a regular expression, matches any part of the tool's name."""
+    try:
+        return matcher == "*" or bool(re.search(matcher, tool))
+    except re.error:
+        return False
+
+
+@dataclass(frozen=True)
+class HookEntry:
+    """One hook that `init` registers."""
+
+    event: str
+    handler: dict[str, Any]
+    matcher: str = ""
+    # The tools that the matcher must select. A matcher that the user wrote is judged by these.
+    tools: tuple[str, ...] = ()
+    # Further tools that it selects and that most people do not have, such as PowerShell.
+    rare_tools: tuple[str, ...] = ()
+    # For a hook that is not essential, what it is for. A registration without it is outdated rather than broken.
+    purpose: str = ""
+
+
+@dataclass(frozen=True)
+class Registration:
+    """Where one host looks for rulecue's hooks or plugin, and what `init` puts there."""
+
+    host: str
+    path: str
+    # Other files that the host loads just the same, to which the user may have moved the registration.
+    elsewhere: Sequence[str] = ()
+    # A file that may hold hooks too, in a format that rulecue does not edit.
+    unedited: str = ""
+
+    # The text of the plugin, for a host that has no hook settings.
+    plugin: str = ""
+    # The text of each script that goes with the plugin, by its path.
+    companions: dict[str, str] = field(default_factory=dict)
+
+    entries: Sequence[HookEntry] = ()
+    # The name of the MCP server that the entries call. It is empty if they run a command.
+    server: str = ""
+    # Top-level keys that the settings file must have.
+    header: dict[str, Any] = field(default_factory=dict)
+    allows_comments: bool = False
+    # Whether handlers stand in groups that carry the matcher, or each carries its own.
+    groups_handlers: bool = True
+    # Takes a matcher and a tool's name, and returns whether the host would run the hook for that tool.
+    selects: Callable[[str, str], bool] = is_found_in
+    # Returns False for a line by which the host remembers a decision of the user's, such as an approval.
+    may_change_line: Callable[[str], bool] = lambda line: True
+    # Whether the host appends the payload to the line as a here-document, which only the last command receives.
+    appends_payload: bool = False
+
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys((self.path, *self.elsewhere)))
