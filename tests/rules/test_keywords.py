@@ -1,23 +1,15 @@
 """The shortcuts in matching agree with the long way."""
 
-import bracex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulecue.rules import formats, keywords
-from rulecue.rules.globs import best_match, expand_plain_braces, may_overlap
+from rulecue.rules.globs import best_match, may_overlap
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 
 def joined(pieces, most):
     return st.lists(st.sampled_from(pieces), max_size=most).map("".join)
-
-
-@settings(max_examples=500)
-@given(joined(["a", "b", "{", "}", ",", "{a,b}", "{,c}", "..", "\\", "/", "$", "1"], 7))
-def test_plain_braces_expand_as_bracex_expands_them(text):
-    if (expanded := expand_plain_braces(text)) is not None and "{" in text:
-        assert set(expanded) - {""} == set(bracex.expand(text, keep_escapes=True)) - {""}
 
 
 PATTERNS = joined(["src", "a", "B", "/", "/", "*", "**", ".ts", ".", "{a,ts}", "(g)", "@", "-", "?", "é"], 5)

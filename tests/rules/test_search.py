@@ -54,6 +54,25 @@ def test_a_link_brings_no_private_file_into_the_search(repo, tmp_path):
     assert searched(repo) == ["docs/api.md"]
 
 
+def test_naming_a_private_file_or_folder_does_not_make_it_searched(repo):
+    repo.config(search=["prod.env", "private", "named"], sources=["./prod.env", "named/"])
+    repo.write(".gitignore", "private/\nnamed/\n")
+    for path in ("prod.env", "private/plans.md", "named/plans.md"):
+        repo.write(path, "Some text.\n")
+
+    assert searched(repo) == []
+
+
+def test_the_whole_project_can_be_searched_without_dependencies_or_other_checkouts(repo):
+    repo.config(search=["."])
+    repo.write(".gitignore", "build/\n")
+    repo.git("init", "-q", "vendor/clone")
+    for path in ("README.md", "src/deep/notes.md", "build/a.md", "node_modules/x/a.md", "vendor/clone/a.md"):
+        repo.write(path, "Some text.\n")
+
+    assert searched(repo) == ["README.md", "src/deep/notes.md"]
+
+
 def test_the_nearest_settings_say_what_is_searched(repo):
     repo.config(search=["docs"])
     repo.write("docs/root.md")

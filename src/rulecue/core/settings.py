@@ -1,4 +1,4 @@
-"""The settings and their defaults. `rules.parse.config_file` reads them."""
+"""Defines the settings and their defaults. `rules.parse.config_file` reads them, and docs/configuration.md has each."""
 
 from __future__ import annotations
 
@@ -41,18 +41,21 @@ class Settings(Record):
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Settings:
+        """Return settings with these values, and the defaults for the rest."""
         return cls(**values, written=tuple(values))
 
     def holds(self, host: str, by_default: bool) -> bool:
+        """Return whether writes are held in a host. `by_default` is that host's answer when `hold` is not set."""
         if self.hold is None:
             return by_default
         return self.hold if isinstance(self.hold, bool) else host in self.hold
 
     def event_budget(self) -> float:
+        """Return the most characters that one event may send."""
         return self.max_total_chars or UNLIMITED
 
     def hold_budget(self, host_cap: float) -> float:
-        """The budget of an event that holds, in a host that can carry `host_cap`."""
+        """Return the most characters that an event which holds may send, in a host that can carry `host_cap`."""
         if self.max_hold_chars is None:
             return self.event_budget()
         if isinstance(self.max_hold_chars, str):
@@ -60,6 +63,7 @@ class Settings(Record):
         return self.max_hold_chars or UNLIMITED
 
     def rule_budget(self) -> float:
+        """Return the most characters that one event may send of one rule."""
         return self.max_spec_chars or UNLIMITED
 
     def whole_limit(self) -> float:

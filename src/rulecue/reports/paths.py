@@ -1,4 +1,4 @@
-"""Small questions about paths from the project's root, where the root itself is the empty path."""
+"""Takes apart and joins paths that start at the project's root. The root itself is the empty path."""
 
 from __future__ import annotations
 
@@ -31,23 +31,24 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def below(path: str, folder: str) -> str:
-    """The rest of a path that is within the folder."""
+    """Return the rest of a path that is within a folder."""
     return path[len(folder) :].lstrip("/")
 
 
 def ancestors(path: str) -> Iterator[str]:
-    """The folders that hold a path, from the nearest to the root."""
+    """Yield the folders that hold a path, from the nearest to the root."""
     while path:
         path = parent(path)
         yield path
 
 
 def folders_of(files: Iterable[str]) -> set[str]:
-    """Every folder that holds one of the files, but for the root."""
+    """Return every folder that holds one of the files, except the root."""
     return {folder for nearest in set(map(parent, files)) for folder in (nearest, *ancestors(nearest))} - {""}
 
 
 def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Group paths by their last name."""
     namesakes = defaultdict(list)
     for path in paths:
         namesakes[name_of(path)].append(path)
@@ -59,7 +60,7 @@ def shown(folder: str) -> str:
 
 
 def words_of(name: str) -> list[str]:
-    """The lower-case words of a name in any style: `userProfile`, `user-profile`, `USER_PROFILE`."""
+    """Return the lower-case words of a name in any style: `userProfile`, `user-profile` or `USER_PROFILE`."""
     return [word.lower() for word in _WORD.findall(name)]
 
 

@@ -13,10 +13,10 @@ from rulecue.core.settings import Settings
 from rulecue.reports.terminal import Progress
 from rulecue.rules import left_out
 from rulecue.rules.body import Body
+from rulecue.rules.index import Index
 from rulecue.rules.library import Library
 from rulecue.rules.matches import Hit, Match, merge
 from rulecue.rules.model import Rule
-from rulecue.rules.store.index import Index
 from rulecue.system import git
 from rulecue.system.checkouts import git_folders
 from rulecue.touches import NOT_SOURCE

@@ -11,7 +11,7 @@ from rulecue.rules import formats, globs
 from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT
 from rulecue.rules.parse import config_values
 from rulecue.rules.parse.includes import neighbour_named_by
-from rulecue.rules.parse.source import Source, is_inside, shown
+from rulecue.rules.parse.source import RuleSource, is_inside, shown
 from rulecue.rules.parse.trust import text_link
 from rulecue.rules.project import below
 from rulecue.system.checkouts import home, is_checkout
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from rulecue.rules.formats import Format
+    from rulecue.rules.index import Inherited
     from rulecue.rules.model import Pattern
     from rulecue.rules.project import Site
-    from rulecue.rules.store.index import Inherited
 
 MAX_FOLDERS = 5000
 # Editors and macOS leave lock and resource files beside the real one.
@@ -88,7 +88,7 @@ class Listing:
     def __init__(self, site: Site) -> None:
         self.site = site
         # By file, in the order in which they were found.
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, RuleSource] = {}
         self.settings: dict[str, Any] | None = None
         self.problems: list[Problem] = []
         # Each path is stamped before it is read, so that a change in between is noticed by the next event.
@@ -156,7 +156,7 @@ class Listing:
         for folder in filter(self._watch, self.site.personal_folders):
             path = folder.replace(os.sep, "/")
             fitting = (format for format in formats.FORMATS.values() if path.endswith(format.places))
-            self._add(Source(folder, next(fitting, formats.FOLDER), self.site, PERSONAL))
+            self._add(RuleSource(folder, next(fitting, formats.FOLDER), self.site, PERSONAL))
 
     def add_searched(self, places: Iterable[str]) -> None:
         """Mark the rule files that `search` names, and add the other Markdown files there that git does not ignore."""
@@ -167,10 +167,14 @@ class Listing:
             path = os.path.normpath(path)
             if origin == PROJECT:
                 for file in self._documents(path):
-                    self.sources[file] = Source(file, formats.DOCUMENT, self.site)
-            for file, source in self.sources.items():
-                if file == path or is_inside(file, path):
-                    self.sources[file] = source.replace(in_search=True)
+                    self.sources[file] = RuleSource(file, formats.DOCUMENT, self.site)
+            files = [file for file in self.sources if file == path or is_inside(file, path)]
+            # A project can name any folder in `sources`, so that does not make the ignored files in it searchable.
+            in_sources = [file for file in files if self.sources[file].format.name == formats.FOLDER.name]
+            ignored = set(self._ignored_among(in_sources, self.site.checkout_folder))
+            for file in files:
+                if file.lower().endswith(formats.MARKDOWN) and file not in ignored:
+                    self.sources[file] = self.sources[file].replace(in_search=True)
 
     def remove_excluded(self, excluded: Sequence[tuple[str, str]]) -> None:
         """Remove the files that `exclude` names. Each pattern comes after the folder that it starts at."""
@@ -220,7 +224,7 @@ class Listing:
         target = text_link(file)
         return target if target and self._watch(target) and os.path.isdir(target) else ""
 
-    def _places_of(self, format: Format) -> Iterator[Source]:
+    def _places_of(self, format: Format) -> Iterator[RuleSource]:
         """Yield those of a format's folders and single files that exist."""
         site = self.site
         notes = format.notes
@@ -233,9 +237,9 @@ class Listing:
             if not path or (globs.IGNORE_CASE and place in notes and not _has_exact_case(path)):
                 continue
             is_linked = path != below(site.main if origin == MAIN_CHECKOUT else site.root, site.prefix + place)
-            yield Source(path, format, site, origin, is_note=place in notes, through_text=is_linked)
+            yield RuleSource(path, format, site, origin, is_note=place in notes, through_text=is_linked)
 
-    def _add(self, top: Source) -> None:
+    def _add(self, top: RuleSource) -> None:
         """Add a single rule file, or all those below a folder."""
         found = {top.file: top.through_text}
         if os.path.isdir(top.file) and not top.is_note:
@@ -243,7 +247,7 @@ class Listing:
         for file in sorted(found):
             self.sources.setdefault(file, top.replace(file=file, through_text=found[file]))
 
-    def _borrow_ignored_files(self, own: Source) -> None:
+    def _borrow_ignored_files(self, own: RuleSource) -> None:
         """Add the main checkout's ignored files in a tracked rule folder, such as those in `.claude/rules/local/`."""
         site = self.site
         place = shown(own.file, site.root)
@@ -261,13 +265,13 @@ class Listing:
     def _ignored_among(self, files: list[str], checkout: str) -> list[str]:
         """Return those of some absolute paths that git ignores, and watch what the answer depends on."""
         ignores = self.site.ignores(checkout)
-        paths = {file: shown(file, checkout) for file in files}
+        paths = {file: shown(file, checkout) for file in files if is_inside(file, checkout)}
         ignores.ask(paths.values())
         for path in paths.values():
             self._watch_all(ignores.depends_on(path))
         return [file for file, path in paths.items() if ignores.why(path)]
 
-    def _walk(self, top: Source) -> dict[str, bool]:
+    def _walk(self, top: RuleSource) -> dict[str, bool]:
         """Map each rule file below a folder to whether it was reached through a link that git checked out as text."""
         # Markdown with the wrong suffix is read too, so that its author can be told.
         suffixes = top.format.suffixes + formats.MARKDOWN
@@ -307,11 +311,11 @@ class Listing:
             ignored = set(self._ignored_among(level, self.site.checkout_folder))
             kept, level = [path for path in level if path not in ignored], []
             for path in kept:
-                if not os.path.isdir(path):
-                    yield path
-                elif path == top or not (os.path.islink(path) or is_checkout(path)):
+                if os.path.isdir(path) and (path == top or not (os.path.islink(path) or is_checkout(path))):
                     folders += 1
                     level += [entry.path for entry in self._entries(path) if _may_hold_markdown(entry)]
+                elif path.lower().endswith(formats.MARKDOWN):
+                    yield path
             if self._is_too_many(folders, top):
                 return
 

@@ -1,4 +1,4 @@
-"""The table of rule formats. Of a rule's equal copies, the one in the earliest format is delivered."""
+"""Lists the rule formats that we read. Of a rule's equal copies, the one in the earliest format is delivered."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ NO_YAML, STRICT_YAML, REPAIRED_YAML = "", "strict", "repaired"
 
 
 class Mode(Record):
-    """A key that says when a rule applies, and its values."""
+    """A frontmatter key that says when a rule applies, with its values for each meaning."""
 
     key: str
     by_path: tuple[str, ...]
@@ -28,6 +28,8 @@ class Mode(Record):
 
 
 class Format(Record):
+    """Where one tool keeps its rules, and how it says which files they govern."""
+
     name: str
     # Folders of rules, or single files, relative to a project or sub-project.
     places: tuple[str, ...]
@@ -36,7 +38,7 @@ class Format(Record):
     suffixes: tuple[str, ...] = (".md",)
     modes: tuple[Mode, ...] = ()
     dialect: str = COMMON
-    # Single files that need no frontmatter, and are always on for the folder that holds them.
+    # Single files such as AGENTS.md, which need no frontmatter and are always on for the folder that holds them.
     notes: tuple[str, ...] = ()
     # Whether its tool has a rule always on that has no patterns, no mode and none of these other conditions.
     is_always_by_default: bool = False
@@ -62,11 +64,12 @@ MARKDOWN = (".md", ".mdc")
 
 
 def _shared(name: str, *places: str) -> Format:
-    """A folder that belongs to no one tool, so any tool's keys may appear."""
+    """Return the format of a folder that belongs to no one tool, so that any tool's keys may appear in it."""
     return Format(name, places, PATTERN_KEYS, suffixes=MARKDOWN, modes=MODES)
 
 
 def _like_cursor(name: str, place: str, *modes: Mode, conditions: tuple[str, ...] = ()) -> Format:
+    """Return the format of a tool that took Cursor's keys, and has a rule without them always on."""
     modes = (_ALWAYS_APPLY, *modes)
     return Format(name, (place,), ("globs",), MARKDOWN, modes, is_always_by_default=True, conditions=conditions)
 
@@ -126,7 +129,7 @@ FORMATS = {
         Format("gemini-md", (), notes=("GEMINI.md",)),
     )
 }
-# That of the folders which `sources` adds, and of the person's own.
+# The format of the folders that `sources` adds, and of the person's own.
 FOLDER = _shared("folder")
 # Markdown that only the `search` setting reaches. It is never delivered by path.
 DOCUMENT = Format("document", (), PATTERN_KEYS, suffixes=MARKDOWN)
@@ -135,13 +138,14 @@ NOT_RULE_FOLDERS = ("/.clinerules/workflows", "/.clinerules/hooks", "/.clinerule
 RULE_FOLDERS = tuple([place for entry in FORMATS.values() for place in entry.places])
 NOTES = tuple([file for entry in FORMATS.values() for file in entry.notes])
 PLACES = RULE_FOLDERS + NOTES
-# In lower case.
+# Every rule file's name, in lower case, ends with one of these.
 RULE_ENDINGS = (*MARKDOWN, ".txt", "rules")
 # A folder that holds none of these names has no rules of its own.
 MARKERS = tuple(dict.fromkeys([place.partition("/")[0] for place in PLACES]))
 
 
 def named(name: str) -> Format:
+    """Return the format that `Rule.format` names."""
     if name == DOCUMENT.name:
         return DOCUMENT
     return FORMATS.get(name, FOLDER)
@@ -152,7 +156,7 @@ def dialect_of(name: str) -> str:
 
 
 def selected(sources: Sequence[str] | None, added: Sequence[str] = ()) -> list[Format]:
-    """The formats that the `sources` key asks for. Folders alone add to every format; a name narrows."""
+    """Return the formats that the `sources` setting selects. Folders add to them, and a name leaves out the others."""
     if sources is None:
         return list(FORMATS.values())
     folders = [source[:-1] for source in sources if source not in FORMATS]

@@ -12,11 +12,10 @@ if TYPE_CHECKING:
 
 IGNORE_CASE = sys.platform in ("darwin", "win32")
 MATCH_ALL: Rank = (2, 0, 0, 0)
-_FEW_EXPANSIONS = 64
 
 
 def fold(path: str) -> str:
-    """The form in which paths and patterns are compared."""
+    """Return a path or a pattern in the form in which they are compared: NFC, and lower case on macOS and Windows."""
     if not path.isascii():
         import unicodedata
 
@@ -24,23 +23,8 @@ def fold(path: str) -> str:
     return path.lower() if IGNORE_CASE else path
 
 
-def expand_plain_braces(text: str) -> list[str] | None:
-    """The expansions of a pattern whose braces are all as plain as `{a,b}`, if they are few. Otherwise None."""
-    if "{" not in text:
-        return [text]
-    first, *groups = text.split("{")
-    expanded = [first]
-    for group in groups:
-        inside, closed, after = group.partition("}")
-        choices = inside.split(",")
-        if not closed or len(choices) < 2 or "}" in after or len(expanded) * len(choices) > _FEW_EXPANSIONS:
-            return None
-        expanded = [before + choice + after for before in expanded for choice in choices]
-    has_more = "}" in first or any(special in text for special in ("\\", "$", ".."))
-    return None if has_more else expanded
-
-
 def name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool:
+    """Return whether one name of a path matches one segment of a glob."""
     if isinstance(segment, str):
         return segment == name
     if isinstance(segment, list):
@@ -63,6 +47,7 @@ def name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool:
 
 
 def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
+    """Return whether a path, split into its names, matches a glob."""
     # No glob ends with `**`, so its last segment is for the file's own name, which rules most paths out.
     last, folders = len(segments) - 1, len(names) - 1
     own = segments[last]
@@ -91,7 +76,7 @@ def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
 
 
 def rank_of(pattern: Pattern, names: Sequence[str]) -> Rank | None:
-    """The rank of the pattern's narrowest expansion that matches."""
+    """Return the rank of a pattern's narrowest glob that matches a path, or None."""
     for rank, segments in pattern.globs:
         if glob_matches(segments, names):
             return rank
@@ -99,7 +84,7 @@ def rank_of(pattern: Pattern, names: Sequence[str]) -> Rank | None:
 
 
 def best_match(patterns: Sequence[Pattern], names: Sequence[str]) -> tuple[Rank, Pattern] | None:
-    """The narrowest pattern that matches and that no later exclusion takes back."""
+    """Return the narrowest pattern that matches a path and that no later exclusion takes back, with its rank."""
     best: tuple[Rank, Pattern] | None = None
     for pattern in patterns:
         if (rank := rank_of(pattern, names)) is None:

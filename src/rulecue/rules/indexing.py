@@ -9,8 +9,8 @@ from rulecue.core import text
 from rulecue.core.records import Record
 from rulecue.rules import copies, discovery, keywords
 from rulecue.rules.globs import fold
+from rulecue.rules.index import Index, StoredIndex, inputs_of, pack
 from rulecue.rules.parse import reader
-from rulecue.rules.store.index import Index, StoredIndex, inputs_of, pack
 from rulecue.system.stamps import are_current, settled_stamp
 
 TYPE_CHECKING = False
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
+    from rulecue.rules.index import Inherited
     from rulecue.rules.model import Rule
-    from rulecue.rules.parse.source import Source
+    from rulecue.rules.parse.source import RuleSource
     from rulecue.rules.project import Site
-    from rulecue.rules.store.index import Inherited
 
 # The clock is asked after so many files, so even an event that is out of time gets this far.
 _BATCH = 50
@@ -81,14 +81,14 @@ def build(
     return Index(site, inherited, stored)
 
 
-def _how_found(source: Source) -> tuple[Any, ...]:
+def _how_found(source: RuleSource) -> tuple[Any, ...]:
     """Return everything, apart from files, that decides how a rule is read."""
     site = source.site
     of_site = (site.root, site.checkout, site.main, site.always_on, site.personal_folders)
     return source.format.name, source.origin, source.through_text, source.beside, source.in_search, of_site
 
 
-def _unchanged(old: Index, sources: list[Source]) -> Iterator[tuple[Source, _Entry]]:
+def _unchanged(old: Index, sources: list[RuleSource]) -> Iterator[tuple[RuleSource, _Entry]]:
     """Yield the sources whose entries in the old index still hold, with those entries."""
     numbers = {file: number for number, file in enumerate(old.files())}
     for source in sources:
@@ -100,7 +100,7 @@ def _unchanged(old: Index, sources: list[Source]) -> Iterator[tuple[Source, _Ent
             yield source, _Entry(old.rule(number), old.stored.rules[number], stamps)
 
 
-def _read(source: Source) -> _Entry:
+def _read(source: RuleSource) -> _Entry:
     # The stamp comes first, so that an edit during the reading is noticed by the next event.
     stamps = {source.file: settled_stamp(source.file)}
     rule, depends_on = reader.read(source)
@@ -109,7 +109,7 @@ def _read(source: Source) -> _Entry:
     return _Entry(rule, pack(rule), stamps)
 
 
-def _may_match(source: Source, path_words: set[str]) -> bool:
+def _may_match(source: RuleSource, path_words: set[str]) -> bool:
     """Guess from a rule's raw frontmatter whether it matches a path. The guess only orders the reading."""
     try:
         start = text.read_bytes(source.file, _FRONTMATTER_BYTES).decode(errors="replace")

@@ -13,14 +13,14 @@ from rulecue.core.records import Record
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.rules import copies, discovery, formats, personal
 from rulecue.rules.discovery import Listing
+from rulecue.rules.index import Index
 from rulecue.rules.library import Library
 from rulecue.rules.model import PERSONAL, Rule
 from rulecue.rules.parse import reader
 from rulecue.rules.parse.scope import FOR_OTHER_AGENTS, NO_PATTERNS
-from rulecue.rules.parse.source import Source, from_home, is_inside
+from rulecue.rules.parse.source import RuleSource, from_home, is_inside
 from rulecue.rules.parse.trust import declares_patterns
 from rulecue.rules.project import Site, below
-from rulecue.rules.store.index import Index
 from rulecue.system import git
 from rulecue.system.checkouts import git_folders, home, is_checkout
 
@@ -75,7 +75,7 @@ def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
     ]
     checkouts = _other_checkouts(library, root, [*hidden_folders, *filter(None, map(_sub_project_of, unlisted))])
     for path in unlisted:
-        source = Source(below(root, path), formats.FOLDER, indexes[0].site)
+        source = RuleSource(below(root, path), formats.FOLDER, indexes[0].site)
         if not path.startswith(tuple(checkouts)) and (entry := _in_unknown_place(source)):
             unread.append((source, entry))
     left_out += [entry for source, entry in unread if not delivered.has_twin_of(reader.read(source)[0])]
@@ -144,7 +144,7 @@ def _inactive(rule: Rule) -> LeftOut | None:
     return LeftOut(rule.path, code, rule.unscoped, rule.cure)
 
 
-def _not_selected(index: Index, listed: set[str]) -> Iterator[tuple[Source, LeftOut]]:
+def _not_selected(index: Index, listed: set[str]) -> Iterator[tuple[RuleSource, LeftOut]]:
     """Explain the files in an index's own rule folders that its settings, or git's ignore files, keep out of it."""
     site = index.site
     if index.stored.is_ignored and not _DEPENDENCIES.isdisjoint(site.prefix.split("/")):
@@ -186,7 +186,7 @@ def _is_in_known_place(path: str) -> bool:
     return bool(_sub_project_of(f"./{path}"))
 
 
-def _in_unknown_place(source: Source) -> LeftOut | None:
+def _in_unknown_place(source: RuleSource) -> LeftOut | None:
     """Explain a file that looks like a rule and that no format lists."""
     path = source.path
     folder, _, name = path.rpartition("/")
@@ -206,7 +206,7 @@ def _in_unknown_place(source: Source) -> LeftOut | None:
     return None
 
 
-def _with_unknown_suffix(source: Source) -> LeftOut | None:
+def _with_unknown_suffix(source: RuleSource) -> LeftOut | None:
     """Explain a file in a rule folder that is a broken link, or a rule that is not Markdown."""
     path = source.path
     if os.path.islink(source.file) and not os.path.exists(source.file):
@@ -269,6 +269,8 @@ def _unsearched_place(index: Index, place: str) -> Iterator[LeftOut]:
         return
     if not Listing(site).locate(place.rstrip("/"))[0]:
         yield LeftOut(path, "missing", "`search` names it, and it is not there", "fix its name in `search`")
+    elif place.endswith("/") and os.path.isfile(below(site.root, path)):
+        yield LeftOut(path[:-1], "unknown-place", "only Markdown is searched", "save it as a file that ends in .md")
     elif site.ignores(site.checkout_folder).why(path.removeprefix(site.checkout).rstrip("/")):
         yield LeftOut(path, "ignored", "`search` names it, and git ignores it", "have git track it")
 

@@ -11,9 +11,9 @@ from rulecue.core.text import count
 from rulecue.rules import keywords, personal
 from rulecue.rules.formats import RULE_ENDINGS
 from rulecue.rules.globs import best_match, fold, rank_of
+from rulecue.rules.index import Index, Inherited
 from rulecue.rules.matches import Hit, merge
 from rulecue.rules.project import Project, Site, has_start_in
-from rulecue.rules.store.index import Index, Inherited
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Which rules govern which files, and in what order they go."""
+"""Describes which rules govern which files, and puts them in the order in which they are sent."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 
 class Hit(Record):
-    """One rule file matches one file."""
+    """One rule file that governs one file."""
 
     rule: Rule
-    # The rule and its copies in other formats, the fullest first.
+    # The rule and those of its copies in other formats that govern this file too, the fullest first.
     copies: Sequence[Rule]
     rank: Rank
     pattern: Pattern
@@ -41,7 +41,7 @@ class Match(Record):
 
 
 def merge(hits: Iterable[Hit]) -> list[Match]:
-    """One match for a rule and its copies: those marked `first`, then narrow before broad."""
+    """Merge the hits of each rule and its copies into one match. `first` rules lead, then narrow before broad."""
     by_rule: dict[str, list[Hit]] = {}
     for hit in hits:
         by_rule.setdefault(hit.copies[0].file, []).append(hit)
@@ -54,7 +54,7 @@ def _is_first(match: Match) -> bool:
 
 
 def _join_twins(groups: Iterable[list[Hit]]) -> list[list[Hit]]:
-    """The same text under another name is the same rule, unless it governs files that the first does not."""
+    """Join the hits of rules that have the same text under different names, unless the later governs further files."""
     joined: list[list[Hit]] = []
     by_text: dict[str, list[Hit]] = {}
     for group in groups:
@@ -71,5 +71,4 @@ def _join_twins(groups: Iterable[list[Hit]]) -> list[list[Hit]]:
 
 def _match(hits: list[Hit]) -> Match:
     copies = max((hit.copies for hit in hits if hit.copies[0] is hits[0].copies[0]), key=len)
-    best = hits[0] if len(hits) == 1 else min(hits, key=lambda hit: hit.rank)
-    return Match(copies[0], copies, hits, best)
+    return Match(copies[0], copies, hits, best=min(hits, key=lambda hit: hit.rank))

@@ -1,4 +1,4 @@
-"""What the index knows about one rule file."""
+"""Defines the records that describe a rule: its patterns, its directives and what the index knows of its file."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ if TYPE_CHECKING:
 
     from rulecue.core.problems import Problem
 
-    # Matching reads these three by the thousand, so they stay bare tuples, which their readers unpack by name.
-    # None is `**`. A string is a literal name, a tuple the literals around each `*`, a list one regular expression.
+    # These three are plain values and not records, because one event may match thousands of them.
+    # A segment matches one name of a path. A string is a literal name, a tuple has the literals around each `*`, and a
+    # list has one regular expression. None is `**`.
     Segment: TypeAlias = str | tuple[str, ...] | list[str] | None
-    # Lower is narrower: not exact, minus the literal segments, the wildcards, minus the literal characters.
+    # (has wildcards, -literal segments, wildcards, -literal characters), so that a narrower glob sorts first.
     Rank: TypeAlias = tuple[int, int, int, int]
     Glob: TypeAlias = tuple[Rank, list[Segment]]
 
@@ -26,6 +27,8 @@ INSIDE, OUTSIDE, TEXT = "inside", "outside", "text"
 
 
 class Pattern(Record):
+    """One pattern of a rule, as it is written and as it is matched."""
+
     written: str
     line: int
     excludes: bool
@@ -36,17 +39,15 @@ class Pattern(Record):
 
 
 class Expression(Record):
-    """A regular expression, with what is known about it without compiling it."""
+    """A regular expression of a directive, as it is written."""
 
     source: str
     line: int
-    # Text that matches holds one of these, once its case is folded. Empty if no such texts are known.
-    needles: tuple[str, ...] = ()
-    # On a text up to this long it cannot run away, so it needs no timeout.
-    safe_length: int = 0
 
 
 class Example(Record):
+    """A line that a check must catch, or must let pass."""
+
     text: str
     line: int
     # True for `bad`, false for `good`.
@@ -54,6 +55,8 @@ class Example(Record):
 
 
 class Check(Record):
+    """A sentence of a rule, with the directives that test a change against it."""
+
     line: int
     # The author's words that the check stands after.
     sentence: str
@@ -69,7 +72,7 @@ class Check(Record):
 class Directives(Record):
     """What the `<!-- rulecue: ... -->` comments of one rule say."""
 
-    # Any one of them is enough.
+    # The rule is owed only if the file or the text written matches one of these.
     when: tuple[Expression, ...] = ()
     # Each is the first words of a command, with single spaces.
     commands: tuple[str, ...] = ()
@@ -79,6 +82,8 @@ class Directives(Record):
 
 
 class Rule(Record):
+    """One rule file or searched document, without its text. `Library.body` loads that."""
+
     # Absolute.
     file: str
     # From the project's root, with forward slashes. Outside the project it starts at `~`, or is absolute.
@@ -89,14 +94,14 @@ class Rule(Record):
     patterns: Sequence[Pattern] = ()
     # Why the rule is not delivered by path. Empty if it is.
     unscoped: str = ""
-    # What would have it delivered, unless one of its problems says that.
+    # What the author can do to have it delivered, unless one of its problems says that.
     cure: str = ""
     description: str | None = None
     # Twelve hex digits of the file's SHA-256. Empty if it cannot be read.
     file_hash: str = ""
-    # Names the body exactly.
+    # A hash of the body as it is sent.
     body_hash: str = ""
-    # Names the body apart from its spacing, so that copies share it.
+    # A hash of the body apart from its spacing, so that equal copies share it.
     content_id: str = ""
     # The body's length as sent, in UTF-16 units.
     size: int = 0
@@ -104,11 +109,11 @@ class Rule(Record):
     oversized: bool = False
     # The file's line number of the body's first line.
     body_line: int = 1
-    # Whether the format's own tool reads the same patterns, and whether any YAML parser would.
+    # Whether the format's own tool reads the same patterns from it, and whether a strict YAML parser would.
     portable: bool = False
     valid_yaml: bool = False
     problems: Sequence[Problem] = ()
-    # None for a rule that has none, which spares most events the import.
+    # None for a rule that has none, so that most events need not import their module.
     directives: Directives | None = None
     # Patterns that cover every file which its checks may apply to.
     checked: Sequence[Pattern] = ()
@@ -118,7 +123,7 @@ class Rule(Record):
     # Whether its own tool has it always on, and whether it governs its whole folder for that.
     always: bool = False
     by_folder: bool = False
-    # Empty if it is reached through no link. `target` is then empty too, and otherwise the file with its text.
+    # The kind of link that it is reached through, and the real file with its text. Both are empty without a link.
     link: str = ""
     target: str = ""
     # The real files whose text is included in its body.
@@ -138,5 +143,5 @@ class Rule(Record):
 
     @property
     def is_active(self) -> bool:
-        """Whether anything can bring this rule to an agent."""
+        """Whether a file or a command can bring this rule to an agent. A searched document is not active."""
         return bool(self.patterns or (self.directives and self.directives.commands))

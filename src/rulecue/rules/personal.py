@@ -1,4 +1,4 @@
-"""The person's own configuration, which wins over a project's key by key, and the folders of their own rules."""
+"""Loads the person's own settings, which win over a project's key by key, and finds their own rule folders."""
 
 from __future__ import annotations
 
@@ -17,21 +17,23 @@ if TYPE_CHECKING:
 
 
 class Personal(Record):
-    # All but `sources`, which only add.
+    # Every setting but `sources`. That one only adds to a project's, and is split into the next two fields.
     settings: Mapping[str, Any]
     formats: Sequence[str] = ()
-    # A relative one starts at the project's root.
+    # A relative folder starts at the project's root.
     folders: Sequence[str] = ()
     problems: Sequence[Problem] = ()
 
 
 def folder() -> str:
+    """Return the folder of the person's own configuration."""
     parent = os.environ.get("XDG_CONFIG_HOME", "")
     # A relative setting would follow the hook's working folder into the repository.
     return os.path.join(parent if os.path.isabs(parent) else os.path.expanduser("~/.config"), "rulecue")
 
 
 def load(*, store: bool) -> Personal:
+    """Return the person's configuration, parsing its file only if that has changed."""
     own = os.path.normpath(folder())
     if not os.path.isabs(own) or not os.access(own, os.F_OK):
         return Personal({})
@@ -54,6 +56,7 @@ def load(*, store: bool) -> Personal:
 
 
 def _read(file: str) -> tuple[dict[str, object], list[tuple[Any, ...]]]:
+    """Return the settings in the person's file and its problems, as plain values for the cache."""
     from rulecue.rules.parse import config_file
     from rulecue.rules.parse.source import from_home
 

@@ -1,4 +1,4 @@
-"""Files of parsed data in the state folder. One that is missing, damaged or from other code reads as None."""
+"""Keeps parsed data in the state folder between events."""
 
 from __future__ import annotations
 
@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
 # An install or a checkout replaces files in these folders, so even builds of one version never share their data.
 _RULES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "rules")
-_CODE = [stamp(os.path.join(_RULES, folder)) for folder in ("", "parse", "store")]
+_FOLDERS = ["", *sorted(filter(str.isalpha, os.listdir(_RULES)))]
+_CODE = [stamp(os.path.join(_RULES, folder)) for folder in _FOLDERS]
 _SEED = zlib.crc32(f"{__version__} {sys.version_info[:2]} {_CODE}".encode())
 
 
 def load(path: str) -> Any:
+    """Return what was saved at a path, or None if it is missing, damaged or was written by other code."""
     try:
         with open(path, "rb", buffering=0) as file:
             data = memoryview(file.read())
@@ -32,7 +34,7 @@ def load(path: str) -> Any:
 
 
 def save(path: str, value: Any) -> bool:
-    """Whether it was written. If not, the next event parses again."""
+    """Write plain values to a path, and return whether that worked. If not, the next event parses again."""
     data = marshal.dumps(value)
     try:
         state.write(path, _checksum(data) + data)

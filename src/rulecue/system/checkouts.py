@@ -1,4 +1,4 @@
-"""Finds git checkouts by looking at their files, which is far quicker than asking git."""
+"""Finds git checkouts by looking for `.git`. Every event needs this, and most events must not start git."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-# The real path of each home folder that was asked for. Each of many rules and sub-projects asks.
+# The real path of the home folder, by its name. It is cached because each of many rules needs it.
 _HOMES: dict[str, str] = {}
 
 
@@ -22,7 +22,7 @@ class GitFolders(Record):
 
 
 def read_small(path: str) -> str:
-    """The start of one of git's own files. Empty if there is none."""
+    """Return the start of one of git's small pointer files, or "" if there is none."""
     if not os.path.isfile(path):
         return ""
     try:
@@ -33,12 +33,13 @@ def read_small(path: str) -> str:
 
 
 def is_checkout(folder: str) -> bool:
-    """An empty `.git`, such as Codex's sandbox leaves behind, makes no checkout."""
+    """Return whether a folder has a `.git`. An empty one, such as Codex's sandbox leaves behind, does not count."""
     own = f"{folder.rstrip(os.sep)}{os.sep}.git"
     return os.access(own, os.F_OK) and (os.access(os.path.join(own, "HEAD"), os.F_OK) or bool(read_small(own)))
 
 
 def git_folders(checkout: str) -> GitFolders | None:
+    """Return the folders in which git keeps a checkout's data, or None if it is no checkout."""
     own = os.path.join(checkout, ".git")
     if os.access(os.path.join(own, "HEAD"), os.F_OK):
         return GitFolders(own, own)
@@ -50,7 +51,7 @@ def git_folders(checkout: str) -> GitFolders | None:
 
 
 def main_checkout(folder: str) -> str:
-    """The main checkout of a linked worktree. Empty for any other folder."""
+    """Return the main checkout of a linked worktree, or "" for any other folder."""
     folders = git_folders(folder)
     if not folders or folders.own == folders.shared:
         return ""
@@ -59,6 +60,7 @@ def main_checkout(folder: str) -> str:
 
 
 def home() -> str:
+    """Return the real path of the home folder."""
     named = os.path.expanduser("~")
     if named not in _HOMES:
         _HOMES[named] = os.path.realpath(named)
@@ -66,7 +68,7 @@ def home() -> str:
 
 
 def find_root(start: str, signs: Sequence[str] = ()) -> str:
-    """The checkout around `start`. Without git, the outermost folder that has one of `signs`, short of home or /tmp."""
+    """Return the checkout around `start`. Without git, return the outermost folder that has one of `signs`."""
     folders = [os.path.realpath(start)]
     while not is_checkout(folders[-1]):
         parent = os.path.dirname(folders[-1])
@@ -77,6 +79,8 @@ def find_root(start: str, signs: Sequence[str] = ()) -> str:
 
 
 def _root_without_git(folders: list[str], signs: Sequence[str]) -> str:
+    """Pick the root among a folder and those above it, stopping short of the home and the temporary folder."""
+
     def has_sign(folder: str) -> bool:
         return any(os.path.exists(os.path.join(folder, sign)) for sign in signs)
 
@@ -95,7 +99,7 @@ def _root_without_git(folders: list[str], signs: Sequence[str]) -> str:
 
 
 def share_a_repository(folder: str, checkout: str) -> bool:
-    """Whether `folder` is a linked worktree of `checkout`'s repository, or its main checkout."""
+    """Return whether `folder` is a linked worktree of `checkout`'s repository, or its main checkout."""
     theirs, ours = git_folders(folder), git_folders(checkout)
     if not theirs or not ours or theirs.shared != ours.shared:
         return False
@@ -107,7 +111,7 @@ def share_a_repository(folder: str, checkout: str) -> bool:
 
 
 def is_submodule(folder: str, root: str) -> bool:
-    """Whether the nearest checkout above `folder`, up to `root`, lists it as a submodule."""
+    """Return whether the nearest checkout above `folder`, up to `root`, lists it in `.gitmodules`."""
     parent = os.path.dirname(folder)
     while parent != root and not git_folders(parent):
         parent = os.path.dirname(parent)

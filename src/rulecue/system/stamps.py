@@ -1,4 +1,4 @@
-"""Tells from a stat whether a path has changed."""
+"""Tells from a path's stat whether it has changed."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ UNSETTLED = -1
 
 
 def stamp(path: str) -> int:
+    """Return a number that changes whenever a file or a folder does, or 0 if the path is missing."""
     try:
         status = os.stat(path)
     except OSError:
@@ -17,14 +18,15 @@ def stamp(path: str) -> int:
 
 
 def are_current(paths: list[str], stamps: list[int]) -> bool:
+    """Return whether each path still has the stamp that was stored for it."""
     return list(map(stamp, paths)) == stamps
 
 
 def settled_stamp(path: str) -> int:
-    """A stamp to store.
+    """Return a stamp that is safe to store.
 
-    File times move in ticks, so a second change in the tick of the first would leave the stamp as it is. A path that
-    changed just now gets a stamp that nothing equals, and is read again at the next event.
+    File times move in ticks, so a second change in the same tick as the first would leave the stamp as it is. A path
+    that changed just now therefore gets a stamp that nothing equals, and is read again at the next event.
     """
     try:
         status = os.stat(path)

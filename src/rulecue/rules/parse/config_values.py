@@ -1,4 +1,4 @@
-"""What each setting takes."""
+"""Checks and converts the value of each setting. `READERS` has a function for each key."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from rulecue.core import HOST_NAMES
 from rulecue.core.records import Record
 from rulecue.core.settings import AUTO, Settings
 from rulecue.rules.formats import ANCHORED, COMMON, FORMATS, MARKDOWN
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _HOME_VARIABLES = ("$HOME", "${HOME}", "%USERPROFILE%")
 
 
 class BadValue(Exception):
-    """The argument says what the key takes."""
+    """A value is not one that its setting takes. The argument says what the setting does take."""
 
 
 class ValueContext(Record):
@@ -40,13 +41,14 @@ def _word(value: Value) -> str:
 
 
 def _list(value: Value, context: ValueContext, read_item: Callable[[str], str]) -> list[str]:
-    """One bad item does not take the good ones with it."""
+    """Read a list, or a text with commas. A bad item is dropped, and the value is bad only if none is left."""
     if value is None:
         raise BadValue("a list")
     kept = []
     for item in value if isinstance(value, list) else _split(value):
         try:
-            kept += [read_item(item.strip())] if item.strip() else []
+            if item.strip():
+                kept.append(read_item(item.strip()))
         except BadValue as error:
             context.dropped.append((item.strip(), str(error)))
     if context.dropped and not kept:
@@ -56,7 +58,7 @@ def _list(value: Value, context: ValueContext, read_item: Callable[[str], str]) 
 
 
 def _split(text: str) -> list[str]:
-    """At the commas that are not in a pattern's braces."""
+    """Split a text at the commas that are not inside a pattern's braces."""
     items = [""]
     for part in text.split(","):
         if items[-1].count("{") > items[-1].count("}"):
@@ -67,6 +69,8 @@ def _split(text: str) -> list[str]:
 
 
 def _names(value: Value, context: ValueContext, known: dict[str, str], expected: str) -> list[str]:
+    """Read a list of known names in any letter case. `known` maps each, in lower case, to its proper spelling."""
+
     def read_name(item: str) -> str:
         if item.lower() not in known:
             raise BadValue(expected)
@@ -113,14 +117,15 @@ def _hold(value: Value, context: ValueContext) -> bool | list[str]:
 
 
 def _sources(value: Value, context: ValueContext) -> list[str]:
-    """Format names, and folders with a trailing slash."""
+    """Read a list of format names and folders. Each folder gets a trailing slash."""
 
     def read_source(item: str) -> str:
         if item.lower() in FORMATS:
             return item.lower()
         written = item.replace("\\", "/")
         for variable in _HOME_VARIABLES:
-            written = "~" + written[len(variable) :] if written.startswith(variable) else written
+            if written.startswith(variable):
+                written = "~" + written.removeprefix(variable)
         folder = os.path.normpath(os.path.expanduser(written))
         real = os.path.realpath(os.path.join(context.folder, folder))
         if not context.is_personal:
@@ -150,23 +155,19 @@ def _search(value: Value, context: ValueContext) -> list[str]:
 
 
 def exclusion(written: str) -> Pattern:
-    """An item of `exclude`. Personal rules are shown from `~`, which is then a name like any other."""
-    from rulecue.rules.parse.glob_compiler import compile_pattern
-
+    """Compile an item of `exclude`. A leading `~` is a literal name, since personal rules are shown that way."""
     return compile_pattern("./" + written if written.startswith("~/") else written, 1, COMMON)
 
 
 def checkout_pattern(written: str) -> Pattern:
-    """An item of `checkouts`."""
-    from rulecue.rules.parse.glob_compiler import compile_pattern
-
+    """Compile an item of `checkouts`."""
     return compile_pattern(written, 1, ANCHORED)
 
 
 def _patterns(compile_item: Callable[[str], Pattern]) -> Callable[[Value, ValueContext], list[str]]:
-    def read_pattern(item: str) -> str:
-        from rulecue.rules.parse.glob_compiler import BadPattern
+    """Return a reader for a list of patterns that `compile_item` must accept."""
 
+    def read_pattern(item: str) -> str:
         written = item.replace("\\", "/")
         try:
             compile_item(written)

@@ -24,7 +24,7 @@ BLOCK_SCALAR = re.compile(r"[|>][+\-\d]{0,2}\s*(?:#.*)?")
 
 
 class BadFrontmatter(Exception):
-    """The arguments are the line, the cause and the fix."""
+    """Frontmatter cannot be read. The arguments are the line, the cause and the fix."""
 
 
 class Field(Record):
@@ -37,7 +37,7 @@ class Field(Record):
         return self.lines[0][0]
 
     def prose(self) -> str:
-        """The value as one line of text."""
+        """Return the value as one line of text, without its quotes and comments."""
         parts = [part for _, part in self.lines if part]
         if parts and BLOCK_SCALAR.fullmatch(parts[0]):
             return " ".join(parts[1:])
@@ -47,7 +47,7 @@ class Field(Record):
         return re.split(r"\s#\s", value, maxsplit=1)[0].rstrip()
 
     def takes_keys(self) -> bool:
-        """Whether an indented `key:` belongs to this value, and is not the next field after a stray space."""
+        """Return whether an indented `key:` belongs to this value, and is not the next field after a stray space."""
         first = self.lines[0][1]
         return bool(BLOCK_SCALAR.fullmatch(first)) or (not any(part[:1] == "-" for _, part in self.lines) and not first)
 
@@ -61,11 +61,12 @@ class Document(Record):
     regular: str | None = None
 
     def named(self, *keys: str) -> list[Field]:
+        """Return the fields with any of these keys, in any spelling."""
         wanted = {normal_key(key) for key in keys}
         return [entry for entry in self.fields if normal_key(entry.key) in wanted]
 
     def pattern_fields(self) -> list[Field]:
-        """Under any tool's key. `patterns` could mean anything, so it counts only beside JetBrains' `apply`."""
+        """Return the fields with any tool's key for patterns. `patterns` counts only beside JetBrains' `apply`."""
         return self.named(*PATTERN_KEYS, "patterns") if self.named("apply") else self.named(*PATTERN_KEYS)
 
 
@@ -77,6 +78,7 @@ NORMAL_KEYS = {normal_key(key) for key in (*KNOWN_KEYS, "excludeAgent", "pattern
 
 
 def parse(text: str) -> Document:
+    """Split a file's text into fields and body, or raise BadFrontmatter."""
     # Joining two files leaves a byte-order mark inside, and some editors add a second one.
     lines = text.lstrip("\ufeff").split("\n")
     start = _skip_preamble(lines)
@@ -114,7 +116,7 @@ def _skip_blank(lines: list[str], at: int) -> int:
 
 
 def _skip_preamble(lines: list[str]) -> int:
-    """Blank lines and comments, such as a licence header, may come first."""
+    """Return the first line after the blank lines and comments, such as a licence header, that may come first."""
     at = _skip_blank(lines, 0)
     while at < len(lines) and lines[at].lstrip().startswith("<!--"):
         while at < len(lines) and "-->" not in lines[at]:
@@ -124,6 +126,7 @@ def _skip_preamble(lines: list[str]) -> int:
 
 
 def _block_end(lines: list[str], start: int, *, must_close: bool = True) -> int | None:
+    """Return the line that closes the frontmatter opening at `start`, or None if none opens there."""
     if start >= len(lines) or not _FENCE.fullmatch(lines[start].strip()):
         return None
     for end in range(start + 1, len(lines)):
@@ -154,6 +157,7 @@ def _fields(lines: list[str], start: int, end: int) -> list[Field]:
 
 
 def _refuse_buried(fields: list[Field], lines: list[str], start: int, end: int) -> None:
+    """Raise BadFrontmatter if patterns are indented under another key, where they would be lost without a word."""
     prose = {number for entry in fields if normal_key(entry.key) == "description" for number, _ in entry.lines}
     for number, line in enumerate(lines[start:end], start + 1):
         if number not in prose and _PATTERN_KEY.match(line):
@@ -161,7 +165,7 @@ def _refuse_buried(fields: list[Field], lines: list[str], start: int, end: int) 
 
 
 def _refuse_misplaced(lines: list[str]) -> None:
-    """Patterns near the top that are not in frontmatter were probably meant to be."""
+    """Raise BadFrontmatter for patterns near the top of a file without frontmatter, which were meant to be in some."""
     opened = False
     for number, line in enumerate(lines[:12], 1):
         if line.lstrip().startswith(("```", "~~~")):

@@ -6,7 +6,7 @@ import itertools
 import re
 
 from rulecue.rules.formats import ANCHORED, GITIGNORE
-from rulecue.rules.globs import MATCH_ALL, expand_plain_braces, fold
+from rulecue.rules.globs import MATCH_ALL, fold
 from rulecue.rules.model import Pattern
 
 TYPE_CHECKING = False
@@ -24,11 +24,11 @@ _JOINED_STARS = re.compile(r"(?<=[^/*])\*\*+|\*\*++(?=[^/])")
 
 
 class BadPattern(Exception):
-    """The arguments are the cause and the fix."""
+    """A pattern cannot be used. The arguments are the cause and the fix."""
 
 
 def compile_pattern(written: str, line: int, dialect: str, prefix: str = "") -> Pattern:
-    """`prefix` is the path from the project's root to the folder that the pattern starts from."""
+    """Compile a pattern, or raise BadPattern. `prefix` is the path from the root to the folder that it starts at."""
     excludes = written.startswith("!")
     text = fold(written.removeprefix("!").strip())
     _refuse_unsafe(written, text)
@@ -43,7 +43,7 @@ def compile_pattern(written: str, line: int, dialect: str, prefix: str = "") -> 
 
 
 def literals(segments: list[Segment]) -> list[str]:
-    """Texts that every matching path contains, once it is put between slashes."""
+    """Return texts that every path matching a glob contains, once the path is put between slashes."""
     runs = ["/"]
     for segment in segments:
         if isinstance(segment, str):
@@ -57,6 +57,7 @@ def literals(segments: list[Segment]) -> list[str]:
 
 
 def _refuse_unsafe(written: str, text: str) -> None:
+    """Raise BadPattern for a pattern whose meaning we would have to guess."""
     if len(text) > MAX_LENGTH:
         raise BadPattern(f"it is over {MAX_LENGTH:,} characters", "split it into several")
     if re.search(r"\\(?![\\\[\](){}*?!,# ])", text) or ("\\*" in text and "/" not in text):
@@ -71,6 +72,7 @@ def _refuse_unsafe(written: str, text: str) -> None:
 
 
 def _expand(text: str) -> list[str]:
+    """Return the globs that a pattern's braces and joined stars stand for."""
     # Spaces after a comma in braces are a habit from prose.
     text = re.sub(r"\{[^{}]*\}", lambda group: re.sub(r" *, *", ",", group[0]), text)
     expanded = (one for each in _without_braces(text) for one in _spread_stars(each))
@@ -81,9 +83,8 @@ def _expand(text: str) -> list[str]:
 
 
 def _without_braces(text: str) -> Iterable[str]:
-    # bracex takes 10 ms to import, and is needed only for ranges, nesting and escapes.
-    if (plain := expand_plain_braces(text)) is not None:
-        return plain
+    if "{" not in text:
+        return [text]
 
     import bracex
 
@@ -94,17 +95,18 @@ def _without_braces(text: str) -> Iterable[str]:
 
 
 def _spread_stars(text: str) -> Iterator[str]:
-    """`**` joined to text, as in `**.go`, stays in one name or crosses folders."""
+    """Yield both readings of a `**` that is joined to text, as in `**.go`: within one name, and across folders."""
     first, *rest = _JOINED_STARS.split(text)
     for stars in itertools.product(("*", "*/**/*"), repeat=len(rest)):
         yield first + "".join(star + part for star, part in zip(stars, rest, strict=True))
 
 
 def _globs(text: str, dialect: str, prefix: str) -> list[Glob]:
+    """Compile a glob without braces. Where it may name a file or a folder, return a glob for each."""
     names = [name for name in text.split("/") if name not in ("", ".")]
     is_folder = text.endswith("/") or not names
     slashes = "/" in (text.rstrip("/") if dialect == GITIGNORE else text)
-    # The disk is not asked: the index outlives its answer, and a folder's first file is written before it exists.
+    # We do not look at the disk, because a rule must govern a folder's first file before the folder exists.
     may_name_a_folder = dialect == GITIGNORE or (dialect != ANCHORED and not re.search(r"[*?]", text))
     if dialect != ANCHORED and not slashes:
         names.insert(0, "**")
@@ -117,6 +119,7 @@ def _globs(text: str, dialect: str, prefix: str) -> list[Glob]:
 
 
 def _rank(names: list[str], prefix: str) -> Rank:
+    """Return how narrow a glob is, counting the folder that it starts at."""
     if not prefix and "**" in names and all(name in ("*", "**") for name in names) and names.count("*") < 2:
         return MATCH_ALL
     tokens = [_TOKEN.findall(name) for name in names]
@@ -132,6 +135,7 @@ def _segments(names: list[str], *, classes: bool) -> list[Segment]:
 
 
 def _segment(name: str, *, classes: bool) -> Segment:
+    """Compile one name of a glob. With `classes`, brackets may also be a character class."""
     tokens = _TOKEN.findall(name)
     if len(tokens) == 1 and name.startswith("**"):
         return None
@@ -149,6 +153,7 @@ def _segment(name: str, *, classes: bool) -> Segment:
 
 
 def _regex(tokens: list[str]) -> str:
+    """Return a regular expression for the tokens of one name."""
     parts = [""]
     for token in tokens:
         if token[0] == "*":
@@ -164,6 +169,7 @@ def _regex(tokens: list[str]) -> str:
 
 
 def _class(inside: str) -> str:
+    """Return a regular expression for what is between the brackets of a character class."""
     negated = inside[0] in "!^"
     ranges = re.findall(r"(.)(?:-(.))?", inside[1:] if negated else inside, re.DOTALL)
     members = "".join(f"{re.escape(low)}-{re.escape(high or low)}" for low, high in ranges if low <= (high or low))

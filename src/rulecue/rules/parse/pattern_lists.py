@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import json
 import re
 
 from rulecue.rules.parse.frontmatter import BLOCK_SCALAR, BadFrontmatter, Field
@@ -12,7 +14,7 @@ _BULLET = re.compile(r"-\s*|[*•–]\s+")
 
 
 def read(field: Field) -> list[tuple[int, str]]:
-    """Each pattern with its line."""
+    """Return each pattern of a field with its line number, or raise BadFrontmatter."""
     lines = [(number, value) for number, line in field.lines if (value := _without_comment(line))]
     if lines and BLOCK_SCALAR.fullmatch(lines[0][1]):
         del lines[0]
@@ -33,13 +35,13 @@ def read(field: Field) -> list[tuple[int, str]]:
 
 
 def looks_like_several(pattern: str) -> bool:
-    """Patterns with only spaces or `|` between them cannot be told from one name that holds these."""
+    """Return whether a pattern seems to be several, with only spaces or `|` between them."""
     if "|" in re.sub(r"\([^()]*\)", "", pattern):
         return True
     words = re.sub(r"\{[^{}]*\}", "x", pattern).split()
     return any(
         re.search(r"(?:\*|/|\.[A-Za-z]\w{0,5})$", before) and re.search(r"[*/]|^\w+\.[A-Za-z]+$", after)
-        for before, after in zip(words, words[1:], strict=False)  # noqa: RUF007
+        for before, after in itertools.pairwise(words)
     )
 
 
@@ -48,7 +50,7 @@ def _line_of(item: str, lines: list[tuple[int, str]]) -> int:
 
 
 def _quote_end(text: str, at: int) -> int:
-    """Where the quotation that opens at `at` closes, or -1."""
+    """Return the position at which the quotation that opens at `at` closes, or -1."""
     close = _QUOTES[text[at]]
     at += 1
     while at < len(text):
@@ -61,7 +63,7 @@ def _quote_end(text: str, at: int) -> int:
 
 
 def _outside_quotes(text: str) -> list[int]:
-    """The positions that are not quoted. A quote inside a name, as in `bob's/`, opens nothing."""
+    """Return the positions that are not quoted. A quote inside a name, as in `bob's/`, opens nothing."""
     positions = []
     at, at_start = 0, True
     while at < len(text):
@@ -76,14 +78,16 @@ def _outside_quotes(text: str) -> list[int]:
 
 
 def _without_comment(line: str) -> str:
-    for at in _outside_quotes(line) if "#" in line else ():
+    if "#" not in line:
+        return line
+    for at in _outside_quotes(line):
         if line[at] == "#" and (at == 0 or line[at - 1].isspace()):
             return line[:at].strip()
     return line
 
 
 def _flow_list(text: str, line: int) -> str | None:
-    """What is between the brackets of `[a, b]`. None for a pattern that starts with a bracket, such as `[id]/*`."""
+    """Return what is between the brackets of `[a, b]`, or None for a pattern that starts with one, as `[id]/*` does."""
     depth = 0
     for at in _outside_quotes(text):
         depth += (text[at] == "[") - (text[at] == "]")
@@ -93,6 +97,7 @@ def _flow_list(text: str, line: int) -> str | None:
 
 
 def _split(text: str) -> list[str]:
+    """Split a text at the commas and semicolons that are outside quotes and brackets."""
     parts, start, depth = [], 0, 0
     for at in _outside_quotes(text):
         depth = max(0, depth + (text[at] in "{[(") - (text[at] in "}])"))
@@ -103,6 +108,7 @@ def _split(text: str) -> list[str]:
 
 
 def _items(text: str, line: int, *, listed: bool) -> list[str]:
+    """Return the patterns in a text. `listed` says that the text is already an item, or the inside, of a list."""
     items = []
     for part in _split(text):
         if part[0] == "!" and part[1:2] in _QUOTES:
@@ -115,14 +121,13 @@ def _items(text: str, line: int, *, listed: bool) -> list[str]:
 
 
 def _unquote(part: str, line: int, *, listed: bool) -> list[str]:
+    """Return the patterns inside a pair of quotes, which may hold a whole list."""
     end = _quote_end(part, 0)
     if end != len(part) - 1:
         cause = "a quote is never closed" if end < 0 else "text follows a closing quote"
         raise BadFrontmatter(line, cause, "quote each pattern whole, with commas between them")
     value = part[1:-1].replace("''", "'") if part[0] == "'" else part[1:-1]
     if part[0] == '"' and "\\" in value:
-        import json
-
         value = re.sub(r'(?:\\["\\/]|\\u[0-9a-fA-F]{4})+', lambda escapes: json.loads(f'"{escapes[0]}"'), value)
     if value[:2] in ('["', "['") and (inside := _flow_list(value, line)) is not None:
         return _items(inside, line, listed=True)

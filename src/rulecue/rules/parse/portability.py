@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from rulecue.rules.parse.includes import Expanded
     from rulecue.rules.parse.reader import RuleFile
     from rulecue.rules.parse.scope import Scope
-    from rulecue.rules.parse.source import Source
+    from rulecue.rules.parse.source import RuleSource
 
 _BARE_VALUE = r"""(?m)^([\w-]+: +)([^\s"'\[|>#].*)$"""
 
 
-def judge(source: Source, scope: Scope, rule: Rule, file: RuleFile, expanded: Expanded) -> tuple[bool, bool]:
+def judge(source: RuleSource, scope: Scope, rule: Rule, file: RuleFile, expanded: Expanded) -> tuple[bool, bool]:
     """Return whether a rule is portable, and whether it is so for a host that has no includes and repairs no YAML."""
     is_out_of_reach = rule.link in (OUTSIDE, TEXT) or source.origin == MAIN_CHECKOUT
     is_utf16 = file.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -38,7 +38,7 @@ def judge(source: Source, scope: Scope, rule: Rule, file: RuleFile, expanded: Ex
     return portable, valid_yaml
 
 
-def _judge_frontmatter(source: Source, scope: Scope, document: Document) -> tuple[bool, bool]:
+def _judge_frontmatter(source: RuleSource, scope: Scope, document: Document) -> tuple[bool, bool]:
     format = source.format
     if source.is_note or (scope.by_folder and format.native != NO_YAML and not scope.is_borrowed):
         return True, True

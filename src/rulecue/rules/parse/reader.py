@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from rulecue.rules.parse.includes import BodyLine, Expanded
     from rulecue.rules.parse.scope import Scope
-    from rulecue.rules.parse.source import Source
+    from rulecue.rules.parse.source import RuleSource
 
 _TO_BE_FILLED = re.compile(r"to be filled|待填写|待补充|待团队填写", re.IGNORECASE)
 _MAX_TEMPLATE_PROSE = 400
@@ -45,7 +45,7 @@ class _Text(Record):
     origins: list[tuple[int, str, int]]
 
 
-def read(source: Source) -> tuple[Rule, list[str]]:
+def read(source: RuleSource) -> tuple[Rule, list[str]]:
     """Return a rule, with its problems, and the other paths whose change may change it. This never raises."""
     depends_on: list[str] = []
     root = os.path.join(source.site.root, "")
@@ -114,7 +114,7 @@ def _hash_of(body: str) -> str:
     return hashlib.sha256(body.encode("utf-8", "surrogatepass")).hexdigest()[:24]
 
 
-def _read(source: Source, rule: Rule, depends_on: list[str]) -> Rule:
+def _read(source: RuleSource, rule: Rule, depends_on: list[str]) -> Rule:
     trust = Trust(source, depends_on)
     link, real, data = _follow_links(source, trust, depends_on)
     document = _parse(data, needs_keys=not source.is_note).document
@@ -157,7 +157,7 @@ def _read(source: Source, rule: Rule, depends_on: list[str]) -> Rule:
     return rule.replace(is_searched=source.in_search and _is_searchable(rule, document, body))
 
 
-def _follow_links(source: Source, trust: Trust, depends_on: list[str]) -> tuple[str, str, bytes]:
+def _follow_links(source: RuleSource, trust: Trust, depends_on: list[str]) -> tuple[str, str, bytes]:
     """Return the kind of link that a rule is reached through, the real file with its text, and that file's bytes."""
     real = os.path.realpath(source.file)
     link = TEXT if source.through_text else ""
@@ -176,7 +176,7 @@ def _follow_links(source: Source, trust: Trust, depends_on: list[str]) -> tuple[
     return link, real, data
 
 
-def _refused(rule: Rule, source: Source, scope: Scope, refusal: str) -> Rule:
+def _refused(rule: Rule, source: RuleSource, scope: Scope, refusal: str) -> Rule:
     """Return a rule whose link may not be followed. That is an error only if the rule would have been delivered."""
     cause, fix = f"it links to {refusal}", "copy the text into the project"
     if not source.is_note:
@@ -186,7 +186,7 @@ def _refused(rule: Rule, source: Source, scope: Scope, refusal: str) -> Rule:
     return rule.replace(unscoped=cause, cure=fix)
 
 
-def _problems(rule: Rule, source: Source, scope: Scope, document: Document, content: _Text) -> list[Problem]:
+def _problems(rule: Rule, source: RuleSource, scope: Scope, document: Document, content: _Text) -> list[Problem]:
     problems = [*scope.problems, *content.reading.problems, *directives.in_frontmatter(document, rule.path)]
     # The includes of a rule that we do not deliver are its own tool's business.
     if scope.patterns or scope.by_folder or source.in_search:
@@ -198,7 +198,7 @@ def _problems(rule: Rule, source: Source, scope: Scope, document: Document, cont
 
 
 def _with_directives(
-    rule: Rule, source: Source, scope: Scope, reading: directives.Reading, depends_on: list[str]
+    rule: Rule, source: RuleSource, scope: Scope, reading: directives.Reading, depends_on: list[str]
 ) -> Rule:
     """Return the rule with its directives, and with patterns for all the files that its checks may apply to."""
     found = reading.directives

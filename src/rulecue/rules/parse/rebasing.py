@@ -1,4 +1,8 @@
-"""A sub-project's patterns start at its folder, but are also written from the root, or from that folder's name."""
+"""Lets a sub-project's patterns be written from a folder above it too.
+
+In `apps/site/`, patterns start at that folder, but authors also write `pages/**` as `apps/site/pages/**` or as
+`site/pages/**`.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def also_from_above(pattern: Pattern, site: Site, depends_on: list[str]) -> Pattern:
-    """The pattern with its other readings added. `depends_on` gains the paths whose existence was asked about."""
+    """Return a pattern with its other readings added. `depends_on` gains the paths whose existence decided that."""
     names = fold(site.prefix).split("/")[:-1]
     added: list[Glob] = []
     for (inexact, literal_segments, wildcards, characters), segments in pattern.globs:
@@ -41,7 +45,7 @@ def also_from_above(pattern: Pattern, site: Site, depends_on: list[str]) -> Patt
 
 
 def _means_inner(inner: str, rest: list[Segment], site: Site, depends_on: list[str]) -> bool:
-    """Python packages are laid out as `api/api/`. There `api/**` means the inner one, and `api/tests/**` may not."""
+    """Return whether a pattern means the inner folder of a layout such as `api/api/`, and not the outer one."""
     depends_on.append(inner)
     if not os.path.isdir(inner):
         return False
@@ -53,13 +57,15 @@ def _means_inner(inner: str, rest: list[Segment], site: Site, depends_on: list[s
 
 
 def _names_folders(head: list[Segment], folders: list[str], *, from_root: bool) -> bool:
-    """`apps/*` names `apps/site`, and `*` alone names nothing in particular."""
+    """Return whether a glob's first segments name these folders. `apps/*` names `apps/site`, but `*` does not."""
     if not isinstance(head[0], str) or not (from_root or isinstance(head[-1], str)):
         return False
     return all(segment is not None and name_matches(segment, name) for segment, name in zip(head, folders, strict=True))
 
 
 def checks_also_from_above(directives: Directives, site: Site, depends_on: list[str]) -> Directives:
+    """Return the directives with `also_from_above` applied to the patterns of their checks."""
+
     def rebased(patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...]:
         return tuple(also_from_above(pattern, site, depends_on) for pattern in patterns)
 

@@ -8,6 +8,7 @@ from rulecue.rules.formats import COMMON, DOCUMENT, FORMATS, MODES, PATTERN_KEYS
 from rulecue.rules.parse import pattern_lists
 from rulecue.rules.parse.frontmatter import NORMAL_KEYS, BadFrontmatter, Document, normal_key
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
+from rulecue.rules.parse.rebasing import also_from_above
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +17,10 @@ if TYPE_CHECKING:
     from rulecue.rules.formats import Format, Mode
     from rulecue.rules.model import Pattern
     from rulecue.rules.parse.frontmatter import Field
-    from rulecue.rules.parse.source import Source
+    from rulecue.rules.parse.source import RuleSource
 
 MAX_GLOBS = 10_000
-# Finding a pattern bad can take as long as expanding it.
+# A bad pattern can take as long to refuse as a good one to expand, so we stop after so many.
 _MAX_PROBLEMS = 50
 NO_PATTERNS, BROKEN = "it has no patterns", "it cannot be read"
 FOR_OTHER_AGENTS = "it has `excludeAgent` for coding agents"
@@ -28,6 +29,8 @@ _BY_PATH, _ALWAYS, _ON_REQUEST = "by path", "always", "on request"
 
 
 class Scope(Record):
+    """The files that a rule governs, or the reason why it governs none."""
+
     patterns: Sequence[Pattern] = ()
     # Why there are no patterns, and what would give it some.
     unscoped: str = ""
@@ -43,14 +46,23 @@ class Scope(Record):
 
 
 class _Said(Record):
-    """What a rule's mode keys say."""
+    """What a rule's mode keys, such as `alwaysApply` or `trigger`, say about when it applies."""
 
     when: str = ""
     written: str = ""
     mode: Mode | None = None
 
 
-def read_scope(source: Source, document: Document) -> Scope:
+class _Keys(Record):
+    # Each pattern with its line.
+    written: list[tuple[int, str]]
+    said: _Said
+    # Whether they were found under another tool's keys.
+    are_borrowed: bool
+
+
+def read_scope(source: RuleSource, document: Document) -> Scope:
+    """Return which files a rule governs, or why it governs none. Raise BadFrontmatter if that cannot be told."""
     format = source.format
     if source.is_note:
         return _always(source, "at the root it is always on")
@@ -60,31 +72,15 @@ def read_scope(source: Source, document: Document) -> Scope:
     if _excludes_coding_agents(document):
         return Scope(unscoped=FOR_OTHER_AGENTS, cure="remove that key, if they should have it")
 
-    fields, modes = document.named(*format.keys), format.modes
-    written = _written(fields)
-    has_other_key = not written and format.borrows and bool(_written(document.pattern_fields()))
-    if has_other_key:
-        fields, modes = document.pattern_fields(), (*modes, *MODES, *FORMATS["jetbrains"].modes)
-        written = _written(fields)
-    said = _said(modes, format, document)
-    has_other_mode = format.borrows and not (written or said.when or format.is_always_by_default)
-    if has_other_mode and (other := _always_in_other_words(document)):
-        said, has_other_key = other, True
+    keys = _read_keys(format, document)
     has_own_suffix = f"/{source.path.lower()}".endswith(format.suffixes)
-    if not has_own_suffix and not (said.when == _ALWAYS or (written and format.borrows)):
-        return _other_suffix(source, is_meant=bool(written))
+    if not has_own_suffix and not (keys.said.when == _ALWAYS or (keys.written and format.borrows)):
+        return _other_suffix(source, is_meant=bool(keys.written))
+    if keys.said.when == _ON_REQUEST:
+        return Scope(unscoped=f"it has {keys.said.written}", cure=_to_apply_by_path(format, keys.said))
 
-    if said.when == _ON_REQUEST:
-        return Scope(unscoped=f"it has {said.written}", cure=_to_apply_by_path(format, said))
-    if said.when == _ALWAYS:
-        scope = _always(source, f"it has {said.written}", written)
-    elif not written:
-        scope = _without_patterns(source, document, said)
-    elif format.needs_mode and not said.when and not has_other_key:
-        scope = _without_mode(source, fields[0])
-    else:
-        scope = _compile(source, written)
-    if has_other_key:
+    scope = _scope_of(source, document, keys)
+    if keys.are_borrowed:
         # Its own tool sees neither the patterns nor the other tool's mode.
         own = _said(format.modes, format, document).when
         scope = scope.replace(is_borrowed=True, always=own == _ALWAYS or (not own and format.is_always_by_default))
@@ -96,6 +92,29 @@ def read_scope(source: Source, document: Document) -> Scope:
     return scope
 
 
+def _read_keys(format: Format, document: Document) -> _Keys:
+    """Read a rule's patterns and mode under its format's own keys or, failing those, under another tool's."""
+    written = _written(document.named(*format.keys))
+    if not written and format.borrows and (borrowed := _written(document.pattern_fields())):
+        modes = (*format.modes, *MODES, *FORMATS["jetbrains"].modes)
+        return _Keys(borrowed, _said(modes, format, document), are_borrowed=True)
+    said = _said(format.modes, format, document)
+    says_nothing = not (written or said.when or format.is_always_by_default)
+    if says_nothing and format.borrows and (other := _always_in_other_words(document)):
+        return _Keys(written, other, are_borrowed=True)
+    return _Keys(written, said, are_borrowed=False)
+
+
+def _scope_of(source: RuleSource, document: Document, keys: _Keys) -> Scope:
+    if keys.said.when == _ALWAYS:
+        return _always(source, f"it has {keys.said.written}", keys.written)
+    if not keys.written:
+        return _without_patterns(source, document, keys.said)
+    if source.format.needs_mode and not keys.said.when and not keys.are_borrowed:
+        return _without_mode(source, document.named(*source.format.keys)[0])
+    return _compile(source, keys.written)
+
+
 def _written(fields: list[Field]) -> list[tuple[int, str]]:
     return [entry for field in fields for entry in pattern_lists.read(field)]
 
@@ -105,19 +124,20 @@ def _excludes_coding_agents(document: Document) -> bool:
     return "codingagent" in names or "cloudagent" in names
 
 
-def _always(source: Source, why: str, written: Sequence[tuple[int, str]] = ()) -> Scope:
-    """An always-on rule governs its folder. At the root that is everything, which a project must ask for."""
+def _always(source: RuleSource, why: str, written: Sequence[tuple[int, str]] = ()) -> Scope:
+    """Return the scope of an always-on rule: its folder. At the root that is everything, which needs `always_on`."""
     site = source.site
     if not (site.prefix or site.always_on):
         cure = _TURN_ON if source.is_note else f"{_TURN_ON}, or have it apply by path"
         return Scope(unscoped=why, cure=cure, always=True)
     # Patterns that are left beside the mode still say which files the rule is most about.
-    narrow = [pattern for pattern in _compile(source, written).patterns if not pattern.excludes] if written else []
+    narrow = [pattern for pattern in _compile(source, written).patterns if not pattern.excludes]
     whole = compile_pattern("/**", 1, COMMON, prefix=site.prefix)
     return Scope([*narrow, whole], always=True, by_folder=True)
 
 
 def _said(modes: Sequence[Mode], format: Format, document: Document) -> _Said:
+    """Read the mode keys. One that says always, or on request, wins over one that says by path."""
     said = _Said()
     for mode in modes:
         for field in document.named(mode.key):
@@ -136,7 +156,7 @@ def _said(modes: Sequence[Mode], format: Format, document: Document) -> _Said:
 
 
 def _always_in_other_words(document: Document) -> _Said | None:
-    """Another tool's way to say "always on". Its other values mean nothing here, so they are no faults either."""
+    """Look for another tool's way to say "always on". That tool's other values mean nothing here."""
     for mode in MODES:
         for field in document.named(mode.key):
             if _plain(_value_of(field)) in map(_plain, mode.always):
@@ -153,12 +173,14 @@ def _plain(value: str) -> str:
 
 
 def _to_apply_by_path(format: Format, said: _Said) -> str:
+    """Return advice on how to make a rule that is on request apply by path."""
     if said.mode and said.mode.by_path:
         return f"to have it delivered, write `{said.mode.key}: {said.mode.by_path[0]}` with `{format.keys[0]}`"
     return f"to have it delivered, write `{format.keys[0]}` in its place"
 
 
-def _other_suffix(source: Source, *, is_meant: bool) -> Scope:
+def _other_suffix(source: RuleSource, *, is_meant: bool) -> Scope:
+    """Return the scope of a file with a suffix that its tool does not read. `is_meant` says that it has patterns."""
     suffix = source.format.suffixes[0]
     message, fix = f"only {suffix} files are rules in this folder", f"rename it to *{suffix}"
     problems = [Problem(WARNING, "inactive", source.path, 1, message, fix)] if is_meant else []
@@ -166,14 +188,16 @@ def _other_suffix(source: Source, *, is_meant: bool) -> Scope:
     return Scope(unscoped=f"its name does not end in {suffix}", cure=cure, problems=problems)
 
 
-def _without_mode(source: Source, field: Field) -> Scope:
+def _without_mode(source: RuleSource, field: Field) -> Scope:
+    """Return the scope of a rule whose tool ignores its patterns because the mode key is missing."""
     mode = source.format.modes[0]
     message, fix = f"without `{mode.key}` these patterns are not used", f"add `{mode.key}: {mode.by_path[0]}`"
     problem = Problem(WARNING, "inactive", source.path, field.line, message, fix)
     return _always(source, f"it has no `{mode.key}`, so it is always on").replace(problems=[problem])
 
 
-def _without_patterns(source: Source, document: Document, said: _Said) -> Scope:
+def _without_patterns(source: RuleSource, document: Document, said: _Said) -> Scope:
+    """Return the scope of a rule with no patterns, and report a key that is probably a misspelling of theirs."""
     format = source.format
     key = format.keys[0]
     for field in document.fields[:100]:
@@ -197,7 +221,8 @@ def _has_value(field: Field) -> bool:
     return field.prose() not in ("", "[]")
 
 
-def _compile(source: Source, written: Sequence[tuple[int, str]]) -> Scope:
+def _compile(source: RuleSource, written: Sequence[tuple[int, str]]) -> Scope:
+    """Compile a rule's patterns. A bad one is reported, and the others still count."""
     patterns: list[Pattern] = []
     problems: list[Problem] = []
     depends_on: list[str] = []
@@ -224,14 +249,12 @@ def _compile(source: Source, written: Sequence[tuple[int, str]]) -> Scope:
             report(ERROR, line, message, "use wildcards")
             break
         if source.site.prefix:
-            from rulecue.rules.parse.rebasing import also_from_above
-
             pattern = also_from_above(pattern, source.site, depends_on)
         patterns.append(pattern)
 
     first = next((at for at, pattern in enumerate(patterns) if not pattern.excludes), None)
     if first is None:
-        if len(patterns) == len(written):
+        if patterns and len(patterns) == len(written):
             report(ERROR, patterns[0].line, "every pattern is an exclusion", "add one such as `**`")
         return Scope(unscoped=BROKEN, problems=problems)
     # An exclusion that comes first has nothing to take back yet, so its author meant it for the whole list.

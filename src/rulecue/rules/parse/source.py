@@ -1,4 +1,4 @@
-"""A rule file as it was found, before it is read."""
+"""Describes a rule file as it was found, before it is read, and spells paths for people."""
 
 from __future__ import annotations
 
@@ -16,16 +16,16 @@ if TYPE_CHECKING:
     from rulecue.rules.project import Site
 
 
-class Source(Record):
+class RuleSource(Record):
     file: str
     format: Format
     site: Site
     origin: str = PROJECT
-    # Whether it is one of the format's `notes`.
+    # Whether it is an AGENTS.md or its like: one of the format's `notes`.
     is_note: bool = False
     # Whether its folder was reached through a link that git checked out as text.
     through_text: bool = False
-    # For one of the `notes`: the files of those that govern the same folder, itself among them.
+    # For an AGENTS.md or its like, all the files of that kind that govern the same folder, itself among them.
     beside: Sequence[str] = ()
     # Whether the `search` setting names it, or a folder above it.
     in_search: bool = False
@@ -36,6 +36,7 @@ class Source(Record):
 
     @property
     def path_in_its_checkout(self) -> str:
+        """The path from the checkout that has the file, which for a borrowed rule is the main one."""
         return shown(self.file, self.site.main) if self.origin == MAIN_CHECKOUT else self.path
 
 
@@ -44,13 +45,14 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def shown(file: str, root: str) -> str:
-    """A path by which a person or an agent who is at the root can find the file."""
+    """Return a path by which a person or an agent who is at `root` can find a file."""
     if is_inside(file, root):
         return file[len(os.path.join(root, "")) :].replace(os.sep, "/")
     return from_home(file)
 
 
 def from_home(file: str) -> str:
+    """Return an absolute path with forward slashes, starting with `~` if it is in the home folder."""
     for folder in (os.path.expanduser("~"), home()):
         if is_inside(file, folder):
             return "~/" + os.path.relpath(file, folder).replace(os.sep, "/")

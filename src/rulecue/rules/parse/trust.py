@@ -9,7 +9,7 @@ from rulecue.core import text
 from rulecue.rules.formats import MARKDOWN, PLACES, RULE_FOLDERS
 from rulecue.rules.model import PERSONAL
 from rulecue.rules.parse import frontmatter, pattern_lists
-from rulecue.rules.parse.source import Source, is_inside, shown
+from rulecue.rules.parse.source import RuleSource, is_inside, shown
 from rulecue.system.checkouts import find_root, home
 
 MAX_TEXT_LINKS = 5
@@ -26,7 +26,7 @@ _IGNORED = "a file that git ignores"
 class Trust:
     """Judges the links and includes of one rule."""
 
-    def __init__(self, source: Source, depends_on: list[str]) -> None:
+    def __init__(self, source: RuleSource, depends_on: list[str]) -> None:
         """`depends_on` gains the files whose change could change an answer."""
         self._source = source
         self._depends_on = depends_on
