@@ -1,3 +1,0 @@
-from rulecue.reports.gate.repo import Repo
-
-Ground = Repo
