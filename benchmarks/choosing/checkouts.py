@@ -10,8 +10,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import yaml
-
 import rulecue
 from benchmarks.choosing.cases import SPECS, git
 
@@ -42,9 +40,7 @@ def config_from_init() -> str:
         git(root, "init", "-q")
         command = [sys.executable, "-m", "rulecue", "init", "--host", "claude"]
         subprocess.run(command, cwd=root, check=True, capture_output=True)
-        config = yaml.safe_load((root / _CONFIG).read_bytes())
-    config["spec_injection"].setdefault("search", [SPECS])
-    return yaml.safe_dump(config)
+        return (root / _CONFIG).read_text("utf-8")
 
 
 def prepare(root: Path, clone: Path, commit: str, scoped_by: str | None) -> None:

@@ -14,9 +14,9 @@ from rulecue.core.events import Answer
 from rulecue.core.text import Unreadable, count, decode, units
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
+from rulecue.hosts.registered import named_or_usual
 from rulecue.reports.fates import BY_HOST, CUT, NAMED, NOT_SENT, WHOLE, fates
 from rulecue.reports.logged_findings import describe_finding, finding_as_json
-from rulecue.reports.registered import named_or_usual
 from rulecue.reports.terminal import say, say_json, say_table, say_text
 from rulecue.reports.workspace import Workspace, warn_if_turned_off
 from rulecue.touches.writes.drafts import Drafts

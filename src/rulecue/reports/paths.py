@@ -62,7 +62,3 @@ def shown(folder: str) -> str:
 def words_of(name: str) -> list[str]:
     """Return the lower-case words of a name in any style: `userProfile`, `user-profile` or `USER_PROFILE`."""
     return [word.lower() for word in _WORD.findall(name)]
-
-
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())

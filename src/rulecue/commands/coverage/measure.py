@@ -11,8 +11,8 @@ from rulecue.core import HOST_NAMES
 from rulecue.core.settings import Settings
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
+from rulecue.hosts.registered import registered_hosts
 from rulecue.reports.fates import CUT, NAMED, fates
-from rulecue.reports.registered import registered_hosts
 from rulecue.reports.workspace import Workspace
 from rulecue.rules.globs import MATCH_ALL
 from rulecue.rules.matches import Match

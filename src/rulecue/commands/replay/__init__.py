@@ -10,9 +10,9 @@ from rulecue.commands.replay.summary import MOST_FILES, summarise
 from rulecue.core import HOST_NAMES
 from rulecue.core.text import count
 from rulecue.hosts.host import Host
+from rulecue.hosts.registered import named_or_usual, registered_hosts
 from rulecue.reports.gaps import say_unused
 from rulecue.reports.logged_findings import describe_finding
-from rulecue.reports.registered import named_or_usual, registered_hosts
 from rulecue.reports.specs import undelivered_specs
 from rulecue.reports.tally import say_spread
 from rulecue.reports.terminal import say, say_heading, say_json, say_some, say_table
