@@ -56,7 +56,7 @@ export function then(resolve) {{
 }}
 """
 # The mark, its imports and its function. It does not match if the user has put a statement of their own among them.
-_ANY_PLUGIN_GUARD = re.compile(rf"\r?\n{_PLUGIN_MARK}.*\n(?:import .*\n)+export function then.*\n(?:\s.*\n)+}}\r?\n")
+_ANY_PLUGIN_GUARD = re.compile(rf"\r?\n{_PLUGIN_MARK}.*\n(?:import .*\n)+export function then.*\n(?:[ \t].*\n)+}}\r?\n")
 
 
 class Guard(enum.Enum):
