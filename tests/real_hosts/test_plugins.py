@@ -71,3 +71,10 @@ def test_no_hook_throws_on_arguments_of_any_shape(play):
         await hook(value, value);
       results.push(await write("a"));"""
     assert play(script)[0] == ["held"]
+
+
+def test_the_first_prompt_of_a_session_is_reported_as_a_start(repo, play):
+    script = "for (const sessionID of 'aab') await hooks['chat.message']({ sessionID });"
+    play(script, 'while read line; do echo "$line" >> "$HOME/messages"; echo {}; done')
+    messages = map(json.loads, (repo.home / "messages").read_text().splitlines())
+    assert [(each["event"], each["session"]) for each in messages] == [("start", "a"), ("start", "b")]
