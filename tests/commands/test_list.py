@@ -55,7 +55,7 @@ def test_list_can_name_the_governed_files(repo):
 
 
 def test_all_commands_count_rules_alike(varied):
-    assert varied.json("list")["totals"] == {"rule_files": 9, "rules": 5, "copies": 1}
+    assert varied.json("list")["totals"] == {"rule_files": 9, "rules": 5, "copies": 1, "searched": 0}
     check = varied.json("check", status=1)
     assert (check["rule_files"], check["scoped"]) == (9, 5)
     texts = [varied.run("init", "--host", "pi"), varied.run("list"), varied.run("check", status=1)]

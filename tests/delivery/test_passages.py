@@ -65,16 +65,55 @@ def test_a_list_that_the_agent_mostly_has_gives_its_new_items_under_their_lead_i
 
 
 @pytest.mark.parametrize("opposite", ["Never do these:\n", "## Don't\n", "## Häufige Fehler\n", "**❌ Bad**\n"])
-def test_the_same_items_under_an_opposite_lead_in_are_not_a_repeat(repo, agent, opposite):
+def test_the_same_items_under_another_lead_in_bring_that_lead_in(repo, agent, opposite):
     repo.rule("one", "src/a.ts", "Always do these:\n\n" + items(range(8)))
     repo.rule("two", "src/**", f"{opposite}\n" + items(range(8)))
-    assert settle(agent, "src/a.ts").context.count("Control 5 ") == 2
+    text = settle(agent, "src/a.ts").context
+    assert text.count("Control 5 ") == 1
+    assert f"{opposite}\n[lines 6-13 already given: the list with these 8 items in .trellis/spec/one.md]" in text
+
+
+@pytest.mark.parametrize("source", [".trellis/spec/writable.md", "AGENTS.md"])
+@pytest.mark.parametrize("under", ["", "### Tables\n\n"])
+def test_a_new_heading_over_a_known_list_goes_out_and_holds(repo, source, under):
+    repo.config(**INIT_SETTINGS)
+    scope = "" if source == "AGENTS.md" else "---\npaths: src/**\n---\n"
+    repo.write(source, f"{scope}## Tables you may write\n\n{under}{items(range(8))}")
+    repo.rule("reports", "src/reports/**", f"## Read-only for this service\n\n{under}{items(range(8))}")
+    agent = Agent(repo, "codex")
+    agent.boundary()
+    settle(agent, "src/a.ts")
+    held = settle(agent, "src/reports/a.ts")
+    assert held.held and "## Read-only for this service\n\n[lines" in held.text and "Control" not in held.text
+    assert agent.write("src/reports/b.ts").text == ""
+
+
+@pytest.mark.parametrize("has_output", [True, False])
+def test_lines_that_the_agent_read_in_the_rule_s_file_are_not_sent(repo, has_output):
+    rule = repo.rule("api", "src/**", f"## One\n\n{paragraph('read')}\n\n## Two\n\n{paragraph('unread')}")
+    agent = Agent(repo, "claude" if has_output else "pi")
+    tool, arguments = agent.tool("read", str(rule))
+    shown = agent.showing("\n".join(rule.read_text().split("\n")[:7])) if has_output else {}
+    agent.call(tool, arguments | {"offset": 1, "limit": 7}, before=False, **shown)
+    text = agent.read("src/a.ts").context
+    assert "<unread>" in text and "<read>" not in text and "[lines 4-6 already given]" in text
+
+
+def test_a_removed_rule_is_withdrawn_once_in_a_line_that_holds_nothing(repo, agent):
+    rule = repo.rule("api", "src/**")
+    settle(agent, "src/a.ts")
+    rule.unlink()
+    answer = agent.write("src/a.ts")
+    assert not answer.held and answer.context.endswith("no longer apply: .trellis/spec/api.md.")
+    assert agent.write("src/a.ts").text == ""
+    repo.rule("api", "src/**")
+    assert "RULE-api" in agent.write("src/a.ts").text
 
 
 def test_what_the_host_loaded_at_the_start_is_not_sent_and_holds_nothing(repo):
     repo.config(**INIT_SETTINGS)
     repo.write("AGENTS.md", f"# Project\n\n{paragraph('root')}\n")
-    repo.rule("same", "src/**", f"# Overview\n\n{paragraph('root')}")
+    repo.rule("same", "src/**", f"## Project\n\n{paragraph('root')}")
     repo.rule("more", "lib/**", f"{paragraph('root')}\n\nNew here.")
     agent = Agent(repo, "codex")
     agent.boundary()
@@ -291,7 +330,8 @@ def test_a_passage_is_the_same_in_another_frame(repo, agent, first, second):
 def test_a_passage_that_is_introduced_as_its_opposite_is_not_a_repeat(repo, agent, form):
     repo.rule("one", "src/a.ts", form.format("Always"))
     repo.rule("two", "src/**", form.format("Never"))
-    assert settle(agent, "src/a.ts").context.count("<same>") == 2
+    second = settle(agent, "src/a.ts").context.partition("two.md")[2]
+    assert "Never" in second and ("<same>" in second or "already given: the text in .trellis/spec/one.md" in second)
 
 
 @pytest.mark.parametrize("is_touched_first", [True, False])

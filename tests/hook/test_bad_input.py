@@ -38,7 +38,8 @@ def test_a_bad_payload_is_no_more_than_silence(repo, host):
 @pytest.mark.parametrize("arguments", [[], ["nobody"], ["claude", "--from-a-later-release"]])
 def test_bad_arguments_never_make_the_hook_fail(repo, arguments):
     assert repo.run("hook", *arguments).stdout == ""
-    # With a host named, the hook goes on to the payload, which is empty.
+    # With a host named, the hook goes on to the payload. An empty one is no event, and a broken one is logged.
+    assert repo.run("hook", *arguments, stdin=b"{").stdout == ""
     assert bool(repo.take_errors()) == ("claude" in arguments)
 
 

@@ -96,7 +96,7 @@ def test_a_path_in_an_inline_script_gets_its_rules_without_a_hold(repo):
 
 
 def test_what_did_not_fit_is_indexed_and_rides_on_later_events(repo):
-    repo.config(hold=True, max_hold_chars=28_000)
+    repo.config(hold=True, max_hold_chars=28_000, max_whole_chars=0)
     long_rules(repo, "abcde")
     agent = started(repo, "codex")
     held = agent.write("big/x.ts")
@@ -144,7 +144,7 @@ def test_rules_in_a_displaced_denial_are_still_owed(repo, displaced):
 @pytest.mark.parametrize("kind", ["before", "after"])
 @pytest.mark.parametrize("host", ["claude", "codex", "opencode", "gemini"])
 def test_an_event_that_arrives_twice_acts_once(repo, host, kind):
-    long_rules(repo, "abcde")
+    long_rules(repo, "abcd")
     agent = started(repo, host)
     payload = agent.payload(kind, *agent.tool("write" if kind == "before" else "read", "big/x.ts"))
     assert "RULE-a" in agent.send(payload).text

@@ -55,9 +55,18 @@ def test_a_reset_is_for_the_agent_that_it_names_or_for_all(repo, host):
     assert who_gets_it() == [False, True]
     parent.compact()
     assert who_gets_it() == [True, True]
-    parent.send(parent.payload("reset", hook_event_name="SessionStart", source="resume"))
     parent.send(parent.payload("reset", hook_event_name="PreCompact"))
     assert who_gets_it() == [False, False]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_a_resume_ends_the_refresh_window(repo, host):
+    repo.rule("api", "src/**")
+    agent = Agent(repo, host)
+    agent.read("src/a.ts")
+    agent.send(agent.payload("reset", hook_event_name="SessionStart", source="resume"))
+    assert agent.read("src/a.ts").context.startswith("<spec-ticket")
+    assert agent.read("src/a.ts") == Answer()
 
 
 @pytest.mark.parametrize(("more", "is_sent"), [({}, False), ({"offset": 2}, True)])

@@ -15,6 +15,7 @@ from rulecue.hosts import resident
 from tests.support.agents import Agent
 from tests.support.answers import Answer
 from tests.support.faults import patched
+from tests.support.repo import INIT_SETTINGS
 from tests.support.resident import ResidentAgent, as_call, serving
 
 both_hosts = pytest.mark.parametrize("host", resident.HOST_NAMES)
@@ -167,6 +168,7 @@ def test_nothing_of_the_project_s_is_run(repo):
 @pytest.mark.parametrize("host", ["codex"])
 @pytest.mark.parametrize("word", ["plain", "规则"])
 def test_a_hold_in_codex_fills_the_bytes_that_arrive_whole_and_no_more(repo, agent, word):
+    repo.config(**INIT_SETTINGS, max_whole_chars=0)
     for name in range(12):
         repo.rule(f"long{name}", "src/**", "\n\n".join(f"{name} {line} {word * 20}." for line in range(70)))
     answer = agent.write("src/a.ts")

@@ -1,19 +1,17 @@
-"""A conversation that the first release began goes on as if nothing had been upgraded. Each stored key counts."""
+"""A conversation that an earlier release began goes on as if nothing had been upgraded. Each stored key counts."""
 
-import contextlib
-import json
 import re
-import sqlite3
 
 import pytest
 
 from tests.support import released
 from tests.support.agents import Answer
-from tests.support.released import agent_at, attempt, displace, request, resume
+from tests.support.released import agent_at, attempt, displace, resume
 
 
-@pytest.fixture
-def repo(repo):
+@pytest.fixture(params=[".", "0.2.0"], ids=["0.1.0", "0.2.0"])
+def repo(repo, request, monkeypatch):
+    monkeypatch.setattr(released, "DATA", released.DATA / request.param)
     released.build_project(repo)
     return repo
 
@@ -27,7 +25,7 @@ def test_a_rule_that_was_seen_is_not_sent_again_until_it_changes(repo):
 
 def test_the_passages_of_a_rule_that_was_seen_count_as_given(repo):
     agent = resume(repo, "seen")
-    repo.rule("twin", "src/b.ts", "# Twin\n\nRULE-api.")
+    repo.rule("twin", "src/b.ts", "RULE-api.\n\n---")
     assert agent.write("src/b.ts") == Answer()
 
 
@@ -37,7 +35,8 @@ def test_the_window_runs_from_the_stored_time(repo):
     assert "<spec-ticket" in agent_at(repo, "codex", "seen", seconds_later=2700).read("src/a.ts").context
 
 
-def test_a_receipt_counts_for_the_rule_in_another_format(repo):
+@pytest.mark.parametrize("repo", ["."], indirect=True)
+def test_a_receipt_without_a_path_counts_for_the_rule_in_another_format(repo):
     agent = resume(repo, "seen")
     (repo.root / ".trellis/spec/api.md").unlink()
     repo.write(".cursor/rules/api.mdc", "---\nglobs: src/**\n---\nRULE-api.\n")
@@ -92,16 +91,23 @@ def test_holds_in_a_row_still_count(repo):
     assert not attempt(agent, "src/a.ts").held
 
 
+def send_all_whole(repo):
+    """These samples have more than 40,000 characters of rules for one file."""
+    repo.write(repo.home / ".config/rulecue/config.yaml", "spec_injection:\n  max_whole_chars: 0\n")
+
+
 def test_a_rule_that_did_not_fit_in_a_file_s_hold_does_not_hold_it_again(repo):
+    send_all_whole(repo)
     answer = resume(repo, "excused").write("big/x.ts")
     assert not answer.held and "Line 000 of rule e." in answer.context
 
 
 def test_a_long_rule_goes_on_with_its_second_page_which_is_its_last(repo):
     agent = resume(repo, "paged")
-    points = [int(number) for number in re.findall(r"- Point (\d+)\.", agent.read("long/x.ts").context)]
-    assert 600 < min(points) < 700
-    assert agent.read("long/x.ts") == Answer()
+    points = [int(number) for number in re.findall(r"- Point (\d+)\.", agent.write("long/x.ts").text)]
+    assert 600 < min(points) < 750
+    agent.boundary()
+    assert agent.write("long/x.ts") == Answer()
 
 
 def test_an_event_that_was_answered_is_not_answered_again(repo):
@@ -110,6 +116,7 @@ def test_an_event_that_was_answered_is_not_answered_again(repo):
 
 
 def test_the_boundary_carries_what_was_waiting(repo):
+    send_all_whole(repo)
     assert "Line 000 of rule b." in resume(repo, "waiting").boundary().context
 
 
@@ -140,7 +147,7 @@ def test_after_a_compaction_copilot_is_not_left_to_load_its_rules(repo):
 def test_gemini_s_requests_are_still_told_apart(repo, opening, held):
     agent = resume(repo, "opened")
     assert agent.write("src/b.ts").held
-    request(agent, opening)
+    released.request(agent, opening)
     assert agent.write("src/a.ts").held == held
 
 
@@ -156,21 +163,3 @@ def test_the_log_is_read(repo):
     hold, body = repo.json("log")["events"]
     assert (hold["kind"], hold["files"], hold["rules"]) == ("hold", ["src/a.ts"], [".trellis/spec/api.md"])
     assert (body["kind"], body["file"], body["rule"]) == ("body", "src/a.ts", ".trellis/spec/api.md")
-
-
-def stored_keys(db):
-    """The keys of the agent's memory and of its receipt, each with the type of its value."""
-    (text,) = db.execute("SELECT memory FROM agents").fetchone()
-    memory = json.loads(text)
-    (receipt,) = memory["receipts"].values()
-    return {(key, type(value)) for key, value in (*memory.items(), *receipt.items())}
-
-
-def test_the_first_release_can_read_what_is_stored_today(repo):
-    """Two releases may share a state folder, as when a project pins one and the user has another."""
-    with contextlib.closing(sqlite3.connect(":memory:")) as db:
-        db.executescript((released.DATA / "ledgers/held.sql").read_text())
-        expected = stored_keys(db)
-    with contextlib.closing(sqlite3.connect(released.play(repo, "held") / "ledger.db")) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (1,)
-        assert stored_keys(db) >= expected

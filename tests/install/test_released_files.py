@@ -98,8 +98,8 @@ def test_the_configuration_keeps_its_budget_for_holds_and_its_pages(repo):
         repo.rule(name, "big/**", "".join(f"Line {number:03} of rule {name}.\n" for number in range(440)))
     assert 25_000 < len(Agent(repo, "codex").write("big/x.ts").text) <= 28_000
     repo.rule("long", "long/**", "## Forbidden\n\n" + "".join(f"- Point {number}.\n" for number in range(5000)))
-    agent = Agent(repo)
-    assert [bool(agent.read("long/x.ts").context) for _ in range(4)] == [True, True, True, False]
+    agent = Agent(repo, "codex", session="two")
+    assert 2 * 9400 < sum(len(agent.write("long/x.ts").text) for _ in range(4)) < 3 * 9400 + 1500
 
 
 def test_the_launcher_lists_the_rules(repo):

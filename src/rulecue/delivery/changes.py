@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from rulecue.delivery.history import Chosen, Receipt
     from rulecue.delivery.open_findings import OpenFinding
-    from rulecue.delivery.receipt import Receipt
 
 
 class Change(Record):
@@ -64,8 +64,25 @@ class Received(Change):
     receipt: Receipt
 
 
-class Superseded(Change):
-    """The agent has all of another copy of this rule."""
+class Chose(Change):
+    """A touch chose sections from a rule, or was the first of its kind to find none."""
+
+    body_hash: str
+    chosen: Chosen
+
+
+class Rewound(Change):
+    """The conversation went back to before this turn."""
+
+    turn: int
+
+
+class Resumed(Change):
+    """The conversation was resumed, which ends every refresh window."""
+
+
+class Forgotten(Change):
+    """A rule was removed, or the agent has all of another copy of it."""
 
     rule_file: str
 

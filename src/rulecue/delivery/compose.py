@@ -1,11 +1,12 @@
-"""Turns what is owed into the text of one event, within its budget."""
+"""Turns the rules that an event owes into its text, within its budget."""
 
 from __future__ import annotations
 
 from rulecue.core.records import Record
 from rulecue.core.text import units
-from rulecue.delivery import drafting, wording
-from rulecue.delivery.draft import NO_LIMIT, TICKET, Block, Draft
+from rulecue.delivery import wording
+from rulecue.delivery.excerpt import TICKET, Excerpt, RuleBlock
+from rulecue.delivery.pending import USEFUL_CHARS
 from rulecue.delivery.sources import Source
 from rulecue.delivery.wording import GAP
 
@@ -13,162 +14,129 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from rulecue.delivery.debts import Account, Debt
+    from rulecue.delivery.pending import PendingRule, PendingRules
     from rulecue.delivery.request import Request
 
-# Rules are read until they have asked for this many times the room, or are this long together. The rest are named.
-_READ_AHEAD, _MOST_READ = 2, 600_000
-# A rule that is cut to its essentials may need no more than this, or than this share of the room.
-_LEAST_ASKED, _LEAST_SHARE = 1000, 1 / 16
+# About what the tags of a block take, and the least that an index needs to give a count and a command.
+_TAGS, _LEAST_INDEX = 150, 250
 
 
 class Composition(Record):
-    blocks: Sequence[Block] = ()
-    # The debts that found no room, and the index that names them.
-    left: Sequence[Debt] = ()
+    """The rules' part of one answer."""
+
+    blocks: Sequence[RuleBlock] = ()
+    # The rules that found no room and stay owed, and those of which no text is wanted.
+    waiting: Sequence[PendingRule] = ()
+    named: Sequence[PendingRule] = ()
     index: str = ""
-    # Whether another event for the same files would have something to send.
-    more: bool = False
-    # The debts whose first page will not be filled up any more.
-    closed: Sequence[Debt] = ()
+
+    @property
+    def has_more(self) -> bool:
+        """Return whether another event for the same files would have something to send."""
+        return bool(self.waiting) or not all(block.is_complete for block in self.blocks)
 
     def texts(self) -> list[str]:
-        texts = [block.text for block in self.blocks]
-        if self.index:
-            texts.append(self.index)
-        return texts
+        return [text for text in (*(block.text for block in self.blocks), self.index) if text]
 
 
 class Composer:
-    def __init__(self, account: Account, request: Request, *, holding: bool) -> None:
-        self._account = account
+    def __init__(self, rules: PendingRules, request: Request, *, holding: bool) -> None:
+        self._rules = rules
         self._request = request
         self._holding = holding
-        self._written = set(request.writes)
+        self._for_short_rules = 0.0
 
-    def compose(self, debts: list[Debt], room: float) -> Composition:
-        """`room` is what the host and our own lines leave of the budget."""
-        # Each block is counted with the gap after it, and the last has none.
-        room = int(min(room, NO_LIMIT)) + len(GAP)
-        wishes, unread = self._wishes(debts, room)
-        blocks = [block for _, block in wishes.values() if block.text]
-        left = [debt for debt in debts if debt in unread or (debt in wishes and not wishes[debt][1].text)]
-        if _size(blocks) + _size_of(self._index(left, room // 3)) > room:
-            blocks, left = self._within(debts, wishes, unread, room)
-        room -= _size(blocks)
-        index = self._index(left, room - len(GAP))
-        more = any(not debt.is_only_named for debt in left) or any(block.overflowed for block in blocks)
-        closed = [debt for debt in debts if debt not in wishes and debt not in unread and not self._fills(debt)]
-        return Composition([*blocks, *self._tickets(blocks, room - _size_of(index))], left, index, more, closed)
-
-    def _draft(self, debt: Debt, earlier: list[Source]) -> Draft | None:
-        """None if the rule's file has just changed."""
-        body = self._request.load(debt.rule)
-        if not body:
-            return None
-        return Draft(debt, body, earlier, self._request, holding=self._holding, fills=self._fills(debt))
-
-    def _fills(self, debt: Debt) -> bool:
-        """Background is not worth a hold, and is of no use after the write. So it comes before, or not at all."""
-        return self._holding or self._written.isdisjoint(debt.match.files())
-
-    def _wishes(self, debts: list[Debt], room: int) -> tuple[dict[Debt, tuple[Draft, Block]], set[Debt]]:
-        """What each rule would send if there were room for all, and the rules that were not looked at."""
-        wishes = {}
-        unread = set()
-        sources = self._account.sources() if debts else []
-        asked = read = 0
-        for debt in debts:
-            is_too_far = asked > _READ_AHEAD * room or read > max(_MOST_READ, room)
-            if debt.is_only_named or is_too_far or not (draft := self._draft(debt, sources)):
-                unread.add(debt)
-            elif block := drafting.write(draft, NO_LIMIT):
-                wishes[debt] = draft, block
-                sources.append(_as_source(draft, block))
-                # Outside a hold, further pages wait for first ones, and so must not keep those from being read.
-                if self._holding or not debt.receipt:
-                    asked += min(len(block.text), max(_LEAST_ASKED, int(room * _LEAST_SHARE)))
-                read += debt.rule.size
-        return wishes, unread
-
-    def _within(
-        self, debts: list[Debt], wishes: dict[Debt, tuple[Draft, Block]], unread: set[Debt], room: int
-    ) -> tuple[list[Block], list[Debt]]:
-        """Writes each rule again, in its share of the room and knowing what those before it really said."""
-        shares = self._share(debts, wishes, unread, room)
-        blocks, left = [], []
-        sources = self._account.sources()
-        spare = 0
-        for debt in debts:
-            if debt in unread or not (draft := self._draft(debt, sources)):
-                left.append(debt)
-                continue
-            share = shares.get(debt, 0)
-            given = share + spare if share else 0
-            block = drafting.write(draft, given - len(GAP))
-            if block and block.text:
-                blocks.append(block)
-                sources.append(_as_source(draft, block))
-            elif block:
-                left.append(debt)
-            spare += share - (_size_of(block.text) if block else 0)
-        return blocks, left
-
-    def _share(
-        self, debts: list[Debt], wishes: dict[Debt, tuple[Draft, Block]], unread: set[Debt], room: int
-    ) -> dict[Debt, int]:
-        """The index needs room for whatever is left out, and that room may leave out more."""
-        from rulecue.delivery.budget import Claim, allot
-        from rulecue.delivery.paging import essential_size
-
-        claims = {}
-        for debt, (draft, block) in wishes.items():
-            wanted = _size_of(block.text)
-            essential = essential_size(draft)
-            claims[debt] = Claim(wanted, min(wanted, essential and essential + len(GAP)), draft.page, draft.is_long)
-        # Where later events can bring the rest, each rule gets a first page before any gets a second.
-        first = [debt for debt in claims if self._holding or not debt.receipt]
-        turns = [first, [debt for debt in claims if debt not in first]]
-        kept = 0
+    def compose(self, owed: Sequence[PendingRule], room: float) -> Composition:
+        """Return the blocks, the tickets and the index that fit in `room`."""
+        # Each text is counted with the gap after it, and the last has none.
+        room += len(GAP)
+        kept_for_index = 0
         while True:
-            shares: dict[Debt, int] = {}
-            for turn in turns:
-                rooms = allot(
-                    [claims[debt] for debt in turn], room - kept - sum(shares.values()), holding=self._holding
+            composition = self._fill(owed, room - kept_for_index)
+            left = room - sum(_size(block.text) for block in composition.blocks)
+            index = self._index(composition, room / 3) or self._index(composition, min(room - len(GAP), _LEAST_INDEX))
+            if _size(index) <= max(left, kept_for_index):
+                break
+            # The room for the index may leave out more rules, which makes the index longer.
+            kept_for_index = max(_size(index), min(2 * kept_for_index, int(room / 3) + len(GAP)))
+        index = self._index(composition, left - len(GAP))
+        tickets = self._tickets(composition.blocks, left - _size(index))
+        return composition.replace(blocks=[*composition.blocks, *tickets], index=index)
+
+    def _fill(self, owed: Sequence[PendingRule], room: float) -> Composition:
+        blocks: list[RuleBlock] = []
+        waiting, named = [], []
+        sources = self._rules.sources() if owed else []
+        # A rule that is cut in any case leaves up to this much to the short rules after it.
+        self._for_short_rules = room / 2
+        for place, pending in enumerate(owed):
+            body = self._request.bodies.get(pending.rule.file)
+            if not pending.wants_text:
+                named.append(pending)
+            elif not body:
+                waiting.append(pending)
+            elif not (excerpt := Excerpt(pending, body, sources)).has_news(pending.match.hits):
+                if not (pending.receipt or pending.goes_whole or pending.rule.is_searched or excerpt.is_all_known()):
+                    named.append(pending)
+            elif block := self._block(excerpt, owed[place + 1 :], room, is_first=not blocks):
+                blocks.append(block)
+                room -= _size(block.text)
+                sources.append(
+                    Source(pending.key, pending.rule.path, set(block.fingerprints), set(pending.match.files()))
                 )
-                shares |= zip(turn, rooms, strict=True)
-            left = [debt for debt in debts if debt in unread or shares.get(debt) == 0]
-            needed = _size_of(self._index(left, room // 3) or self._index(left, min(room - len(GAP), 250)))
-            if needed <= max(kept, room - sum(shares.values())):
-                return shares
-            kept = max(needed, min(kept + room // 20, room // 3 + len(GAP)) if kept else 0)
+            else:
+                waiting.append(pending)
+        return Composition(blocks, waiting, named)
 
-    def _index(self, left: list[Debt], room: float) -> str:
+    def _block(
+        self, excerpt: Excerpt, later: Sequence[PendingRule], room: float, *, is_first: bool
+    ) -> RuleBlock | None:
+        """Return a rule's block, cut if need be, or None if the rule had better wait for a later event."""
+        room -= len(GAP)
+        if room < _TAGS and not is_first:
+            return None
+        event_budget = self._request.settings.event_budget()
+        full = excerpt.block(max(room, event_budget), holding=self._holding)
+        if full and full.is_complete:
+            if units(full.text) <= room:
+                return full
+            # A hold is the last event before the write. Anywhere else, a later event can carry the rule in one piece.
+            if not (self._holding or is_first):
+                return None
+        share = room - _size_of_short_rules(later, min(room, self._for_short_rules))
+        block = excerpt.block(share, holding=self._holding) if share >= USEFUL_CHARS else None
+        if block or not is_first:
+            return block
+        return excerpt.block(room, holding=self._holding, must_send=True)
+
+    def _index(self, composition: Composition, room: float) -> str:
         # A rule that was cut has said so itself. Only a hold, as the last word before the write, names it again.
-        named = [debt for debt in left if self._holding or not debt.receipt]
-        return wording.index([debt.match for debt in named], room)
+        waiting = [pending for pending in composition.waiting if self._holding or not pending.has_text]
+        outlines = {pending.match: pending.chosen.outline for pending in composition.named}
+        return wording.index([pending.match for pending in (*waiting, *composition.named)], room, outlines)
 
-    def _tickets(self, blocks: list[Block], room: int) -> list[Block]:
+    def _tickets(self, blocks: Sequence[RuleBlock], room: float) -> list[RuleBlock]:
         tickets = []
-        spoken = {block.debt.key for block in blocks}
-        for debt in self._account.standing:
-            if debt.receipt and debt.key not in spoken and self._account.needs_reminder(debt.match, debt.receipt):
-                text = wording.ticket(debt.match, whole=debt.receipt.whole)
-                if _size_of(text) <= room:
-                    tickets.append(Block(TICKET, debt, text))
-                    room -= _size_of(text)
+        with_block = {block.pending.key for block in blocks}
+        for pending in self._rules.all:
+            receipt = pending.receipt
+            if receipt and pending.key not in with_block and self._rules.needs_reminder(pending.match, receipt):
+                text = wording.ticket(pending.match, whole=receipt.whole)
+                if _size(text) <= room:
+                    tickets.append(RuleBlock(TICKET, pending, text))
+                    room -= _size(text)
         return tickets
 
 
-def _as_source(draft: Draft, block: Block) -> Source:
-    debt = block.debt
-    files = set(debt.match.files())
-    return Source(debt.key, debt.rule.path, set(block.fingerprints), files, whole_text=draft.body.fingerprints)
+def _size_of_short_rules(rules: Sequence[PendingRule], room: float) -> int:
+    """Return the length of the unsent whole rules that fit in `room`, taken in order."""
+    total = 0
+    for pending in rules:
+        size = pending.rule.size + _TAGS
+        if pending.goes_whole and not pending.has_text and total + size <= room:
+            total += size
+    return total
 
 
-def _size_of(text: str) -> int:
+def _size(text: str) -> int:
     return units(text) + len(GAP) if text else 0
-
-
-def _size(blocks: list[Block]) -> int:
-    return sum(_size_of(block.text) for block in blocks)

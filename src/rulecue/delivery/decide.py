@@ -1,36 +1,32 @@
-"""Decides one event for one agent: what to send, and whether to hold. It changes nothing."""
+"""Decides what one event sends to one agent, and whether it holds the call. It changes nothing itself."""
 
 from __future__ import annotations
 
 from rulecue.core.events import Answer
 from rulecue.core.text import units
-from rulecue.delivery import changes, drafting, recording, wording
+from rulecue.delivery import changes, recording, wording
 from rulecue.delivery.compose import Composer, Composition
-from rulecue.delivery.debts import Account
-from rulecue.delivery.draft import NO_LIMIT, Draft
+from rulecue.delivery.excerpt import Excerpt
 from rulecue.delivery.history import RETRY
 from rulecue.delivery.hold import files_and_rules, hold, notice, unfinished_rules
-from rulecue.delivery.receipt import SENT
+from rulecue.delivery.pending import PendingRules
 from rulecue.delivery.request import Decision, Told
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Set
 
     from rulecue.checks.model import Finding
-    from rulecue.delivery.debts import Debt
     from rulecue.delivery.history import History
-    from rulecue.delivery.hold import Behind
+    from rulecue.delivery.hold import Unread
     from rulecue.delivery.request import Entry, Request
-    from rulecue.rules.matches import Hit
 
-
-# Holds of one identical call with no boundary between them, and of one set of files whatever came between.
+# The most holds of one identical call with no boundary between them, and of one set of files whatever came between.
 MAX_HOLDS_BY_CALL, MAX_HOLDS_BY_FILES = 3, 24
-_MANY_RULES = 12
 
 
 def decide(history: History, request: Request) -> Decision:
+    """Return the answer to an event, with the changes to the history and the entries for the log."""
     decision = _decide(history, request)
     # Budgets count characters. Where the host counts bytes, a text that proves too heavy is composed again.
     while (size := len(decision.answer.context.encode("utf-8", "surrogatepass"))) > request.context_bytes:
@@ -41,92 +37,44 @@ def decide(history: History, request: Request) -> Decision:
 
 
 def _decide(history: History, request: Request) -> Decision:
-    account = Account(history, request)
-    debts = account.open_debts()
-    holdable = set(request.holdable)
-
-    def may_block(debt: Debt, file: str) -> bool:
-        return file in holdable and history.file_stage(file) != RETRY and not history.is_waived(debt.match, file)
-
-    blocking = _behind(account, request, debts, may_block)
-    stoppers: list[Finding] = []
+    rules = PendingRules(history, request)
+    unread = _holding_rules(history, rules, request)
+    stopping: list[Finding] = []
     if request.verdict:
         from rulecue.delivery import findings
 
-        stoppers = findings.stopping(history, request.verdict, request.holdable)
-    gave_up = bool(blocking or stoppers) and _has_held_enough(history, request)
-    may_hold = (blocking or stoppers) and not gave_up
-    if may_hold and (held := hold(history, account, request, blocking, stoppers)):
-        return held
-
-    told, composition = _context(history, account, request)
-    landed = set(request.writes if request.writes_land or gave_up else request.changed)
-    late = _behind(account, request, debts, lambda debt, file: file in landed) if landed else {}
-    entries: list[Entry] = [{"kind": "early", **files_and_rules(late)}] if late else []
-    if late and request.changed:
-        entries[0]["script"] = True
-    sent = recording.for_composition(request, composition)
-    happened = [*_let_through(history, account, request, gave_up=gave_up), *told.changes, *sent.changes]
-    answer = Answer(context=told.before(composition.texts()), notice=notice(request, composition))
-    return Decision(happened, [*entries, *told.entries, *sent.entries], answer, gave_up)
+        stopping = findings.stopping(history, request.verdict, request.holdable)
+    if not (unread or stopping):
+        return _let_through(history, rules, request, gave_up=False)
+    if _has_held_enough(history, request):
+        return _let_through(history, rules, request, gave_up=True)
+    return hold(history, rules, request, unread, stopping) or _let_through(history, rules, request, gave_up=False)
 
 
-def _context(history: History, account: Account, request: Request) -> tuple[Told, Composition]:
-    """What goes with a call that is not held."""
-    told = Told()
-    if not request.room:
-        return told, Composition()
-    room = min(request.room, request.settings.event_budget())
-    opening = Told(_changed_files(request, room / 8))
-    if request.verdict:
-        from rulecue.delivery import findings
-
-        told = findings.in_context(history, request.verdict, room - opening.size)
-    composer = Composer(account, request, holding=False)
-    composition = composer.compose(account.open_debts(), room - opening.size - told.size)
-    if told.text or composition.texts():
-        told = told.replace(text=opening.before([told.text]))
-    return told, composition
+def _holding_rules(history: History, rules: PendingRules, request: Request) -> Unread:
+    """Return the unread rules that hold this call. A rule that has held a file holds it again only for new sections."""
+    files = {file for file in request.holdable if history.file_stage(file) != RETRY}
+    holding = {}
+    for pending, hits in _unread_rules(rules, request, files).items():
+        has_new_sections = pending.rule.body_hash in request.just_chosen
+        if held := [hit for hit in hits if has_new_sections or not history.is_waived(pending.match, hit.file)]:
+            holding[pending] = held
+    return holding
 
 
-def _changed_files(request: Request, room: float) -> str:
-    """After a script, the model may not know that it has written anything."""
-    if not request.changed:
-        return ""
-    changed = set(request.changed)
-    paths = [finding.path for finding in request.verdict.findings] if request.verdict else []
-    paths += [hit.path for match in request.matches for hit in match.hits if hit.file in changed]
-    return f"These files changed while this command ran: {wording.listed(paths, room)}." if paths else ""
-
-
-def _behind(account: Account, request: Request, debts: list[Debt], counts: Callable[[Debt, str], bool]) -> Behind:
-    written = set(request.writes)
-    # What was sent in this reply is judged as if it had not been.
-    unseen = {debt.key: debt for debt in account.standing if debt.receipt and debt.receipt.stage == SENT}
-    behind: Behind = {}
-    for debt in [*unseen.values(), *(debt for debt in debts if debt.key not in unseen)] if written else ():
-        hits = [hit for hit in debt.hits if hit.file in written and counts(debt, hit.file)]
-        can_be_late = not (debt.is_only_named or debt.is_reminder)
-        if hits and can_be_late and _has_unseen_text(account, request, debt, hits, len(behind)):
-            behind[debt] = hits
-    return behind
-
-
-def _has_unseen_text(account: Account, request: Request, debt: Debt, hits: list[Hit], found: int) -> bool:
-    receipt = debt.receipt
-    if receipt and receipt.stage == SENT:
-        if not receipt.as_seen or receipt.other_copies != receipt.as_seen.other_copies:
-            return True
-        receipt = receipt.as_seen
-    # Among many rules it no longer matters whether one more has anything new.
-    if not receipt and (found >= _MANY_RULES or not account.sources()):
-        return True
-    if not (body := request.load(debt.rule)):
-        return not receipt
-    draft = Draft(debt.replace(hits=hits, receipt=receipt), body, account.sources(), request, holding=True)
-    if not receipt and not draft.overlap.known:
-        return True
-    return drafting.write(draft, NO_LIMIT) is not None
+def _unread_rules(rules: PendingRules, request: Request, files: Set[str]) -> Unread:
+    """Return the rules that have text for these files which is unsent, or was sent only in the present reply."""
+    if not files:
+        return {}
+    just_sent = {pending.key: pending for pending in rules.all if pending.receipt and not pending.receipt.seen}
+    unsent = [pending for pending in rules.unfinished() if pending.wants_text and not pending.is_reminder]
+    unread = {}
+    for pending in [*just_sent.values(), *(pending for pending in unsent if pending.key not in just_sent)]:
+        hits = [hit for hit in pending.match.hits if hit.file in files]
+        body = request.bodies.get(pending.rule.file)
+        if hits and (pending.key in just_sent or not body or Excerpt(pending, body, rules.sources()).has_news(hits)):
+            unread[pending] = hits
+    return unread
 
 
 def _has_held_enough(history: History, request: Request) -> bool:
@@ -136,10 +84,67 @@ def _has_held_enough(history: History, request: Request) -> bool:
     return history.agent.holds_by_files.get(request.files_key, 0) >= MAX_HOLDS_BY_FILES
 
 
-def _let_through(history: History, account: Account, request: Request, *, gave_up: bool) -> list[changes.Change]:
-    """A file that has had its hold gets no other for the rules that it has now."""
-    if not request.holdable:
-        return []
-    spared = [file for file in request.holdable if gave_up or history.file_stage(file) == RETRY]
-    waivers = [changes.Waived(file, ids) for file, ids in unfinished_rules(account, spared).items() if ids]
-    return [*waivers, changes.LetThrough(request.files_key, request.writes)]
+def _let_through(history: History, rules: PendingRules, request: Request, *, gave_up: bool) -> Decision:
+    """Return the decision for a call that runs, or has run."""
+    told, composition = _context(history, rules, request)
+    sent = recording.record(request, composition)
+    happened: list[changes.Change] = []
+    if request.holdable:
+        # A file that has had its hold gets no other for the rules that it has now.
+        spared = [file for file in request.holdable if gave_up or history.file_stage(file) == RETRY]
+        happened += [changes.Waived(file, ids) for file, ids in unfinished_rules(rules, spared).items() if ids]
+        happened.append(changes.LetThrough(request.files_key, request.writes))
+    entries: list[Entry] = []
+    landed = set(request.writes if request.writes_land or gave_up else request.changed)
+    if late := _unread_rules(rules, request, landed):
+        entries.append({"kind": "early", **files_and_rules(late)})
+        if request.changed:
+            entries[0]["script"] = True
+    return Decision(
+        changes=[*happened, *told.changes, *sent.changes],
+        entries=[*entries, *told.entries, *sent.entries],
+        answer=Answer(context=told.before(composition.texts()), notice=notice(request, composition)),
+        gave_up=gave_up,
+    )
+
+
+def _context(history: History, rules: PendingRules, request: Request) -> tuple[Told, Composition]:
+    """Return the text that goes with a call that is not held: our own lines and the findings, and then the rules."""
+    if not request.room:
+        return Told(), Composition()
+    room = min(request.room, request.settings.event_budget())
+    withdrawn = _withdrawn(history, request, room / 3)
+    changed_files = Told(_changed_files(request, room / 8))
+    room -= withdrawn.size + changed_files.size
+    told = Told()
+    if request.verdict:
+        from rulecue.delivery import findings
+
+        told = findings.in_context(history, request.verdict, room)
+    composition = Composer(rules, request, holding=False).compose(rules.unfinished(), room - told.size)
+    opening = changed_files.text if told.text or composition.texts() else ""
+    text = withdrawn.before([opening, told.text])
+    return Told(text, [*withdrawn.changes, *told.changes], [*withdrawn.entries, *told.entries]), composition
+
+
+def _withdrawn(history: History, request: Request, room: float) -> Told:
+    """Return the line that withdraws the rules which the agent was given and which have since been removed."""
+    receipts = [history.context.receipts[key] for key in request.removed]
+    forgotten = [changes.Forgotten(key) for key in request.removed]
+    paths = [receipt.path for receipt in receipts if receipt.has_text and receipt.path]
+    if not paths:
+        return Told(changes=forgotten)
+    text = wording.withdrawn(paths)
+    if units(text) > room:
+        return Told()
+    return Told(text, forgotten, [{"kind": "withdrawn", "rules": paths, "chars": units(text)}])
+
+
+def _changed_files(request: Request, room: float) -> str:
+    """Return the line that names what a script changed, since the model may not know that it wrote anything."""
+    if not request.changed:
+        return ""
+    changed = set(request.changed)
+    paths = [finding.path for finding in request.verdict.findings] if request.verdict else []
+    paths += [hit.path for match in request.matches for hit in match.hits if hit.file in changed]
+    return f"These files changed while this command ran: {wording.listed(paths, room)}." if paths else ""

@@ -3,16 +3,16 @@
     Rule:  OWED -send→ SENT -boundary→ SEEN      an edit, a reset, a drop or a displaced denial → OWED
     File:  OPEN -hold→ HELD -boundary→ RETRY -write or prompt→ OPEN
 
-A further page takes a rule from SEEN back to SENT. `open_findings` has the stages of a finding.
+A further section takes a rule from SEEN back to SENT. `open_findings` has the stages of a finding.
 
 Anyone may read a history. Only `History.apply` writes it.
 """
 
 from __future__ import annotations
 
+from rulecue.core.records import Record
 from rulecue.delivery import changes
 from rulecue.delivery.open_findings import CheckState
-from rulecue.delivery.receipt import SENT, Receipt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,62 @@ if TYPE_CHECKING:
     from rulecue.rules.model import Rule
 
 OPEN, HELD, RETRY = "open", "held", "retry"
+UNOPENED, READ_FOR, WRITTEN_FOR = range(3)
 _REMEMBERED_EVENTS = 100
+
+
+class Receipt(Record):
+    """What an agent has of one version of one rule."""
+
+    file_hash: str
+    body_hash: str
+    content_id: str
+    # The rule's path from the project's root. The first release stored none.
+    path: str
+    # When the last text or ticket went out, and in which turn the last text did.
+    at: float
+    turn: int
+    # False from when text goes out until the next boundary, where the model reads it.
+    seen: bool
+    # Whether the agent has all of the body. If not, `spans` has the offsets of the parts that it has.
+    whole: bool
+    spans: Sequence[Sequence[int]] = ()
+    # How many characters we have sent, which count against the rule's limit.
+    chars: int = 0
+    # How many of the ranges that were chosen from the rule have gone out.
+    ranges_sent: int = 0
+    # The calls whose results hold the text.
+    calls: Sequence[str] = ()
+    # The fingerprints of what was sent, and of what was left out because another rule had brought it. Spaces part them.
+    fingerprints: str = ""
+    borrowed: str = ""
+    # By path, what each other copy said at the time: its content id, then its fingerprints. None if that is not known.
+    other_copies: dict[str, str] | None = None
+
+    @property
+    def has_text(self) -> bool:
+        """Return whether the agent has any of the rule's text, and not only its name."""
+        return self.whole or bool(self.spans or self.borrowed)
+
+
+class TextRange(Record):
+    """A part of a rule's body, by its offsets."""
+
+    start: int
+    end: int
+    with_code: bool = True
+
+
+class Chosen(Record):
+    """What a conversation has chosen from one rule. It is owed until a receipt says that it was sent."""
+
+    # Whether the rule's general sections have competed for a read, or for a write too.
+    stage: int = UNOPENED
+    ranges: Sequence[TextRange] = ()
+    # How many characters the general sections among the ranges take.
+    general_chars: int = 0
+    # The outline that goes out with the rule's first text, or with its name.
+    outline: str = ""
 
 
 class AgentState:
@@ -43,6 +98,8 @@ class ContextState:
     def __init__(self) -> None:
         # By the rule's file.
         self.receipts: dict[str, Receipt] = {}
+        # By the hash of the rule's body, so that a rule which has changed is chosen from anew.
+        self.chosen: dict[str, Chosen] = {}
         # The files whose next write is a retry.
         self.retries: list[str] = []
         # For each file, the content ids of the rules that will not hold it again.
@@ -79,6 +136,14 @@ class History:
         self.reply = reply or ReplyState()
         self.checks = checks or CheckState()
 
+    def copy(self) -> History:
+        """Return a history that later changes to this one leave alone. What its lists and tables hold never changes."""
+        copied = History()
+        for name, part in vars(self).items():
+            for field, value in vars(part).items():
+                setattr(getattr(copied, name), field, value.copy() if isinstance(value, dict | list) else value)
+        return copied
+
     def find_receipt(self, copies: Sequence[Rule]) -> tuple[str, Rule] | None:
         """Where a receipt for one of a rule's copies is kept, and which copy that is."""
         receipts = self.context.receipts
@@ -112,7 +177,7 @@ class History:
 
     def awaits_boundary(self) -> bool:
         reply = self.reply
-        unseen = any(receipt.stage == SENT for receipt in self.context.receipts.values())
+        unseen = any(not receipt.seen for receipt in self.context.receipts.values())
         is_open = bool(reply.held or reply.holds_by_call or reply.answered or reply.waiting)
         # A right to a retry waits for the boundary that comes with a prompt.
         return unseen or is_open or bool(self.context.retries) or self.checks.awaits_boundary()
@@ -144,11 +209,17 @@ class History:
             case changes.Dropped():
                 lost = [context.receipts.pop(file) for file in self.rules_carried_by(change.calls)]
                 self._end_waivers({receipt.content_id for receipt in lost})
+            case changes.Rewound():
+                self._rewind(change.turn)
+            case changes.Resumed():
+                context.receipts = {file: receipt.replace(at=0.0) for file, receipt in context.receipts.items()}
+            case changes.Chose():
+                context.chosen[change.body_hash] = change.chosen
             case changes.Displaced():
                 self._take_back(change.call)
             case changes.Received():
                 context.receipts[change.rule_file] = change.receipt
-            case changes.Superseded():
+            case changes.Forgotten():
                 context.receipts.pop(change.rule_file, None)
             case changes.SentInDenial():
                 reply.replaced[change.call] = change.earlier
@@ -174,12 +245,22 @@ class History:
             case _:
                 raise TypeError(change)
 
+    def _rewind(self, turn: int) -> None:
+        """Forget what was sent in this turn or later. Its holds are undone too, so their files can be held again."""
+        context = self.context
+        for file, receipt in list(context.receipts.items()):
+            if receipt.turn >= turn:
+                del context.receipts[file]
+        context.retries, context.waived = [], {}
+        self.reply = ReplyState()
+        self.checks.forget_lines()
+
     def _see_all(self) -> None:
         self.checks.see_all()
         context = self.context
         for file, receipt in context.receipts.items():
-            if receipt.stage == SENT:
-                context.receipts[file] = receipt.replace(seen=True, as_seen=None)
+            if not receipt.seen:
+                context.receipts[file] = receipt.replace(seen=True)
         for file, content_ids in self.reply.held.items():
             self._waive(file, content_ids)
         context.retries = list(dict.fromkeys([*context.retries, *self.reply.held]))

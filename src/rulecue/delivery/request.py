@@ -1,4 +1,4 @@
-"""What `decide` is asked, and what it answers."""
+"""The values that `decide` is given, and those that it returns."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from rulecue.delivery.wording import GAP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Mapping, Sequence, Set
     from typing import Any, TypeAlias
 
     from rulecue.checks.model import Verdict
@@ -18,55 +18,64 @@ if TYPE_CHECKING:
     from rulecue.delivery.sources import Source
     from rulecue.rules.body import Body
     from rulecue.rules.matches import Match
-    from rulecue.rules.model import Rule
 
-    Load: TypeAlias = Callable[[Rule], Body | None]
     # One line of the log. Its keys are stored, and `rulecue log --json` shows them.
     Entry: TypeAlias = dict[str, Any]
 
 
 class Request(Record):
-    """One event, with nothing of its host left but what the host can do."""
+    """One event, with the rules that concern it and what its host can do."""
 
+    # The rules that govern the touched files, and then the documents that are searched for them.
     matches: list[Match]
     writes: list[str]
     # The writes that this event may hold.
     holdable: list[str]
-    # Those that set the budget of the event, and those that each file goes by.
+    # Those of the writes that were found only after a script had made them.
+    changed: Sequence[str]
+    # The settings that set the event's budget, and those of each file in `matches`.
     settings: Settings
-    settings_of: Callable[[str], Settings]
-    load: Load
-    # The files that the host has put in the context. Finding them takes time, so it waits until a rule is sent.
-    host_sources: Callable[[], Sequence[Source]]
+    settings_by_file: Mapping[str, Settings]
+    # What the checks say about the call, or None where no check applies to it.
+    verdict: Verdict | None
     now: float
-    # The text that the call takes out and puts in.
-    change: str
+    # How many prompts the conversation has had.
+    turn: int
     call_id: str
-    # Tell identical calls, and calls that write the same files, from others.
+    # Hashes that are equal for identical calls, and for calls that write the same files.
     call_key: str
     files_key: str
     hold_budget: float
-    # What goes between the first line of a denial and its rules.
+    # The text between the first line of a denial and its rules.
     hold_gap: str
     # The UTF-8 bytes of context that arrive whole, where the host counts those.
     context_bytes: float
-    # How much text reaches the model without a hold, and beside a denial.
+    # How much text reaches the model without a hold, and how much beside a denial.
     room: float
     room_beside_denial: float
-    # False in a host that may drop old text unannounced, where a ticket could point at nothing.
-    tickets: bool
+    # False in a host that may drop old text without a sign, where a ticket could point at nothing.
+    keeps_context: bool
     # Whether the writes of this event run, or have run, with nothing more to stop them.
     writes_land: bool
     can_write: bool
     can_notify: bool
+    # Whether a script made the call, and so can retry it at once.
     in_script: bool
-    # What the checks say of the call. None where no check applies to it.
-    verdict: Verdict | None
-    # Those of the writes that were found only after a script had made them.
-    changed: Sequence[str]
+    # The keys of the receipts whose rules no longer exist.
+    removed: Sequence[str] = ()
+    # The matches that are sent whole. Sections are chosen from the others.
+    whole: Set[Match] = frozenset()
+    # The body hashes of the rules from which this event has chosen sections, the most important first.
+    just_chosen: Sequence[str] = ()
+    # By the rule's file, the text of the rules that may have something to send. Any that is missing is only named.
+    bodies: Mapping[str, Body] = {}
+    # The files that the host has put in the agent's context by itself.
+    host_files: Sequence[Source] = ()
 
 
 class Decision(Record):
+    """What one step adds to the history, the log and the answer."""
+
     changes: Sequence[Change] = ()
     entries: Sequence[Entry] = ()
     answer: Answer = Answer()
@@ -75,7 +84,7 @@ class Decision(Record):
 
 
 class Told(Record):
-    """The findings of one event, which go before its rules, and what sending them changes."""
+    """Text that goes before an event's rules, such as its findings, and what sending it changes."""
 
     text: str = ""
     changes: Sequence[Change] = ()
@@ -83,8 +92,9 @@ class Told(Record):
 
     @property
     def size(self) -> int:
-        """With the gap after it."""
+        """Return the length of the text with the gap after it."""
         return units(self.text + GAP) if self.text else 0
 
     def before(self, texts: Sequence[str]) -> str:
+        """Return this text followed by the others."""
         return GAP.join(text for text in (self.text, *texts) if text)

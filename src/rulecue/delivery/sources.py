@@ -1,4 +1,4 @@
-"""Where an agent's passages came from, so that none is sent twice."""
+"""Keeps track of where an agent got each passage, so that none is sent twice."""
 
 from __future__ import annotations
 
@@ -6,57 +6,54 @@ from rulecue.core.records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence, Set
+    from collections.abc import Iterable, Set
 
-    from rulecue.rules.body import Body
     from rulecue.rules.matches import Hit
 
 
 class Source(Record):
     """A rule that the agent was given, or a file that its host loaded."""
 
-    # Absolute, and as the model knows it.
+    # The absolute path, and the path as the model knows it.
     file: str
     path: str
     fingerprints: Set[str]
-    # For a rule, those of the touched files that it governs. None for a file of the host's, which never leaves.
+    # For a rule, those of the touched files that it governs. None for a file that the host loaded.
     files: Set[str] | None = None
-    # The folder that a file of the host's is about, from the root. Empty for all.
+    # For a file that the host loaded, the folder that it is about, from the root. It is empty for the whole project.
     folder: str = ""
-    # For a long rule of this event, all its pieces, also those that were not worth sending.
-    whole_text: Sequence[str] = ()
 
     def governs(self, hit: Hit) -> bool:
-        return hit.path.startswith(self.folder) if self.files is None else hit.file in self.files
+        """Return whether the agent knows from this source that its text applies to a touched file."""
+        if self.files is None:
+            return hit.path.startswith(self.folder)
+        return hit.file in self.files
 
 
 class Overlap:
-    """What the agent has of one rule's text from other places."""
+    """What an agent has of one rule's text from other sources."""
 
-    def __init__(self, body: Body, sources: Iterable[Source]) -> None:
-        own = set(body.fingerprints)
-        self._shared = {source: shared for source in sources if (shared := own & source.fingerprints)}
+    def __init__(self, fingerprints: Set[str], sources: Iterable[Source]) -> None:
+        self._shared = {source: shared for source in sources if (shared := fingerprints & source.fingerprints)}
         self.known: set[str] = set().union(*self._shared.values())
-        # A rule's text may be dropped from the context, so what is known only through rules is borrowed.
-        lasting = [shared for source, shared in self._shared.items() if source.files is None]
-        self.borrowed = self.known.difference(*lasting)
-        self.is_all = bool(own) and self.known == own
 
-    def passed_over(self) -> set[str]:
-        """The pieces that the sources have too. What was background there is background here."""
-        return {fingerprint for source in self._shared for fingerprint in source.whole_text} - self.known
+    def only_from_rules(self, fingerprints: Set[str]) -> set[str]:
+        """Return those that the agent could lose again, since no file of the host's has them."""
+        return set(fingerprints).difference(
+            *(shared for source, shared in self._shared.items() if source.files is None)
+        )
 
-    def paths(self) -> list[str]:
-        """Enough of the sources to account for what is known, the largest first."""
-        paths: list[str] = []
-        unexplained = set(self.known)
-        for source, shared in sorted(self._shared.items(), key=lambda pair: -len(pair[1])):
-            if not unexplained.isdisjoint(shared):
+    def paths(self, fingerprints: Set[str]) -> list[str]:
+        """Return the paths of enough sources to account for these fingerprints, the largest first."""
+        paths = []
+        missing = set(fingerprints)
+        for source in sorted(self._shared, key=lambda source: -len(self._shared[source])):
+            if not missing.isdisjoint(self._shared[source]):
                 paths.append(source.path)
-                unexplained -= shared
+                missing -= self._shared[source]
         return paths
 
-    def is_known_to_govern(self, hits: Iterable[Hit]) -> bool:
-        """Whether the agent has all that is known from places that govern these files too."""
+    def is_known_to_govern(self, fingerprints: Set[str], hits: Iterable[Hit]) -> bool:
+        """Return whether, for each touched file, the agent has all these from sources that govern that file."""
         groups = {tuple(source for source in self._shared if source.governs(hit)) for hit in hits}
-        return all(not self.known.difference(*(self._shared[source] for source in group)) for group in groups)
+        return not any(set(fingerprints).difference(*(self._shared[source] for source in group)) for group in groups)

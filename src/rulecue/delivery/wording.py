@@ -7,8 +7,9 @@ from rulecue.core.text import units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
+    from rulecue.rules.body import Heading
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
 
@@ -20,13 +21,12 @@ STILL_INDEXING = f"{SIGNATURE}: the project's rules are still being indexed. Not
 _TINY_BUDGET, _HELD_IN_SHORT = 600, f"{SIGNATURE}. Nothing was changed. It will run when it is made again."
 ADDED_TO_A_COPY = "[These lines were added to this copy of a rule that was given earlier.]"
 GIVEN_NO_MORE = "[These lines were left out earlier, as a repeat of a rule that has since changed or gone.]"
-_INDEX_OPENS = "These rules also govern these files, and were not shown:\n"
+_INDEX_OPENS = "These rules also govern these files, and were not shown:"
 # Between two blocks.
 GAP = "\n\n"
-# About what the marker of a gap takes.
-MARKER_SIZE = 26
 _MAX_NAMED = 4
 _MAX_DESCRIPTION = 200
+_MAX_TITLE, _SHORTEST_ENTRY = 60, 8
 
 
 def listed(paths: Sequence[str], room: float = float("inf")) -> str:
@@ -63,16 +63,65 @@ def body(match: Match, inside: str) -> str:
 
 
 def cut_note(rule: Rule) -> str:
-    return f"[Cut to fit: these are parts of the rule. All of it is in {inline(rule.path)}.]"
+    files = [rule.path, *(path for _, path, _ in rule.origins)]
+    return f"[Cut to fit: these are parts of the rule. All of it is in {listed(files)}.]"
 
 
 def repeats_note(paths: Sequence[str]) -> str:
     return f"[Lines that were already given in {listed(paths)} are not repeated. They apply here too.]"
 
 
-def gap(first: int, last: int, *, is_given: bool) -> str:
-    lines = f"line {first}" if first == last else f"lines {first}-{last}"
-    return f"[{lines} {'already given' if is_given else 'left out'}]"
+def withdrawn(paths: Sequence[str]) -> str:
+    names = ", ".join(inline(path) for path in paths)
+    return f"These rules were given earlier and have since been removed, so they no longer apply: {names}."
+
+
+def places(rule: Rule, first: int, last: int) -> list[tuple[str, int, int]]:
+    """Return the file, the first line and the last line of each stretch that these lines of a body were taken from."""
+    starts = [first, *(start for start, _, _ in rule.origins if first < start <= last)]
+    found: list[tuple[str, int, int]] = []
+    for start, after in zip(starts, [*starts[1:], last + 1], strict=True):
+        path, line = rule.origin_of(start)
+        last_line = line + after - 1 - start
+        if found and found[-1][0] == path:
+            line = found.pop()[1]
+        found.append((path, line, last_line))
+    return found
+
+
+def _lines(rule: Rule, first: int, last: int) -> str:
+    texts = []
+    for path, start, end in places(rule, first, last):
+        lines = f"line {start}" if start == end else f"lines {start}-{end}"
+        texts.append(lines if path == rule.path else f"{lines} of {inline(path)}")
+    return ", ".join(texts)
+
+
+def gap(rule: Rule, first: int, last: int, *, is_given: bool) -> str:
+    """Return the marker for these lines of a rule's body."""
+    return f"[{_lines(rule, first, last)} {'already given' if is_given else 'left out'}]"
+
+
+def given_elsewhere(rule: Rule, first: int, last: int, what: str, paths: Sequence[str]) -> str:
+    """Return the marker for a passage that the agent has, under a heading that is new to it."""
+    return f"[{_lines(rule, first, last)} already given: {what} in {listed(paths)}]"
+
+
+def outline(rule: Rule, headings: Sequence[Heading], room: int) -> str:
+    """Return a rule's headings with their lines. If they do not fit, evenly spaced ones still lead to every part."""
+    for step in range(max(1, len(headings) * _SHORTEST_ENTRY // room), len(headings) + 1):
+        lines = []
+        shown_path = ""
+        for heading in headings[::-step][::-1]:
+            path, first, last = places(rule, heading.first_line, heading.last_line)[0]
+            if path != shown_path:
+                of_file = "" if path == rule.path else f" of {inline(path)}"
+                lines.append(f"Outline (lines{of_file}{', abridged' if step > 1 else ''}):")
+                shown_path = path
+            lines.append(f"{first}-{last} {inline(heading.title[:_MAX_TITLE])}")
+        if units(text := "\n".join(lines)) <= room:
+            return text
+    return ""
 
 
 def applies_here(paths: Sequence[str]) -> str:
@@ -83,6 +132,20 @@ def ticket(match: Match, *, whole: bool) -> str:
     sent = "It was" if whole else "Parts of it were"
     text = f"This rule still applies, unchanged. {sent} given earlier; it can be read in {inline(match.rule.path)}."
     return wrap("spec-ticket", match.best.path, match.rule.path, match.rule.file_hash, text)
+
+
+def index(matches: list[Match], room: float, outlines: Mapping[Match, str] | None = None) -> str:
+    """Return an index of rules, with their outlines if all fit. It is empty if not even a count of the rules fits."""
+    if not matches:
+        return ""
+    lines = ["<spec-index>", _INDEX_OPENS]
+    for match in matches:
+        lines.append(_entry(match))
+        lines += [f"  {line}" for line in (outlines or {}).get(match, "").splitlines()]
+    text = "\n".join([*lines, "</spec-index>"])
+    if units(text) <= room:
+        return text
+    return _short_index(matches, room, f"{_INDEX_OPENS}\n") or _short_index(matches, room, "")
 
 
 def _entry(match: Match) -> str:
@@ -100,12 +163,8 @@ def _rest(matches: list[Match]) -> str:
     return inline(f"- and {len(matches)} more: rulecue match {named}{' ...' if len(files) > 3 else ''}")
 
 
-def index(matches: list[Match], room: float) -> str:
-    """As many entries as fit, then a count of the rest. Empty if not even the count fits."""
-    return _index(matches, room, _INDEX_OPENS) or _index(matches, room, "")
-
-
-def _index(matches: list[Match], room: float, sentence: str) -> str:
+def _short_index(matches: list[Match], room: float, sentence: str) -> str:
+    """Return as many entries as fit, and then a count of the rest."""
     opening, closing = f"<spec-index>\n{sentence}", "</spec-index>"
     room -= len(opening + closing)
     lines = []

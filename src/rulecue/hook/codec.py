@@ -6,10 +6,10 @@ a default, for the ledgers that lack it.
 
 from __future__ import annotations
 
-from rulecue.core import quick_json
-from rulecue.delivery.history import AgentState, ContextState, History, ReplyState
+import json
+
+from rulecue.delivery.history import AgentState, Chosen, ContextState, History, Receipt, ReplyState, TextRange
 from rulecue.delivery.open_findings import CheckState, OpenFinding
-from rulecue.delivery.receipt import Receipt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 
 # What the other agents have after a reset of the whole conversation.
 AFTER_A_RESET = '{"resets": 1}'
+# Releases up to 0.2.0 counted what was sent of a rule in pages, which by default had this many characters.
+_PAGE_CHARS = 9400
 
 
 def encode(history: History) -> str:
     agent, context, reply = history.agent, history.context, history.reply
-    return quick_json.dumps(
+    return json.dumps(
         {
             "epoch": agent.epoch,
             "reply": agent.reply_name,
@@ -31,6 +33,7 @@ def encode(history: History) -> str:
             "resets": agent.resets,
             "streaks": agent.holds_by_files,
             "receipts": {file: _encode_receipt(receipt) for file, receipt in context.receipts.items()},
+            "chosen": {body_hash: _encode_chosen(chosen) for body_hash, chosen in context.chosen.items()},
             "retries": context.retries,
             "excused": context.waived,
             "displaced": context.displaced,
@@ -51,12 +54,12 @@ def encode(history: History) -> str:
 def with_counts_of_holds(stored: str, history: History) -> str:
     """An earlier history, with only the counts of holds brought up to date."""
     counts = {"strikes": history.reply.holds_by_call, "streaks": history.agent.holds_by_files}
-    return quick_json.dumps(quick_json.loads(stored) | counts)
+    return json.dumps(json.loads(stored) | counts)
 
 
 def decode(text: str) -> History:
     """Raises ValueError, TypeError or KeyError if the text is damaged."""
-    stored = dict(quick_json.loads(text))
+    stored = dict(json.loads(text))
 
     def field(key: str, default: Value) -> Value:
         value: Value = stored.get(key, default)
@@ -72,6 +75,7 @@ def decode(text: str) -> History:
     agent.resets = field("resets", agent.resets)
     agent.holds_by_files = field("streaks", agent.holds_by_files)
     context.receipts = {file: _decode_receipt(receipt) for file, receipt in field("receipts", no_entries).items()}
+    context.chosen = {body_hash: _decode_chosen(chosen) for body_hash, chosen in field("chosen", no_entries).items()}
     context.retries = field("retries", context.retries)
     context.waived = field("excused", context.waived)
     context.displaced = field("displaced", context.displaced)
@@ -97,13 +101,14 @@ def _encode_receipt(receipt: Receipt) -> dict[str, Any]:
         "seen": receipt.seen,
         "whole": receipt.whole,
         "spans": receipt.spans,
-        "pages": receipt.pages,
+        "chars": receipt.chars,
+        "ranges": receipt.ranges_sent,
+        "turn": receipt.turn,
         "calls": receipt.calls,
         "path": receipt.path,
         "fingerprints": receipt.fingerprints,
         "borrowed": receipt.borrowed,
         "copies": receipt.other_copies,
-        "as_seen": receipt.as_seen and _encode_receipt(receipt.as_seen),
     }
 
 
@@ -113,17 +118,29 @@ def _decode_receipt(stored: dict[str, Any]) -> Receipt:
         body_hash=stored["digest"],
         content_id=stored["gist"],
         at=stored["at"],
-        seen=stored["seen"],
+        # Release 0.2.0 kept the earlier receipt under `as_seen` while a further page was unread.
+        seen=stored["seen"] and not stored.get("as_seen"),
         whole=stored["whole"],
         spans=stored["spans"],
-        pages=stored["pages"],
+        chars=stored["chars"] if "chars" in stored else int(stored["pages"] * _PAGE_CHARS),
+        ranges_sent=stored.get("ranges", 0),
+        turn=stored.get("turn", 0),
         calls=stored["calls"],
         path=stored.get("path", ""),
         fingerprints=stored.get("fingerprints", ""),
         borrowed=stored.get("borrowed", ""),
         other_copies=stored.get("copies"),
-        as_seen=_decode_receipt(stored["as_seen"]) if stored.get("as_seen") else None,
     )
+
+
+def _encode_chosen(chosen: Chosen) -> dict[str, Any]:
+    ranges = [[each.start, each.end, each.with_code] for each in chosen.ranges]
+    return {"stage": chosen.stage, "ranges": ranges, "general": chosen.general_chars, "outline": chosen.outline}
+
+
+def _decode_chosen(stored: dict[str, Any]) -> Chosen:
+    ranges = [TextRange(start, end, with_code) for start, end, with_code in stored["ranges"]]
+    return Chosen(stored["stage"], ranges, general_chars=stored["general"], outline=stored["outline"])
 
 
 def _encode_finding(finding: OpenFinding) -> dict[str, Any]:

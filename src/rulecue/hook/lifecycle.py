@@ -17,11 +17,10 @@ if TYPE_CHECKING:
 
 
 def handle(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable[[Answer], None]) -> None:
-    if event.kind == START:
-        if cause := state.why_unwritable():
-            notice = f"rulecue: {state.folder()} cannot be written ({cause}), so rules are named and not sent."
-            send(Answer(notice=notice, is_warning=True))
-    elif event.conversation and storage.has_ledger(flags):
+    if event.kind == START and (cause := state.why_unwritable()):
+        notice = f"rulecue: {state.folder()} cannot be written ({cause}), so rules are named and not sent."
+        send(Answer(notice=notice, is_warning=True))
+    if (event.kind != START or event.resumed) and event.conversation and storage.has_ledger(flags):
         _reset(host, event, storage, flags)
 
 
@@ -35,7 +34,7 @@ def _reset(host: Host, event: Event, storage: Storage, flags: Flags) -> None:
         finally:
             ledger.close()
     except Unusable as error:
-        if not isinstance(error.__cause__, FromLaterRelease):
+        if event.kind != START and not isinstance(error.__cause__, FromLaterRelease):
             # A reset that went unrecorded would lose every rule.
             storage.discard_ledger(flags)
 
@@ -45,7 +44,9 @@ def _forget(ledger: Ledger, event: Event, now: float) -> None:
 
     history = ledger.history
     entries: list[dict[str, object]] = []
-    if event.dropped:
+    if event.kind == START:
+        history.apply([changes.Resumed()])
+    elif event.dropped:
         if lost := history.rules_carried_by(event.dropped):
             entries.append({"kind": "dropped", "count": len(lost)})
         history.apply([changes.Dropped(event.dropped)])

@@ -24,8 +24,15 @@ if TYPE_CHECKING:
     from rulecue.system.flags import Flags
     from rulecue.touches import Touches
 
+# Only this many of a call's files are ranked by their words.
+MOST_RANKED_FILES = 8
+# A searched document is broader than any pattern.
+_SEARCHED_RANK = (2, 0, 0, 0)
+
 _MAX_TOLD = 5
 _MAX_PROBLEMS = 200
+# Counting words stops after this long, and goes on at the next event.
+_COUNTING_SECONDS = 2
 _WAITS, _MAX_WAITS = "waits for the index", 20
 # Agents run these all the time, and rules hardly ever name them.
 _LOOKING = ("ls", "cat", "head", "tail", "wc", "grep", "rg", "find", "sed", "nl", "sort", "pwd", "cd", "echo")
@@ -61,8 +68,11 @@ class Lookup(Record):
         """The writes whose own settings let them be held."""
         if self.event.kind != BEFORE:
             return []
-        host, settings = self.host, self.library.settings
-        return [file for file in self.writes if settings(file).holds(host.name, host.holds_by_default)]
+        return [file for file in self.writes if self.holds(file)]
+
+    def holds(self, file: str) -> bool:
+        """Return whether a file's settings have this host hold writes to it."""
+        return self.library.settings(file).holds(self.host.name, self.host.holds_by_default)
 
     @property
     def may_hold(self) -> bool:
@@ -95,10 +105,16 @@ class Lookup(Record):
 
     def with_changed_files(self, files: list[str]) -> Lookup:
         problems = list(self.problems)
-        hits = _conditions_met(self.library.hits(files), None, self.touched, problems)
+        hits = _conditions_met(_possible_hits(self.library, files), None, self.touched, problems)
         known = [hit for match in self.matches for hit in match.hits]
         matches = _merged(self.host, self.event, [*known, *hits])
         return self.replace(writes=[*self.writes, *files], changed=files, matches=matches, problems=problems)
+
+    def without_ignored_files(self) -> Lookup:
+        """Return this lookup less the hits on files that git ignores. It starts git, so it waits until it matters."""
+        hits = [hit for match in self.matches for hit in match.hits]
+        kept = self.library.drop_ignored(hits)
+        return self if len(kept) == len(hits) else self.replace(matches=_merged(self.host, self.event, kept))
 
 
 def find_touches(event: Event) -> Touches:
@@ -131,7 +147,7 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
     made = {change.file for change in touched.changes if change.action != DELETE}
     library.note_not_made({*touched.reads, *(change.file for change in touched.changes)} - made)
     problems: list[Problem] = []
-    hits = _conditions_met(library.hits(dict.fromkeys([*writes, *reads])), event, touched, problems)
+    hits = _conditions_met(_possible_hits(library, [*writes, *reads]), event, touched, problems)
     of_commands = _command_hits(event, touched, library, flags, problems)
     concerned = [*touched.reads, *touched.writes]
     if touched.unexplained or of_commands:
@@ -145,17 +161,29 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
         reads=reads,
         writes=[*writes, *dict.fromkeys(hit.file for hit in of_commands)],
         matches=_merged(host, event, [*hits, *of_commands]),
-        read_rules=[rule for rule in rule_files if rule and rule.is_active],
+        read_rules=[rule for rule in rule_files if rule and (rule.is_active or rule.is_searched)],
         problems=problems,
     )
 
 
 def waits_for_the_index(found: Lookup, flags: Flags) -> bool:
     """A rule that there was no time to index may govern the write. A wait that cannot be counted is not made."""
-    if not (found.library.unread and found.may_hold and found.event.conversation):
+    if not (found.event.conversation and (_count_words(found) or found.library.unread) and found.may_hold):
         return False
     flags.add(_WAITS)
     return 0 < flags.total(_WAITS) <= _MAX_WAITS
+
+
+def _count_words(found: Lookup) -> int:
+    """Count the words of the rules that will be ranked, before the ledger is locked. Return how many must wait."""
+    rules = [match.rule for match in found.matches]
+    are_few = sum(rule.size for rule in rules) <= found.settings.whole_limit()
+    ranked = [rule for rule in rules if rule.is_searched or not are_few]
+    if not (ranked and found.library.stores and found.has_work):
+        return 0
+    from rulecue.rules.store import bodies
+
+    return bodies.prepare_contents(ranked, _COUNTING_SECONDS)
 
 
 def find_matches(host: Host, event: Event, library: Library, files: list[str], begun: Container[str]) -> list[Match]:
@@ -163,11 +191,30 @@ def find_matches(host: Host, event: Event, library: Library, files: list[str], b
     from rulecue.hook import command_rules
 
     stand_ins = [file for file in files if command_rules.is_stand_in(file)]
-    hits = library.hits(dict.fromkeys(file for file in files if file not in stand_ins))
+    hits = _possible_hits(library, [file for file in files if file not in stand_ins])
     # A write that met a rule's `when` may have been held, so the disk does not show it.
     met = set(_conditions_met(hits, None, touches.Touches(), []))
     hits = [hit for hit in hits if hit in met or hit.rule.file in begun]
     return _merged(host, event, hits + command_rules.hits_of_stand_ins(library, stand_ins))
+
+
+def _possible_hits(library: Library, files: Iterable[str]) -> list[Hit]:
+    """Return the rules that govern these files and the documents that are searched for them, ignored files included."""
+    files = list(dict.fromkeys(files))
+    hits = library.possible_hits(files)
+    searching = [file for file in files if library.settings(file).search and not library.rule_at(file)]
+    if not searching:
+        return hits
+    from rulecue.rules.matches import Hit
+    from rulecue.rules.model import Pattern
+
+    # One file of each folder comes first, so that a large patch reaches every layer that it writes in.
+    one_of_each = {os.path.dirname(file): file for file in reversed(searching)}
+    everything = Pattern("**", line=1, excludes=False, portable=True, globs=[])
+    for file in list(dict.fromkeys([*reversed(one_of_each.values()), *searching]))[:MOST_RANKED_FILES]:
+        for rule in library.searched(file):
+            hits.append(Hit(rule, (rule,), _SEARCHED_RANK, everything, file, library.places(file)[0].path))
+    return hits
 
 
 def _merged(host: Host, event: Event, hits: list[Hit]) -> list[Match]:

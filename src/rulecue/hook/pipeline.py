@@ -5,7 +5,7 @@ Most events have nothing to do with any rule, so each step is imported only once
 
 from __future__ import annotations
 
-from rulecue.core.events import BOUNDARY, RESET, START, Answer
+from rulecue.core.events import BEFORE, BOUNDARY, RESET, START, Answer
 from rulecue.system.debug import step
 from rulecue.system.flags import MARKS_PROMPTS, MARKS_REPLIES, pending
 
@@ -16,26 +16,28 @@ if TYPE_CHECKING:
     from rulecue.core.events import Event
     from rulecue.hook.lookup import Lookup
     from rulecue.hook.storage import Storage
+    from rulecue.hook.transaction import Transaction
     from rulecue.hosts.host import Host
     from rulecue.system.flags import Flags
+    from rulecue.touches import Touches
 
 
 def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], None]) -> None:
-    """Calls `send` at most once. `send` raises if the host cannot have got the answer."""
+    """Answer one event. `send` is called at most once, and raises if the host cannot have got the answer."""
     flags = storage.flags(host.name, event.conversation)
     if event.kind in (START, RESET):
         from rulecue.hook import lifecycle
 
         return lifecycle.handle(host, event, storage, flags, send)
-    if event.prompted:
-        flags.drop_call_notes()
-    is_awaited = step("awaited boundary", _note_boundary(event, flags))
+    rewound_to = _note_prompt(event, flags)
+    is_awaited = step("awaited boundary", _note_boundary(event, flags)) or rewound_to is not None
     if not (event.call or is_awaited):
         return None
 
-    from rulecue.hook import lookup
+    from rulecue.hook import lookup, removed_rules
 
     touches = step("touches", lookup.find_touches(event))
+    _note_writes(event, touches, flags)
     if not (is_awaited or lookup.may_concern_rules(event, touches, flags)):
         return None
     found = step("lookup", lookup.look_up(host, event, touches, storage.library(event), flags))
@@ -45,45 +47,96 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
         from rulecue.hook import inspection
 
         found = step("checks", inspection.inspect(found, storage, flags))
+
     tell = lookup.adding_problems(send, found, flags)
     if lookup.waits_for_the_index(found, flags):
         from rulecue.delivery.wording import STILL_INDEXING
 
         return tell(Answer(denial=STILL_INDEXING))
-    if not (found.has_work or is_awaited):
-        return tell(Answer())
-    return _deliver(found, storage, flags, tell)
+    if found.has_work or is_awaited or (found.is_on and event.room and removed_rules.may_have_any(flags, event.agent)):
+        return _deliver(found, storage, flags, tell, rewound_to)
+    return tell(Answer())
 
 
-def _deliver(found: Lookup, storage: Storage, flags: Flags, tell: Callable[[Answer], None]) -> None:
-    """The steps that need the agent's history."""
-    from rulecue.delivery.decide import decide
-    from rulecue.hook import given, turn
+def _deliver(
+    found: Lookup, storage: Storage, flags: Flags, tell: Callable[[Answer], None], rewound_to: int | None
+) -> None:
+    """Take the steps that need the agent's history, answer, and record what was sent."""
+    from rulecue.hook import steps
     from rulecue.hook.transaction import Transaction
 
-    host, event = found.host, found.event
+    event = found.event
     if not event.conversation:
-        return tell(turn.pointer(found))
-    transaction = Transaction(host, event, storage, flags)
+        return tell(steps.pointer(found.without_ignored_files()))
+    transaction = Transaction(found.host, event, storage, flags)
     try:
-        history = transaction.begin(found.library.project.roots[0])
-        transaction.record(step("catch up", turn.catch_up(history, event)))
-        found = step("waiting files", turn.add_waiting_files(history, found))
-        transaction.record(step("end of reply", turn.end_reply(history, event)))
-        request = step("request", turn.request(found, transaction.now))
-        if not step("duplicate", turn.is_duplicate(history, event, request)):
-            transaction.record(step("given", given.take(history, found, request)))
-            transaction.record(step("decision", decide(history, request)))
-            transaction.record(step("wrap up", turn.wrap_up(history, event, request, transaction.outcome, flags)))
+        transaction.begin(found.library.project.roots[0])
+        transaction.record(step("catch up", steps.catch_up(transaction.history, event, rewound_to)))
+        found = step("waiting files", steps.add_waiting_files(transaction.history, found))
+        transaction.record(step("end of reply", steps.end_reply(transaction.history, event)))
+        _decide(transaction, found, flags)
         # Only a script gets a trial's denial. The plugin asks again when the model can be told.
         is_withdrawn = event.is_trial and bool(transaction.outcome.answer.denial)
         answer = transaction.withdraw() if is_withdrawn else transaction.prepare()
     except Exception as error:
         transaction.abandon(error)
-        return tell(turn.pointer(found))
+        return tell(steps.pointer(found.without_ignored_files()))
     if is_withdrawn:
         return tell(Answer(denial=answer.denial))
     return transaction.confirm_after(lambda: tell(answer))
+
+
+def _decide(transaction: Transaction, found: Lookup, flags: Flags) -> None:
+    """Decide the event. Most have nothing to send, so git is asked what it ignores only once there is something."""
+    undo = transaction.savepoint()
+    _decide_for(transaction, found, flags)
+    if transaction.outcome.entries and (governed := found.without_ignored_files()) is not found:
+        undo()
+        _decide_for(transaction, governed, flags)
+
+
+def _decide_for(transaction: Transaction, found: Lookup, flags: Flags) -> None:
+    from rulecue.delivery import choose
+    from rulecue.delivery.decide import decide
+    from rulecue.hook import already_loaded, choosing, removed_rules, steps
+
+    history, event = transaction.history, found.event
+    request = step("request", steps.request(found, flags, transaction.now))
+    if step("duplicate", steps.is_duplicate(history, event, request)):
+        return
+    for receipt in already_loaded.receipts(history, found, request):
+        transaction.record(step("already loaded", receipt))
+    whole = choose.whole_rules(request, already_loaded.sizes_to_send(history, found, request))
+    request = request.replace(whole=whole, removed=removed_rules.find(history, found))
+    for choice in choosing.choices(history, found, request):
+        chosen = choose.rules_with_new_sections(history, choice)
+        request = request.replace(just_chosen=[*request.just_chosen, *chosen])
+        transaction.record(step("choice", choice))
+    request = steps.with_texts(history, found, request)
+    transaction.record(step("decision", decide(history, request)))
+    transaction.record(step("wrap up", steps.wrap_up(history, event, request, transaction.outcome, flags)))
+
+
+def _note_prompt(event: Event, flags: Flags) -> int | None:
+    """At the person's prompt, return the earliest turn that they have rewound, if they have."""
+    if not (event.prompted and event.conversation):
+        return None
+    from rulecue.hook import rewinds
+
+    flags.drop_call_notes()
+    return rewinds.at_prompt(flags)
+
+
+def _note_writes(event: Event, touches: Touches, flags: Flags) -> None:
+    """Keep track of the files that the agent changes, from which a rewind can be told."""
+    may_write_anything = touches.unexplained or touches.rearranges
+    if event.conversation and (touches.writes or may_write_anything):
+        from rulecue.hook import rewinds
+
+        if event.kind == BEFORE:
+            rewinds.before_write(flags, list(touches.writes))
+        else:
+            rewinds.after_call(flags, None if may_write_anything else touches.writes)
 
 
 def _note_boundary(event: Event, flags: Flags) -> bool:

@@ -130,6 +130,10 @@ def _answer(host: Host, data: bytes, *, in_lines: bool) -> None:
         if len(data) > MAX_PAYLOAD_BYTES:
             os.write(2, b"rulecue: this event is over 64 MiB, so no rules were looked up for it\n")
             raise PayloadTooLarge
+        if not data:
+            # Cursor also runs Claude Code's line, and gives the payload to that line's last command, which is not ours.
+            _Output.write(host.silence)
+            return
         payload = quick_json.loads(data.decode("utf-8", "surrogateescape").lstrip("\ufeff"))
         # Lines come from our own plugin or server, which knows its host.
         if host.sender and not in_lines:

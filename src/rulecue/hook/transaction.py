@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulecue.core.events import BOUNDARY
 from rulecue.delivery.request import Decision
+from rulecue.hook import removed_rules
 from rulecue.hook.ledger import Unusable
 from rulecue.system.flags import MISSED_REPLY, pending
 
@@ -32,10 +33,22 @@ class Transaction:
         # The log entries and the answer of the steps so far.
         self.outcome = Decision()
 
-    def begin(self, root: str) -> History:
+    def begin(self, root: str) -> None:
         self._ledger = self._storage.open_ledger(self._flags, self._host.name, self._event, root)
         self._is_open = True
+
+    @property
+    def history(self) -> History:
         return self._ledger.history
+
+    def savepoint(self) -> Callable[[], None]:
+        """Return a function that takes back all that is recorded from now on."""
+        history, outcome = self.history.copy(), self.outcome
+
+        def undo() -> None:
+            self._ledger.history, self.outcome = history, outcome
+
+        return undo
 
     def record(self, decision: Decision) -> None:
         self._ledger.history.apply(decision.changes)
@@ -66,6 +79,7 @@ class Transaction:
         try:
             answering()
             self._ledger.confirm()
+            removed_rules.note(self.history, self._flags, self._event.agent)
             if self._event.kind == BOUNDARY and not self._ledger.history.awaits_boundary():
                 self._flags.drop(pending(self._event.agent))
         finally:

@@ -17,12 +17,16 @@ class RuleCount:
     # The rules that rulecue delivers, and their further copies.
     rules: int
     copies: int
+    # The documents without `paths` that are searched.
+    searched: int
 
     def __str__(self) -> str:
         parts = [f"{count(self.rules, 'rule')} to deliver"]
         if self.copies:
             parts.append("1 copy" if self.copies == 1 else f"{self.copies:,} copies")
-        if others := self.rule_files - self.rules - self.copies:
+        if self.searched:
+            parts.append(f"{self.searched:,} searched")
+        if others := self.rule_files - self.rules - self.copies - self.searched:
             parts.append(f"{others:,} not delivered")
         if len(parts) == 1:
             return parts[0]
@@ -37,4 +41,5 @@ def families(workspace: Workspace) -> list[Sequence[Rule]]:
 
 def count_rules(workspace: Workspace) -> RuleCount:
     rules = families(workspace)
-    return RuleCount(len(workspace.rules), len(rules), copies=sum(len(files) - 1 for files in rules))
+    copies = sum(len(files) - 1 for files in rules)
+    return RuleCount(len(workspace.rules), len(rules), copies, sum(rule.is_searched for rule in workspace.rules))

@@ -1,24 +1,112 @@
-"""A rule's text, as it is sent."""
+"""The records for a rule's text: the pieces that it can be cut into, and the sections that can be chosen from it."""
 
 from __future__ import annotations
 
+from rulecue.core.records import Record
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.rules.layout import Layout
+    from collections.abc import Sequence
+
+    from rulecue.rules.model import Pattern
+
+# The kinds of piece.
+HEADING, PARAGRAPH, ITEM, ROW, CODE, DIVIDER = "heading", "paragraph", "item", "row", "code", "divider"
+
+# What a heading says about its section: nothing, that it is about one feature, that it may or does state rules.
+PLAIN, FEATURE, MAY_STATE_RULES, STATES_RULES = "plain", "feature", "may state rules", "states rules"
+
+# A section with more prose than this is not a general convention. It is sent only as a topic.
+SHORT_SECTION = 6000
 
 
-class Body:
-    def __init__(self, text: str, fingerprints: list[str], packed_layout: bytes) -> None:
-        self.text = text
-        # One for each piece that says something. Two rules share a fingerprint where they say the same.
-        self.fingerprints = fingerprints
-        self._packed_layout = packed_layout
-        self._layout: Layout | None = None
+class Piece(Record):
+    """The smallest part of a rule that is sent or left out: a heading, a paragraph, an item, a row, or some code."""
 
-    def layout(self) -> Layout:
-        """Unpacked on demand, since most rules go out whole."""
-        if self._layout is None:
-            from rulecue.rules.layout import unpack
+    kind: str
+    # Offsets in the body's text.
+    start: int
+    end: int
+    # Lines of the body, counted from 1.
+    first_line: int
+    last_line: int
+    # A hash of the words. It is empty for a piece that says nothing by itself, such as a heading with text under it.
+    fingerprint: str
+    # The numbers of the pieces that give this one its meaning, nearest first: parent items, a lead-in and headings.
+    context: Sequence[int]
+    # For each of those, a hash that stands for this piece under that one.
+    context_fingerprints: Sequence[str]
+    # Whether it announces the next piece, as "for example:" does.
+    announces: bool
+    # The number of the first piece of its passage: its paragraph, list, table or code block.
+    passage: int
+    # The lines that must stand before and after a part of the passage: a code fence, or a table's header.
+    opener: str
+    closer: str
+    # Whether the next piece continues the same paragraph, code block or table.
+    continues: bool
 
-            self._layout = unpack(self._packed_layout)
-        return self._layout
+
+class MarkedSection(Record):
+    """A section that has a `first` or a `paths` directive under its heading."""
+
+    title: str
+    start: int
+    end: int
+    first_line: int
+    last_line: int
+    first: bool
+    paths: Sequence[Pattern]
+
+
+class Heading(Record):
+    """One entry of a rule's outline. The lines are those of the body, and cover the heading's whole section."""
+
+    title: str
+    first_line: int
+    last_line: int
+
+
+class Section(Record):
+    """A part of a rule that competes in the ranking."""
+
+    title: str
+    # Offsets in the body's text.
+    start: int
+    end: int
+    first_line: int
+    last_line: int
+    # Its length without the code examples that may be left out.
+    prose_size: int
+    # PLAIN, FEATURE, MAY_STATE_RULES or STATES_RULES.
+    kind: str
+    # False for a subsection that also competes as a part of the section around it.
+    can_be_topic: bool
+    # How much each word counts in this section, as `words.weigh` gives it.
+    words: dict[str, int]
+
+
+class Body(Record):
+    """A rule's text as it is sent, without frontmatter or directives."""
+
+    text: str
+    pieces: Sequence[Piece]
+    marks: Sequence[MarkedSection]
+
+    @property
+    def fingerprints(self) -> list[str]:
+        """Return all that an agent has once it has the whole text: each piece, and each piece under its context."""
+        return [each for piece in self.pieces if piece.fingerprint for each in fingerprints_of(piece)]
+
+
+class Contents(Record):
+    """What is needed to choose from a rule without its text."""
+
+    sections: Sequence[Section]
+    marks: Sequence[MarkedSection]
+    outline: Sequence[Heading]
+
+
+def fingerprints_of(piece: Piece) -> list[str]:
+    """Return the fingerprint of a piece, and those of the piece under each heading or lead-in."""
+    return [piece.fingerprint, *piece.context_fingerprints]

@@ -70,6 +70,13 @@ class Document(Record):
         return self.named(*PATTERN_KEYS, "patterns") if self.named("apply") else self.named(*PATTERN_KEYS)
 
 
+class RuleFile(Record):
+    """The bytes of a rule's file, and what they say."""
+
+    data: bytes
+    document: Document
+
+
 def normal_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "")
 

@@ -16,9 +16,8 @@ from rulecue.rules.parse.source import is_inside
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.rules.model import Rule
-    from rulecue.rules.parse.frontmatter import Document
+    from rulecue.rules.parse.frontmatter import Document, RuleFile
     from rulecue.rules.parse.includes import Expanded
-    from rulecue.rules.parse.reader import RuleFile
     from rulecue.rules.parse.scope import Scope
     from rulecue.rules.parse.source import RuleSource
 

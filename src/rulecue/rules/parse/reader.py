@@ -14,7 +14,7 @@ from rulecue.rules import formats
 from rulecue.rules.directives import pack
 from rulecue.rules.model import INSIDE, MAX_RULE_BYTES, OUTSIDE, TEXT, Rule
 from rulecue.rules.parse import directives, frontmatter, portability, rebasing
-from rulecue.rules.parse.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document
+from rulecue.rules.parse.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document, RuleFile
 from rulecue.rules.parse.includes import Includer, neighbour_named_by
 from rulecue.rules.parse.scope import BROKEN, FOR_OTHER_AGENTS, read_scope
 from rulecue.rules.parse.source import is_inside, shown
@@ -30,11 +30,6 @@ if TYPE_CHECKING:
 
 _TO_BE_FILLED = re.compile(r"to be filled|待填写|待补充|待团队填写", re.IGNORECASE)
 _MAX_TEMPLATE_PROSE = 400
-
-
-class RuleFile(Record):
-    data: bytes
-    document: Document
 
 
 class _Text(Record):

@@ -18,11 +18,13 @@ def fingerprints(file: str, *, keep: bool) -> list[str]:
 
 def _read(file: str) -> list[str]:
     from rulecue.core.text import Unreadable
-    from rulecue.rules.parse import directives, pieces, reader
+    from rulecue.rules import pieces
+    from rulecue.rules.body import Body
+    from rulecue.rules.parse import directives, reader
 
     try:
         document = reader.read_file(file, "agents").document
     except Unreadable:
         return []
     reading = directives.read(document.body, document.body_line, file)
-    return [part.fingerprint for part in pieces.find(reading.body.split("\n")) if part.fingerprint]
+    return Body(reading.body, pieces.split(reading.body), marks=()).fingerprints

@@ -5,8 +5,9 @@ from __future__ import annotations
 from rulecue.core.events import AFTER, BEFORE, BOUNDARY, Answer
 from rulecue.delivery import changes, wording
 from rulecue.delivery.history import History
+from rulecue.delivery.pending import PendingRules
 from rulecue.delivery.request import Decision, Request, Told
-from rulecue.hook import given
+from rulecue.hook import already_loaded, rewinds
 from rulecue.hook.lookup import find_matches
 from rulecue.system.flags import MARKS_PROMPTS, MARKS_REPLIES, MISSED_REPLY
 from rulecue.system.state import short_hash
@@ -21,10 +22,13 @@ if TYPE_CHECKING:
 _POINTER_ROOM = 2000
 
 
-def catch_up(history: History, event: Event) -> Decision:
+def catch_up(history: History, event: Event, rewound_to: int | None) -> Decision:
     """What this event shows to have happened since the last."""
     happened: list[changes.Change] = []
     entries: list[Entry] = []
+    if rewound_to is not None:
+        happened.append(changes.Rewound(rewound_to))
+        entries.append({"kind": "reset"})
     if lost := history.rules_carried_by(event.dropped):
         happened.append(changes.Dropped(event.dropped))
         entries.append({"kind": "dropped", "count": len(lost)})
@@ -64,7 +68,7 @@ def end_reply(history: History, event: Event) -> Decision:
     return Decision([changes.ReplyEnded(), *_new_prompt(history, event)])
 
 
-def request(found: Lookup, now: float) -> Request:
+def request(found: Lookup, flags: Flags, now: float) -> Request:
     host, event, call = found.host, found.event, found.event.call
     matches = found.matches
     if event.kind == BEFORE and not found.writes:
@@ -74,15 +78,13 @@ def request(found: Lookup, now: float) -> Request:
     holdable, settings_of = found.holdable, found.library.settings
     hold_budgets = [settings_of(file).hold_budget(host.hold_cap) for file in holdable]
     return Request(
-        matches=[given.with_own_copy(match, found) for match in matches],
+        matches=[already_loaded.with_own_copy(match, found) for match in matches],
         writes=found.writes,
         holdable=holdable,
         settings=found.settings,
-        settings_of=settings_of,
-        load=found.library.body,
-        host_sources=given.HostFiles(found).sources,
+        settings_by_file={hit.file: settings_of(hit.file) for match in matches for hit in match.hits},
         now=now,
-        change=call.change if call else "",
+        turn=rewinds.turn(flags),
         call_id=event.call_id,
         call_key=short_hash(f"{call.kind} {call.target} {call.change}") if call else "",
         files_key=short_hash("\0".join(sorted(found.writes))),
@@ -91,7 +93,7 @@ def request(found: Lookup, now: float) -> Request:
         context_bytes=host.context_bytes,
         room=event.room,
         room_beside_denial=host.room_beside_denial,
-        tickets=host.keeps_context,
+        keeps_context=host.keeps_context,
         writes_land=not event.failed and event.kind == (BEFORE if host.speaks_before else AFTER),
         can_write=event.can_write,
         can_notify=event.kind in host.tells_user_at,
@@ -99,6 +101,15 @@ def request(found: Lookup, now: float) -> Request:
         verdict=found.verdict,
         changed=found.changed,
     )
+
+
+def with_texts(history: History, found: Lookup, request: Request) -> Request:
+    """Return the request with the texts that `decide` will need, so that `decide` opens no file."""
+    rules = PendingRules(history, request).rules_to_load()
+    if not rules:
+        return request
+    bodies = {rule.file: body for rule in rules if (body := found.library.body(rule))}
+    return request.replace(bodies=bodies, host_files=already_loaded.host_files(found))
 
 
 def _event_key(event: Event, request: Request) -> str:
@@ -138,5 +149,8 @@ def pointer(found: Lookup) -> Answer:
         from rulecue.delivery import findings
 
         told = findings.in_context(History(), found.verdict, room)
-    lacking = [match for match in found.matches if not match.is_in_context]
-    return Answer(context=told.before([wording.index(lacking, room - told.size)]))
+    # Searched documents concern every file, so they are named only where it matters most.
+    named = [
+        match for match in found.matches if not match.is_in_context and (found.writes or not match.rule.is_searched)
+    ]
+    return Answer(context=told.before([wording.index(named, room - told.size)]))

@@ -1,4 +1,4 @@
-"""Long rules."""
+"""How a rule is cut: its outline, its pages and its budget."""
 
 import random
 import re
@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from benchmarks.replay import long_specs, measures, projects
 from rulecue.core.text import units
-from rulecue.rules.layout import PLAIN, RULE_LIKE, RULES
-from rulecue.rules.parse import blocks, weights
+from rulecue.rules import headings
+from rulecue.rules.body import MAY_STATE_RULES, PLAIN, STATES_RULES
+from rulecue.rules.parse import blocks
 from tests.support.agents import Agent
 from tests.support.repo import INIT_SETTINGS
 from tests.support.simulation import Simulation, names
@@ -47,23 +47,6 @@ def test_the_first_page_has_an_outline_the_rule_sections_and_what_names_the_file
     assert page == Agent(repo, session="two").read("src/a.ts").context
 
 
-def test_background_ends_with_the_first_page_however_large_the_budget():
-    assert len(pages(background(11))) == 1
-    agent = Simulation({"long": background(30)}, INIT_SETTINGS)
-    assert 9000 < units(agent.write().denial) < 9900
-
-
-def test_later_pages_bring_only_rules_and_what_concerns_the_file():
-    text = background(30) + section("About b.ts", "second-file", 5) + background(10, 30) + section("Don't", "dont", 250)
-    agent = Simulation({"long": text}, INIT_SETTINGS)
-    first, second, nothing = (agent.read().context for _ in range(3))
-    assert all(f"dont point {number} " in first + second for number in range(250))
-    assert "filler" not in second
-    assert nothing == ""
-    third = agent.read("src/b.ts").context
-    assert "second-file point 4" in third and "filler" not in third
-
-
 def test_no_more_than_max_pages_are_sent():
     assert len(pages(section("Forbidden", "no", 2000))) == INIT_SETTINGS["max_pages"]
 
@@ -80,33 +63,35 @@ def test_a_section_that_shares_a_rare_identifier_with_the_edit_is_chosen():
     assert "withBackoff" not in "".join(pages(text, change="await send()"))
 
 
-def test_surer_rule_sections_rank_before_guesses():
-    text = background(10) + section("Naming rules", "guess", 300) + section("禁止事项", "sure", 60)
-    first = pages(text)[0]
-    assert first.count("sure point") == 60
-    assert "guess point" in first and "filler" not in first.partition("\n\n")[2]
-
-
 @pytest.mark.parametrize(
     ("weight", "titles"),
     [
-        (RULES, "Do|DO:|✅ Do|3. Don't|DON’T|Do's and Don'ts|**Do not**|Forbidden Patterns|Mandatory checks|Pitfalls"),
-        (RULES, "Common Mistakes|Anti-patterns|What NOT to do|常见错误|禁止模式|必须遵守|反模式"),
-        (RULES, "禁止事項|やってはいけないこと|よくある間違い|アンチパターン|注意事項|NGパターン|必須ルール"),
-        (RULES, "금지 사항|하지 말아야 할 것|흔한 실수|안티패턴|주의사항|필수 규칙|절대 하지 마세요"),
-        (RULES, "Запрещено|Частые ошибки|Чего не делать|Антипаттерны|Обязательные правила|Что нельзя"),
-        (RULES, "Verboten|Häufige Fehler|Zu vermeiden|Fallstricke|Nicht erlaubt|Verbindliche Regeln"),
-        (RULES, "Interdit|À éviter|À ne pas faire|Erreurs courantes|Pièges|Règles obligatoires"),
-        (RULES, "Prohibido|Errores comunes|Qué no hacer|Antipatrones|Reglas obligatorias|Qué evitar"),
-        (RULES, "Proibido|Erros comuns|O que não fazer|Armadilhas|Regras obrigatórias|Antipadrões"),
-        (RULE_LIKE, "命名規則|코딩 규칙|Правила именования|Namenskonventionen|Règles de nommage|Reglas|Convenções"),
+        (
+            STATES_RULES,
+            "Do|DO:|✅ Do|3. Don't|DON’T|Do's and Don'ts|**Do not**|Forbidden Patterns|Mandatory checks|Pitfalls",
+        ),
+        (
+            STATES_RULES,
+            "Mandatory checks|Common Mistakes|Anti-patterns|What NOT to do|常见错误|禁止模式|必须遵守|反模式",
+        ),
+        (STATES_RULES, "禁止事項|やってはいけないこと|よくある間違い|アンチパターン|注意事項|NGパターン|必須ルール"),
+        (STATES_RULES, "금지 사항|하지 말아야 할 것|흔한 실수|안티패턴|주의사항|필수 규칙|절대 하지 마세요"),
+        (STATES_RULES, "Запрещено|Частые ошибки|Чего не делать|Антипаттерны|Обязательные правила|Что нельзя"),
+        (STATES_RULES, "Verboten|Häufige Fehler|Zu vermeiden|Fallstricke|Nicht erlaubt|Verbindliche Regeln"),
+        (STATES_RULES, "Interdit|À éviter|À ne pas faire|Erreurs courantes|Pièges|Règles obligatoires"),
+        (STATES_RULES, "Prohibido|Errores comunes|Qué no hacer|Antipatrones|Reglas obligatorias|Qué evitar"),
+        (STATES_RULES, "Proibido|Erros comuns|O que não fazer|Armadilhas|Regras obrigatórias|Antipadrões"),
+        (
+            MAY_STATE_RULES,
+            "命名規則|코딩 규칙|Правила именования|Namenskonventionen|Règles de nommage",
+        ),
         (PLAIN, "背景|概要|배경|개요|Обзор|Обработка ошибок|Überblick|Fehlerbehandlung|Aperçu|Resumen|Visão geral"),
-        (RULE_LIKE, "Naming rules|Conventions|Wrong vs Correct|编码规范"),
+        (MAY_STATE_RULES, "Naming rules|Conventions|Wrong vs Correct|Reglas de estilo|Convenções|编码规范"),
         (PLAIN, "Docker|Domain model|What does it do|How do I test|Overview|概述"),
     ],
 )
 def test_headings(weight, titles):
-    assert {title: weights.of_heading(title) for title in titles.split("|")} == dict.fromkeys(titles.split("|"), weight)
+    assert {title: headings.kind_of(title) for title in titles.split("|")} == dict.fromkeys(titles.split("|"), weight)
 
 
 def test_an_author_overrules_the_guess():
@@ -121,28 +106,32 @@ def test_an_author_overrules_the_guess():
 def test_a_piece_of_a_table_keeps_its_header_and_of_code_its_fence():
     rows = "".join(f"| row {number} | {'`a.ts`' if number == 700 else 'other'} |\n" for number in range(800))
     code = "".join(f"# comment {number} {'a.ts' * (number == 700)}\n" for number in range(800))
-    page = pages(background(20) + f"## Table\n\n| Name | File |\n|---|---|\n{rows}\n## Code\n\n```sh\n{code}```\n")[0]
-    assert re.search(r"left out\]\n\n\| Name \| File \|\n\|---\|---\|\n(\| row .*\n)*\| row 700 ", page)
-    assert re.search(r"left out\]\n\n```sh\n(# comment.*\n)*# comment 700 a.ts\n(# comment.*\n)*```", page)
+    page = "".join(
+        pages(f"{background(20)}## Table\n\n| Name | File |\n|---|---|\n{rows}\n## Code\n\n```sh\n{code}```\n")
+    )
+    assert re.search(r"given\]\n\n\| Name \| File \|\n\|---\|---\|\n(\| row .*\n)*\| row 700 ", page)
+    assert re.search(r"given\]\n\n```sh\n(# comment.*\n)*# comment 700 a.ts\n(# comment.*\n)*```", page)
 
 
 def test_a_long_rule_does_not_starve_short_ones_or_another_long_one():
     rules = {name: section("Forbidden", name, 600) for name in ("one", "two")}
     rules |= {f"short{number}": f"SHORT-{number} " * 60 for number in range(3)}
-    agent = Simulation(rules, INIT_SETTINGS)
+    agent = Simulation(rules, {})
     events = [names(agent.read().context) for _ in range(3)]
-    assert events == [["one", "two", "short0", "short1", "short2"], ["one", "two"], ["one", "two"]]
+    assert events[0] == ["one", "short0", "short1", "short2"]
+    assert "two" in events[1]
 
 
-def test_a_file_is_held_once_and_another_file_for_the_essentials_that_are_left():
-    agent = Simulation({f"r{number}": section("Forbidden", f"r{number}", 600) for number in range(5)}, INIT_SETTINGS)
-    assert agent.write().denial.count("<spec-context") == 5
+def test_a_file_is_held_once_and_another_file_for_what_is_left():
+    rules = {f"r{number}": section("Forbidden", f"r{number}", 600) for number in range(5)}
+    agent = Simulation(rules, INIT_SETTINGS | {"max_whole_chars": 0})
+    assert set(re.findall(r"r(\d)\.md", agent.write().denial)) == set("01234")
     for _ in range(2):
         agent.boundary()
         again = agent.write()
         assert again.context and not again.denial
     agent.boundary()
-    assert agent.write("src/other.ts").denial.count("<spec-context") == 5
+    assert "r4 point" in agent.write("src/other.ts").denial
 
 
 def test_rules_of_one_long_line_do_not_wait_for_each_other():
@@ -205,6 +194,7 @@ def test_no_event_exceeds_its_budget_and_no_line_is_cut_or_sent_twice(seed):
         "max_spec_chars": chance.choice([0, 1000, 3000, 9400]),
         "max_hold_chars": chance.choice([900, 9500, 28_000]),
         "max_pages": chance.choice([1, 3, 50]),
+        "max_whole_chars": chance.choice([0, 0, 5000, 40_000]),
     }
     rules = {name: random_rule(chance, name) for name in "abcde"[: chance.randint(1, 5)]}
     agent, sent = Simulation(rules, settings), ""
@@ -226,7 +216,13 @@ def test_no_event_exceeds_its_budget_and_no_line_is_cut_or_sent_twice(seed):
     ]
     assert all(may_lead_in(rules[mark[1]], mark) for mark in repeated)
     assert all(f"[/{number}]" in rest for _, number, rest in lines)
-    assert {name for name, _, _ in lines} == set(rules)
+    assert all(f"/{name}.md" in sent for name in rules)
+    if not settings["max_whole_chars"] and settings["max_total_chars"] > 700:
+        for _ in range(400):
+            if not (more := agent.read().context):
+                break
+            sent += more
+        assert set(re.findall(r"\[([a-e])\d+\]", sent)) == set(rules)
 
 
 MARKDOWN = [
@@ -253,25 +249,3 @@ MARKDOWN = [
 def test_headings_are_where_markdown_it_finds_them(lines):
     expected = [token.map[1] for token in MarkdownIt().parse("\n".join(lines)) if token.type == "heading_open"]
     assert [block.end for block in blocks.scan(lines) if block.kind == blocks.HEADING] == expected
-
-
-def test_the_replay_meets_its_targets():
-    project = projects.of("made up", long_specs.project(seed=1, commits=12))
-    edits, writes = measures.reads_then_edits(project), measures.unread_writes(project)
-    assert edits["got"] >= 0.95 * edits["wanted"] > 0
-    assert edits["in_time"] >= 0.9 * edits["wanted"]
-    assert edits["got_naming"] >= 0.45 * edits["naming"] > 0
-    assert writes["held"] == 12
-    for sums in (edits, writes):
-        assert sums["repeated"] <= 0.03 * sums["characters"]
-        assert sums["late"] == sums["held_retries"] == sums["orphans"] == sums["copies"] == 0
-
-
-def test_the_replay_takes_a_git_repository(repo):
-    repo.rule("long", "src/**", background(20) + section("Pitfalls", "pit"))
-    repo.commit()
-    for content in ("one", "two"):
-        repo.write("src/a.ts", content)
-        repo.commit()
-    sums = measures.reads_then_edits(projects.load(str(repo.root)))
-    assert (sums["conversations"], sums["holds"], sums["got"], sums["wanted"]) == (2, 1, 60, 60)

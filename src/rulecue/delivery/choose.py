@@ -1,0 +1,360 @@
+"""Decides which rules go whole, and chooses sections from the others.
+
+A change needs two kinds of section: a few topics about the very feature, which go whole, and the short general
+conventions of its layer, which go without their code examples. A file's layer is the rules that govern it, and the
+searched documents in the one folder that fits the change best.
+"""
+
+from __future__ import annotations
+
+from rulecue.core.records import Record
+from rulecue.core.settings import UNLIMITED
+from rulecue.delivery import changes, excerpt, wording
+from rulecue.delivery.history import READ_FOR, RETRY, UNOPENED, WRITTEN_FOR, Chosen, TextRange
+from rulecue.delivery.pending import PendingRules, rule_limit
+from rulecue.delivery.request import Decision
+from rulecue.rules.body import FEATURE, MAY_STATE_RULES, SHORT_SECTION, STATES_RULES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence, Set
+
+    from rulecue.delivery.history import History
+    from rulecue.delivery.pending import PendingRule
+    from rulecue.delivery.rank import ChangeWords, RankedSection, Ranking
+    from rulecue.delivery.request import Entry, Request
+    from rulecue.rules.body import Contents, MarkedSection, Section
+    from rulecue.rules.matches import Hit, Match
+
+# The constants were tuned against `benchmarks/choosing`. Scores are those of `rank.py`, where the best is about 2.
+# A change with no better score than this has nothing to do with any section.
+_LEAST_SCORE = 0.3
+# The first write gets up to this many topics, if they have this share of the best score and fit in these characters.
+_FIRST_TOPICS, _TOPIC_SHARE, _TOPIC_CHARS = 3, 0.55, 30_000
+# A later write gets the best topic if it beats every section that the agent has by this factor.
+_LEAD = 1.15
+# So does a topic that, by the text written alone, has this score and beats them by this factor.
+_LEAST_WRITTEN, _WRITTEN_LEAD = 0.9, 1.5
+# The characters of general sections for the first layer that is written in, for each later one, and for a read.
+_FIRST_LAYER_CHARS, _LATER_LAYER_CHARS, _READ_CHARS = 26_000, 10_000, 8500
+# A general section needs this share of the best score, unless its heading is about rules. Such a heading adds a share.
+_GENERAL_SHARE, _HEADING_BONUS = 0.1, {STATES_RULES: 0.2, MAY_STATE_RULES: 0.1}
+# The folder of searched documents whose best few sections score most is the file's layer.
+_LAYER_SECTIONS = 8
+# About what our tags and notes take for a rule, and what the headings and the marker take for a section.
+_RULE_OVERHEAD, _SECTION_OVERHEAD = 300, 50
+# Short rules with a narrow pattern go whole. A pattern that has more of them than this is a layer, and not narrow.
+_SHORT_RULE, _NARROW_CHARS = 4000, 20_000
+# The characters of outline for all the rules that an event opens, and the least and the most for one of them.
+_OUTLINE_CHARS, _LEAST_OUTLINE, _MOST_OUTLINE = 2400, 200, 900
+
+
+class RankedTouch(Record):
+    """A touched file for which sections may have to be chosen."""
+
+    file: str
+    # The rules that compete, by their hit on this file.
+    rules: Mapping[Hit, PendingRule]
+    # READ_FOR for a read before a write that can be held. WRITTEN_FOR where the touch must bring the topics too.
+    stage: int
+    # Whether a topic may be chosen although the file's layer is not new.
+    wants_topic: bool
+
+
+def whole_rules(request: Request, sizes: Mapping[Match, int]) -> set[Match]:
+    """Return the rules that go whole. `sizes` has each governing rule's length, less what came without us."""
+    by_file: dict[str, dict[Match, Hit]] = {}
+    for match in sizes:
+        for hit in match.hits:
+            by_file.setdefault(hit.file, {}).setdefault(match, hit)
+    whole: set[Match] = set()
+    for file, hits in by_file.items():
+        settings = request.settings_by_file[file]
+        are_few = sum(sizes[match] for match in hits) <= settings.whole_limit()
+        limit = rule_limit(settings)
+        whole.update(match for match in (hits if are_few else _short_and_narrow(hits)) if match.rule.size <= limit)
+    return whole
+
+
+def _short_and_narrow(hits: Mapping[Match, Hit]) -> list[Match]:
+    """Return those of one file's many rules that are short, and are about that file or one folder among many."""
+    from rulecue.delivery.rank import literal_folders
+
+    short = [match for match in hits if match.rule.size <= _SHORT_RULE]
+    broadest = min(map(literal_folders, hits.values()))
+    by_depth: dict[int, int] = {}
+    for match in short:
+        depth = literal_folders(hits[match])
+        by_depth[depth] = by_depth.get(depth, 0) + match.rule.size
+    narrow = []
+    for match in short:
+        has_wildcard, depth = hits[match].rank[0], literal_folders(hits[match])
+        if not has_wildcard or (depth > min(broadest, 1) and by_depth[depth] <= _NARROW_CHARS):
+            narrow.append(match)
+    return narrow
+
+
+def touches_to_rank(history: History, request: Request, held_files: Set[str]) -> list[RankedTouch]:
+    """Return the touches that may bring new sections. `held_files` are those whose writes this host holds."""
+    if len(request.whole) == len(request.matches):
+        return []
+    by_file: dict[str, dict[Hit, PendingRule]] = {}
+    for pending in PendingRules(history, request).all:
+        if not (pending.goes_whole or pending.rule.oversized or pending.match.is_in_context):
+            for hit in {hit.file: hit for hit in reversed(pending.match.hits)}.values():
+                by_file.setdefault(hit.file, {})[hit] = pending
+    touches = []
+    for file, rules in by_file.items():
+        is_governed = any(not pending.rule.is_searched for pending in rules.values())
+        # With no limit on whole text, a long rule has one event's worth to give, and a read must not use that up.
+        is_one_chance = is_governed and request.settings_by_file[file].whole_limit() == UNLIMITED
+        is_before_hold = file in held_files and request.can_write and not is_one_chance
+        stage = READ_FOR if is_before_hold and file not in request.writes else WRITTEN_FOR
+        wants_topic = file in request.holdable or file in request.changed or file not in held_files
+        touch = RankedTouch(file, rules, stage, wants_topic)
+        is_retry = file in request.holdable and history.file_stage(file) == RETRY
+        if (wants_topic and not is_retry) or has_unopened_rules(history, touch):
+            touches.append(touch.replace(wants_topic=wants_topic and not is_retry))
+    # A write matters more than a read, so it chooses first.
+    return sorted(touches, key=lambda touch: -touch.stage)
+
+
+def has_unopened_rules(history: History, touch: RankedTouch) -> bool:
+    """Return whether a governing rule has had no such touch yet, or none of the searched documents has."""
+    governing: list[int] = []
+    searched: list[int] = []
+    for pending in touch.rules.values():
+        chosen = history.context.chosen.get(pending.rule.body_hash)
+        (searched if pending.rule.is_searched else governing).append(chosen.stage if chosen else UNOPENED)
+    return min(governing, default=touch.stage) < touch.stage or max(searched, default=touch.stage) < touch.stage
+
+
+def choose(
+    history: History, request: Request, touch: RankedTouch, contents: Mapping[Hit, Contents], change: ChangeWords
+) -> Decision:
+    """Choose the sections that one touch needs, and return them as changes to the history and entries for the log."""
+    from rulecue.delivery.rank import Ranking
+
+    chooser = _Chooser(history, request, touch, contents)
+    ranking = Ranking({hit: chooser.allowed_sections(hit) for hit in contents}, change)
+    layer = chooser.unopened_layer(ranking.sections)
+    chooser.take_marked()
+    if touch.stage == WRITTEN_FOR and (layer or touch.wants_topic):
+        chooser.take_topics(ranking, is_new_layer=bool(layer))
+    chooser.take_general(ranking, layer)
+    chooser.open(layer)
+    return chooser.decision()
+
+
+def rules_with_new_sections(history: History, choice: Decision) -> list[str]:
+    """Return the body hashes of the rules from which a choice, not yet recorded, takes more text."""
+    earlier = history.context.chosen
+    return [
+        change.body_hash
+        for change in choice.changes
+        if isinstance(change, changes.Chose)
+        and len(change.chosen.ranges) > len(earlier.get(change.body_hash, Chosen()).ranges)
+    ]
+
+
+class _Chooser:
+    """Collects the sections that one touch chooses, within the room that the event has."""
+
+    def __init__(
+        self, history: History, request: Request, touch: RankedTouch, contents: Mapping[Hit, Contents]
+    ) -> None:
+        self._touch = touch
+        self._contents = contents
+        self._settings = request.settings_by_file[touch.file]
+        self._rules = {hit: touch.rules[hit].rule for hit in contents}
+        earlier = history.context.chosen
+        self._chosen = {hit: earlier.get(rule.body_hash) or Chosen() for hit, rule in self._rules.items()}
+        self._is_first_write = all(each.stage < WRITTEN_FOR for each in earlier.values())
+        self._left_out = {hit: excerpt.not_meant_for([hit], each.marks) for hit, each in contents.items()}
+        self._room = _room(history, request, touch)
+        self._changed: list[Hit] = []
+        self._logged: dict[Hit, list[Entry]] = {}
+
+    def allowed_sections(self, hit: Hit) -> list[Section]:
+        """Return a rule's sections, less those that their author limited to other paths."""
+        sections = self._contents[hit].sections
+        if not self._left_out[hit]:
+            return list(sections)
+        return [each for each in sections if excerpt.without(TextRange(each.start, each.end), self._left_out[hit])]
+
+    def unopened_layer(self, ranked: Sequence[RankedSection]) -> list[Hit]:
+        """Return the rules of the file's layer whose general sections no such touch has chosen yet."""
+        layer = [hit for hit in self._contents if not hit.rule.is_searched]
+        scores: dict[str, list[float]] = {}
+        ranked = [each for each in ranked if not _is_signpost(each.hit)]
+        for each in ranked:
+            scores.setdefault(_folder(each.hit), []).append(each.score)
+        if ranked and ranked[0].score >= _LEAST_SCORE:
+            best = max(scores, key=lambda folder: sum(scores[folder][:_LAYER_SECTIONS]))
+            searched = [hit for hit in self._contents if hit.rule.is_searched and not _is_signpost(hit)]
+            layer += [hit for hit in searched if _folder(hit) == best]
+        return [hit for hit in layer if self._chosen[hit].stage < self._touch.stage]
+
+    def take_marked(self) -> None:
+        """Take the sections that are marked `first`, or whose `paths` match the file."""
+        for hit, contents in self._contents.items():
+            for mark in contents.marks:
+                if mark.first or (mark.paths and excerpt.is_meant_for([hit], mark)):
+                    self._take(hit, mark, "marked `first`" if mark.first else "its `paths` match", with_code=True)
+
+    def take_topics(self, ranking: Ranking, *, is_new_layer: bool) -> None:
+        """Take the best few topics at the first write, and later only one that clearly leads."""
+        topics = [each for each in ranking.sections if each.section.can_be_topic]
+        if not topics or topics[0].score < _LEAST_SCORE:
+            return
+        best = topics[0]
+        had = [each for each in topics if self._has(each.hit, each.section)]
+        chars_left = min(_TOPIC_CHARS, self._room * 0.6)
+        if is_new_layer or all(best.score >= _LEAD * each.score for each in had):
+            for each in topics[: _FIRST_TOPICS if self._is_first_write else 1]:
+                size = each.section.end - each.section.start
+                is_close = each.score >= _TOPIC_SHARE * best.score and not _is_signpost(each.hit)
+                if each is best or (is_close and size <= chars_left):
+                    chars_left -= size
+                    had.append(each)
+                    self._take(each.hit, each.section, _shares("topic", ranking, each.section), with_code=True)
+        # An edit may bring a new feature into a file whose path and contents are all about another.
+        own = max(topics, key=lambda each: each.written_score)
+        if own.written_score >= _LEAST_WRITTEN and all(
+            own.written_score >= _WRITTEN_LEAD * each.written_score for each in had
+        ):
+            self._take(own.hit, own.section, _shares("topic", ranking, own.section), with_code=True)
+
+    def take_general(self, ranking: Ranking, layer: Sequence[Hit]) -> None:
+        """Take the layer's sections that state rules, and then its short ones by their worth for their length."""
+        in_layer = set(layer)
+        candidates = [each for each in ranking.sections if each.hit in in_layer and each.section.kind != FEATURE]
+        if not candidates:
+            return
+        chars_left = self._general_chars(layer)
+        best = max(ranking.sections[0].score, _LEAST_SCORE)
+        others = sorted((each for each in candidates if not _must_go(each)), key=lambda each: -_worth(each, best))
+        for each in [*filter(_must_go, candidates), *others]:
+            section = each.section
+            least_score = 0 if section.kind == MAY_STATE_RULES else _GENERAL_SHARE * best
+            is_wanted = each.score > least_score or section.kind == STATES_RULES
+            if _must_go(each) and self._touch.stage == WRITTEN_FOR:
+                fits = section.prose_size <= max(chars_left, self._room)
+            else:
+                fits = is_wanted and section.prose_size <= min(SHORT_SECTION, chars_left - _SECTION_OVERHEAD)
+            if fits and not self._has(each.hit, section):
+                why = (
+                    "its heading states rules" if section.kind == STATES_RULES else _shares("general", ranking, section)
+                )
+                chars_left -= self._take(each.hit, section, why, with_code=False)
+
+    def _general_chars(self, layer: Sequence[Hit]) -> float:
+        """Return how many characters of general sections this touch may choose."""
+        if self._touch.stage == READ_FOR:
+            return min(_READ_CHARS, self._room)
+        allowance = _FIRST_LAYER_CHARS if self._is_first_write else _LATER_LAYER_CHARS
+        from_reads = sum(self._chosen[hit].general_chars for hit in layer)
+        # Where the hold is full, one more event's worth follows it, since otherwise the conventions would never come.
+        return min(allowance - from_reads, max(self._room, _READ_CHARS - from_reads))
+
+    def open(self, layer: Sequence[Hit]) -> None:
+        """Record that these rules have had this touch, and give each long one that governs the file an outline."""
+        governing = [hit for hit in layer if not hit.rule.is_searched]
+        outline_room = max(_LEAST_OUTLINE, min(_MOST_OUTLINE, _OUTLINE_CHARS // max(len(governing), 1)))
+        for hit in layer:
+            rule, chosen = self._rules[hit], self._chosen[hit].replace(stage=self._touch.stage)
+            if not rule.is_searched and rule.size > SHORT_SECTION and self._chosen[hit].stage == UNOPENED:
+                chosen = chosen.replace(outline=wording.outline(rule, self._contents[hit].outline, outline_room))
+            self._update(hit, chosen)
+            if not rule.is_searched and self._settings.whole_limit() == UNLIMITED:
+                # The base contract is the body, within the budget, so its start follows whatever was chosen.
+                start = TextRange(0, int(min(self._settings.rule_budget(), rule.size)))
+                self._update(hit, chosen.replace(ranges=[*chosen.ranges, *excerpt.without(start, self._left_out[hit])]))
+
+    def _has(self, hit: Hit, section: Section | MarkedSection, *, with_code: bool = False) -> bool:
+        """Return whether a section was chosen before, by itself or as a part of another."""
+        had = [each for each in self._chosen[hit].ranges if each.with_code or not with_code]
+        return not excerpt.without(TextRange(section.start, section.end), [*had, *self._left_out[hit]])
+
+    def _take(self, hit: Hit, section: Section | MarkedSection, why: str, *, with_code: bool) -> int:
+        """Choose a section, and return about how many characters that adds to the event."""
+        if self._has(hit, section, with_code=with_code):
+            return 0
+        size = section.end - section.start if with_code else getattr(section, "prose_size", 0)
+        cost = size + _SECTION_OVERHEAD + (0 if hit in self._logged else _RULE_OVERHEAD)
+        self._room -= cost
+        chosen = self._chosen[hit]
+        ranges = excerpt.without(TextRange(section.start, section.end, with_code), self._left_out[hit])
+        general_chars = chosen.general_chars + (0 if with_code else cost)
+        self._update(hit, chosen.replace(ranges=[*chosen.ranges, *ranges], general_chars=general_chars))
+        path, first, last = wording.places(self._rules[hit], section.first_line, section.last_line)[0]
+        entry = {
+            "title": section.title,
+            "path": path,
+            "first_line": first,
+            "last_line": last,
+            "chars": size,
+            "why": why,
+        }
+        self._logged.setdefault(hit, []).append(entry)
+        return cost
+
+    def _update(self, hit: Hit, chosen: Chosen) -> None:
+        self._chosen[hit] = chosen
+        self._changed.append(hit)
+
+    def decision(self) -> Decision:
+        happened = [
+            changes.Chose(self._rules[hit].body_hash, self._chosen[hit]) for hit in dict.fromkeys(self._changed)
+        ]
+        entries = [
+            {"kind": "choice", "rule": self._rules[hit].path, "file": hit.path, "sections": sections}
+            for hit, sections in self._logged.items()
+        ]
+        return Decision(happened, entries)
+
+
+def _room(history: History, request: Request, touch: RankedTouch) -> float:
+    """Return what is left of the event that will carry the sections, after what is owed already."""
+    if touch.file in request.holdable:
+        budget = request.hold_budget
+    elif touch.stage == READ_FOR:
+        budget = request.settings.event_budget()
+    else:
+        # No write waits for these, so they may take several events.
+        return UNLIMITED
+    for pending in PendingRules(history, request).unfinished():
+        unsent = pending.chosen.ranges[pending.receipt.ranges_sent if pending.receipt else 0 :]
+        budget -= (
+            pending.rule.size + _RULE_OVERHEAD if pending.goes_whole else sum(each.end - each.start for each in unsent)
+        )
+    return budget - _OUTLINE_CHARS / 2
+
+
+def _folder(hit: Hit) -> str:
+    return hit.rule.path.rpartition("/")[0]
+
+
+def _is_signpost(hit: Hit) -> bool:
+    """Return whether a searched document is one of the indexes and thinking guides that every Trellis project has.
+
+    They mention everything and state no layer's conventions, so a section of theirs goes only if it leads the ranking.
+    """
+    rule = hit.rule
+    return (
+        rule.is_searched and rule.format == "trellis" and (rule.path.endswith("/index.md") or "/guides/" in rule.path)
+    )
+
+
+def _must_go(ranked: RankedSection) -> bool:
+    return ranked.section.kind == STATES_RULES and not ranked.hit.rule.is_searched
+
+
+def _worth(ranked: RankedSection, best_score: float) -> float:
+    """Return a general section's score for its length. The length counts softly, or only one-liners would win."""
+    worth = ranked.score / best_score + _HEADING_BONUS.get(ranked.section.kind, 0)
+    return float(worth / (ranked.section.prose_size + 1000) ** 0.5)
+
+
+def _shares(kind: str, ranking: Ranking, section: Section) -> str:
+    return f"{kind}; it shares {', '.join(ranking.best_words(section))}"

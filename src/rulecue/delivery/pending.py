@@ -1,0 +1,192 @@
+"""Pairs each rule of an event with what the agent has of it. This goes by receipts, and needs no text."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from rulecue.core.records import Record
+from rulecue.delivery.history import Chosen
+from rulecue.delivery.sources import Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence, Set
+
+    from rulecue.core.settings import Settings
+    from rulecue.delivery.history import History, Receipt
+    from rulecue.delivery.request import Request
+    from rulecue.rules.matches import Match
+    from rulecue.rules.model import Rule
+
+# A part of a rule that is shorter than this is a scrap, and not worth sending.
+USEFUL_CHARS = 1000
+
+# So that thousands of matching rules cannot run an event past its deadline, only this many are loaded, and only this
+# much text beyond what the event could carry. The others are named, and stay owed.
+_MOST_LOADED, _SPARE_CHARS = 300, 300_000
+
+
+def rule_limit(settings: Settings) -> float:
+    """Return how much of one long rule an agent may get, over all events."""
+    return settings.max_pages * settings.rule_budget()
+
+
+class PendingRule(Record):
+    """One rule of an event, and what the agent has of it."""
+
+    # Its `rule` is the copy to send from.
+    match: Match
+    settings: Settings
+    # The receipt for the rule's present text, if there is one, and the key under which the history keeps it.
+    receipt: Receipt | None
+    key: str
+    goes_whole: bool
+    # The sections that this conversation has chosen from it so far.
+    chosen: Chosen
+    # Whether the rule is only named, because it is too large to send or the agent cannot write.
+    is_only_named: bool
+    # Whether it comes again in place of a ticket. Like a ticket, it then holds nothing.
+    is_reminder: bool
+    # When lines were added to another copy of the rule, the fingerprints that this copy had before.
+    baseline: Set[str] | None = None
+
+    @property
+    def rule(self) -> Rule:
+        return self.match.rule
+
+    @property
+    def has_text(self) -> bool:
+        """Return whether the agent has any of the rule's text, and not only its name."""
+        return self.receipt is not None and self.receipt.has_text
+
+    @property
+    def wants_text(self) -> bool:
+        """Return whether any of the rule's text is meant for the agent."""
+        return not self.is_only_named and (self.goes_whole or bool(self.chosen.ranges) or self.baseline is not None)
+
+    def chars_left(self) -> float:
+        """Return how much more of a long rule the agent may get. A rule that goes whole is always finished."""
+        limit = rule_limit(self.settings)
+        if self.goes_whole or self.baseline is not None:
+            return float("inf")
+        left = limit - (self.receipt.chars if self.receipt else 0)
+        return left if left >= min(USEFUL_CHARS, limit / 4) else 0
+
+
+class PendingRules:
+    """All the rules of one event."""
+
+    def __init__(self, history: History, request: Request) -> None:
+        self._history = history
+        self._request = request
+        self.all = [self._pending(match) for match in request.matches if match.rule.size or match.rule.oversized]
+
+    def _pending(self, match: Match) -> PendingRule:
+        history, request = self._history, self._request
+        found = None if match.is_in_context else history.find_receipt(match.copies)
+        key, rule = found or (match.rule.file, match.rule)
+        receipt = history.receipt(key, rule)
+        is_reminder = self.needs_reminder(match, receipt) and not (
+            request.keeps_context and receipt and receipt.has_text
+        )
+        if is_reminder:
+            receipt = None
+        return PendingRule(
+            match=match if rule is match.rule else match.replace(rule=rule),
+            settings=request.settings_by_file[match.best.file],
+            receipt=receipt,
+            key=key if receipt else rule.file,
+            goes_whole=match in request.whole,
+            chosen=history.context.chosen.get(rule.body_hash) or Chosen(),
+            is_only_named=rule.oversized or not request.can_write,
+            is_reminder=is_reminder and not self._was_only_named(key),
+        )
+
+    def _was_only_named(self, key: str) -> bool:
+        return not self._history.context.receipts[key].has_text
+
+    def needs_reminder(self, match: Match, receipt: Receipt | None) -> bool:
+        """Return whether the refresh window of a rule that the agent has is over."""
+        return receipt is not None and not match.is_in_context and self._is_stale(receipt)
+
+    def _is_stale(self, receipt: Receipt) -> bool:
+        # After the clock has jumped back the true age is unknown, and a ticket is the cheaper mistake.
+        return 0 < self._request.settings.refresh_window_seconds <= abs(self._request.now - receipt.at)
+
+    def unfinished(self) -> list[PendingRule]:
+        """Return the rules that may have something to send or to name, and the copies that lines were added to."""
+        unfinished = []
+        for pending in self.all:
+            if self._is_unfinished(pending):
+                unfinished.append(pending)
+            if pending.has_text and not pending.is_only_named:
+                unfinished += _changed_copies(pending)
+        # Searched documents have no pattern to order them by, so they go by how much the change needs them.
+        order = {body_hash: place for place, body_hash in enumerate(self._request.just_chosen, 1)}
+        last = len(order) + 1
+        return sorted(unfinished, key=lambda each: order.get(each.rule.body_hash, last) if each.rule.is_searched else 0)
+
+    def _is_unfinished(self, pending: PendingRule) -> bool:
+        receipt = pending.receipt
+        if not receipt:
+            return bool(pending.chosen.ranges) or not pending.rule.is_searched
+        if not pending.wants_text:
+            return False
+        if receipt.borrowed and set(receipt.borrowed.split()).difference(*(s.fingerprints for s in self._rules_sent)):
+            return True
+        if receipt.whole or receipt.body_hash != pending.rule.body_hash:
+            return False
+        return pending.goes_whole or (receipt.ranges_sent < len(pending.chosen.ranges) and pending.chars_left() > 0)
+
+    def rules_to_load(self) -> list[Rule]:
+        """Return the rules whose text `decide` will need."""
+        request = self._request
+        budget = max(request.hold_budget, request.settings.event_budget())
+        rules: list[Rule] = []
+        size = 0.0
+        for pending in self.unfinished():
+            if len(rules) >= _MOST_LOADED or size > budget + _SPARE_CHARS:
+                break
+            if pending.wants_text:
+                rules += dict.fromkeys([pending.rule, *pending.match.copies])
+                size += min(pending.rule.size, budget)
+        # The first release stored no fingerprints, so the text stands in for them.
+        earliest = [pending.rule for pending in self.all if pending.receipt and not pending.receipt.path]
+        return [*rules, *earliest] if rules else []
+
+    def sources(self) -> list[Source]:
+        """Return every place from which the agent has passages."""
+        return [*self._request.host_files, *self._rules_sent]
+
+    @cached_property
+    def _rules_sent(self) -> list[Source]:
+        request = self._request
+        by_key = {pending.key: pending for pending in self.all}
+        governed: dict[str, set[str]] = {}
+        for pending in self.all if self._history.context.receipts else ():
+            for file in {pending.key, *(hit.rule.file for hit in pending.match.hits)}:
+                governed.setdefault(file, set()).update(pending.match.files())
+        sources = []
+        for key, receipt in self._history.context.receipts.items():
+            # The old text of a rule that has changed or gone no longer speaks for the project.
+            is_outdated = key in request.removed or (key in by_key and not by_key[key].receipt)
+            may_be_dropped = not request.keeps_context and self._is_stale(receipt)
+            if is_outdated or may_be_dropped:
+                continue
+            path, fingerprints = receipt.path, receipt.fingerprints.split()
+            if not path and receipt.whole and key in by_key and key in request.bodies:
+                path, fingerprints = by_key[key].rule.path, request.bodies[key].fingerprints
+            sources.append(Source(key, path, set(fingerprints), governed.get(key, set())))
+        return sources
+
+
+def _changed_copies(pending: PendingRule) -> Sequence[PendingRule]:
+    """Return an entry for each other copy of a rule that has changed since the agent got the rule."""
+    if not pending.receipt or pending.receipt.other_copies is None:
+        return []
+    changed = []
+    for copy in pending.match.copies:
+        content_id, _, fingerprints = pending.receipt.other_copies.get(copy.path, "").partition(" ")
+        if copy.content_id not in (content_id, pending.rule.content_id):
+            changed.append(pending.replace(match=pending.match.replace(rule=copy), baseline=set(fingerprints.split())))
+    return changed

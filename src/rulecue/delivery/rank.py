@@ -1,0 +1,112 @@
+"""Scores the sections of a file's rules by the words that they share with a change."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+
+from rulecue.core.records import Record
+from rulecue.rules import words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence, Set
+
+    from rulecue.rules.body import Section
+    from rulecue.rules.matches import Hit
+
+# What the best match with the text written, with the file's contents and with its path each add to a score. These and
+# the constants below were tuned against `benchmarks/choosing`.
+_WRITTEN, _CONTENTS, _PATH = 1.0, 0.75, 0.5
+# What a section gains by naming the file alone, and by naming it with a folder.
+_NAMES_FILE, _NAMES_PATH = 0.1, 0.25
+# The share of its rule's best score that each section gains, since a rule's sections tend to be about the same thing.
+_SAME_RULE = 0.2
+# A score grows by this share for each literal folder in the pattern of the section's rule, up to three.
+_NARROWER = 0.05
+_WORDS_SHOWN = 5
+
+
+class ChangeWords(Record):
+    """What is known about the change to one file."""
+
+    path: str
+    # The words of the text that the call writes, and those of the file as it is.
+    written: Set[str]
+    contents: Set[str]
+
+
+class RankedSection(Record):
+    hit: Hit
+    section: Section
+    score: float
+    # The part of the score that comes from the text written.
+    written_score: float
+
+
+class Ranking:
+    """The sections of some rules for one change, the best first."""
+
+    def __init__(self, sections: Mapping[Hit, Sequence[Section]], change: ChangeWords) -> None:
+        self._names = words.names_of(change.path)
+        path_words = words.words_in(change.path).union(self._names)
+        self._queries = [(change.written, _WRITTEN), (change.contents, _CONTENTS), (path_words, _PATH)]
+        candidates = [(hit, section) for hit, own in sections.items() for section in own]
+        all_words = set().union(*(query for query, _ in self._queries))
+        shared = [section.words.keys() & all_words for _, section in candidates]
+        holders: Counter[str] = Counter()
+        for each in shared:
+            holders.update(each)
+        self._rarity = {word: _rarity(count, len(candidates)) for word, count in holders.items()}
+
+        # A match counts as a share of the best, unless even the best is worth less than one rare word.
+        least = _rarity(1, len(candidates)) * words.ONCE
+        columns = []
+        for query, weight in self._queries:
+            matches = [self._match(section, own & query) for (_, section), own in zip(candidates, shared, strict=True)]
+            best = max([least, *matches])
+            columns.append([weight * match / best for match in matches])
+        ranked = [
+            RankedSection(hit, section, written + contents + path + self._naming_bonus(section), written)
+            for (hit, section), written, contents, path in zip(candidates, *columns, strict=True)
+        ]
+        self.sections = sorted(_with_rule_bonus(ranked), key=lambda each: -each.score)
+
+    def _match(self, section: Section, shared: Set[str]) -> float:
+        rarity, weights = self._rarity, section.words
+        return sum([rarity[word] * weights[word] for word in shared])
+
+    def _naming_bonus(self, section: Section) -> float:
+        if any(name in section.words for name in self._names[:-1]):
+            return _NAMES_PATH
+        return _NAMES_FILE if self._names and self._names[-1] in section.words else 0
+
+    def best_words(self, section: Section) -> list[str]:
+        """Return the words that added most to a section's score, for a person who asks why it was chosen."""
+        worth: dict[str, float] = {}
+        for query, weight in self._queries:
+            for word in section.words.keys() & query:
+                worth[word] = worth.get(word, 0) + weight * self._rarity[word] * section.words[word]
+        names = [name for name in self._names if name in section.words]
+        return list(dict.fromkeys([*names[:1], *sorted(worth, key=lambda word: (-worth[word], word))]))[:_WORDS_SHOWN]
+
+
+def literal_folders(hit: Hit) -> int:
+    """Return how many segments of the pattern that matched have no wildcard."""
+    _, minus_literal_segments, _, _ = hit.rank
+    return -minus_literal_segments
+
+
+def _with_rule_bonus(ranked: Sequence[RankedSection]) -> Iterator[RankedSection]:
+    """Raise each section that shares any word by what is known of its rule: its best section, and its pattern."""
+    best_in_rule: dict[Hit, float] = {}
+    for each in ranked:
+        best_in_rule[each.hit] = max(each.score, best_in_rule.get(each.hit, 0))
+    for each in ranked:
+        score = each.score + _SAME_RULE * best_in_rule[each.hit] if each.score else 0
+        yield each.replace(score=score * (1 + _NARROWER * min(literal_folders(each.hit), 3)))
+
+
+def _rarity(holders: int, sections: int) -> float:
+    """Return BM25's inverse document frequency for a word that `holders` of the sections have."""
+    return math.log(1 + (sections - holders + 0.5) / (holders + 0.5)) if sections else 1

@@ -1,0 +1,83 @@
+"""Splits text into the words by which sections are ranked, the same way for a rule and for a change."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+from itertools import chain
+
+# The weight that `weigh` gives a word that occurs once in a section of the usual length.
+ONCE = 100
+
+# BM25's two constants: how soon a repeated word stops counting, and how much a long section is marked down. The usual
+# length is fixed, and not the mean of the project, so that each file can be weighed once and by itself.
+_SATURATION, _LENGTH_PENALTY, _USUAL_WORDS = 1.2, 0.9, 400
+
+# Anything longer is data, such as an encoded image, and no name.
+_LONGEST_TOKEN = 200
+_CHINESE_OR_JAPANESE = "\u3040-\u30ff\u3400-\u9fff"
+
+
+def words_in(text: str) -> set[str]:
+    """Return the distinct words of a text."""
+    return {word for token in set(_tokens(text)) for word in _words_of(token)}
+
+
+def weigh(text: str) -> dict[str, int]:
+    """Return how much each word counts in a section. Repeats add less and less, and a long section counts less."""
+    counts = Counter(chain.from_iterable(map(_words_of, _tokens(text))))
+    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * counts.total() / _USUAL_WORDS)
+    weights = {count: round(ONCE * count * (_SATURATION + 1) / (count + damping)) for count in set(counts.values())}
+    return {word: weights[count] for word, count in counts.items()}
+
+
+def names_of(path: str) -> list[str]:
+    """Return the words by which a section can name a file: its path and each ending of it, the longest first."""
+    names = unicodedata.normalize("NFKC", path).split("/")
+    return [_file_word(token) for start in range(len(names)) for token in _tokens("/".join(names[start:]))[-1:]]
+
+
+def _tokens(text: str) -> list[str]:
+    """Return the names and paths in a text. Chinese has no spaces, so a change of script ends a token too."""
+    if text.isascii():
+        return re.findall(r"[\w./-]+", text, re.ASCII)
+    text = unicodedata.normalize("NFKC", text)
+    return re.findall(r"[\w./-]+", re.sub(f"[{_CHINESE_OR_JAPANESE}]+", r" \g<0> ", text))
+
+
+def _file_word(token: str) -> str:
+    return token.strip("./-").lower()
+
+
+@lru_cache(maxsize=1 << 16)
+def _words_of(token: str) -> list[str]:
+    if "\u3040" <= token[0] <= "\u9fff":
+        return [token[start : start + 2] for start in range(len(token) - 1)]
+    if len(token) > _LONGEST_TOKEN:
+        return []
+    words = []
+    names = [name for name in token.replace("/", ".").replace("-", ".").split(".") if name]
+    for name in names:
+        parts = [_singular(part.lower()) for part in _parts_of(name)]
+        words += [part for part in parts if len(part) > 1 and not part.isdigit()]
+        if len(parts) > 1:
+            # Joined without underscores, so that `page_size` in a rule meets `pageSize` in the code.
+            words.append("".join(parts))
+    if len(names) > 1 and "." in token.strip("."):
+        words.append(_file_word(token))
+    return words
+
+
+def _parts_of(name: str) -> list[str]:
+    """Split an identifier at underscores, digits and changes of case."""
+    if name.isalpha() and (name[1:].islower() or not name.isascii()):
+        return [name]
+    return re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", name)
+
+
+def _singular(word: str) -> str:
+    if len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
+        return word[:-1]
+    return word

@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE agents (agent TEXT PRIMARY KEY, memory TEXT, draft TEXT);
+INSERT INTO "agents" VALUES('','{"epoch": "", "reply": "", "prompt": "", "resets": 1, "streaks": {}, "receipts": {}, "retries": [], "excused": {}, "displaced": [], "held": {}, "strikes": {}, "answered": [], "waiting": [], "replaced": {}, "stopped": [], "findings": []}',NULL);
+CREATE TABLE conversation (host TEXT, id TEXT, root BLOB);
+INSERT INTO "conversation" VALUES('copilot','compacted',X'2F70726F6A656374');
+CREATE TABLE log (sequence INTEGER PRIMARY KEY, at REAL, agent TEXT, entry TEXT);
+INSERT INTO "log" VALUES(1,1700000000.0,'','{"kind": "body", "rule": ".trellis/spec/api.md", "sha256": "b4b8c5273a39", "file": "src/a.ts", "chars": 106, "whole": true}');
+INSERT INTO "log" VALUES(2,1700000000.0,'','{"kind": "reset"}');
+COMMIT;
+PRAGMA user_version = 1;

@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE agents (agent TEXT PRIMARY KEY, memory TEXT, draft TEXT);
+INSERT INTO "agents" VALUES('','{"epoch": "", "reply": "", "prompt": "", "resets": 0, "streaks": {"c275d90805694c50": 1}, "receipts": {"/project/.trellis/spec/api.md": {"sha": "b4b8c5273a39", "digest": "9c81d6d26275227e8b2ce285", "gist": "9c81d6d26275227e8b2ce285", "at": 1700000000.0, "seen": false, "whole": true, "spans": [], "pages": 1.0, "calls": ["call-6"], "path": ".trellis/spec/api.md", "fingerprints": "9a55e0b93d6b", "borrowed": "", "copies": {}, "as_seen": null}}, "retries": [], "excused": {}, "displaced": [], "held": {"/project/src/a.ts": ["9c81d6d26275227e8b2ce285"]}, "strikes": {"c0cdee60b31c94e7": 1}, "answered": ["f83613cbce78ec72"], "waiting": [], "replaced": {}, "stopped": [], "findings": []}',NULL);
+CREATE TABLE conversation (host TEXT, id TEXT, root BLOB);
+INSERT INTO "conversation" VALUES('codex','held',X'2F70726F6A656374');
+CREATE TABLE log (sequence INTEGER PRIMARY KEY, at REAL, agent TEXT, entry TEXT);
+INSERT INTO "log" VALUES(1,1700000000.0,'','{"kind": "hold", "files": ["src/a.ts"], "rules": [".trellis/spec/api.md"], "chars": 165}');
+INSERT INTO "log" VALUES(2,1700000000.0,'','{"kind": "body", "rule": ".trellis/spec/api.md", "sha256": "b4b8c5273a39", "file": "src/a.ts", "chars": 106, "whole": true}');
+COMMIT;
+PRAGMA user_version = 1;

@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE agents (agent TEXT PRIMARY KEY, memory TEXT, draft TEXT);
+INSERT INTO "agents" VALUES('','{"epoch": "", "reply": "", "prompt": "", "resets": 0, "streaks": {"281b06df4f07853f": 1}, "receipts": {"/project/tight/.trellis/spec/wide.md": {"sha": "eff58605b19a", "digest": "854171f951f053d8678daf0f", "gist": "c8c5d0afa9154f9e5e86ff18", "at": 1700000000.0, "seen": false, "whole": true, "spans": [], "pages": 1.0, "calls": ["first"], "path": "tight/.trellis/spec/wide.md", "fingerprints": "d50bf3cadf57 d50bf3cadf571 d50bf3cadf572 d50bf3cadf573 d50bf3cadf574 d50bf3cadf575 d50bf3cadf576 d50bf3cadf577 d50bf3cadf578 d50bf3cadf579 d50bf3cadf5710 d50bf3cadf5711 d50bf3cadf5712 d50bf3cadf5713", "borrowed": "", "copies": {}, "as_seen": null}}, "retries": [], "excused": {}, "displaced": [], "held": {"/project/tight/x.ts": ["c8c5d0afa9154f9e5e86ff18"]}, "strikes": {"3d9cf91bc312126d": 1}, "answered": ["c762513f31eaa547"], "waiting": ["/project/tight/x.ts"], "replaced": {"first": {"/project/tight/.trellis/spec/wide.md": null}}, "stopped": [], "findings": []}',NULL);
+CREATE TABLE conversation (host TEXT, id TEXT, root BLOB);
+INSERT INTO "conversation" VALUES('claude','replaced',X'2F70726F6A656374');
+CREATE TABLE log (sequence INTEGER PRIMARY KEY, at REAL, agent TEXT, entry TEXT);
+INSERT INTO "log" VALUES(1,1700000000.0,'','{"kind": "hold", "files": ["tight/x.ts"], "rules": ["tight/.trellis/spec/wide.md"], "chars": 172}');
+INSERT INTO "log" VALUES(2,1700000000.0,'','{"kind": "body", "rule": "tight/.trellis/spec/wide.md", "sha256": "eff58605b19a", "file": "tight/x.ts", "chars": 12116, "whole": true}');
+COMMIT;
+PRAGMA user_version = 1;

@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE agents (agent TEXT PRIMARY KEY, memory TEXT, draft TEXT);
+INSERT INTO "agents" VALUES('','{"epoch": "", "reply": "", "prompt": "", "resets": 0, "streaks": {}, "receipts": {"/project/.trellis/spec/a.md": {"sha": "1ac3b5e9124c", "digest": "ef49f7b1e326bf78cd5e0a0d", "gist": "1edecc408aa2b859a2ad2041", "at": 1700000000.0, "seen": false, "whole": true, "spans": [], "pages": 1.0, "calls": ["first"], "path": ".trellis/spec/a.md", "fingerprints": "5d37eae37178 5d37eae371781 5d37eae371782 5d37eae371783 5d37eae371784 5d37eae371785 5d37eae371786 5d37eae371787 5d37eae371788 5d37eae371789", "borrowed": "", "copies": {}, "as_seen": null}}, "retries": [], "excused": {}, "displaced": [], "held": {}, "strikes": {}, "answered": ["fb511099a5b8b5bc"], "waiting": ["/project/big/x.ts"], "replaced": {}, "stopped": [], "findings": []}',NULL);
+CREATE TABLE conversation (host TEXT, id TEXT, root BLOB);
+INSERT INTO "conversation" VALUES('claude','waiting',X'2F70726F6A656374');
+CREATE TABLE log (sequence INTEGER PRIMARY KEY, at REAL, agent TEXT, entry TEXT);
+INSERT INTO "log" VALUES(1,1700000000.0,'','{"kind": "body", "rule": ".trellis/spec/a.md", "sha256": "1ac3b5e9124c", "file": "big/x.ts", "chars": 8894, "whole": true}');
+INSERT INTO "log" VALUES(2,1700000000.0,'','{"kind": "index", "rules": [".trellis/spec/b.md", ".trellis/spec/c.md", ".trellis/spec/d.md", ".trellis/spec/e.md"], "chars": 167}');
+COMMIT;
+PRAGMA user_version = 1;
