@@ -26,10 +26,6 @@ def main() -> int:
 def _run_hook(arguments: list[str]) -> None:
     """The imports are inside the guard, since a half-finished upgrade must not block the host either."""
     try:
-        from rulecue.system import importer
-
-        importer.install()
-
         from rulecue.hook import process
 
         process.main(arguments)

@@ -15,23 +15,27 @@ else:
         return lambda decorated: decorated
 
 
-_set = object.__setattr__
-
-
 @dataclass_transform(frozen_default=True)
 class Record:
-    """Fields are declared as in a dataclass. Records compare by identity, so they are cheap keys."""
+    """A frozen record, with fields declared as in a dataclass. Records compare by identity, so they are cheap keys."""
 
     _fields: ClassVar[tuple[str, ...]] = ()
+    _known: ClassVar[frozenset[str]] = frozenset()
+    _required: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls) -> None:
         cls._fields = (*cls._fields, *cls.__annotations__)
+        cls._known = frozenset(cls._fields)
+        cls._required = frozenset(name for name in cls._fields if not hasattr(cls, name))
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        for name, value in zip(self._fields, values):  # noqa: B905 - the rest are named, or have defaults
-            named[name] = value
-        # Fields are read twice as fast from a dictionary that was given than from one that was filled in place.
-        _set(self, "__dict__", named)
+        fields = dict(zip(self._fields, values, strict=False), **named)
+        if len(fields) != len(values) + len(named):
+            raise TypeError(f"{type(self).__name__} was given too many values, or one field twice")
+        if (named or len(values) < len(self._fields)) and not self._required <= fields.keys() <= self._known:
+            wrong = (self._required - fields.keys()) | (fields.keys() - self._known)
+            raise TypeError(f"{type(self).__name__} has missing or unknown fields: {', '.join(sorted(wrong))}")
+        object.__setattr__(self, "__dict__", fields)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is frozen")
@@ -41,10 +45,9 @@ class Record:
         return f"{type(self).__name__}({fields})"
 
     def replace(self, **changes: Any) -> Self:
-        changed = object.__new__(type(self))
-        _set(changed, "__dict__", self.__dict__ | changes)
-        return changed
+        """Return a copy with some fields changed."""
+        return type(self)(**(self.__dict__ | changes))
 
     def as_tuple(self) -> tuple[Any, ...]:
-        """For the caches, which are only read by the code that wrote them. Lasting formats name their keys."""
+        """Return the values in order, for caches that only the same code reads. Lasting formats name their keys."""
         return tuple([getattr(self, name) for name in self._fields])

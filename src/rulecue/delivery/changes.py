@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from rulecue.delivery.history import Chosen, Receipt
     from rulecue.delivery.open_findings import OpenFinding
+    from rulecue.delivery.receipts import Chosen, Receipt
 
 
 class Change(Record):

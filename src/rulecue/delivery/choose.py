@@ -10,8 +10,9 @@ from __future__ import annotations
 from rulecue.core.records import Record
 from rulecue.core.settings import UNLIMITED
 from rulecue.delivery import changes, excerpt, wording
-from rulecue.delivery.history import READ_FOR, RETRY, UNOPENED, WRITTEN_FOR, Chosen, TextRange
+from rulecue.delivery.history import RETRY
 from rulecue.delivery.pending import PendingRules, rule_limit
+from rulecue.delivery.receipts import READ_FOR, UNOPENED, WRITTEN_FOR, Chosen, TextRange
 from rulecue.delivery.request import Decision
 from rulecue.rules.body import FEATURE, MAY_STATE_RULES, SHORT_SECTION, STATES_RULES
 

@@ -8,8 +8,8 @@ from bisect import bisect_left, bisect_right
 from rulecue.core.records import Record
 from rulecue.core.text import units
 from rulecue.delivery import wording
-from rulecue.delivery.history import TextRange
 from rulecue.delivery.pending import USEFUL_CHARS
+from rulecue.delivery.receipts import TextRange
 from rulecue.delivery.sources import Overlap
 from rulecue.rules.body import CODE, DIVIDER, ITEM, PARAGRAPH, ROW, fingerprints_of
 from rulecue.rules.globs import best_match, fold

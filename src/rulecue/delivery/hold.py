@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from typing import TypeAlias
 
     from rulecue.checks.model import Finding
-    from rulecue.delivery.history import History, Receipt
+    from rulecue.delivery.history import History
     from rulecue.delivery.pending import PendingRule, PendingRules
+    from rulecue.delivery.receipts import Receipt
     from rulecue.delivery.request import Request
     from rulecue.rules.matches import Hit
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from rulecue.core.records import Record
-from rulecue.delivery.history import Chosen
+from rulecue.delivery.receipts import Chosen
 from rulecue.delivery.sources import Source
 
 TYPE_CHECKING = False
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence, Set
 
     from rulecue.core.settings import Settings
-    from rulecue.delivery.history import History, Receipt
+    from rulecue.delivery.history import History
+    from rulecue.delivery.receipts import Receipt
     from rulecue.delivery.request import Request
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule

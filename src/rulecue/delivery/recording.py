@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulecue.core.text import units
 from rulecue.delivery import changes, wording
 from rulecue.delivery.excerpt import TICKET
-from rulecue.delivery.history import Receipt
+from rulecue.delivery.receipts import Receipt
 from rulecue.delivery.request import Decision
 
 TYPE_CHECKING = False

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from rulecue.core.events import Event
-    from rulecue.delivery.history import History, Receipt
+    from rulecue.delivery.history import History
+    from rulecue.delivery.receipts import Receipt
     from rulecue.delivery.request import Request
     from rulecue.hook.lookup import Lookup
     from rulecue.rules.body import Body, Piece

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import json
 
-from rulecue.delivery.history import AgentState, Chosen, ContextState, History, Receipt, ReplyState, TextRange
+from rulecue.delivery.history import AgentState, ContextState, History, ReplyState
 from rulecue.delivery.open_findings import CheckState, OpenFinding
+from rulecue.delivery.receipts import Chosen, Receipt, TextRange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
-import sys
+import sqlite3
 
-from rulecue.core import quick_json
 from rulecue.core.records import Record
 from rulecue.hook import codec
 from rulecue.system import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import sqlite3
     from collections.abc import Sequence
     from typing import Protocol
 
@@ -32,10 +31,6 @@ if TYPE_CHECKING:
         def confirm(self) -> None: ...
         def reset_others(self) -> None: ...
         def close(self) -> None: ...
-
-else:
-    # The package adds only date adapters to its C module, and they take 2 ms to import.
-    sqlite3 = sys.modules.get("sqlite3") or __import__("_sqlite3")
 
 
 VERSION = 1
@@ -134,7 +129,7 @@ class DiskLedger:
             self._fail(error)
 
     def prepare(self, entries: Sequence[Entry], now: float) -> None:
-        self._entries = [(now, self._agent, quick_json.dumps(entry)) for entry in entries]
+        self._entries = [(now, self._agent, json.dumps(entry)) for entry in entries]
         self._draft = codec.encode(self.history)
         if self._draft == self._stored and not entries:
             self._draft = ""

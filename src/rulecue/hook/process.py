@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import _thread
 import gc
+import json
 import os
 import sys
+import threading
 
 from rulecue import hosts
-from rulecue.core import HOST_NAMES, quick_json
+from rulecue.core import HOST_NAMES
 from rulecue.hook import pipeline, served
 from rulecue.hook.storage import Storage
 from rulecue.hosts.payloads import string
@@ -74,16 +75,15 @@ def _answer_lines(host: Host) -> None:
         while rest and not rest.endswith(b"\n"):
             rest = sys.stdin.buffer.readline(1 << 20)
         _answer(host, line, in_lines=True)
-        finished.release()
+        finished.set()
 
 
-def _start_deadline(last_words: str) -> _thread.LockType:
-    """End the process unless the lock is released in time. What was not confirmed in the ledger stays owed."""
-    finished = _thread.allocate_lock()
-    finished.acquire()
+def _start_deadline(last_words: str) -> threading.Event:
+    """End the process unless the returned event is set in time. What was not confirmed in the ledger stays owed."""
+    finished = threading.Event()
 
     def watch() -> None:
-        if not finished.acquire(timeout=DEADLINE_SECONDS):
+        if not finished.wait(DEADLINE_SECONDS):
             try:
                 Storage().report_failure(TimeoutError(0, f"an event took over {DEADLINE_SECONDS} s"))
                 if last_words and not _Output.started:
@@ -92,7 +92,7 @@ def _start_deadline(last_words: str) -> _thread.LockType:
                 os._exit(0)
 
     try:
-        _thread.start_new_thread(watch, ())
+        threading.Thread(target=watch, daemon=True).start()
     except RuntimeError:
         # No thread is to be had under a tight process limit. The host's own timeout remains.
         pass
@@ -134,7 +134,7 @@ def _answer(host: Host, data: bytes, *, in_lines: bool) -> None:
             # Cursor also runs Claude Code's line, and gives the payload to that line's last command, which is not ours.
             _Output.write(host.silence)
             return
-        payload = quick_json.loads(data.decode("utf-8", "surrogateescape").lstrip("\ufeff"))
+        payload = json.loads(data.decode("utf-8", "surrogateescape").lstrip("\ufeff"))
         # Lines come from our own plugin or server, which knows its host.
         if host.sender and not in_lines:
             host = hosts.get(host.sender(payload))
@@ -143,9 +143,9 @@ def _answer(host: Host, data: bytes, *, in_lines: bool) -> None:
         def send(answer: Answer) -> None:
             output = debug.step("output", host.write(payload, answer))
             # ASCII only: hosts decode their hooks' output in chunks, and in whatever the locale says.
-            text = quick_json.dumps(output) if output or in_lines else host.silence
+            text = json.dumps(output) if output or in_lines else host.silence
             if answer.notice and host.notice_line and not in_lines:
-                text = f"{quick_json.dumps(host.notice_line(answer.notice))}\n{text or '{}'}"
+                text = f"{json.dumps(host.notice_line(answer.notice))}\n{text or '{}'}"
             _Output.write(text)
 
         stands_aside = off_switches() or (not in_lines and served.is_taken(host.name, payload))

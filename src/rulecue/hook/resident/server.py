@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import json
 import queue
 import signal
 import sys
@@ -15,7 +16,6 @@ import threading
 import time
 
 from rulecue import __version__
-from rulecue.core import quick_json
 from rulecue.hook import served
 from rulecue.hook.resident import presence
 from rulecue.hook.resident.worker import Worker
@@ -58,7 +58,7 @@ def serve(host: str) -> None:
             if not line:
                 return
             if line.strip() and (response := server.respond(line, arrived)):
-                sys.stdout.buffer.write(f"{quick_json.dumps({'jsonrpc': '2.0', **response})}\n".encode())
+                sys.stdout.buffer.write(f"{json.dumps({'jsonrpc': '2.0', **response})}\n".encode())
                 sys.stdout.buffer.flush()
 
 
@@ -81,7 +81,7 @@ class _Server:
     def respond(self, line: bytes, arrived: float) -> Json | None:
         """None for a notification."""
         try:
-            request = quick_json.loads(line.decode("utf-8", "surrogateescape"))
+            request = json.loads(line.decode("utf-8", "surrogateescape"))
         except (ValueError, RecursionError):
             request = None
         if not isinstance(request, dict):
@@ -121,7 +121,7 @@ class _Server:
                 raise TimeoutError(0, f"an event waited over {_PATIENCE_SECONDS} s for its turn")
             payload = resident.payload_of(self._host, call["arguments"], call.get("_meta"))
             self._take(payload)
-            return self._worker.ask(quick_json.dumps(payload), seconds_left)
+            return self._worker.ask(json.dumps(payload), seconds_left)
         except Exception as error:
             error_log.add(error)
             return "{}"
