@@ -9,20 +9,17 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
 
-import yaml
-
 from rulecue.commands.replay.playing import FileEdit
-from rulecue.install.config_section import SETTINGS
+from rulecue.install import config_section
 from rulecue.rules.library import Library
 
 _RULE_FILE = re.compile(
     r"(^|/)((AGENTS|CLAUDE|GEMINI)\.md$|\.(trellis|claude|cursor|github|windsurf|devin|kiro|cline\w*|agents)\b)"
 )
-_SPECS = ".trellis/spec/"
 
 
 @dataclass(frozen=True)
@@ -33,15 +30,6 @@ class Project:
     tracked: list[str]
     commits: list[list[FileEdit]]
     links: dict[str, str] = field(default_factory=dict)
-
-    def unscoped_specs(self) -> list[str]:
-        """Its Trellis specs that have no frontmatter, the longest first."""
-        specs = [path for path, text in self.rules.items() if path.startswith(_SPECS) and not text.startswith("---")]
-        return sorted(specs, key=lambda path: -len(self.rules[path]))
-
-    def with_only(self, specs: list[str]) -> Project:
-        """With these specs as its only rules, each for every file."""
-        return replace(self, rules={path: f'---\npaths: ["**"]\n---\n{self.rules[path]}' for path in specs}, links={})
 
 
 def of(name: str, data: dict) -> Project:
@@ -70,7 +58,7 @@ def _from_git(folder: str, commits: int = 200) -> dict:
 
 @contextlib.contextmanager
 def unpacked(project: Project) -> Iterator[Library]:
-    """Its rule files in a temporary repository, with a temporary home and the settings that `init` writes."""
+    """Write a project's rule files to a temporary repository, and read them with the settings that `init` writes."""
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / "project"
         for path in {*project.rules, *project.links}:
@@ -81,4 +69,4 @@ def unpacked(project: Project) -> Iterator[Library]:
                 (root / path).write_text(project.rules[path], encoding="utf-8")
         with mock.patch.dict(os.environ, {"HOME": scratch, "PATH": os.environ["PATH"]}, clear=True):
             subprocess.run(["git", "init", "-q", root], check=True)
-            yield Library([str(root)], overrides=yaml.safe_load(SETTINGS))
+            yield Library([str(root)], overrides=config_section.values())

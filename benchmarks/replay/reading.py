@@ -1,4 +1,4 @@
-"""Reads rules and answers as a measure must: with its own parser and its own ideas, not those of the code it tests."""
+"""Reads rules and answers with another parser than the hook's, so that a fault there cannot hide in a measure."""
 
 from __future__ import annotations
 
@@ -8,11 +8,6 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
-_RULE_HEADING = re.compile(
-    r"^\W*(do|dos|do's)\W*$|\b(don'?ts?|do not|forbidden|mandatory|common mistakes?|pitfalls?|anti-?patterns?)\b"
-    r"|禁止|常见错误",
-    re.IGNORECASE,
-)
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _PASSAGE = 200
 
@@ -25,16 +20,12 @@ class Section:
 
 
 def blocks(text: str) -> list[tuple[str, str]]:
-    """The path of each rule in an answer, and what stands between its tags."""
+    """Return the path of each rule in an answer, and what stands between its tags."""
     return re.findall(r'<spec-context [^>]*spec="([^"]*)"[^>]*>\n(.*?)\n</spec-context>', text, re.DOTALL)
 
 
-def of_rule(rule: str, text: str) -> str:
-    return "\n".join(inside for path, inside in blocks(text) if path == rule)
-
-
 def lines(text: str) -> set[str]:
-    """Fences, table rules and the like are too short to tell apart, and say nothing."""
+    """Return a text's distinct lines, less fences, table rules and others that are too short to tell apart."""
     return {line.strip() for line in text.split("\n") if len(re.sub(r"\W", "", line)) >= 8}
 
 
@@ -46,7 +37,7 @@ def lines_outside_code(text: str) -> set[str]:
 
 
 def passages(text: str) -> list[str]:
-    """The stretches between blank lines that are 200 characters or more, apart from their spacing."""
+    """Return the stretches between blank lines that are 200 characters or more, apart from their spacing."""
     stretches = (" ".join(stretch.split()) for stretch in re.split(r"\n\s*\n", text))
     return [stretch for stretch in stretches if len(stretch) >= _PASSAGE]
 
@@ -67,14 +58,8 @@ def sections(body: str) -> list[Section]:
 
 
 @functools.cache
-def rule_section_lines(body: str) -> frozenset[str]:
-    stating = [section for section in sections(body) if section.level > 1 and _RULE_HEADING.search(section.title)]
-    return frozenset(line for section in stating for line in lines(section.text))
-
-
-@functools.cache
 def _lead_ins(body: str) -> dict[str, str]:
-    """For each list item that stands once in the rule, the line that leads into its list with a colon."""
+    """Return, for each list item that is in the rule once, the line that leads into its list with a colon."""
     all_lines = [line.strip() for line in body.split("\n")]
     found: dict[str, str] = {}
     tokens = MarkdownIt().parse(body)
@@ -93,6 +78,6 @@ def items_without_lead_in(body: str, sent: str) -> int:
 
 
 def are_copies(one: str, other: str) -> bool:
-    """Whether most lines of the shorter text are in the longer."""
+    """Return whether most lines of the shorter text are in the longer."""
     shorter, longer = sorted((lines(one), lines(other)), key=len)
     return len(shorter) >= 3 and len(shorter & longer) > len(shorter) / 2
