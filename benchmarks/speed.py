@@ -58,7 +58,10 @@ def named(patterns: list[str]) -> set[str]:
 
 def choose_rows(arguments: argparse.Namespace) -> list[Row]:
     names = named(arguments.rows or ["*"]) - named(arguments.skip)
-    names |= {row.above for row in ROWS if row.name in names}
+    # A row is compared with an earlier one, which may itself be compared with another.
+    for row in reversed(ROWS):
+        if row.name in names:
+            names.add(row.above)
     names |= {"git-status" for row in ROWS if row.name in names and row.most_statuses}
     return [row for row in ROWS if row.name in names]
 

@@ -6,19 +6,9 @@ import sys
 from pathlib import Path
 
 from benchmarks.replay import measures, projects
+from tests.commands.samples import TOPICS
 
 SPEC = ".trellis/spec/backend/contracts.md"
-TOPICS = """\
-# Contracts
-
-## Refunds
-
-Call `issue_partial_refund` once for each ledger entry.
-
-## Thumbnails
-
-Scale with `resize_to_bounding_box`, and never enlarge a picture.
-"""
 
 
 def test_the_replay_counts_rules_that_came_whole_before_the_write(repo):
@@ -43,7 +33,7 @@ def test_choosing_finds_the_topic_of_a_commit_and_tells_what_a_task_missed(repo,
     repo.write(SPEC, TOPICS.replace("entry.", "entry.\nA refund keeps its currency."))
     repo.write("app/pay.py", "def pay():\n    issue_partial_refund(ledger_entry)\n")
     repo.commit()
-    rules = [{"spec": SPEC, "line": 10}, {"spec": ".trellis/spec/backend/off.md", "line": 4}]
+    rules = [{"spec": SPEC, "line": 8}, {"spec": ".trellis/spec/backend/off.md", "line": 4}]
     steps = [{"write": "app/thumbnails.py", "new": True, "words": "resize_to_bounding_box picture"}]
     head = repo.git("rev-parse", "HEAD").decode().strip()
     task = {"id": "small", "source": "us/shop", "commit": head, "rules": rules, "conversations": [steps]}

@@ -58,6 +58,12 @@ def rulecue(name: str, path: Path) -> Program:
     return Program(name, lambda host: [str(path), "hook", host])
 
 
+def total(samples: Sequence[Sample]) -> Sample:
+    """Return the last of several samples, with the times of them all."""
+    cpu_seconds = sum(sample.cpu_seconds or 0 for sample in samples)
+    return Sample(samples[-1].output, sum(sample.seconds for sample in samples), cpu_seconds, samples[-1].megabytes)
+
+
 def _cpu_of_children() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime

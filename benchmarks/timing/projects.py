@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import random
 import subprocess
 from pathlib import Path
 
@@ -78,6 +79,32 @@ def overlapping_specs(root: Path) -> None:
     for number in range(4):
         write(root / f".trellis/spec/rule{number}.md", f"---\npaths: src/**\n---\n{_sections(number, 1000)}")
     write(root / ".trellis/config.yaml", LARGEST_SECTION)
+
+
+def prose(chance: random.Random, lines: int) -> str:
+    """Make up list items from 20,000 words, of which a few are common and most are rare, as in real text."""
+    numbers = [[int(20_000 ** chance.random()) for _ in range(12)] for _ in range(lines)]
+    return "".join(f"- {' '.join(map(_word, line))}.\n" for line in numbers)
+
+
+def _word(number: int) -> str:
+    return "wo" + str(number).translate(str.maketrans("0123456789", "abcdefghik"))
+
+
+def topic_identifier(spec: int, topic: int) -> str:
+    return f"handle_{_word(100_000 + spec * 100 + topic)}_request"
+
+
+def searched_specs(root: Path, characters: int) -> None:
+    """Write specs of about 40,000 characters with no `paths`, in four layers, up to this many characters in all."""
+    chance = random.Random(1)
+    for spec in range(characters // 40_000):
+        topics = (
+            f"## Topic {topic} of spec {spec}\n\nCall `{topic_identifier(spec, topic)}`.\n\n{prose(chance, 30)}\n"
+            for topic in range(19)
+        )
+        write(root / f".trellis/spec/layer{spec % 4}/spec{spec}.md", "".join(topics))
+    write(root / ".trellis/config.yaml", f"{LARGEST_SECTION}  search: [.trellis/spec/]\n")
 
 
 def packages(root: Path) -> None:

@@ -43,6 +43,9 @@ def _targets(ours: Series, results: Results) -> dict[str, bool]:
         base, status = results[row.above][0], results["git-status"][0]
         is_met = not base.failure and ours.starts <= base.starts + row.most_statuses * status.starts
         targets[f"{row.above} + {row.most_statuses} × git-status"] = is_met
+    if row.most_times:
+        base = results[row.above][0]
+        targets[f"{row.most_times} × {row.above}"] = not base.failure and ours.starts <= row.most_times * base.starts
     if row.most_seconds:
         targets[f"{row.most_seconds} s"] = ours.seconds <= row.most_seconds
     if row.most_megabytes:

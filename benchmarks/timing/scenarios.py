@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import itertools
 import json
+import random
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.timing import programs
+from benchmarks.timing import programs, projects
 from benchmarks.timing.programs import Json, Program, Sample
 
 Samples = Iterator[Sample]
@@ -95,19 +96,27 @@ def delivery(bench: Bench) -> Samples:
         yield bench.send("claude", bench.read(GOVERNED)).having(ITS_RULE)
 
 
-def delivery_after_another(bench: Bench) -> Samples:
-    """A very large index is checked whole only every few seconds, and a round may take longer than that."""
-    deliveries = delivery(bench)
-    for _ in deliveries:
-        yield next(deliveries)
+def _write_about_one_topic(bench: Bench) -> Sample:
+    """Start a conversation with a write that uses the identifier of one topic of the searched specs."""
+    content = f"{projects.topic_identifier(7, 3)}(order)\n{projects.prose(random.Random(0), 10)}"
+    payload = call("PreToolUse", "Write", {"file_path": str(bench.root / "src/new.py"), "content": content})
+    return bench.send("claude", payload)
 
 
-def delivery_after_a_prompt(bench: Bench) -> Samples:
-    """The event that checks such an index whole."""
-    deliveries = delivery(bench)
+def ranked_write(bench: Bench) -> Samples:
+    bench.build_index()
     while True:
-        bench.send("claude", {"hook_event_name": "UserPromptSubmit", "session_id": "one", "prompt": "Go on."})
-        yield next(deliveries)
+        yield _write_about_one_topic(bench).having(HELD, "Topic 3 of spec 7")
+
+
+def cold_ranked_write(bench: Bench) -> Samples:
+    """Time the first write, with the further tries that it takes while the index is still being built."""
+    while True:
+        bench.forget()
+        tries = [_write_about_one_topic(bench)]
+        while "<spec-context" not in tries[-1].having(HELD).output and len(tries) < 50:
+            tries.append(_write_about_one_topic(bench))
+        yield programs.total(tries).having("Topic 3 of spec 7")
 
 
 def delivery_among_conversations(bench: Bench) -> Samples:

@@ -55,3 +55,17 @@ def test_the_page_replaces_no_file_that_is_not_html(repo, tmp_path):
     for target in (repo.write("old.HTML"), tmp_path / "made-by-mktemp", tmp_path / "made-by-mktemp"):
         repo.run("coverage", "--html", target)
         assert target.read_text().startswith("<!doctype html>")
+
+
+@pytest.mark.parametrize(("limit", "state"), [(0, "governed"), (10_000, "overloaded")])
+def test_overloaded_means_that_preview_lists_chosen_sections_of_the_files_own_rules(repo, limit, state):
+    repo.config(hold=True, max_hold_chars=9000, max_spec_chars=0, max_whole_chars=limit, search=[".trellis/spec/"])
+    repo.rule("long", "src/db/**", f"## Never\n\nShare no connection.\n\n{LONG.replace('Forbidden', 'Background')}")
+    repo.write(".trellis/spec/users.md", "## Users\n\n`src/api/users.ts` lists them by name.")
+
+    states = {file["path"]: file["state"] for file in repo.json("coverage")["files"]}
+    rules = repo.json("preview", "src/db/pool.ts", "--host", "claude")["rules"]
+
+    assert (states["src/db/pool.ts"], states["src/api/users.ts"]) == (state, "governed")
+    assert any(rule["sections"] for rule in rules if not rule["searched"]) == (state == "overloaded")
+    assert "1 searched document" in repo.run("coverage").stdout

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.commands.samples import TOPICS
 from tests.support.agents import Agent
 from tests.support.repo import INIT_SETTINGS
 from tests.support.samples import LONG
@@ -65,3 +66,18 @@ def test_an_edit_that_cannot_be_read_is_named(repo):
     repo.write("latin.txt", "café".encode("latin-1"))
     assert "latin.txt: its encoding" in repo.run("preview", "src/a.ts", "--edit", "latin.txt", status=1).stderr
     assert "nowhere.txt" in repo.run("preview", "src/a.ts", "--edit", "nowhere.txt", status=1).stderr
+
+
+def test_preview_says_which_words_or_mark_chose_each_section(repo):
+    repo.config(**INIT_SETTINGS | {"search": [".trellis/spec/"]})
+    repo.write(".trellis/spec/pay/topics.md", f"## Secrets\n<!-- rulecue: first -->\nLog no key.\n\n{TOPICS}")
+    repo.write(".trellis/spec/web/colours.md", "## Palette\n\nPrefer muted shades.")
+    arguments = ("preview", "lib/new.py", "--text", "issue_partial_refund(entry)")
+
+    (rule,) = repo.json(*arguments)["rules"]
+
+    reasons = {section["title"]: section["why"] for section in rule["sections"]}
+    assert (rule["path"], rule["searched"]) == (".trellis/spec/pay/topics.md", True)
+    assert reasons.keys() == {"Secrets", "Refunds"}
+    assert "`first`" in reasons["Secrets"] and "refund" in reasons["Refunds"]
+    assert "  Refunds (lines 5-7, " in repo.run(*arguments).stdout

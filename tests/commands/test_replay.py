@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.commands.samples import TOPICS
 from tests.support.agents import Agent
 from tests.support.repo import Repo
 from tests.support.samples import LONG
@@ -125,3 +126,19 @@ def test_editing_a_rule_is_no_use_of_it(project):
     report = project.json("replay", "start..")
     assert (report["conversations"], report["folders_with_no_rule"]) == ([], [])
     assert ".trellis/spec/web.md" in report["never_used"]
+
+
+def test_sections_are_chosen_by_a_commits_own_hunks_and_the_most_expensive_are_named(repo):
+    repo.config(hold=True, max_hold_chars="auto", search=[".trellis/spec/"])
+    repo.write(".trellis/spec/topics.md", TOPICS)
+    file = repo.write("lib/jobs.py", "start()\n")
+    repo.commit()
+    repo.git("tag", "start")
+    for line in ("issue_partial_refund(one)", "issue_partial_refund(two)", "stop()"):
+        file.write_text(f"start()\n{line}\n")
+        repo.commit()
+
+    (section,) = repo.json("replay", "start..HEAD~")["sections"]
+
+    assert (section["title"], section["first_line"], section["deliveries"]) == ("Refunds", 1, 2)
+    assert ".trellis/spec/topics.md:1 Refunds" in repo.run("replay", "start..").stdout

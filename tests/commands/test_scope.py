@@ -217,3 +217,12 @@ def test_a_package_whose_folder_is_gone_is_found_anew_unless_it_is_only_not_chec
     repo.run("scope", "--write")
 
     assert ("server/**/*.go" in spec.read_text()) == is_scoped
+
+
+def test_a_features_spec_with_the_paths_of_a_whole_layer_is_pointed_out(repo):
+    for name in ("error-handling", "logging-guidelines", "refunds"):
+        repo.rule(f"backend/{name}", "server/**/*.go")
+    repo.rule("backend/pooling", "server/db/**")
+
+    assert repo.json("scope")["too_broad"] == [".trellis/spec/backend/refunds.md"]
+    assert "Remove those `paths`" in repo.run("scope").stdout

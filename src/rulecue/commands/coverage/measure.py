@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from rulecue import hosts
 from rulecue.commands.preview import touch_until_silent
+from rulecue.commands.preview.outcomes import CUT, NAMED, outcome_of
 from rulecue.core import HOST_NAMES
 from rulecue.core.settings import Settings
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
 from rulecue.hosts.registered import registered_hosts
-from rulecue.reports.fates import CUT, NAMED, fates
 from rulecue.reports.workspace import Workspace
 from rulecue.rules.globs import MATCH_ALL
 from rulecue.rules.matches import Match
@@ -81,9 +81,9 @@ def _load(workspace: Workspace, host: Host, file: str, matches: list[Match]) -> 
     """Write the file as `preview` does. Sizes alone cannot tell what comes whole, since repeated text is left out."""
     agent = Rehearsal(workspace.library, host)
     touch_until_silent(agent, file, is_write=True)
-    outcomes = fates(matches, agent.log)
-    cut = [fate.match.rule for fate in outcomes if fate.outcome == CUT]
-    named = [fate.match.rule for fate in outcomes if fate.outcome == NAMED]
+    outcomes = [outcome_of(match.rule, match.copies, agent.log) for match in matches]
+    cut = [each.rule for each in outcomes if each.outcome == CUT]
+    named = [each.rule for each in outcomes if each.outcome == NAMED]
     if not matches:
         state = NONE
     elif cut or named:

@@ -88,7 +88,10 @@ def _print_details(report: dict[str, Any], hosts: list[Host]) -> None:
         say((f"  Not counted: the text of {count(len(by_host), 'rule')} where the host loads it by itself.", "dim"))
     if sections := report["sections"][:_MOST_SHOWN]:
         say_heading(f"Most expensive sections{where}")
-        costs = [(each["chars"], each["deliveries"], f"{each['path']}: {each['title']}") for each in sections]
+        costs = [
+            (each["chars"], each["deliveries"], f"{each['path']}:{each['first_line']} {each['title']}")
+            for each in sections
+        ]
         say_table(("characters", "deliveries", "section"), costs)
     if report["findings"]:
         say_heading(f"{count(len(report['findings']), 'finding')} of checks")

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from rulecue.commands.preview.outcomes import chosen_sections
 from rulecue.commands.replay.commits import Commit, edits_of
 from rulecue.commands.replay.playing import DELETED, PlayedReply, play
 from rulecue.core.text import units
@@ -28,8 +29,8 @@ class _HostTotals:
         self.tally = Tally(workspace)
         self.conversations: list[dict[str, Any]] = []
         self.findings: list[dict[str, Any]] = []
-        # By the rule's path and the section's lines.
-        self.sections: dict[tuple[str, str], dict[str, Any]] = {}
+        # By the path of the file that has the section, and its first line.
+        self.sections: dict[tuple[str, int], dict[str, Any]] = {}
 
     def add(self, commit: Commit, replies: Sequence[PlayedReply], *, is_governed: bool) -> None:
         steps = [step for reply in replies for step in reply.steps]
@@ -46,12 +47,12 @@ class _HostTotals:
         for entry in log:
             if entry["kind"] == "finding":
                 self.findings.append({"commit": commit.hash, **finding_as_json(entry)})
-            for section in entry.get("sections", ()):
-                self._add_section(entry["rule"], section)
+        for section in chosen_sections(log):
+            self._add_section(section)
 
-    def _add_section(self, rule: str, section: dict[str, Any]) -> None:
-        first = {"path": rule, "title": section["title"], "lines": section["lines"], "deliveries": 0, "chars": 0}
-        total = self.sections.setdefault((rule, str(section["lines"])), first)
+    def _add_section(self, section: dict[str, Any]) -> None:
+        place = {key: section[key] for key in ("path", "title", "first_line", "last_line")}
+        total = self.sections.setdefault((place["path"], place["first_line"]), place | {"deliveries": 0, "chars": 0})
         total["deliveries"] += 1
         total["chars"] += section["chars"]
 

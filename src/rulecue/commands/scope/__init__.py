@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> int:
     for layer in found.layers:
         _print_layer(layer)
     _print_left_alone(found)
+    _print_too_broad(found)
     _print_summary(found, written=arguments.write)
     if any(each.is_in_doubt and not each.rule.is_searched for each in found.left_alone):
         say(("`search` does not cover these specs yet. `rulecue init` adds `search: [.trellis/spec/]`.", "yellow"))
@@ -76,6 +77,7 @@ def _as_json(found: Survey, *, written: bool) -> dict[str, object]:
             for each in found.left_alone
         ],
         "scoped": [rule.path for rule in found.scoped],
+        "too_broad": [rule.path for rule in found.too_broad],
     }
 
 
@@ -132,6 +134,15 @@ def _print_left_alone(found: Survey) -> None:
         for path in paths:
             say(f"  {path}")
     if by_reason:
+        say()
+
+
+def _print_too_broad(found: Survey) -> None:
+    if found.too_broad:
+        say(("Perhaps too broad", "bold"), ": each seems to be about one feature, but has a whole layer's `paths`")
+        for rule in found.too_broad:
+            say(f"  {rule.path}")
+        say("Remove those `paths`, and `search` finds the spec for any change that needs it.")
         say()
 
 

@@ -35,9 +35,14 @@ class Proposal:
     reason: str
 
 
+def is_general(stem: str) -> bool:
+    """Return whether a spec's file name, less its suffix, is that of general conventions and not of one feature."""
+    return all(_GENERAL_WORD.fullmatch(word) for word in words_of(stem))
+
+
 def propose(stem: str, text: str, layer: list[SourceFolder], tree: SourceTree) -> Proposal:
     """Return the patterns for the spec with this file name, less its suffix, and this text."""
-    if not all(_GENERAL_WORD.fullmatch(word) for word in words_of(stem)):
+    if not is_general(stem):
         return _for_feature(stem, text, layer, tree)
     if not layer:
         return Proposal([], "nothing shows plainly which source its layer is about")

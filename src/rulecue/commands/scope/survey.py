@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -56,6 +56,8 @@ class Survey:
     left_alone: list[LeftAlone] = field(default_factory=list)
     # The specs that have `paths` already.
     scoped: list[Rule] = field(default_factory=list)
+    # Those among them that are about one feature, and yet have the same patterns as other specs.
+    too_broad: list[Rule] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -67,6 +69,7 @@ def take(workspace: Workspace) -> Survey:
     """Survey the specs of the project and of each sub-project. Nothing is written."""
     all_specs = specs.trellis_specs(workspace)
     survey = Survey(scoped=[rule for rule in all_specs if rule.is_active])
+    survey.too_broad = _features_with_a_whole_layer(survey.scoped)
     # Several names may be links to one file, which must be changed once at most, and never if a host loads it.
     instructions = [path for path in workspace.files if name_of(path) in _INSTRUCTION_NAMES]
     first_names = {os.path.realpath(workspace.absolute(path)): path for path in instructions}
@@ -84,6 +87,14 @@ def take(workspace: Workspace) -> Survey:
         _ProjectSurvey(workspace, prefix, survey).add_layers(own_specs, wanted)
     survey.left_alone.sort(key=lambda each: each.rule.path)
     return survey
+
+
+def _features_with_a_whole_layer(scoped: list[Rule]) -> list[Rule]:
+    """Return the specs on one feature whose patterns two more specs share, which are then those of a whole layer."""
+    patterns = {rule: (rule.prefix, *(each.written for each in rule.patterns)) for rule in scoped if rule.patterns}
+    users = Counter(patterns.values())
+    shared = [rule for rule, written in patterns.items() if users[written] > 2]
+    return [rule for rule in shared if not proposals.is_general(PurePosixPath(rule.path).stem)]
 
 
 def _wrong_kind(rule: Rule) -> str | None:

@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from rulecue.commands.preview.outcomes import BY_HOST, CUT, NAMED, NOT_SENT, WHOLE, outcome_of
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.events import Answer
@@ -15,9 +16,8 @@ from rulecue.core.text import Unreadable, count, decode, units
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
 from rulecue.hosts.registered import named_or_usual
-from rulecue.reports.fates import BY_HOST, CUT, NAMED, NOT_SENT, WHOLE, fates
 from rulecue.reports.logged_findings import describe_finding, finding_as_json
-from rulecue.reports.terminal import say, say_json, say_table, say_text
+from rulecue.reports.terminal import say, say_heading, say_json, say_table, say_text
 from rulecue.reports.workspace import Workspace, warn_if_turned_off
 from rulecue.touches.writes.drafts import Drafts
 
@@ -71,6 +71,9 @@ def _report(workspace: Workspace, file: str, host: Host | None, text: str | None
         | {"denial": each.denial, "context": each.context}
         for each in answers
     ]
+    outcomes = [outcome_of(match.rule, match.copies, agent.log) for match in workspace.library.match([file])]
+    searched = [outcome_of(rule, (), agent.log) for rule in workspace.library.searched(file)]
+    outcomes += [each for each in searched if each.outcome != NOT_SENT]
     findings = {entry["id"]: entry for entry in agent.log if entry["kind"] == "finding"}
     return {
         "file": workspace.shown(file),
@@ -78,8 +81,15 @@ def _report(workspace: Workspace, file: str, host: Host | None, text: str | None
         "chars": sum(units(each.denial + each.context) for each in answers),
         "held": any(each.denial for each in answers),
         "rules": [
-            {"path": fate.match.rule.path, "outcome": fate.outcome, "chars": fate.match.rule.size, "sent": fate.chars}
-            for fate in fates(workspace.library.match([file]), agent.log)
+            {
+                "path": each.rule.path,
+                "outcome": each.outcome,
+                "chars": each.rule.size,
+                "sent": each.sent,
+                "searched": each.rule.is_searched,
+                "sections": each.sections,
+            }
+            for each in outcomes
         ],
         "findings": [finding_as_json(entry) for entry in findings.values()],
         "pages": pages,
@@ -124,9 +134,21 @@ def _print_summary(report: dict[str, Any], host: Host | None) -> None:
     say((report["file"], "bold"), f", {action}: {count(len(report['rules']), 'rule')}, {sizes}{held}")
     if rows := [(_OUTCOMES[rule["outcome"]], rule["sent"], rule["chars"], rule["path"]) for rule in report["rules"]]:
         say_table(("arrives", "sent", "length", "rule"), rows)
+    for rule in report["rules"]:
+        _print_sections(rule)
     for finding in report["findings"]:
         say((f"  {describe_finding(finding)}", "yellow"))
     say()
+
+
+def _print_sections(rule: dict[str, Any]) -> None:
+    if rule["sections"]:
+        say_heading(f"Chosen from {rule['path']}" + (", which is searched" if rule["searched"] else ""))
+    for section in rule["sections"]:
+        lines = f"lines {section['first_line']}-{section['last_line']}"
+        if section["path"] != rule["path"]:
+            lines += f" of {section['path']}"
+        say(f"  {section['title']}", (f" ({lines}, {count(section['chars'], 'character')}): {section['why']}", "dim"))
 
 
 def _print_pages(pages: list[dict[str, Any]]) -> None:
