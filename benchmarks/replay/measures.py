@@ -73,7 +73,8 @@ def _completeness(library: Library, replies: list[PlayedReply], at_start: str) -
     had = " ".join(" ".join([at_start, hold, *map(bodies.get, _loaded_by_host(replies[0]))]).split())
 
     def came(body: str) -> bool:
-        return all(" ".join(line.split()) in had for line in reading.lines(body))
+        # A passage that came in another rule may have had another heading level there, or no bullet.
+        return all(" ".join(line.lstrip("#-* ").split()) in had for line in reading.lines(body))
 
     return counts + Counter(fit=1, whole=all(any(map(came, copies)) for copies in rules if copies))
 
