@@ -4,8 +4,8 @@ import codecs
 
 import pytest
 
-from rulecue.reports.specs import undelivered_specs
-from rulecue.reports.workspace import Workspace
+from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.workspace import Workspace
 
 SPEC = ".trellis/spec/backend/error-handling.md"
 KEY = 'paths:\n  - "server/**/*.go"\n'

@@ -4,7 +4,7 @@ import bracex
 import pytest
 
 from rulecue.commands.scope import survey
-from rulecue.reports.workspace import Workspace
+from rulecue.commands.shared.workspace import Workspace
 
 TEMPLATE = (
     "# Title\n\n> About this project.\n\n## Overview\n\n<!-- Say how, as in src/app/ -->\n\n(To be filled by the team)"

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from rulecue.core.text import units
-from rulecue.rules import headings
-from rulecue.rules.body import MAY_STATE_RULES, PLAIN, STATES_RULES
-from rulecue.rules.parse import blocks
+from rulecue.rules.parse import markdown
+from rulecue.rules.text import headings
+from rulecue.rules.text.body import MAY_STATE_RULES, PLAIN, STATES_RULES
 from tests.support.agents import Agent
 from tests.support.repo import INIT_SETTINGS
 from tests.support.simulation import Simulation, names
@@ -248,4 +248,4 @@ MARKDOWN = [
 @given(st.lists(st.sampled_from(MARKDOWN), max_size=14))
 def test_headings_are_where_markdown_it_finds_them(lines):
     expected = [token.map[1] for token in MarkdownIt().parse("\n".join(lines)) if token.type == "heading_open"]
-    assert [block.end for block in blocks.scan(lines) if block.kind == blocks.HEADING] == expected
+    assert [block.end for block in markdown.scan(lines) if block.kind == markdown.HEADING] == expected

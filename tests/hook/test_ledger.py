@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rulecue.system import state
+from rulecue.core import state
 from tests.support.agents import Agent, Answer
 from tests.support.faults import POINTER, ledger_of, start
 

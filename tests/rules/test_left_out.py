@@ -1,8 +1,8 @@
 """What looks like a rule and is not delivered."""
 
+from rulecue.core import git
 from rulecue.rules import left_out
 from rulecue.rules.library import Library
-from rulecue.system import git
 from tests.support.repo import Repo
 
 SCOPED = "---\nglobs: src/**\n---\n"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from rulecue.checks.model import Ban, CheckedFile
+from rulecue.core.state import short_hash
 from rulecue.rules.globs import best_match, fold
-from rulecue.system.state import short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from rulecue.checks import revisions
-from rulecue.system.git import GitError
+from rulecue.core.git import GitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

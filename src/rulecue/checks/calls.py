@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 
-from rulecue.checks import wording
+from rulecue.checks import messages
 from rulecue.checks.matcher import ExpressionDropped
 from rulecue.checks.model import line_checksum
 from rulecue.checks.versions import FileVersion
@@ -66,12 +66,12 @@ def quoted(
     result = []
     for finding in findings:
         shown[finding.file, finding.ban.id] += 1
-        if finding.ban.expression and shown[finding.file, finding.ban.id] <= wording.MAX_LINES:
+        if finding.ban.expression and shown[finding.file, finding.ban.id] <= messages.MAX_LINES:
             if finding.file not in lines:
                 lines[finding.file] = {line_checksum(line): line for line in after[finding.file].lines}
             line = lines[finding.file][finding.checksum]
             if any(line.strip() in text for text in (call.content or "", call.change, call.target)):
-                finding = finding.replace(quote=wording.shortened(line, _column(finding, line, matcher)))
+                finding = finding.replace(quote=messages.shortened(line, _column(finding, line, matcher)))
         result.append(finding)
     return result
 

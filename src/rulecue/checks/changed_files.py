@@ -12,8 +12,8 @@ from rulecue.checks import revisions
 from rulecue.checks.applying import checked_files
 from rulecue.checks.revisions import GitPosition
 from rulecue.checks.versions import FileVersion
+from rulecue.core import checkouts, git
 from rulecue.core.records import Record
-from rulecue.system import checkouts, git
 from rulecue.touches import NOT_SOURCE
 
 TYPE_CHECKING = False

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from rulecue.core import checkouts, git
 from rulecue.core.records import Record
-from rulecue.system import checkouts, git
 
 # What stands for the later side where that is no commit. `:0:PATH` is git's name for a staged file.
 ON_DISK, STAGED = "", ":0"

@@ -8,9 +8,9 @@ from contextlib import suppress
 from rulecue.checks.applying import applies, bans_of
 from rulecue.checks.judge import judge
 from rulecue.checks.matcher import ExpressionDropped, Matcher
+from rulecue.checks.messages import shortened
 from rulecue.checks.model import Ban, CheckedFile
 from rulecue.checks.versions import FileVersion
-from rulecue.checks.wording import shortened
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.model import Check, Directives, Example, Rule

@@ -6,9 +6,9 @@ import os
 from contextlib import suppress
 
 from rulecue.checks.versions import FileVersion
+from rulecue.core import checkouts, git
 from rulecue.core.records import Record
-from rulecue.system import checkouts, git
-from rulecue.system.stamps import stamp
+from rulecue.core.stamps import stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

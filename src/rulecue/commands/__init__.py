@@ -11,8 +11,8 @@ from typing import Any, TextIO
 
 from rulecue import __version__
 from rulecue.core.errors import UserError
+from rulecue.core.git import GitError
 from rulecue.core.text import one_line
-from rulecue.system.git import GitError
 
 SUMMARIES = {
     "init": "register the hook with your coding agents",

@@ -6,11 +6,11 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
+from rulecue.commands.shared import inventory
+from rulecue.commands.shared.counting import count_rules
+from rulecue.commands.shared.terminal import say, say_heading, say_json, say_table, some
+from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.text import count
-from rulecue.reports import inventory
-from rulecue.reports.counting import count_rules
-from rulecue.reports.terminal import say, say_heading, say_json, say_table, some
-from rulecue.reports.workspace import Workspace
 from rulecue.rules.model import Directives, Rule
 
 Entry = dict[str, Any]

@@ -6,12 +6,9 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
-from rulecue.core import HOST_NAMES
-from rulecue.core.errors import UserError
-from rulecue.core.text import count
-from rulecue.reports.conversations import Conversation, of_project
-from rulecue.reports.counting import families
-from rulecue.reports.logged_findings import (
+from rulecue.commands.shared.conversations import Conversation, of_project
+from rulecue.commands.shared.counting import families
+from rulecue.commands.shared.logged_findings import (
     FIXED,
     KEPT,
     WAIVED,
@@ -20,8 +17,11 @@ from rulecue.reports.logged_findings import (
     findings_in_words,
     with_outcomes,
 )
-from rulecue.reports.terminal import clock, say, say_heading, say_json, some
-from rulecue.reports.workspace import Workspace
+from rulecue.commands.shared.terminal import clock, say, say_heading, say_json, some
+from rulecue.commands.shared.workspace import Workspace
+from rulecue.core import HOST_NAMES
+from rulecue.core.errors import UserError
+from rulecue.core.text import count
 
 _STYLES = {
     "hold": "yellow",

@@ -6,9 +6,9 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rulecue.reports import pull
-from rulecue.reports.terminal import say, say_json, say_text
-from rulecue.reports.workspace import Workspace
+from rulecue.commands.shared import pull
+from rulecue.commands.shared.terminal import say, say_json, say_text
+from rulecue.commands.shared.workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:

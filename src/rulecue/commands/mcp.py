@@ -6,8 +6,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from rulecue import __version__
-from rulecue.reports import pull
-from rulecue.reports.workspace import Workspace
+from rulecue.commands.shared import pull
+from rulecue.commands.shared.workspace import Workspace
 
 
 def rules_for(paths: list[str]) -> str:

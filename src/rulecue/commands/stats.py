@@ -6,13 +6,13 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
+from rulecue.commands.shared.conversations import of_project
+from rulecue.commands.shared.gaps import say_unused, unused_rules
+from rulecue.commands.shared.logged_findings import OUTCOMES, findings_in_words
+from rulecue.commands.shared.tally import Cost, Tally, say_spread
+from rulecue.commands.shared.terminal import clock, say, say_heading, say_json, say_table
+from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.text import count
-from rulecue.reports.conversations import of_project
-from rulecue.reports.gaps import say_unused, unused_rules
-from rulecue.reports.logged_findings import OUTCOMES, findings_in_words
-from rulecue.reports.tally import Cost, Tally, say_spread
-from rulecue.reports.terminal import clock, say, say_heading, say_json, say_table
-from rulecue.reports.workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:

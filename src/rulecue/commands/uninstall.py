@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
-from rulecue.commands import plans
+from rulecue.commands.shared import plans
+from rulecue.commands.shared.terminal import say
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.hosts import setup
 from rulecue.hosts.setup import ResidentSetup, Setup
 from rulecue.install import config_section, registering, servers, templates, trellis
 from rulecue.install.changes import Plan
 from rulecue.install.registering import Leftover, may_be_registered
-from rulecue.reports.terminal import say
 from rulecue.rules.project import project_root
 
 

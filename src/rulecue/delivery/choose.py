@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from rulecue.core.records import Record
 from rulecue.core.settings import UNLIMITED
-from rulecue.delivery import changes, excerpt, wording
+from rulecue.delivery import changes, excerpt, messages
 from rulecue.delivery.history import RETRY
 from rulecue.delivery.pending import PendingRules, rule_limit
 from rulecue.delivery.receipts import READ_FOR, UNOPENED, WRITTEN_FOR, Chosen, TextRange
 from rulecue.delivery.request import Decision
-from rulecue.rules.body import FEATURE, MAY_STATE_RULES, SHORT_SECTION, STATES_RULES
+from rulecue.rules.text.body import FEATURE, MAY_STATE_RULES, SHORT_SECTION, STATES_RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from rulecue.delivery.pending import PendingRule
     from rulecue.delivery.rank import ChangeWords, RankedSection, Ranking
     from rulecue.delivery.request import Entry, Request
-    from rulecue.rules.body import Contents, MarkedSection, Section
     from rulecue.rules.matches import Hit, Match
+    from rulecue.rules.text.body import Contents, MarkedSection, Section
 
 # The constants were tuned against `benchmarks/choosing`. Scores are those of `rank.py`, where the best is about 2.
 # A change with no better score than this has nothing to do with any section.
@@ -265,7 +265,7 @@ class _Chooser:
         for hit in layer:
             rule, chosen = self._rules[hit], self._chosen[hit].replace(stage=self._touch.stage)
             if not rule.is_searched and rule.size > SHORT_SECTION and self._chosen[hit].stage == UNOPENED:
-                chosen = chosen.replace(outline=wording.outline(rule, self._contents[hit].outline, outline_room))
+                chosen = chosen.replace(outline=messages.outline(rule, self._contents[hit].outline, outline_room))
             self._update(hit, chosen)
             if not rule.is_searched and self._settings.whole_limit() == UNLIMITED:
                 # The base contract is the body, within the budget, so its start follows whatever was chosen.
@@ -288,7 +288,7 @@ class _Chooser:
         ranges = excerpt.without(TextRange(section.start, section.end, with_code), self._left_out[hit])
         general_chars = chosen.general_chars + (0 if with_code else cost)
         self._update(hit, chosen.replace(ranges=[*chosen.ranges, *ranges], general_chars=general_chars))
-        path, first, last = wording.places(self._rules[hit], section.first_line, section.last_line)[0]
+        path, first, last = messages.places(self._rules[hit], section.first_line, section.last_line)[0]
         entry = {
             "title": section.title,
             "path": path,

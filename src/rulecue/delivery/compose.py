@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from rulecue.core.records import Record
 from rulecue.core.text import units
-from rulecue.delivery import wording
+from rulecue.delivery import messages
 from rulecue.delivery.excerpt import TICKET, Excerpt, RuleBlock
+from rulecue.delivery.messages import GAP
 from rulecue.delivery.pending import USEFUL_CHARS
 from rulecue.delivery.sources import Source
-from rulecue.delivery.wording import GAP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class Composer:
         # A rule that was cut has said so itself. Only a hold, as the last word before the write, names it again.
         waiting = [pending for pending in composition.waiting if self._holding or not pending.has_text]
         outlines = {pending.match: pending.chosen.outline for pending in composition.named}
-        return wording.index([pending.match for pending in (*waiting, *composition.named)], room, outlines)
+        return messages.index([pending.match for pending in (*waiting, *composition.named)], room, outlines)
 
     def _tickets(self, blocks: Sequence[RuleBlock], room: float) -> list[RuleBlock]:
         tickets = []
@@ -121,7 +121,7 @@ class Composer:
         for pending in self._rules.all:
             receipt = pending.receipt
             if receipt and pending.key not in with_block and self._rules.needs_reminder(pending.match, receipt):
-                text = wording.ticket(pending.match, whole=receipt.whole)
+                text = messages.ticket(pending.match, whole=receipt.whole)
                 if _size(text) <= room:
                     tickets.append(RuleBlock(TICKET, pending, text))
                     room -= _size(text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulecue.core.events import Answer
 from rulecue.core.text import units
-from rulecue.delivery import changes, recording, wording
+from rulecue.delivery import changes, messages, recording
 from rulecue.delivery.compose import Composer, Composition
 from rulecue.delivery.excerpt import Excerpt
 from rulecue.delivery.history import RETRY
@@ -134,7 +134,7 @@ def _withdrawn(history: History, request: Request, room: float) -> Told:
     paths = [receipt.path for receipt in receipts if receipt.has_text and receipt.path]
     if not paths:
         return Told(changes=forgotten)
-    text = wording.withdrawn(paths)
+    text = messages.withdrawn(paths)
     if units(text) > room:
         return Told()
     return Told(text, forgotten, [{"kind": "withdrawn", "rules": paths, "chars": units(text)}])
@@ -147,4 +147,4 @@ def _changed_files(request: Request, room: float) -> str:
     changed = set(request.changed)
     paths = [finding.path for finding in request.verdict.findings] if request.verdict else []
     paths += [hit.path for match in request.matches for hit in match.hits if hit.file in changed]
-    return f"These files changed while this command ran: {wording.listed(paths, room)}." if paths else ""
+    return f"These files changed while this command ran: {messages.listed(paths, room)}." if paths else ""

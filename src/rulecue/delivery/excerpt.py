@@ -7,12 +7,12 @@ from bisect import bisect_left, bisect_right
 
 from rulecue.core.records import Record
 from rulecue.core.text import units
-from rulecue.delivery import wording
+from rulecue.delivery import messages
 from rulecue.delivery.pending import USEFUL_CHARS
 from rulecue.delivery.receipts import TextRange
 from rulecue.delivery.sources import Overlap
-from rulecue.rules.body import CODE, DIVIDER, ITEM, PARAGRAPH, ROW, fingerprints_of
 from rulecue.rules.globs import best_match, fold
+from rulecue.rules.text.body import CODE, DIVIDER, ITEM, PARAGRAPH, ROW, fingerprints_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
     from rulecue.delivery.pending import PendingRule
     from rulecue.delivery.sources import Source
-    from rulecue.rules.body import Body, MarkedSection, Piece
     from rulecue.rules.matches import Hit
+    from rulecue.rules.text.body import Body, MarkedSection, Piece
 
     # For each piece that a block shows, by its number, the offsets of the part that is shown.
     Shown: TypeAlias = dict[int, tuple[int, int]]
@@ -203,7 +203,7 @@ class Excerpt:
         `must_send` says that no later event will have more room, so that even a line may be cut.
         """
         if not self._to_say:
-            inside = wording.applies_here(self._overlap.paths(self._from_elsewhere))
+            inside = messages.applies_here(self._overlap.paths(self._from_elsewhere))
             block = self._block({}, self._from_elsewhere, inside).replace(kind=SCOPE)
             return block if units(block.text) <= room else None
         settings = self._pending.settings
@@ -267,7 +267,7 @@ class Excerpt:
         return RuleBlock(
             kind=PAGE,
             pending=self._pending,
-            text=wording.body(self._pending.match, inside),
+            text=messages.body(self._pending.match, inside),
             borrowed=sorted(self._overlap.only_from_rules(elsewhere)),
             spans=[[shown[first][0], shown[last][1]] for first, last in self._runs(shown)],
             whole=not shown and self.is_all_known(),
@@ -277,14 +277,14 @@ class Excerpt:
         """Return our own lines that go above the rule's."""
         pending = self._pending
         if pending.baseline is not None:
-            return [wording.ADDED_TO_A_COPY]
+            return [messages.ADDED_TO_A_COPY]
         notes = []
         if pending.receipt and pending.receipt.whole:
-            notes.append(wording.GIVEN_NO_MORE)
+            notes.append(messages.GIVEN_NO_MORE)
         elif is_cut or pending.has_text:
-            notes.append(wording.cut_note(pending.rule))
+            notes.append(messages.cut_note(pending.rule))
         if left_out:
-            notes.append(wording.repeats_note(self._overlap.paths(left_out)))
+            notes.append(messages.repeats_note(self._overlap.paths(left_out)))
         return notes
 
     def _runs(self, shown: Shown) -> list[tuple[int, int]]:
@@ -315,7 +315,7 @@ class Excerpt:
             if start > pieces[first].start:
                 skipped_to = max(self._line_at(pieces[first], start + 1) - 1, pieces[first].first_line)
                 is_given = start <= self._resumes_at(first) + 1 or self._is_known(first)
-                parts.append(wording.gap(rule, pieces[first].first_line, skipped_to, is_given=is_given))
+                parts.append(messages.gap(rule, pieces[first].first_line, skipped_to, is_given=is_given))
             parts.append(self._framed(first, last, start, end))
             following = last + 1
             broken_at = self._line_at(pieces[last], end + 1) if end < pieces[last].end else 0
@@ -324,18 +324,18 @@ class Excerpt:
     def _markers(self, gap: range, broken_at: int, news_left: set[int], reheaded: set[int]) -> list[str]:
         pieces, rule = self._pieces, self._pending.rule
         if broken_at:
-            return [wording.gap(rule, broken_at, pieces[gap.stop - 1].last_line, is_given=False)]
+            return [messages.gap(rule, broken_at, pieces[gap.stop - 1].last_line, is_given=False)]
         saying = [number for number in gap if pieces[number].fingerprint]
         if not saying:
             return []
         if saying[0] not in reheaded:
             is_given = news_left.isdisjoint(saying)
-            return [wording.gap(rule, pieces[gap.start].first_line, pieces[saying[-1]].last_line, is_given=is_given)]
+            return [messages.gap(rule, pieces[gap.start].first_line, pieces[saying[-1]].last_line, is_given=is_given)]
         # The heading above this marker is news, so the marker has to say which passage the heading is about.
         given = list(itertools.takewhile(lambda number: number not in news_left, saying))
         paths = self._overlap.paths({pieces[number].fingerprint for number in given})
         what = _describe([pieces[number] for number in given])
-        marker = wording.given_elsewhere(rule, pieces[gap.start].first_line, pieces[given[-1]].last_line, what, paths)
+        marker = messages.given_elsewhere(rule, pieces[gap.start].first_line, pieces[given[-1]].last_line, what, paths)
         return [marker, *self._markers(range(given[-1] + 1, gap.stop), 0, news_left, set())]
 
     def _line_at(self, piece: Piece, offset: int) -> int:
@@ -363,7 +363,7 @@ class Excerpt:
 
     @property
     def tags_size(self) -> int:
-        return units(wording.body(self._pending.match, ""))
+        return units(messages.body(self._pending.match, ""))
 
 
 class _Fitter:

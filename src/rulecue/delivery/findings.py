@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from rulecue.checks.messages import element, left_out
 from rulecue.checks.model import line_checksum
-from rulecue.checks.wording import element, left_out
 from rulecue.core.records import Record
 from rulecue.core.text import units
-from rulecue.delivery import wording
+from rulecue.delivery import messages
 from rulecue.delivery.changes import Fixed, Found
 from rulecue.delivery.history import RETRY
+from rulecue.delivery.messages import GAP
 from rulecue.delivery.open_findings import FIXED, HELD, KEPT, LANDED, WAIVED, OpenFinding
 from rulecue.delivery.request import Told
-from rulecue.delivery.wording import GAP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,7 +93,9 @@ def in_context(history: History, verdict: Verdict, room: float) -> Told:
 
 
 def _held(paths: Sequence[str], room: float, again: str) -> str:
-    return f"{wording.SIGNATURE}: it breaks a check in {wording.listed(paths, room / 4)}{again}. {wording.RETRY_RUNS}"
+    return (
+        f"{messages.SIGNATURE}: it breaks a check in {messages.listed(paths, room / 4)}{again}. {messages.RETRY_RUNS}"
+    )
 
 
 def _groups(history: History, verdict: Verdict) -> list[_FindingGroup]:

@@ -131,7 +131,7 @@ class History:
         for change in happened:
             self._apply(change)
 
-    def _apply(self, change: changes.Change) -> None:
+    def _apply(self, change: changes.Change) -> None:  # noqa: C901 - one case for each kind of change
         agent, context, reply = self.agent, self.context, self.reply
         match change:
             case changes.Reset():

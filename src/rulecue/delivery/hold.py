@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from rulecue.core.events import Answer
 from rulecue.core.text import units
-from rulecue.delivery import changes, recording, wording
+from rulecue.delivery import changes, messages, recording
 from rulecue.delivery.compose import Composer, Composition
 from rulecue.delivery.excerpt import TICKET
+from rulecue.delivery.messages import GAP
 from rulecue.delivery.request import Decision, Told
-from rulecue.delivery.wording import GAP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def hold(
         told, stopping, line = stop.told, stop.findings, stop.line
     held_for = {pending.key for pending in unread}
     paths = [pending.rule.path for pending in unread]
-    line = line or wording.held(paths, request.hold_budget)
+    line = line or messages.held(paths, request.hold_budget)
     owed = sorted(rules.unfinished(), key=lambda pending: pending.key not in held_for)
     room = request.hold_budget - units(line + request.hold_gap) - told.size
     composition = Composer(rules, request, holding=True).compose(owed, room)
@@ -46,7 +46,7 @@ def hold(
         if all(not pending.receipt or pending.receipt.seen for pending in unread):
             # An index alone never holds.
             return None
-        composition, line = Composition(), wording.held_again(paths, request.hold_budget)
+        composition, line = Composition(), messages.held_again(paths, request.hold_budget)
     if units(line) + (units(request.hold_gap + told.text) if told.text else 0) > request.hold_budget:
         return None
 
@@ -99,7 +99,7 @@ def unfinished_rules(rules: PendingRules, files: Iterable[str]) -> dict[str, lis
 def notice(request: Request, composition: Composition) -> str:
     """Return the line that tells the person which rules the agent was given."""
     given = [block.pending for block in composition.blocks if block.kind != TICKET and block.pending.settings.notify]
-    return wording.given([pending.rule.path for pending in given]) if given and request.can_notify else ""
+    return messages.given([pending.rule.path for pending in given]) if given and request.can_notify else ""
 
 
 def files_and_rules(unread: Unread, findings: Sequence[Finding] = ()) -> dict[str, list[str]]:

@@ -6,14 +6,14 @@ import math
 from collections import Counter
 
 from rulecue.core.records import Record
-from rulecue.rules import words
+from rulecue.rules.text import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence, Set
 
-    from rulecue.rules.body import Section
     from rulecue.rules.matches import Hit
+    from rulecue.rules.text.body import Section
 
 # What the best match with the text written, with the file's contents and with its path each add to a score. These and
 # the constants below were tuned against `benchmarks/choosing`.

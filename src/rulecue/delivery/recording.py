@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rulecue.core.text import units
-from rulecue.delivery import changes, wording
+from rulecue.delivery import changes, messages
 from rulecue.delivery.excerpt import TICKET
 from rulecue.delivery.receipts import Receipt
 from rulecue.delivery.request import Decision
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from rulecue.delivery.compose import Composition
     from rulecue.delivery.excerpt import RuleBlock
     from rulecue.delivery.request import Entry, Request
-    from rulecue.rules.body import Body
     from rulecue.rules.model import Rule
+    from rulecue.rules.text.body import Body
 
 
 def empty_receipt(request: Request, rule: Rule) -> Receipt:
@@ -95,7 +95,7 @@ def _with_block(earlier: Receipt | None, block: RuleBlock, request: Request) -> 
     return receipt.replace(
         whole=block.whole or receipt.whole,
         spans=() if block.whole else [*receipt.spans, *block.spans],
-        chars=receipt.chars + units(block.text) - units(wording.body(pending.match, "")),
+        chars=receipt.chars + units(block.text) - units(messages.body(pending.match, "")),
         ranges_sent=len(pending.chosen.ranges) if block.is_complete else receipt.ranges_sent,
         borrowed=" ".join(sorted(borrowed)),
     )

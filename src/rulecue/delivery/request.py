@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulecue.core.events import Answer
 from rulecue.core.records import Record
 from rulecue.core.text import units
-from rulecue.delivery.wording import GAP
+from rulecue.delivery.messages import GAP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from rulecue.core.settings import Settings
     from rulecue.delivery.changes import Change
     from rulecue.delivery.sources import Source
-    from rulecue.rules.body import Body
     from rulecue.rules.matches import Match
+    from rulecue.rules.text.body import Body
 
     # One line of the log. Its keys are stored, and `rulecue log --json` shows them.
     Entry: TypeAlias = dict[str, Any]

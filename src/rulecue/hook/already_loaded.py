@@ -11,7 +11,7 @@ from rulecue.delivery import changes, recording
 from rulecue.delivery.request import Decision
 from rulecue.delivery.sources import Source
 from rulecue.hosts.native import INSTRUCTION_NAMES
-from rulecue.rules.body import HEADING, fingerprints_of
+from rulecue.rules.text.body import HEADING, fingerprints_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from rulecue.delivery.receipts import Receipt
     from rulecue.delivery.request import Request
     from rulecue.hook.lookup import Lookup
-    from rulecue.rules.body import Body, Piece
     from rulecue.rules.library import Library
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
+    from rulecue.rules.text.body import Body, Piece
 
 # The kinds of log entry for a rule that the host loaded, and for one that the agent read.
 _NATIVE, _READ_ITSELF = "native", "read"

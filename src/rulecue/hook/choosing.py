@@ -28,7 +28,7 @@ def choices(history: History, found: Lookup, request: Request) -> Iterator[Decis
     for number, touch in enumerate(choose.touches_to_rank(history, request, held_files)):
         has_words = number < MOST_RANKED_FILES
         if has_words or choose.has_unopened_rules(history, touch):
-            from rulecue.rules.store import bodies
+            from rulecue.rules.text import bodies
 
             loaded = {
                 hit: bodies.load_contents(each.rule, keep=found.library.stores) for hit, each in touch.rules.items()
@@ -42,7 +42,7 @@ def choices(history: History, found: Lookup, request: Request) -> Iterator[Decis
 
 def _change(found: Lookup, file: str, path: str, *, has_words: bool) -> ChangeWords:
     from rulecue.delivery.rank import ChangeWords
-    from rulecue.rules.words import words_in
+    from rulecue.rules.text.words import words_in
 
     if not has_words:
         return ChangeWords(path, written=set(), contents=set())

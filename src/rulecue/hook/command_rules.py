@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import os
 
+from rulecue.core.state import short_hash
 from rulecue.rules.matches import Hit
 from rulecue.rules.model import Pattern
-from rulecue.system.state import short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

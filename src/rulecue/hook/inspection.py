@@ -14,9 +14,9 @@ from rulecue.checks.judge import judge
 from rulecue.checks.matcher import Matcher
 from rulecue.checks.versions import FileVersion
 from rulecue.core.events import BEFORE, PATCH, POWERSHELL, SHELL
+from rulecue.core.flags import CALL_NOTE
 from rulecue.core.problems import WARNING, Problem
-from rulecue.system.flags import CALL_NOTE
-from rulecue.system.state import short_hash
+from rulecue.core.state import short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
     from rulecue.checks.model import CheckedFile, Verdict
     from rulecue.checks.revisions import GitPosition
     from rulecue.core.events import Call
+    from rulecue.core.flags import Flags
     from rulecue.hook.lookup import Lookup
     from rulecue.hook.storage import Storage
-    from rulecue.system.flags import Flags
     from rulecue.touches.writes import Write
 
 # How long the hook may take to start after a command has ended.
@@ -206,7 +206,7 @@ class _Inspection:
 
     def _take_snapshot(self) -> tuple[Any, ...] | None:
         from rulecue.checks import changed_files
-        from rulecue.system.git import GitError
+        from rulecue.core.git import GitError
 
         try:
             return changed_files.take(self._found.script_root, self._found.library, self._matcher).as_tuple()
@@ -221,7 +221,7 @@ class _Inspection:
             return []
 
         from rulecue.checks import changed_files
-        from rulecue.system.git import GitError
+        from rulecue.core.git import GitError
 
         try:
             if note.get("snapshot"):

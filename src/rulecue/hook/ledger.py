@@ -6,18 +6,18 @@ import json
 import os
 import sqlite3
 
+from rulecue.core import state
 from rulecue.core.records import Record
 from rulecue.hook import codec
-from rulecue.system import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Protocol
 
+    from rulecue.core.flags import Flags
     from rulecue.delivery.history import History
     from rulecue.delivery.request import Entry
-    from rulecue.system.flags import Flags
 
     class Ledger(Protocol):
         """One agent's part of a ledger, on disk or in memory."""

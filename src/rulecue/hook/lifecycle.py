@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from rulecue.core import state
 from rulecue.core.events import START, Answer
-from rulecue.system import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from rulecue.core.events import Event
+    from rulecue.core.flags import Flags
     from rulecue.hook.ledger import Ledger
     from rulecue.hook.storage import Storage
     from rulecue.hosts.host import Host
-    from rulecue.system.flags import Flags
 
 
 def handle(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable[[Answer], None]) -> None:

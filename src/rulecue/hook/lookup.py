@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
     from rulecue.checks.model import Verdict
     from rulecue.core.events import Answer, Event
+    from rulecue.core.flags import Flags
     from rulecue.core.problems import Problem
     from rulecue.core.settings import Settings
     from rulecue.hosts.host import Host
     from rulecue.rules.library import Library
     from rulecue.rules.matches import Hit, Match
     from rulecue.rules.model import Rule
-    from rulecue.system.flags import Flags
     from rulecue.touches import Touches
 
 # Only this many of a call's files are ranked by their words.
@@ -181,7 +181,7 @@ def _count_words(found: Lookup) -> int:
     ranked = [rule for rule in rules if rule.is_searched or not are_few]
     if not (ranked and found.library.stores and found.has_work):
         return 0
-    from rulecue.rules.store import bodies
+    from rulecue.rules.text import bodies
 
     return bodies.prepare_contents(ranked, _COUNTING_SECONDS)
 

@@ -5,20 +5,20 @@ Most events have nothing to do with any rule, so each step is imported only once
 
 from __future__ import annotations
 
+from rulecue.core.debug import step
 from rulecue.core.events import BEFORE, BOUNDARY, RESET, START, Answer
-from rulecue.system.debug import step
-from rulecue.system.flags import MARKS_PROMPTS, MARKS_REPLIES, pending
+from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, pending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from rulecue.core.events import Event
+    from rulecue.core.flags import Flags
     from rulecue.hook.lookup import Lookup
     from rulecue.hook.storage import Storage
     from rulecue.hook.transaction import Transaction
     from rulecue.hosts.host import Host
-    from rulecue.system.flags import Flags
     from rulecue.touches import Touches
 
 
@@ -50,7 +50,7 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
 
     tell = lookup.adding_problems(send, found, flags)
     if lookup.waits_for_the_index(found, flags):
-        from rulecue.delivery.wording import STILL_INDEXING
+        from rulecue.delivery.messages import STILL_INDEXING
 
         return tell(Answer(denial=STILL_INDEXING))
     if found.has_work or is_awaited or (found.is_on and event.room and removed_rules.may_have_any(flags, event.agent)):

@@ -9,11 +9,10 @@ import sys
 import threading
 
 from rulecue import hosts
-from rulecue.core import HOST_NAMES
+from rulecue.core import HOST_NAMES, debug
 from rulecue.hook import pipeline, served
 from rulecue.hook.storage import Storage
 from rulecue.hosts.payloads import string
-from rulecue.system import debug
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

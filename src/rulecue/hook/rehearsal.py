@@ -11,6 +11,7 @@ from rulecue.checks.revisions import GitPosition
 from rulecue.checks.versions import FileVersion, as_text
 from rulecue.core import events
 from rulecue.core.events import Answer, Call, Event
+from rulecue.core.flags import CALL_NOTE, Flags
 from rulecue.core.records import Record
 from rulecue.core.settings import UNLIMITED
 from rulecue.delivery.history import History
@@ -18,7 +19,6 @@ from rulecue.hook import codec, pipeline
 from rulecue.hook.storage import Storage
 from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
-from rulecue.system.flags import CALL_NOTE, Flags
 from rulecue.touches import Touches
 from rulecue.touches.writes import Write
 

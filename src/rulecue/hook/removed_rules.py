@@ -10,9 +10,9 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rulecue.core.flags import Flags
     from rulecue.delivery.history import History
     from rulecue.hook.lookup import Lookup
-    from rulecue.system.flags import Flags
 
 
 def may_have_any(flags: Flags, agent: str) -> bool:

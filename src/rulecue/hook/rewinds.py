@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable, Sequence
 
-    from rulecue.system.flags import Flags
+    from rulecue.core.flags import Flags
 
 _PROMPTS, _WRITES = "prompts", "first writes"
 # A rewind restores every file since the turn that it goes back to, so a few files of each recent turn are enough.

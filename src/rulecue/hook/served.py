@@ -4,8 +4,8 @@ A host gives each event to both at once, and the server has it long before the p
 comes first after all, the ledger sees to it that the event acts once.
 """
 
+from rulecue.core.flags import Flags
 from rulecue.hosts.payloads import conversation, identifier
-from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from rulecue.core.events import AFTER, BEFORE, BOUNDARY, Answer
-from rulecue.delivery import changes, wording
+from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, MISSED_REPLY
+from rulecue.core.state import short_hash
+from rulecue.delivery import changes, messages
 from rulecue.delivery.history import History
 from rulecue.delivery.pending import PendingRules
 from rulecue.delivery.request import Decision, Request, Told
 from rulecue.hook import already_loaded, rewinds
 from rulecue.hook.lookup import find_matches
-from rulecue.system.flags import MARKS_PROMPTS, MARKS_REPLIES, MISSED_REPLY
-from rulecue.system.state import short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.core.events import Event
+    from rulecue.core.flags import Flags
     from rulecue.delivery.request import Entry
     from rulecue.hook.lookup import Lookup
-    from rulecue.system.flags import Flags
 
 _POINTER_ROOM = 2000
 
@@ -40,7 +40,7 @@ def catch_up(history: History, event: Event, rewound_to: int | None) -> Decision
         happened.append(changes.EpochBegan(epoch))
     if event.reply and event.reply != history.agent.reply_name:
         happened += [changes.ReplyEnded(), changes.ReplyBegan(event.reply)]
-    happened += [changes.Displaced(denial.call_id) for denial in event.denials if wording.SIGNATURE not in denial.text]
+    happened += [changes.Displaced(denial.call_id) for denial in event.denials if messages.SIGNATURE not in denial.text]
     if event.kind != BOUNDARY and (prompted := _new_prompt(history, event)):
         happened += [changes.ReplyEnded(), *prompted] if history.agent.prompt else prompted
     return Decision(happened, entries)
@@ -153,4 +153,4 @@ def pointer(found: Lookup) -> Answer:
     named = [
         match for match in found.matches if not match.is_in_context and (found.writes or not match.rule.is_searched)
     ]
-    return Answer(context=told.before([wording.index(named, room - told.size)]))
+    return Answer(context=told.before([messages.index(named, room - told.size)]))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from rulecue.system import state
-from rulecue.system.flags import REPOSITORY, Flags
+from rulecue.core import state
+from rulecue.core.flags import REPOSITORY, Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ class Storage:
         return flags.has_file(state.LEDGER)
 
     def open_ledger(self, flags: Flags, host: str, event: Event, root: str) -> Ledger:
+        from rulecue.core.checkouts import git_folders
         from rulecue.hook.ledger import Conversation, DiskLedger
-        from rulecue.system.checkouts import git_folders
 
         ledger = DiskLedger(flags, Conversation(host, event.conversation, root), event.agent)
         if ledger.is_new and (folders := git_folders(root)) and folders.own != folders.shared:
@@ -95,7 +95,7 @@ class Storage:
         return min(_CHECKS_SECONDS, self._began + _CHECKS_END_SECONDS - time.monotonic())
 
     def report_failure(self, error: BaseException) -> None:
-        from rulecue.system import error_log
+        from rulecue.core import error_log
 
         error_log.add(error)
 

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from rulecue.core.events import BOUNDARY
+from rulecue.core.flags import MISSED_REPLY, pending
 from rulecue.delivery.request import Decision
 from rulecue.hook import removed_rules
 from rulecue.hook.ledger import Unusable
-from rulecue.system.flags import MISSED_REPLY, pending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from rulecue.core.events import Answer, Event
+    from rulecue.core.flags import Flags
     from rulecue.delivery.history import History
     from rulecue.hook.ledger import Ledger
     from rulecue.hook.storage import Storage
     from rulecue.hosts.host import Host
-    from rulecue.system.flags import Flags
 
 
 class Transaction:

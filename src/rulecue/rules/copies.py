@@ -6,10 +6,10 @@ import itertools
 import re
 from collections import Counter
 
+from rulecue.core import cache, state
 from rulecue.core.records import Record
 from rulecue.rules.globs import may_overlap
-from rulecue.rules.store import bodies
-from rulecue.system import cache, state
+from rulecue.rules.text import bodies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

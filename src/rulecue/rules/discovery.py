@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from rulecue.core import text
+from rulecue.core.checkouts import home, is_checkout
 from rulecue.core.problems import ERROR, Problem
 from rulecue.core.settings import CONFIG_PATH
+from rulecue.core.stamps import settled_stamp
 from rulecue.rules import formats, globs
 from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT
 from rulecue.rules.parse import config_values
@@ -14,8 +16,6 @@ from rulecue.rules.parse.includes import neighbour_named_by
 from rulecue.rules.parse.source import RuleSource, is_inside, shown
 from rulecue.rules.parse.trust import text_link
 from rulecue.rules.project import below
-from rulecue.system.checkouts import home, is_checkout
-from rulecue.system.stamps import settled_stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,10 +7,9 @@ import os
 import re
 from functools import cached_property
 
-from rulecue.core import text
+from rulecue.core import checkouts, git, text
 from rulecue.core.records import Record
 from rulecue.rules.globs import fold, name_matches
-from rulecue.system import checkouts, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import marshal
 
+from rulecue.core import cache, state
 from rulecue.core.problems import Problem
 from rulecue.core.records import Record
+from rulecue.core.stamps import are_current
 from rulecue.rules.model import Pattern, Rule
-from rulecue.system import cache, state
-from rulecue.system.stamps import are_current
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ import re
 
 from rulecue.core import text
 from rulecue.core.records import Record
+from rulecue.core.stamps import are_current, settled_stamp
 from rulecue.rules import copies, discovery, keywords
 from rulecue.rules.globs import fold
 from rulecue.rules.index import Index, StoredIndex, inputs_of, pack
 from rulecue.rules.parse import reader
-from rulecue.system.stamps import are_current, settled_stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,6 +8,8 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
+from rulecue.core import git
+from rulecue.core.checkouts import git_folders, home, is_checkout
 from rulecue.core.problems import NOTE, Problem
 from rulecue.core.records import Record
 from rulecue.core.settings import CONFIG_PATH
@@ -21,8 +23,6 @@ from rulecue.rules.parse.scope import FOR_OTHER_AGENTS, NO_PATTERNS
 from rulecue.rules.parse.source import RuleSource, from_home, is_inside
 from rulecue.rules.parse.trust import declares_patterns
 from rulecue.rules.project import Site, below
-from rulecue.system import git
-from rulecue.system.checkouts import git_folders, home, is_checkout
 
 # The rule folder of a tool that we do not know, and the suffixes that only rules have.
 _RULE_LIKE = re.compile(r"(?:^|/)\.[\w-]+/(?:rules(?:-\w+)?|rule|steering|instructions)/|\.mdc$|\.instructions\.md$")

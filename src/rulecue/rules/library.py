@@ -19,11 +19,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-    from rulecue.rules.body import Body
     from rulecue.rules.ignores import Ignored, Ignores
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
     from rulecue.rules.project import Place
+    from rulecue.rules.text.body import Body
 
 # The settings that decide which files an index has.
 _SELECTING_KEYS = ("sources", "exclude", "checkouts", "always_on", "search")
@@ -136,14 +136,14 @@ class Library:
         """Return a rule's text, or None if its file changed after it was indexed. The next event has the new text."""
         key = rule.file + rule.body_hash
         if key not in self._bodies:
-            from rulecue.rules.store import bodies
+            from rulecue.rules.text import bodies
 
             self._bodies[key] = bodies.load(rule, keep=self.stores)
         return self._bodies[key]
 
     def fingerprints_of(self, file: str) -> list[str]:
         """Return the fingerprints of the passages in a file that the host has loaded."""
-        from rulecue.rules.store import context_files
+        from rulecue.rules.text import context_files
 
         return context_files.fingerprints(file, keep=self.stores)
 

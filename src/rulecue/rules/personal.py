@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from rulecue.core import cache, state
 from rulecue.core.problems import Problem
 from rulecue.core.records import Record
+from rulecue.core.stamps import settled_stamp, stamp
 from rulecue.rules.formats import FORMATS
-from rulecue.system import cache, state
-from rulecue.system.stamps import settled_stamp, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import stat
 
+from rulecue.core import checkouts
 from rulecue.core.records import Record
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.rules.formats import MARKERS, PLACES
 from rulecue.rules.globs import fold
-from rulecue.system import checkouts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

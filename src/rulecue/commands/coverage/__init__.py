@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 
 from rulecue.commands.coverage import page
 from rulecue.commands.coverage.measure import CATCH_ALL, GOVERNED, HOLDING, NONE, OVERLOADED, STATES, Coverage, measure
+from rulecue.commands.shared.terminal import say, say_json
+from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.text import count
-from rulecue.reports.terminal import say, say_json
-from rulecue.reports.workspace import Workspace
 
 _COLUMNS = {GOVERNED: "green", NONE: "red", CATCH_ALL: "yellow", OVERLOADED: "magenta"}
 _HEADINGS = {GOVERNED: "governed", NONE: "no rule", CATCH_ALL: "catch-all", OVERLOADED: "overloaded"}

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from rulecue import hosts
 from rulecue.commands.preview import touch_until_silent
 from rulecue.commands.preview.outcomes import CUT, NAMED, outcome_of
+from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES
 from rulecue.core.settings import Settings
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
 from rulecue.hosts.registered import registered_hosts
-from rulecue.reports.workspace import Workspace
 from rulecue.rules.globs import MATCH_ALL
 from rulecue.rules.matches import Match
 from rulecue.rules.model import Rule

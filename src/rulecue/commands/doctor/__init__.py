@@ -12,6 +12,11 @@ from pathlib import Path
 from rulecue import __version__
 from rulecue.commands.doctor import probes
 from rulecue.commands.doctor.hosts import OK, Diagnosis, HostExamination
+from rulecue.commands.shared.counting import count_rules
+from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.terminal import STYLES, say, say_json
+from rulecue.commands.shared.workspace import Workspace
+from rulecue.core import error_log, state
 from rulecue.core.errors import UserError
 from rulecue.core.problems import ERROR, WARNING
 from rulecue.core.settings import CONFIG_PATH
@@ -21,11 +26,6 @@ from rulecue.hosts import setup
 from rulecue.install import config_section
 from rulecue.install.changes import Plan
 from rulecue.install.templates import Origin
-from rulecue.reports.counting import count_rules
-from rulecue.reports.specs import undelivered_specs
-from rulecue.reports.terminal import STYLES, say, say_json
-from rulecue.reports.workspace import Workspace
-from rulecue.system import error_log, state
 
 _ERRORS_SHOWN = 3
 

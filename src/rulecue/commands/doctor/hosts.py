@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rulecue.commands.doctor import probes
-from rulecue.commands.plans import shown
+from rulecue.commands.shared.plans import shown
+from rulecue.core import state
 from rulecue.core.problems import ERROR, NOTE, WARNING
 from rulecue.core.settings import CONFIG_PATH, Settings
 from rulecue.hook.process import off_switches
@@ -20,7 +21,6 @@ from rulecue.install.changes import Plan
 from rulecue.install.registration import Registration
 from rulecue.install.settings import Handler
 from rulecue.install.trellis import Guard
-from rulecue.system import state
 
 OK = "ok"
 

@@ -7,9 +7,13 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from rulecue.commands import plans
 from rulecue.commands.init import committing
 from rulecue.commands.init.hosts import HostPlan
+from rulecue.commands.shared import plans
+from rulecue.commands.shared.counting import count_rules
+from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.terminal import say, say_heading, say_text
+from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.settings import CONFIG_PATH
@@ -18,10 +22,6 @@ from rulecue.hosts import setup
 from rulecue.install import config_section, templates
 from rulecue.install.changes import Plan
 from rulecue.install.templates import Origin
-from rulecue.reports.counting import count_rules
-from rulecue.reports.specs import undelivered_specs
-from rulecue.reports.terminal import say, say_heading, say_text
-from rulecue.reports.workspace import Workspace
 
 _WHAT_THE_SETTINGS_DO = """\
   The first write to a file that has rules will now be held once, until the model has them.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable
 
-from rulecue.commands.plans import shown
+from rulecue.commands.shared.plans import shown
+from rulecue.commands.shared.terminal import say
+from rulecue.core import git
+from rulecue.core.checkouts import git_folders
 from rulecue.install.changes import Plan
-from rulecue.reports.terminal import say
-from rulecue.system import git
-from rulecue.system.checkouts import git_folders
 
 
 def advise(plan: Plan, root: str, files: Iterable[str]) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from rulecue.commands import plans
-from rulecue.commands.plans import shown
+from rulecue.commands.shared import plans
+from rulecue.commands.shared.plans import shown
 from rulecue.hosts.setup import ResidentSetup, Setup
 from rulecue.install import entries, faults, registering, servers, trellis
 from rulecue.install.changes import Plan

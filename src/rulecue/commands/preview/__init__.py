@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from rulecue.commands.preview.outcomes import BY_HOST, CUT, NAMED, NOT_SENT, WHOLE, outcome_of
+from rulecue.commands.shared.logged_findings import describe_finding, finding_as_json
+from rulecue.commands.shared.terminal import say, say_heading, say_json, say_table, say_text
+from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
 from rulecue.core.events import Answer
@@ -16,9 +19,6 @@ from rulecue.core.text import Unreadable, count, decode, units
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
 from rulecue.hosts.registered import named_or_usual
-from rulecue.reports.logged_findings import describe_finding, finding_as_json
-from rulecue.reports.terminal import say, say_heading, say_json, say_table, say_text
-from rulecue.reports.workspace import Workspace, warn_if_turned_off
 from rulecue.touches.writes.drafts import Drafts
 
 _OUTCOMES = {WHOLE: "whole", CUT: "cut", NAMED: "only named", BY_HOST: "by the host", NOT_SENT: "not sent"}

@@ -7,16 +7,16 @@ from typing import Any
 
 from rulecue.commands.replay import commits
 from rulecue.commands.replay.summary import MOST_FILES, summarise
+from rulecue.commands.shared.gaps import say_unused
+from rulecue.commands.shared.logged_findings import describe_finding
+from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.tally import say_spread
+from rulecue.commands.shared.terminal import say, say_heading, say_json, say_some, say_table
+from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
 from rulecue.core import HOST_NAMES
 from rulecue.core.text import count
 from rulecue.hosts.host import Host
 from rulecue.hosts.registered import named_or_usual, registered_hosts
-from rulecue.reports.gaps import say_unused
-from rulecue.reports.logged_findings import describe_finding
-from rulecue.reports.specs import undelivered_specs
-from rulecue.reports.tally import say_spread
-from rulecue.reports.terminal import say, say_heading, say_json, say_some, say_table
-from rulecue.reports.workspace import Workspace, warn_if_turned_off
 
 _MOST_SHOWN = 10
 _SHORT_HASH = 8

@@ -9,13 +9,13 @@ from typing import Any
 from rulecue.commands.preview.outcomes import chosen_sections
 from rulecue.commands.replay.commits import Commit, edits_of
 from rulecue.commands.replay.playing import DELETED, PlayedReply, play
+from rulecue.commands.shared.gaps import folders_with_no_rule, unused_rules
+from rulecue.commands.shared.logged_findings import finding_as_json
+from rulecue.commands.shared.tally import Cost, Tally
+from rulecue.commands.shared.terminal import Progress
+from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.text import units
 from rulecue.hosts.host import Host
-from rulecue.reports.gaps import folders_with_no_rule, unused_rules
-from rulecue.reports.logged_findings import finding_as_json
-from rulecue.reports.tally import Cost, Tally
-from rulecue.reports.terminal import Progress
-from rulecue.reports.workspace import Workspace
 
 # A commit of more files is an import, a reformat or a generator's work, and is unlike any conversation.
 MOST_FILES = 100

@@ -9,12 +9,12 @@ from collections import Counter, defaultdict
 
 from rulecue.commands.scope import survey
 from rulecue.commands.scope.survey import LayerEdits, LeftAlone, SpecEdit, Survey
+from rulecue.commands.shared.paths import shown
+from rulecue.commands.shared.terminal import say, say_json, some
+from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import text
 from rulecue.core.text import count, one_line
 from rulecue.install.changes import Plan
-from rulecue.reports.paths import shown
-from rulecue.reports.terminal import say, say_json, some
-from rulecue.reports.workspace import Workspace
 
 _DIFF_STYLES = {"+": "green", "-": "red"}
 

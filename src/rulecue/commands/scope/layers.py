@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from rulecue.commands.scope.source import Language, SourceFolder, SourceTree, languages_of_code_blocks
+from rulecue.commands.shared.paths import name_of, parent, shown
 from rulecue.core.text import count
-from rulecue.reports.paths import name_of, parent, shown
 
 FRONTEND, BACKEND = "frontend", "backend"
 # A language or a package belongs to a layer if its specs name it this often, as a share of the one named most.

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from rulecue.commands.check.file_tree import escaped
 from rulecue.commands.scope.source import SourceFolder, SourceTree
-from rulecue.reports.gate.file_tree import escaped
-from rulecue.reports.paths import folders_of, is_within, join, name_of, parent, shown, suffix_of, words_of
+from rulecue.commands.shared.paths import folders_of, is_within, join, name_of, parent, shown, suffix_of, words_of
 
 # A spec is general if its name is made of these words alone. Most are from the names of Trellis's own templates.
 _GENERAL_WORD = re.compile(

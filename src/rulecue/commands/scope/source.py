@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from rulecue.reports.paths import ancestors, below, is_within, join, name_of, parent, suffix_of
+from rulecue.commands.shared.paths import ancestors, below, is_within, join, name_of, parent, suffix_of
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,14 @@ from pathlib import Path, PurePosixPath
 from rulecue.commands.scope import editing, layers, packages, proposals
 from rulecue.commands.scope.proposals import Proposal
 from rulecue.commands.scope.source import SourceTree
-from rulecue.core import text
+from rulecue.commands.shared import specs
+from rulecue.commands.shared.paths import is_within, join, name_of, parent
+from rulecue.commands.shared.workspace import Workspace
+from rulecue.core import git, text
 from rulecue.core.settings import CONFIG_PATH
-from rulecue.reports import specs
-from rulecue.reports.paths import is_within, join, name_of, parent
-from rulecue.reports.workspace import Workspace
 from rulecue.rules import formats, globs
 from rulecue.rules.model import TEXT, Rule
 from rulecue.rules.parse import glob_compiler, reader
-from rulecue.system import git
 
 _INSTRUCTION_NAMES = {name for each in formats.FORMATS.values() for name in each.notes}
 

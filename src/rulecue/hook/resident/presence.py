@@ -6,8 +6,8 @@ import contextlib
 import os
 from collections.abc import Iterator
 
+from rulecue.core import state
 from rulecue.core.records import Record
-from rulecue.system import state
 
 _FOLDER = "servers"
 

@@ -16,17 +16,17 @@ import threading
 import time
 
 from rulecue import __version__
+from rulecue.core import debug, error_log
 from rulecue.hook import served
 from rulecue.hook.resident import presence
 from rulecue.hook.resident.worker import Worker
 from rulecue.hosts import resident
 from rulecue.hosts.payloads import string
-from rulecue.system import debug, error_log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rulecue.core.flags import Flags
     from rulecue.hosts.host import Json
-    from rulecue.system.flags import Flags
 
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 _PARSE_ERROR, _NO_SUCH_METHOD, _BAD_PARAMETERS = -32700, -32601, -32602

@@ -12,7 +12,7 @@ import sys
 import threading
 
 import rulecue
-from rulecue.system.stamps import stamp
+from rulecue.core.stamps import stamp
 
 _NOTHING = "{}"
 

@@ -6,11 +6,11 @@ import os
 
 from rulecue.core import events
 from rulecue.core.events import Call, CellEdit, Denial, Event
+from rulecue.core.flags import Flags
 from rulecue.core.settings import UNLIMITED
 from rulecue.hosts import answers
 from rulecue.hosts.host import Host, ResidentMode
 from rulecue.hosts.payloads import conversation, decoded, identifier, line_range, sender, string, tool_call
-from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

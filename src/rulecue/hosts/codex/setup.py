@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rulecue.core.checkouts import git_folders
 from rulecue.core.problems import ERROR
 from rulecue.hosts import preferences
 from rulecue.hosts.claude import setup as claude
@@ -20,7 +21,6 @@ from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration
 from rulecue.install.servers import ServerEntry
 from rulecue.install.settings import Handler
-from rulecue.system.checkouts import git_folders
 
 # Codex gives a server little of its environment beyond the variables that the server's entry names.
 _SERVER_VARIABLES = (

@@ -9,9 +9,9 @@ import os
 
 from rulecue.core import events
 from rulecue.core.events import Event
+from rulecue.core.flags import Flags
 from rulecue.hosts.host import Host
 from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, decoded, string, tool_call
-from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

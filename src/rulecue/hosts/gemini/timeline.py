@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from rulecue.system.flags import Flags
-from rulecue.system.state import short_hash
+from rulecue.core.flags import Flags
+from rulecue.core.state import short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

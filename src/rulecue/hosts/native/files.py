@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from rulecue.core import text
+from rulecue.core.flags import Flags
 from rulecue.hosts.native import is_inside
-from rulecue.system.flags import Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 
 from rulecue.core.problems import likely
-from rulecue.rules.parse import blocks
+from rulecue.rules.parse import markdown
 
 NAME = "rulecue"
 KEYS = ("first", "paths", "when", "commands", "ignore", "forbid", "frozen", "in", "unless", "bad", "good")
@@ -102,15 +102,15 @@ def _code_lines(lines: list[str]) -> set[int]:
     """Return the lines of fenced code, in a quotation too, and of indented code that a sentence announces."""
     code: set[int] = set()
     announced = False
-    for block in blocks.scan(lines):
+    for block in markdown.scan(lines):
         is_indented = lines[block.start].startswith(("    ", "\t"))
-        if block.kind == blocks.CODE or (announced and is_indented and not lines[block.start - 1].strip()):
+        if block.kind == markdown.CODE or (announced and is_indented and not lines[block.start - 1].strip()):
             code.update(range(block.start, block.end))
         if not is_indented:
             announced = lines[block.start][0].isalpha() and lines[block.end - 1].rstrip().endswith(":")
     quoted = [_unquoted(line) if line.lstrip().startswith(">") else "" for line in lines]
-    for block in blocks.scan(quoted):
-        if block.kind == blocks.CODE:
+    for block in markdown.scan(quoted):
+        if block.kind == markdown.CODE:
             code.update(at for at in range(block.start, block.end) if quoted[at])
     return code
 
@@ -199,7 +199,7 @@ class Places:
 
     def __init__(self, lines: list[str]) -> None:
         self._lines = lines
-        self._blocks = [block for block in blocks.scan(lines) if not _NOT_PROSE.match(lines[block.start])]
+        self._blocks = [block for block in markdown.scan(lines) if not _NOT_PROSE.match(lines[block.start])]
         self._starts = [block.start for block in self._blocks]
 
     def _blocks_before(self, comment: Comment) -> int:
@@ -215,7 +215,7 @@ class Places:
     def heading(self, comment: Comment) -> int | None:
         """Return the line of the heading that a comment stands directly under, if there is one."""
         count = self._blocks_before(comment)
-        if count and self._blocks[count - 1].kind == blocks.HEADING:
+        if count and self._blocks[count - 1].kind == markdown.HEADING:
             return self._blocks[count - 1].start
         return None
 
@@ -223,15 +223,15 @@ class Places:
         """Return the paragraph, item or row before a comment, from where the previous comment left off, if any."""
         number = self._blocks_before(comment) - 1
         # An example often stands between a sentence and its check.
-        while number >= 0 and self._blocks[number].kind == blocks.CODE:
+        while number >= 0 and self._blocks[number].kind == markdown.CODE:
             number -= 1
         if number < 0:
             return ""
         block = self._blocks[number]
-        if block.kind == blocks.HEADING:
+        if block.kind == markdown.HEADING:
             return self._heading_as_sentence(number)
         end = min(block.end, comment.after)
-        if block.kind == blocks.ROW:
+        if block.kind == markdown.ROW:
             return _shortened(_prose([self._lines[end - 1]]))
         start = block.start
         lines = self._lines[start:end]
@@ -247,7 +247,7 @@ class Places:
     def _heading_as_sentence(self, number: int) -> str:
         title = _prose([self._lines[self._blocks[number].start]]).rstrip("# ")
         following = self._blocks[number + 1 : number + 2]
-        stands_alone = not following or following[0].kind != blocks.TEXT
+        stands_alone = not following or following[0].kind != markdown.TEXT
         return _shortened(title) if stands_alone or len(title.split()) >= _SENTENCE_WORDS else ""
 
     def _lead_in(self, number: int) -> str:
@@ -256,10 +256,10 @@ class Places:
         if not _ITEM.match(self._lines[item.start]):
             return ""
         for block in reversed(self._blocks[max(0, number - 100) : number]):
-            if block.kind == blocks.HEADING:
+            if block.kind == markdown.HEADING:
                 break
             is_in_list = _ITEM.match(self._lines[block.start]) or block.depth
-            if block.kind == blocks.TEXT and (not is_in_list or block.depth < item.depth):
+            if block.kind == markdown.TEXT and (not is_in_list or block.depth < item.depth):
                 text = _prose(self._lines[block.start : block.end])
                 return text if text.rstrip("*_").endswith((":", "：")) else ""
         return ""

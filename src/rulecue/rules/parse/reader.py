@@ -52,7 +52,7 @@ def read(source: RuleSource) -> tuple[Rule, list[str]]:
     except BadFrontmatter as error:
         problem = Problem(ERROR, "frontmatter", rule.path, *error.args)
     except Exception as error:
-        from rulecue.system import error_log
+        from rulecue.core import error_log
 
         # A bug that one file provokes must not take the other rules with it.
         error_log.add(error)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from rulecue.core.checkouts import home
 from rulecue.core.records import Record
 from rulecue.rules.model import MAIN_CHECKOUT, PROJECT
-from rulecue.system.checkouts import home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ import os
 import re
 
 from rulecue.core import text
+from rulecue.core.checkouts import find_root, home
 from rulecue.rules.formats import MARKDOWN, PLACES, RULE_FOLDERS
 from rulecue.rules.model import PERSONAL
 from rulecue.rules.parse import frontmatter, pattern_lists
 from rulecue.rules.parse.source import RuleSource, is_inside, shown
-from rulecue.system.checkouts import find_root, home
 
 MAX_TEXT_LINKS = 5
 ANY_MARKDOWN = (*MARKDOWN, ".markdown", ".mdx")

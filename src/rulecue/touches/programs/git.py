@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rulecue.system import git
+from rulecue.core import git
 from rulecue.touches.disk import MAX_FILES, VirtualDisk, has_wildcard, locate
 from rulecue.touches.model import COPY, DELETE, NO_MATCH, RESTORE, UNKNOWN, absolute
 from rulecue.touches.programs.arguments import GIT_REMOVES, GIT_RESTORES, Invocation

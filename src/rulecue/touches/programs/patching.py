@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from rulecue.system.checkouts import find_root
+from rulecue.core.checkouts import find_root
 from rulecue.touches import patch
 from rulecue.touches.disk import VirtualDisk, locate
 from rulecue.touches.model import ALTER, APPLY_DIFF, COPY, DELETE, PUT, UNKNOWN

@@ -50,7 +50,7 @@ def _printed_name(command: ExpandedCommand, disk: VirtualDisk) -> str:
         case ["mktemp", *_]:
             return disk.temporary_file("")
         case ["git", "rev-parse", "--show-toplevel"] if UNKNOWN not in command.cwd:
-            from rulecue.system.checkouts import find_root
+            from rulecue.core.checkouts import find_root
 
             return find_root(command.cwd)
     return UNKNOWN_WORD if command.words[0] in _PRINT_ONE_WORD else UNKNOWN

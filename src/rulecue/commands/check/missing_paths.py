@@ -1,0 +1,144 @@
+"""Reports `missing-path`: a rule names a path that does not exist.
+
+The sentence around the path is never interpreted. Git's history decides instead: a line that is older than the path's
+removal is stale, and one written since then knows of it. A path that git never had may be an example, so it is a note.
+"""
+
+from __future__ import annotations
+
+import itertools
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import webencodings
+
+from rulecue.commands.check.history import Removal, TreeChange, describe_move
+from rulecue.commands.check.named_paths import NamedPath, PathForm, named_paths
+from rulecue.commands.check.repo import Repo
+from rulecue.commands.shared import specs
+from rulecue.commands.shared.paths import is_within, parent
+from rulecue.core.problems import NOTE, WARNING, Problem
+from rulecue.rules.model import Rule
+from rulecue.rules.parse.frontmatter import Document
+
+_FILE = re.compile(r"\w\.[a-z]\w{0,5}$")
+# The longest real rules name a few hundred paths.
+_MAX_PATHS = 5000
+_REPLACE_IT = "name what took its place, or take it out"
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    problem: Problem
+    # The paths from the root that it may mean. It is not reported if git ignores one, or one is on disk after all.
+    excused_by: list[str]
+
+
+def find(documents: dict[Rule, Document], repo: Repo) -> list[Problem]:
+    suspects = [each for rule, document in documents.items() for each in _RulePaths(rule, document, repo).suspects()]
+    ignored = repo.ignored([path for each in suspects for path in each.excused_by])
+    return [
+        each.problem
+        for each in suspects
+        if not any(path in ignored or repo.is_unlisted(path) for path in each.excused_by)
+    ]
+
+
+class _RulePaths:
+    """Judges the paths that one rule names."""
+
+    def __init__(self, rule: Rule, document: Document, repo: Repo) -> None:
+        self._rule = rule
+        self._document = document
+        self._repo = repo
+        self._real_path = repo.real_path(rule.target or rule.file)
+        self._earlier: dict[TreeChange, set[tuple[str, str]] | None] = {}
+
+    def suspects(self) -> Iterator[_Suspect]:
+        for named in itertools.islice(named_paths(self._document.body), _MAX_PATHS):
+            # `/users/new` is a route.
+            is_route = named.path.startswith("/") and not _FILE.search(named.path)
+            meanings = self._meanings(named)
+            if is_route or not meanings or any(map(self._repo.tree.has, meanings)):
+                continue
+            if suspect := self._judge(named, meanings):
+                yield suspect
+
+    def _meanings(self, named: NamedPath) -> dict[str, str]:
+        """Return each path from the root that a named path may mean, with the folder that it would start from."""
+        bases = ["", self._rule.prefix.rstrip("/"), parent(self._rule.path), parent(self._real_path)]
+        if named.form == PathForm.LINK:
+            bases.reverse()
+        meanings: dict[str, str] = {}
+        for base in bases:
+            path = posixpath.normpath(posixpath.join(base, named.path.lstrip("/")))
+            if path.split("/")[0] not in ("..", ""):
+                meanings.setdefault("" if path == "." else path, base)
+        return meanings
+
+    def _judge(self, named: NamedPath, meanings: dict[str, str]) -> _Suspect | None:
+        tail = re.sub(r"^(?:\.{0,2}/)+", "", named.path).rstrip("/")
+        # A path may also start from a package's folder, as `src/App.tsx` does for `web/src/App.tsx`.
+        is_in_a_package = self._repo.tree.has_anywhere(tail)
+        if "/" in tail and not is_in_a_package and len(gone := self._repo.history.removed_ending_with(tail)) == 1:
+            meanings = {gone[0]: gone[0].removesuffix(tail).rstrip("/")} | meanings
+        for path in meanings:
+            if removal := self._repo.history.removal(path):
+                has_moved_folder = removal.moved_to is not None and "/" in tail
+                if is_in_a_package and not has_moved_folder:
+                    return None
+                return self._removed(named, path, meanings, removal)
+        if is_in_a_package:
+            return None
+        return self._never_tracked(named, meanings)
+
+    def _removed(self, named: NamedPath, path: str, meanings: dict[str, str], removal: Removal) -> _Suspect | None:
+        earlier = self._named_before(removal.change)
+        if earlier is not None and (named.path, named.wording) not in earlier:
+            return None
+        # Git cannot say how old a line is in a rule that it did not have at the time.
+        level = NOTE if earlier is None else WARNING
+        if removal.moved_to is not None:
+            new = _written_like(named, removal.moved_to, meanings[path])
+            # A move leaves ignored files behind, and with them the old folder, so nothing on disk excuses it.
+            return self._suspect(level, named, f"{describe_move(path, removal.moved_to)}, so write `{new}`", [])
+        when = f"in commit {removal.change.commit[:9]}" if removal.change.commit else "since the last commit"
+        return self._suspect(level, named, f"it was deleted {when}, so {_REPLACE_IT}", list(meanings))
+
+    def _named_before(self, change: TreeChange) -> set[tuple[str, str]] | None:
+        """Return each path that the rule named before a change, with its line's wording. None means no rule yet."""
+        if change not in self._earlier:
+            content, _ = webencodings.decode(self._repo.history.content_before(change, self._real_path), "utf-8")
+            paths = {(named.path, named.wording) for named in named_paths(content.replace("\r\n", "\n"))}
+            self._earlier[change] = paths if content else None
+        return self._earlier[change]
+
+    def _never_tracked(self, named: NamedPath, meanings: dict[str, str]) -> _Suspect | None:
+        """Return a note for a path that starts in a real folder, and so is no import, branch or foreign path."""
+        # Trellis's own guides come with the paths of other projects.
+        if named.form == PathForm.PART or (specs.is_guide(self._rule) and not self._rule.is_active):
+            return None
+        tree = self._repo.tree
+        for path, base in meanings.items():
+            starts_in_real_folder = tree.has(parent(path)) and (parent(path) != base or named.form == PathForm.LINK)
+            # TypeScript imports `pool.ts` as `pool.js`.
+            is_import = path.endswith(".js") and tree.has(path.removesuffix(".js") + ".ts")
+            if starts_in_real_folder and not is_import and (_FILE.search(path) or named.path.endswith("/")):
+                fix = f"if it is no example, {_REPLACE_IT}"
+                if nearest := tree.nearest(path):
+                    fix = f"the nearest is `{_written_like(named, nearest, base)}`"
+                return self._suspect(NOTE, named, fix, list(meanings))
+        return None
+
+    def _suspect(self, level: str, named: NamedPath, fix: str, excused_by: list[str]) -> _Suspect:
+        line, message = self._document.body_line + named.line, f"`{named.path}` does not exist"
+        return _Suspect(Problem(level, "missing-path", self._rule.path, line, message, fix), excused_by)
+
+
+def _written_like(named: NamedPath, path: str, base: str) -> str:
+    """Write a path in the way that the author wrote the named one, which started from the folder `base`."""
+    if named.form == PathForm.LINK or named.path.startswith("../") or is_within(path, base):
+        path = posixpath.relpath(f"/{path}", f"/{base}")
+    return f"{path}/" if named.path.endswith("/") else path

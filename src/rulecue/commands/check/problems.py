@@ -1,0 +1,141 @@
+"""Everything that `rulecue check` looks for in rules and settings, apart from the faults of checks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from rulecue.commands.check import drift, idle_patterns, missing_paths
+from rulecue.commands.check.repo import Repo
+from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.terminal import Progress
+from rulecue.commands.shared.workspace import Workspace
+from rulecue.core import text
+from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
+from rulecue.rules import left_out
+from rulecue.rules.formats import FOLDER
+from rulecue.rules.model import PERSONAL, Rule
+from rulecue.rules.parse import directives, reader
+from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, BadFrontmatter, Document, normal_key
+
+# Public: `ignore` and `--fail-on` take them. docs/gate.md explains each.
+CODES = (
+    "config",
+    "directive",
+    "drift",
+    "empty",
+    "example",
+    "expression",
+    "frontmatter",
+    "inactive",
+    "include",
+    "left-out",
+    "long",
+    "missing-path",
+    "no-git",
+    "no-match",
+    "no-paths",
+    "orphaned",
+    "oversized",
+    "pattern",
+    "unknown-key",
+    "unreadable",
+    "violation",
+)
+_LEVELS = (ERROR, WARNING, NOTE)
+# What the tag around a rule takes of an event.
+_TAG_CHARS = 150
+
+
+def find(workspace: Workspace) -> list[Problem]:
+    """Return the project's problems, the gravest first, without those that their rules ignore."""
+    problems = [problem for index in workspace.indexes for problem in index.problems()]
+    problems += workspace.library.personal.problems
+    documents = {}
+    progress = Progress("Checking rules")
+    for done, rule in enumerate(workspace.rules):
+        progress(done, len(workspace.rules))
+        if rule.file_hash:
+            documents[rule] = reader.read_document(rule)
+            problems += _misspelt_keys(rule, documents[rule])
+            problems += _misspelt_codes(rule, documents[rule])
+            problems += _size(rule, workspace)
+    problems += _without_paths(workspace)
+    problems += _left_out(workspace)
+
+    repo = Repo(workspace.root, workspace.files)
+    # A person's own rules serve many projects, so they are not held against this one.
+    ours = [rule for rule in documents if rule.origin != PERSONAL]
+    problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], repo)
+    # A spec without `paths` is still read by the agents that Trellis starts.
+    read = {rule: documents[rule] for rule in ours if rule.is_active or rule.is_searched or rule.format == "trellis"}
+    problems += missing_paths.find(read, repo)
+    problems += drift.find(ours, workspace.library, repo.tree)
+
+    ignored = {(rule.path, code) for rule in documents if rule.directives for code in rule.directives.ignore}
+    unique = {(each.file, each.line, each.message): each for each in problems if (each.file, each.code) not in ignored}
+    return sorted(unique.values(), key=lambda problem: (_LEVELS.index(problem.level), problem.file, problem.line))
+
+
+def _misspelt_keys(rule: Rule, document: Document) -> Iterator[Problem]:
+    reported = {problem.line for problem in rule.problems}
+    for field in document.fields[:100]:
+        is_unknown = normal_key(field.key) not in NORMAL_KEYS and field.line not in reported
+        if is_unknown and (meant := likely(field.key, KNOWN_KEYS)):
+            message, fix = f"`{field.key}` is not read", f"did you mean `{meant}`?"
+            yield Problem(WARNING, "unknown-key", rule.path, field.line, message, fix)
+
+
+def _misspelt_codes(rule: Rule, document: Document) -> Iterator[Problem]:
+    for code in rule.directives.ignore if rule.directives else ():
+        if code not in CODES:
+            found = re.search(rf"ignore[^>]*?{re.escape(code)}", document.body, re.IGNORECASE)
+            line = document.body_line + document.body.count("\n", 0, found.end() if found else 0)
+            meant = likely(code, CODES)
+            fix = f"did you mean `{meant}`?" if meant else f"the codes are {', '.join(CODES)}"
+            yield Problem(WARNING, "directive", rule.path, line, f"`{code}` is no code, so it silences nothing", fix)
+
+
+def _size(rule: Rule, workspace: Workspace) -> Iterator[Problem]:
+    if not rule.is_active or rule.oversized:
+        return
+    settings = workspace.library.settings(rule.file)
+    room = min(settings.rule_budget(), settings.event_budget() - _TAG_CHARS)
+    if not rule.size and not rule.description:
+        # Where only its place makes it a rule, nobody has asked for text that is not there.
+        level = NOTE if rule.by_folder else WARNING
+        yield Problem(level, "empty", rule.path, 1, "the rule has no text to deliver", "write it or remove the file")
+    elif rule.size > room and not _has_chosen_sections(rule):
+        message = f"at {rule.size:,} characters it is too long for one event, so the agent gets chosen sections"
+        fix = (
+            f"put <!-- rulecue: first --> under the headings that matter most, or split it into rules of up to {room:,}"
+        )
+        yield Problem(NOTE, "long", rule.path, 1, message, fix)
+
+
+def _has_chosen_sections(rule: Rule) -> bool:
+    reading = reader.read_again(rule)
+    return bool(reading and reading.marks)
+
+
+def _left_out(workspace: Workspace) -> Iterator[Problem]:
+    for entry in left_out.find(workspace.library, workspace.files):
+        if entry.code != "no-paths" and "left-out" not in _ignored_in(workspace.absolute(entry.path)):
+            yield entry.as_problem()
+
+
+def _ignored_in(file: str) -> tuple[str, ...]:
+    """Return the codes in a file's `ignore` directive. The file is read here, since it may be in no index."""
+    try:
+        document = reader.read_file(file, FOLDER.name).document
+    except (text.Unreadable, BadFrontmatter):
+        return ()
+    return directives.read(document.body, document.body_line, file).directives.ignore
+
+
+def _without_paths(workspace: Workspace) -> Iterator[Problem]:
+    for rule in undelivered_specs(workspace):
+        if not any(problem.code == "unknown-key" for problem in rule.problems):
+            message = "it has no `paths` and is not searched, so it is never delivered"
+            fix = "add `search: [.trellis/spec/]` to the settings, or give it `paths`; `rulecue scope` may propose some"
+            yield Problem(NOTE, "no-paths", rule.path, 1, message, fix)

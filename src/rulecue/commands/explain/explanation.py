@@ -1,0 +1,239 @@
+"""Says why each rule applies to a file or a folder, or does not."""
+
+from __future__ import annotations
+
+import bisect
+import contextlib
+import difflib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rulecue.commands.shared import inventory
+from rulecue.commands.shared.workspace import Workspace
+from rulecue.core.problems import NOTE
+from rulecue.core.text import count
+from rulecue.rules.formats import dialect_of
+from rulecue.rules.globs import MATCH_ALL, fold, rank_of
+from rulecue.rules.matches import Match, merge
+from rulecue.rules.model import Pattern, Rule
+from rulecue.rules.parse import pattern_lists, reader
+from rulecue.rules.parse.frontmatter import BadFrontmatter
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
+from rulecue.rules.parse.scope import NO_PATTERNS
+
+Entry = dict[str, Any]
+EXCLUDED, NEAR_MISSES = "excluded", "near_misses"
+
+
+def of_file(workspace: Workspace, file: str) -> Entry:
+    """Return the report of `rulecue explain` for a file."""
+    path = workspace.shown(file)
+    matches = workspace.library.match([file])
+    report = {"file": path, "rules": [_applies(rank, match) for rank, match in enumerate(matches, 1)]}
+    undelivered = inventory.undelivered(workspace)
+    return report | _context(workspace, [file], matches, undelivered) | _as_a_rule(workspace, file, undelivered)
+
+
+def of_folder(workspace: Workspace, folder: str) -> Entry:
+    """Return the report of `rulecue explain` for a folder."""
+    inside = workspace.files_in(folder)
+    # Where there is no file to go by, a new one stands in.
+    stand_in = os.path.join(folder, "_")
+    files = inside or [stand_in]
+    hits = [hit for each in workspace.hits_of_each(files) for hit in each]
+    matches = merge(hits)
+    report = {
+        "file": workspace.shown(stand_in).removesuffix("_") or "./",
+        "files": len(inside),
+        "governed": len({hit.file for hit in hits}) if inside else 0,
+        "rules": [
+            _applies(rank, match) | {"files": len(match.files()) if inside else 0}
+            for rank, match in enumerate(matches, 1)
+        ],
+    }
+    return report | _context(workspace, files, matches, inventory.undelivered(workspace))
+
+
+def _applies(position: int, match: Match) -> Entry:
+    """Describe a rule that applies. Its pattern is the one for most files, from the copy that is sent if possible."""
+    hits = [hit for hit in match.hits if hit.rule is match.rule] or match.hits
+    uses = Counter(hit.pattern for hit in hits)
+    hit = min(hits, key=lambda hit: (-uses[hit.pattern], hit.rank))
+    others = [each.path for each in match.copies] + [each.rule.path for each in match.hits]
+    directives = hit.rule.directives
+    return {
+        "rank": position,
+        "path": match.rule.path,
+        "pattern": inventory.as_written(hit.rule, hit.pattern),
+        "line": hit.pattern.line,
+        "pattern_in": hit.rule.path,
+        "reason": _why_this_rank(match),
+        "chars": match.rule.size,
+        "copies": [path for path in dict.fromkeys(others) if path != match.rule.path],
+        "when": [expression.source for expression in directives.when] if directives else [],
+    }
+
+
+def _why_this_rank(match: Match) -> str:
+    if any(rule.directives and rule.directives.first for rule in match.copies):
+        return "it is marked `first`"
+    if match.best.rank == MATCH_ALL:
+        return "matches everything, so it ranks last"
+    inexact, segments, wildcards, characters = match.best.rank
+    if not inexact:
+        return "the exact path"
+    counts = {"literal segment": -segments, "wildcard": wildcards, "literal character": -characters}
+    return ", ".join(count(number, noun) for noun, number in counts.items())
+
+
+def _context(
+    workspace: Workspace, files: list[str], matches: list[Match], undelivered: list[inventory.Undelivered]
+) -> Entry:
+    """Return the rest of a report: what is searched, the rules that do not apply, and the problems."""
+    library = workspace.library
+    indexes = dict.fromkeys(index for file in files for index in library.indexes(file))
+    rules = [rule for index in indexes for rule in index.rules()]
+    ignored = library.ignored(files[0]) if len(files) == 1 else None
+    searched = dict.fromkeys(rule for file in files for rule in library.searched(file) if rule.file != file)
+    prefixes = {rule.prefix for rule in rules} | {""}
+    problems = [*library.personal.problems, *(problem for index in indexes for problem in index.problems())]
+    return {
+        **_misses(workspace, rules, files, matches, ignored.name if ignored else ""),
+        "searched": [{"path": rule.path, "chars": rule.size} for rule in searched if not ignored],
+        "left_out": [each.as_json() for each in undelivered if not each.rule or each.rule.prefix in prefixes],
+        "ignored": ignored and {"name": ignored.name, "pattern": ignored.pattern},
+        "problems": [problem.as_json() for problem in problems if problem.level != NOTE],
+    }
+
+
+def _misses(
+    workspace: Workspace, rules: list[Rule], files: list[str], matches: list[Match], ignored_name: str
+) -> Entry:
+    """Return the rules that exclude the files, and those that nearly match them. Of copies, only one is named."""
+    shown = sorted(map(workspace.shown, files), key=str.lower)
+    matched = {hit.rule for match in matches for hit in match.hits}
+    report: Entry = {EXCLUDED: [], NEAR_MISSES: []}
+    named: set[Rule] = set()
+    for rule in rules:
+        below = [fold(path.removeprefix(rule.prefix)) for path in shown if path.startswith(rule.prefix)]
+        found = None
+        if rule not in matched:
+            found = _why_not(rule, below, ignored_name)
+        elif len(files) > 1:
+            # In a folder, a rule may govern some files and exclude others.
+            found = _exclusion(rule.patterns, below)
+        if found and named.isdisjoint(workspace.library.copies(rule)):
+            kind, fields = found
+            named.add(rule)
+            report[kind].append({"path": rule.path, **fields})
+    return report
+
+
+def _exclusion(patterns: Sequence[Pattern], below: list[str]) -> tuple[str, Entry] | None:
+    """Describe the first exclusion that takes back one of the paths, if any does."""
+    if not any(pattern.excludes for pattern in patterns):
+        return None
+    for matching in _matching(patterns, below):
+        included = next((pattern for pattern in matching if not pattern.excludes), None)
+        if included and matching[-1].excludes:
+            return EXCLUDED, {"pattern": included.written, "exclusion": matching[-1].written, "line": matching[-1].line}
+    return None
+
+
+def _matching(patterns: Sequence[Pattern], below: list[str]) -> Iterator[list[Pattern]]:
+    """Yield, for each path, the patterns that match it."""
+    for path in below:
+        names = path.split("/")
+        yield [pattern for pattern in patterns if rank_of(pattern, names)]
+
+
+def _why_not(rule: Rule, below: list[str], ignored_name: str) -> tuple[str, Entry] | None:
+    """Say why a rule governs none of the paths below its folder, if it comes close to governing one."""
+    patterns = rule.patterns or _unused_patterns(rule)
+    if not patterns:
+        return None
+    if excluded := _exclusion(patterns, below):
+        return excluded
+    matching = (pattern for each in _matching(patterns, below) for pattern in each if not pattern.excludes)
+    if included := next(matching, None):
+        if not rule.patterns:
+            why = rule.unscoped.replace(NO_PATTERNS, "under a key that this format does not read")
+            reason = f"it matches, but {why}"
+        elif ignored_name:
+            reason = f"it matches, but git ignores `{ignored_name}`, and the pattern does not spell that name out"
+        else:
+            reason = "no rule governs its own file"
+        return NEAR_MISSES, {"pattern": inventory.as_written(rule, included), "line": included.line, "reason": reason}
+    for pattern in [pattern for pattern in rule.patterns if not pattern.excludes]:
+        for path in _most_like(pattern.written, below):
+            if how := _near_miss(pattern.written, dialect_of(rule.format), path):
+                return NEAR_MISSES, {"pattern": pattern.written, "line": pattern.line, "reason": how}
+    return None
+
+
+def _near_miss(written: str, dialect: str, path: str) -> str | None:
+    """Say what small change would make a pattern match a path, if there is one."""
+
+    def fits(pattern: str, names: str = path) -> bool:
+        try:
+            return rank_of(compile_pattern(pattern, 0, dialect), names.split("/")) is not None
+        except BadPattern:
+            return False
+
+    bare = written.removeprefix("./").lstrip("/")
+    folder, slash, name = bare.rpartition("/")
+    if fits(written.lower(), path.lower()):
+        return "it differs only in letter case"
+    if not name.startswith("*") and fits(bare + "/"):
+        return f"it names a folder; `{bare}/` would match"
+    if slash and "*" in name and fits(deeper := f"{folder}/**/{name}".removesuffix("/*")):
+        return f"`*` stays in one folder; `{deeper}` would match"
+    if fits(f"**/{bare}"):
+        return f"it starts at the root; `**/{bare}` would match"
+    stem = re.sub(r"\.(?:\w+|\{[\w,]+\})$", "", bare)
+    if stem != bare and re.search(r"\w", stem) and fits(stem + ".*"):
+        return "it is for another file type"
+    return next((reason for pattern, reason in _respellings(bare, path) if fits(pattern)), None)
+
+
+def _respellings(pattern: str, path: str) -> Iterator[tuple[str, str]]:
+    """Yield the pattern with one of its names replaced by a similar name of the path, and a sentence that says so."""
+    names = pattern.split("/")
+    for at, name in enumerate(names):
+        if "*" not in name:
+            for close in difflib.get_close_matches(name, path.split("/"), cutoff=0.8):
+                yield "/".join([*names[:at], close, *names[at + 1 :]]), f"it has `{name}` where the path has `{close}`"
+
+
+def _unused_patterns(rule: Rule) -> list[Pattern]:
+    """Return the patterns in the frontmatter of a rule that is not delivered by path."""
+    if rule.file_hash:
+        with contextlib.suppress(BadFrontmatter, BadPattern):
+            written = [
+                each for field in reader.read_document(rule).pattern_fields() for each in pattern_lists.read(field)
+            ]
+            return [compile_pattern(each, line, dialect_of(rule.format)) for line, each in written]
+    return []
+
+
+def _most_like(written: str, below: list[str]) -> list[str]:
+    """Return the sorted paths on either side of a pattern. Trying all of them for a near miss would be slow."""
+    at = bisect.bisect(below, written.removeprefix("./").lstrip("/").lower(), key=str.lower)
+    return below[max(at - 1, 0) : at + 1]
+
+
+def _as_a_rule(workspace: Workspace, file: str, undelivered: list[inventory.Undelivered]) -> Entry:
+    """Say whether a file that is itself a rule is delivered, which is mostly why someone names such a file."""
+    path = workspace.shown(file)
+    fields: Entry = {"delivered": False, "searched": False, "files": 0, "reason": None, "fix": None}
+    for each in undelivered:
+        if each.path == path or (each.path.endswith("/") and path.startswith(each.path) and path.endswith(".md")):
+            return {"as_rule": fields | {"reason": each.reason, "fix": each.fix or None}}
+    rule = workspace.library.rule_at(file)
+    if not rule or not (rule.is_active or rule.is_searched):
+        return {"as_rule": None}
+    files = len(workspace.governed.get(rule.file, []))
+    return {"as_rule": fields | {"delivered": True, "searched": rule.is_searched, "files": files}}

@@ -1,1 +1,0 @@
-"""Keeps parsed rules between events: the index, and the bodies."""

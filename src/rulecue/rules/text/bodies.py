@@ -1,0 +1,90 @@
+"""Loads the text of rules and their sections. Each is parsed when first needed, and kept in the state folder."""
+
+from __future__ import annotations
+
+import os
+import time
+from functools import lru_cache
+
+from rulecue.core import cache, state
+from rulecue.rules.model import Pattern
+from rulecue.rules.text.body import Body, Contents, Heading, MarkedSection, Piece, Section
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from rulecue.rules.model import Rule
+
+
+def load(rule: Rule, *, keep: bool = True) -> Body | None:
+    """Return a rule's text in pieces, or None if its file has changed since it was indexed."""
+    path = _path(rule, "text")
+    if stored := cache.load(path):
+        text, stored_pieces, marks = stored
+        return Body(text, [Piece(*fields) for fields in stored_pieces], _unpack_marks(marks))
+
+    from rulecue.rules.parse import reader
+    from rulecue.rules.text import pieces, sections
+
+    reading = reader.read_again(rule)
+    if reading is None:
+        return None
+    body = Body(reading.body, pieces.split(reading.body), sections.marks_of(reading))
+    if keep:
+        cache.save(path, (body.text, [piece.as_tuple() for piece in body.pieces], _pack_marks(body.marks)))
+    return body
+
+
+@lru_cache(maxsize=2000)
+def load_contents(rule: Rule, *, keep: bool = True) -> Contents | None:
+    """Return a rule's sections with their words, or None if its file has changed since it was indexed."""
+    path = _path(rule, "words")
+    if stored := cache.load(path):
+        stored_sections, marks, outline = stored
+        return Contents(
+            [Section(*fields) for fields in stored_sections],
+            _unpack_marks(marks),
+            [Heading(*fields) for fields in outline],
+        )
+
+    from rulecue.rules.parse import reader
+    from rulecue.rules.text import sections
+
+    reading = reader.read_again(rule)
+    if reading is None:
+        return None
+    contents = sections.contents_of(reading)
+    if keep:
+        packed = [section.as_tuple() for section in contents.sections]
+        cache.save(path, (packed, _pack_marks(contents.marks), [heading.as_tuple() for heading in contents.outline]))
+    return contents
+
+
+def prepare_contents(rules: Sequence[Rule], seconds: float) -> int:
+    """Parse those of the rules whose sections are not stored yet, and return how many there was no time for."""
+    stop = time.monotonic() + seconds
+    missing = [rule for rule in rules if not rule.oversized and not os.path.exists(_path(rule, "words"))]
+    for done, rule in enumerate(missing):
+        if time.monotonic() > stop:
+            return len(missing) - done
+        load_contents(rule, keep=True)
+    return 0
+
+
+def _path(rule: Rule, ending: str) -> str:
+    # The body's own hash leaves out the directives, which mark sections.
+    return state.folder(state.TEXTS, f"{rule.body_hash}{rule.file_hash}.{ending}")
+
+
+def _pack_marks(marks: Sequence[MarkedSection]) -> list[tuple[Any, ...]]:
+    return [mark.replace(paths=[pattern.as_tuple() for pattern in mark.paths]).as_tuple() for mark in marks]
+
+
+def _unpack_marks(stored: list[tuple[Any, ...]]) -> list[MarkedSection]:
+    marks = [MarkedSection(*fields) for fields in stored]
+    return [
+        mark.replace(paths=[Pattern(*fields) for fields in packed[-1]])
+        for mark, packed in zip(marks, stored, strict=True)
+    ]
