@@ -287,9 +287,15 @@ def test_a_change_that_shares_nothing_with_the_searched_documents_gets_nothing(s
     assert searching.write("notes.txt", "zebra quilt").text == ""
 
 
+def test_a_prose_file_gets_its_topic_and_no_conventions(searching):
+    text = searching.write("README.md", "Refunds go through `issueRefund`, with an idempotency key.").text
+    assert "refunds-Errors" in text and "SERVER-RULE" not in text
+
+
 def test_nothing_is_searched_for_a_spec_or_for_an_ignored_file(repo, searching):
     repo.write(".gitignore", "dist/\n")
     assert searching.write(".trellis/spec/server/features.md", "issueRefund").text == ""
+    assert searching.write(".trellis/tasks/refunds/task.json", "issueRefund").text == ""
     assert searching.write("dist/pay.py", "issueRefund").text == ""
     assert searching.write("server/pay.py", "issueRefund").held
 

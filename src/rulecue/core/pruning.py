@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 
 from rulecue.core import state
@@ -12,7 +13,7 @@ KEEP_SECONDS = 30 * DAY
 # The rest waits for the next conversation, so that a long absence does not slow one event.
 _WORK_SECONDS = 0.05
 _OUR_FOLDER = r"[a-z]+-[0-9a-f]{16}"
-_OUR_FILE = r"(?:[0-9a-f]{16,32}(?:\.note|\.call)?|ledger\.db(?:-journal)?)(?:\.\d+\.tmp)?"
+_OUR_FILE = r"(?:[0-9a-f]{16,32}(?:\.[a-z]+)?|ledger\.db(?:-journal)?)(?:\.\d+\.tmp)?"
 
 
 def prune_daily(now: float) -> None:
@@ -48,9 +49,6 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 
 def _is_named(entry: os.DirEntry[str], expression: str) -> bool:
-    # Every new conversation comes to this module, and few find anything old.
-    import re
-
     return bool(re.fullmatch(expression, entry.name))
 
 

@@ -1,4 +1,4 @@
-"""Decides which rules go whole, and chooses sections from the others.
+"""Chooses sections from the rules that do not go whole, and from the searched documents.
 
 A change needs two kinds of section: a few topics about the very feature, which go whole, and the short general
 conventions of its layer, which go without their code examples. A file's layer is the rules that govern it, and the
@@ -9,10 +9,12 @@ from __future__ import annotations
 
 from rulecue.core.records import Record
 from rulecue.core.settings import UNLIMITED
-from rulecue.delivery import changes, excerpt, messages
+from rulecue.delivery import changes, messages, ranges
 from rulecue.delivery.history import RETRY
-from rulecue.delivery.pending import PendingRules, rule_limit
-from rulecue.delivery.receipts import READ_FOR, UNOPENED, WRITTEN_FOR, Chosen, TextRange
+from rulecue.delivery.pending import PendingRules
+from rulecue.delivery.ranges import TextRange
+from rulecue.delivery.rank import ChangeWords, RankedSection, Ranking
+from rulecue.delivery.receipts import READ_FOR, UNOPENED, WRITTEN_FOR, Chosen
 from rulecue.delivery.request import Decision
 from rulecue.rules.text.body import FEATURE, MAY_STATE_RULES, SHORT_SECTION, STATES_RULES
 
@@ -22,9 +24,8 @@ if TYPE_CHECKING:
 
     from rulecue.delivery.history import History
     from rulecue.delivery.pending import PendingRule
-    from rulecue.delivery.rank import ChangeWords, RankedSection, Ranking
     from rulecue.delivery.request import Entry, Request
-    from rulecue.rules.matches import Hit, Match
+    from rulecue.rules.matches import Hit
     from rulecue.rules.text.body import Contents, MarkedSection, Section
 
 # The constants were tuned against `benchmarks/choosing`. Scores are those of `rank.py`, where the best is about 2.
@@ -42,10 +43,10 @@ _FIRST_LAYER_CHARS, _LATER_LAYER_CHARS, _READ_CHARS = 26_000, 10_000, 8500
 _GENERAL_SHARE, _HEADING_BONUS = 0.1, {STATES_RULES: 0.2, MAY_STATE_RULES: 0.1}
 # The folder of searched documents whose best few sections score most is the file's layer.
 _LAYER_SECTIONS = 8
+# Prose belongs to no layer of the code, so it gets only its leading topic of the searched documents.
+_PROSE = (".md", ".mdx", ".rst", ".txt")
 # About what our tags and notes take for a rule, and what the headings and the marker take for a section.
 _RULE_OVERHEAD, _SECTION_OVERHEAD = 300, 50
-# Short rules with a narrow pattern go whole. A pattern that has more of them than this is a layer, and not narrow.
-_SHORT_RULE, _NARROW_CHARS = 4000, 20_000
 # The characters of outline for all the rules that an event opens, and the least and the most for one of them.
 _OUTLINE_CHARS, _LEAST_OUTLINE, _MOST_OUTLINE = 2400, 200, 900
 
@@ -62,43 +63,8 @@ class RankedTouch(Record):
     wants_topic: bool
 
 
-def whole_rules(request: Request, sizes: Mapping[Match, int]) -> set[Match]:
-    """Return the rules that go whole. `sizes` has each governing rule's length, less what came without us."""
-    by_file: dict[str, dict[Match, Hit]] = {}
-    for match in sizes:
-        for hit in match.hits:
-            by_file.setdefault(hit.file, {}).setdefault(match, hit)
-    whole: set[Match] = set()
-    for file, hits in by_file.items():
-        settings = request.settings_by_file[file]
-        are_few = sum(sizes[match] for match in hits) <= settings.whole_limit()
-        limit = rule_limit(settings)
-        whole.update(match for match in (hits if are_few else _short_and_narrow(hits)) if match.rule.size <= limit)
-    return whole
-
-
-def _short_and_narrow(hits: Mapping[Match, Hit]) -> list[Match]:
-    """Return those of one file's many rules that are short, and are about that file or one folder among many."""
-    from rulecue.delivery.rank import literal_folders
-
-    short = [match for match in hits if match.rule.size <= _SHORT_RULE]
-    broadest = min(map(literal_folders, hits.values()))
-    by_depth: dict[int, int] = {}
-    for match in short:
-        depth = literal_folders(hits[match])
-        by_depth[depth] = by_depth.get(depth, 0) + match.rule.size
-    narrow = []
-    for match in short:
-        has_wildcard, depth = hits[match].rank[0], literal_folders(hits[match])
-        if not has_wildcard or (depth > min(broadest, 1) and by_depth[depth] <= _NARROW_CHARS):
-            narrow.append(match)
-    return narrow
-
-
 def touches_to_rank(history: History, request: Request, held_files: Set[str]) -> list[RankedTouch]:
     """Return the touches that may bring new sections. `held_files` are those whose writes this host holds."""
-    if len(request.whole) == len(request.matches):
-        return []
     by_file: dict[str, dict[Hit, PendingRule]] = {}
     for pending in PendingRules(history, request).all:
         if not (pending.goes_whole or pending.rule.oversized or pending.match.is_in_context):
@@ -134,8 +100,6 @@ def choose(
     history: History, request: Request, touch: RankedTouch, contents: Mapping[Hit, Contents], change: ChangeWords
 ) -> Decision:
     """Choose the sections that one touch needs, and return them as changes to the history and entries for the log."""
-    from rulecue.delivery.rank import Ranking
-
     chooser = _Chooser(history, request, touch, contents)
     ranking = Ranking({hit: chooser.allowed_sections(hit) for hit in contents}, change)
     layer = chooser.unopened_layer(ranking.sections)
@@ -171,7 +135,7 @@ class _Chooser:
         earlier = history.context.chosen
         self._chosen = {hit: earlier.get(rule.body_hash) or Chosen() for hit, rule in self._rules.items()}
         self._is_first_write = all(each.stage < WRITTEN_FOR for each in earlier.values())
-        self._left_out = {hit: excerpt.not_meant_for([hit], each.marks) for hit, each in contents.items()}
+        self._left_out = {hit: ranges.not_meant_for([hit], each.marks) for hit, each in contents.items()}
         self._room = _room(history, request, touch)
         self._changed: list[Hit] = []
         self._logged: dict[Hit, list[Entry]] = {}
@@ -181,7 +145,7 @@ class _Chooser:
         sections = self._contents[hit].sections
         if not self._left_out[hit]:
             return list(sections)
-        return [each for each in sections if excerpt.without(TextRange(each.start, each.end), self._left_out[hit])]
+        return [each for each in sections if ranges.without(TextRange(each.start, each.end), self._left_out[hit])]
 
     def unopened_layer(self, ranked: Sequence[RankedSection]) -> list[Hit]:
         """Return the rules of the file's layer whose general sections no such touch has chosen yet."""
@@ -190,7 +154,7 @@ class _Chooser:
         ranked = [each for each in ranked if not _is_signpost(each.hit)]
         for each in ranked:
             scores.setdefault(_folder(each.hit), []).append(each.score)
-        if ranked and ranked[0].score >= _LEAST_SCORE:
+        if ranked and ranked[0].score >= _LEAST_SCORE and not self._touch.file.lower().endswith(_PROSE):
             best = max(scores, key=lambda folder: sum(scores[folder][:_LAYER_SECTIONS]))
             searched = [hit for hit in self._contents if hit.rule.is_searched and not _is_signpost(hit)]
             layer += [hit for hit in searched if _folder(hit) == best]
@@ -200,7 +164,7 @@ class _Chooser:
         """Take the sections that are marked `first`, or whose `paths` match the file."""
         for hit, contents in self._contents.items():
             for mark in contents.marks:
-                if mark.first or (mark.paths and excerpt.is_meant_for([hit], mark)):
+                if mark.first or (mark.paths and ranges.is_meant_for([hit], mark)):
                     self._take(hit, mark, "marked `first`" if mark.first else "its `paths` match", with_code=True)
 
     def take_topics(self, ranking: Ranking, *, is_new_layer: bool) -> None:
@@ -212,7 +176,7 @@ class _Chooser:
         had = [each for each in topics if self._has(each.hit, each.section)]
         chars_left = min(_TOPIC_CHARS, self._room * 0.6)
         if is_new_layer or all(best.score >= _LEAD * each.score for each in had):
-            for each in topics[: _FIRST_TOPICS if self._is_first_write else 1]:
+            for each in topics[: _FIRST_TOPICS if is_new_layer and self._is_first_write else 1]:
                 size = each.section.end - each.section.start
                 is_close = each.score >= _TOPIC_SHARE * best.score and not _is_signpost(each.hit)
                 if each is best or (is_close and size <= chars_left):
@@ -270,12 +234,12 @@ class _Chooser:
             if not rule.is_searched and self._settings.whole_limit() == UNLIMITED:
                 # The base contract is the body, within the budget, so its start follows whatever was chosen.
                 start = TextRange(0, int(min(self._settings.rule_budget(), rule.size)))
-                self._update(hit, chosen.replace(ranges=[*chosen.ranges, *excerpt.without(start, self._left_out[hit])]))
+                self._update(hit, chosen.replace(ranges=[*chosen.ranges, *ranges.without(start, self._left_out[hit])]))
 
     def _has(self, hit: Hit, section: Section | MarkedSection, *, with_code: bool = False) -> bool:
         """Return whether a section was chosen before, by itself or as a part of another."""
         had = [each for each in self._chosen[hit].ranges if each.with_code or not with_code]
-        return not excerpt.without(TextRange(section.start, section.end), [*had, *self._left_out[hit]])
+        return not ranges.without(TextRange(section.start, section.end), [*had, *self._left_out[hit]])
 
     def _take(self, hit: Hit, section: Section | MarkedSection, why: str, *, with_code: bool) -> int:
         """Choose a section, and return about how many characters that adds to the event."""
@@ -285,9 +249,9 @@ class _Chooser:
         cost = size + _SECTION_OVERHEAD + (0 if hit in self._logged else _RULE_OVERHEAD)
         self._room -= cost
         chosen = self._chosen[hit]
-        ranges = excerpt.without(TextRange(section.start, section.end, with_code), self._left_out[hit])
+        parts = ranges.without(TextRange(section.start, section.end, with_code), self._left_out[hit])
         general_chars = chosen.general_chars + (0 if with_code else cost)
-        self._update(hit, chosen.replace(ranges=[*chosen.ranges, *ranges], general_chars=general_chars))
+        self._update(hit, chosen.replace(ranges=[*chosen.ranges, *parts], general_chars=general_chars))
         path, first, last = messages.places(self._rules[hit], section.first_line, section.last_line)[0]
         entry = {
             "title": section.title,

@@ -5,15 +5,15 @@ from __future__ import annotations
 from rulecue.core.records import Record
 from rulecue.core.text import units
 from rulecue.delivery import messages
-from rulecue.delivery.excerpt import TICKET, Excerpt, RuleBlock
 from rulecue.delivery.messages import GAP
-from rulecue.delivery.pending import USEFUL_CHARS
+from rulecue.delivery.pending import TICKET, USEFUL_CHARS, RuleBlock
 from rulecue.delivery.sources import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from rulecue.delivery.excerpt import Excerpt
     from rulecue.delivery.pending import PendingRule, PendingRules
     from rulecue.delivery.request import Request
 
@@ -64,9 +64,13 @@ class Composer:
         return composition.replace(blocks=[*composition.blocks, *tickets], index=index)
 
     def _fill(self, owed: Sequence[PendingRule], room: float) -> Composition:
+        if not owed:
+            return Composition()
+        from rulecue.delivery.excerpt import Excerpt
+
         blocks: list[RuleBlock] = []
         waiting, named = [], []
-        sources = self._rules.sources() if owed else []
+        sources = self._rules.sources()
         # A rule that is cut in any case leaves up to this much to the short rules after it.
         self._for_short_rules = room / 2
         for place, pending in enumerate(owed):
@@ -92,11 +96,13 @@ class Composer:
         self, excerpt: Excerpt, later: Sequence[PendingRule], room: float, *, is_first: bool
     ) -> RuleBlock | None:
         """Return a rule's block, cut if need be, or None if the rule had better wait for a later event."""
+        from rulecue.delivery.fitting import fit
+
         room -= len(GAP)
         if room < _TAGS and not is_first:
             return None
         event_budget = self._request.settings.event_budget()
-        full = excerpt.block(max(room, event_budget), holding=self._holding)
+        full = fit(excerpt, max(room, event_budget), holding=self._holding)
         if full and full.is_complete:
             if units(full.text) <= room:
                 return full
@@ -104,10 +110,10 @@ class Composer:
             if not (self._holding or is_first):
                 return None
         share = room - _size_of_short_rules(later, min(room, self._for_short_rules))
-        block = excerpt.block(share, holding=self._holding) if share >= USEFUL_CHARS else None
+        block = fit(excerpt, share, holding=self._holding) if share >= USEFUL_CHARS else None
         if block or not is_first:
             return block
-        return excerpt.block(room, holding=self._holding, must_send=True)
+        return fit(excerpt, room, holding=self._holding, must_send=True)
 
     def _index(self, composition: Composition, room: float) -> str:
         # A rule that was cut has said so itself. Only a hold, as the last word before the write, names it again.

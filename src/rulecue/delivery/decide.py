@@ -6,11 +6,11 @@ from rulecue.core.events import Answer
 from rulecue.core.text import units
 from rulecue.delivery import changes, messages, recording
 from rulecue.delivery.compose import Composer, Composition
-from rulecue.delivery.excerpt import Excerpt
 from rulecue.delivery.history import RETRY
 from rulecue.delivery.hold import files_and_rules, hold, notice, unfinished_rules
-from rulecue.delivery.pending import PendingRules
+from rulecue.delivery.pending import PendingRule, PendingRules
 from rulecue.delivery.request import Decision, Told
+from rulecue.rules.matches import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,10 +71,16 @@ def _unread_rules(rules: PendingRules, request: Request, files: Set[str]) -> Unr
     unread = {}
     for pending in [*just_sent.values(), *(pending for pending in unsent if pending.key not in just_sent)]:
         hits = [hit for hit in pending.match.hits if hit.file in files]
-        body = request.bodies.get(pending.rule.file)
-        if hits and (pending.key in just_sent or not body or Excerpt(pending, body, rules.sources()).has_news(hits)):
+        if hits and (pending.key in just_sent or _has_news(pending, hits, rules, request)):
             unread[pending] = hits
     return unread
+
+
+def _has_news(pending: PendingRule, hits: list[Hit], rules: PendingRules, request: Request) -> bool:
+    from rulecue.delivery.excerpt import Excerpt
+
+    body = request.bodies.get(pending.rule.file)
+    return not body or Excerpt(pending, body, rules.sources()).has_news(hits)
 
 
 def _has_held_enough(history: History, request: Request) -> bool:

@@ -6,8 +6,8 @@ from rulecue.core.events import Answer
 from rulecue.core.text import units
 from rulecue.delivery import changes, messages, recording
 from rulecue.delivery.compose import Composer, Composition
-from rulecue.delivery.excerpt import TICKET
 from rulecue.delivery.messages import GAP
+from rulecue.delivery.pending import TICKET
 from rulecue.delivery.request import Decision, Told
 
 TYPE_CHECKING = False

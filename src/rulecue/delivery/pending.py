@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from rulecue.rules.matches import Match
     from rulecue.rules.model import Rule
 
+# The kinds of block, as the log has them. SCOPE says that text which the agent has governs these files too.
+BODY, PAGE, SCOPE, TICKET = "body", "page", "scope", "ticket"
+
 # A part of a rule that is shorter than this is a scrap, and not worth sending.
 USEFUL_CHARS = 1000
 
@@ -72,6 +75,21 @@ class PendingRule(Record):
             return float("inf")
         left = limit - (self.receipt.chars if self.receipt else 0)
         return left if left >= min(USEFUL_CHARS, limit / 4) else 0
+
+
+class RuleBlock(Record):
+    """One tagged text for one rule, and what the agent has of the rule once it is sent."""
+
+    kind: str
+    pending: PendingRule
+    text: str
+    # The fingerprints of what it shows, and of what it leaves out because another rule brought it.
+    fingerprints: Sequence[str] = ()
+    borrowed: Sequence[str] = ()
+    spans: Sequence[Sequence[int]] = ()
+    # Whether the agent then has all of the rule, and whether it has all that is wanted for now.
+    whole: bool = False
+    is_complete: bool = True
 
 
 class PendingRules:

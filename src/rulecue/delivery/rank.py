@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import chain
 
 from rulecue.core.records import Record
+from rulecue.delivery.whole import literal_segments
+from rulecue.rules.matches import Hit
 from rulecue.rules.text import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence, Set
-
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.text.body import Section
+from rulecue.rules.text.body import Section
 
 # What the best match with the text written, with the file's contents and with its path each add to a score. These and
 # the constants below were tuned against `benchmarks/choosing`.
@@ -48,22 +46,25 @@ class Ranking:
     """The sections of some rules for one change, the best first."""
 
     def __init__(self, sections: Mapping[Hit, Sequence[Section]], change: ChangeWords) -> None:
-        self._names = words.names_of(change.path)
-        path_words = words.words_in(change.path).union(self._names)
-        self._queries = [(change.written, _WRITTEN), (change.contents, _CONTENTS), (path_words, _PATH)]
+        names = words.names_of(change.path)
+        path_words = words.words_in(change.path).union(names)
+        self._spelling = {words.number_of(word): word for word in {*change.written, *change.contents, *path_words}}
+        self._names = [words.number_of(name) for name in names]
+        self._queries = [
+            (set(map(words.number_of, query)), weight)
+            for query, weight in ((change.written, _WRITTEN), (change.contents, _CONTENTS), (path_words, _PATH))
+        ]
         candidates = [(hit, section) for hit, own in sections.items() for section in own]
-        all_words = set().union(*(query for query, _ in self._queries))
-        shared = [section.words.keys() & all_words for _, section in candidates]
-        holders: Counter[str] = Counter()
-        for each in shared:
-            holders.update(each)
+        # For each section, the weight in it of each word that it shares with the change.
+        self._shared = {section: words.shared_with(section, self._spelling) for _, section in candidates}
+        holders = Counter(chain.from_iterable(self._shared.values()))
         self._rarity = {word: _rarity(count, len(candidates)) for word, count in holders.items()}
 
         # A match counts as a share of the best, unless even the best is worth less than one rare word.
         least = _rarity(1, len(candidates)) * words.ONCE
         columns = []
         for query, weight in self._queries:
-            matches = [self._match(section, own & query) for (_, section), own in zip(candidates, shared, strict=True)]
+            matches = [self._match(section, query) for _, section in candidates]
             best = max([least, *matches])
             columns.append([weight * match / best for match in matches])
         ranked = [
@@ -72,29 +73,26 @@ class Ranking:
         ]
         self.sections = sorted(_with_rule_bonus(ranked), key=lambda each: -each.score)
 
-    def _match(self, section: Section, shared: Set[str]) -> float:
-        rarity, weights = self._rarity, section.words
-        return sum([rarity[word] * weights[word] for word in shared])
+    def _match(self, section: Section, query: Set[int]) -> float:
+        rarity, weights = self._rarity, self._shared[section]
+        return sum([rarity[word] * weights[word] for word in weights.keys() & query])
 
     def _naming_bonus(self, section: Section) -> float:
-        if any(name in section.words for name in self._names[:-1]):
-            return _NAMES_PATH
-        return _NAMES_FILE if self._names and self._names[-1] in section.words else 0
+        names = [name for name in self._names if name in self._shared[section]]
+        if not names:
+            return 0
+        return _NAMES_FILE if names[0] == self._names[-1] else _NAMES_PATH
 
     def best_words(self, section: Section) -> list[str]:
         """Return the words that added most to a section's score, for a person who asks why it was chosen."""
-        worth: dict[str, float] = {}
+        weights = self._shared[section]
+        worth = dict.fromkeys(weights, 0.0)
         for query, weight in self._queries:
-            for word in section.words.keys() & query:
-                worth[word] = worth.get(word, 0) + weight * self._rarity[word] * section.words[word]
-        names = [name for name in self._names if name in section.words]
-        return list(dict.fromkeys([*names[:1], *sorted(worth, key=lambda word: (-worth[word], word))]))[:_WORDS_SHOWN]
-
-
-def literal_folders(hit: Hit) -> int:
-    """Return how many segments of the pattern that matched have no wildcard."""
-    _, minus_literal_segments, _, _ = hit.rank
-    return -minus_literal_segments
+            for word in weights.keys() & query:
+                worth[word] += weight * self._rarity[word] * weights[word]
+        names = [name for name in self._names if name in weights]
+        best = dict.fromkeys([*names[:1], *sorted(worth, key=lambda word: -worth[word])])
+        return [self._spelling[word] for word in best][:_WORDS_SHOWN]
 
 
 def _with_rule_bonus(ranked: Sequence[RankedSection]) -> Iterator[RankedSection]:
@@ -104,7 +102,7 @@ def _with_rule_bonus(ranked: Sequence[RankedSection]) -> Iterator[RankedSection]
         best_in_rule[each.hit] = max(each.score, best_in_rule.get(each.hit, 0))
     for each in ranked:
         score = each.score + _SAME_RULE * best_in_rule[each.hit] if each.score else 0
-        yield each.replace(score=score * (1 + _NARROWER * min(literal_folders(each.hit), 3)))
+        yield each.replace(score=score * (1 + _NARROWER * min(literal_segments(each.hit), 3)))
 
 
 def _rarity(holders: int, sections: int) -> float:

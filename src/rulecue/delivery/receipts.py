@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rulecue.core.records import Record
+from rulecue.delivery.ranges import TextRange
 
 UNOPENED, READ_FOR, WRITTEN_FOR = range(3)
 
@@ -41,14 +42,6 @@ class Receipt(Record):
     def has_text(self) -> bool:
         """Return whether the agent has any of the rule's text, and not only its name."""
         return self.whole or bool(self.spans or self.borrowed)
-
-
-class TextRange(Record):
-    """A part of a rule's body, by its offsets."""
-
-    start: int
-    end: int
-    with_code: bool = True
 
 
 class Chosen(Record):

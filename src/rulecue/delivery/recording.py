@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulecue.core.text import units
 from rulecue.delivery import changes, messages
-from rulecue.delivery.excerpt import TICKET
+from rulecue.delivery.pending import TICKET
 from rulecue.delivery.receipts import Receipt
 from rulecue.delivery.request import Decision
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
     from rulecue.delivery.compose import Composition
-    from rulecue.delivery.excerpt import RuleBlock
+    from rulecue.delivery.pending import RuleBlock
     from rulecue.delivery.request import Entry, Request
     from rulecue.rules.model import Rule
     from rulecue.rules.text.body import Body

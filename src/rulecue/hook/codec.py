@@ -10,7 +10,8 @@ import json
 
 from rulecue.delivery.history import AgentState, ContextState, History, ReplyState
 from rulecue.delivery.open_findings import CheckState, OpenFinding
-from rulecue.delivery.receipts import Chosen, Receipt, TextRange
+from rulecue.delivery.ranges import TextRange
+from rulecue.delivery.receipts import Chosen, Receipt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

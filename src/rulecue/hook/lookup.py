@@ -202,7 +202,7 @@ def _possible_hits(library: Library, files: Iterable[str]) -> list[Hit]:
     """Return the rules that govern these files and the documents that are searched for them, ignored files included."""
     files = list(dict.fromkeys(files))
     hits = library.possible_hits(files)
-    searching = [file for file in files if library.settings(file).search and not library.rule_at(file)]
+    searching = [file for file in files if library.settings(file).search and not _is_about_the_work(library, file)]
     if not searching:
         return hits
     from rulecue.rules.matches import Hit
@@ -215,6 +215,11 @@ def _possible_hits(library: Library, files: Iterable[str]) -> list[Hit]:
         for rule in library.searched(file):
             hits.append(Hit(rule, (rule,), _SEARCHED_RANK, everything, file, library.places(file)[0].path))
     return hits
+
+
+def _is_about_the_work(library: Library, file: str) -> bool:
+    """Return whether a file is a rule, or one of Trellis's tasks and journals. No spec is about those."""
+    return bool(library.rule_at(file)) or any("/.trellis/" in f"/{place.path}" for place in library.places(file))
 
 
 def _merged(host: Host, event: Event, hits: list[Hit]) -> list[Match]:

@@ -96,9 +96,9 @@ def _decide(transaction: Transaction, found: Lookup, flags: Flags) -> None:
 
 
 def _decide_for(transaction: Transaction, found: Lookup, flags: Flags) -> None:
-    from rulecue.delivery import choose
     from rulecue.delivery.decide import decide
-    from rulecue.hook import already_loaded, choosing, removed_rules, steps
+    from rulecue.delivery.whole import whole_rules
+    from rulecue.hook import already_loaded, removed_rules, steps
 
     history, event = transaction.history, found.event
     request = step("request", steps.request(found, flags, transaction.now))
@@ -106,12 +106,12 @@ def _decide_for(transaction: Transaction, found: Lookup, flags: Flags) -> None:
         return
     for receipt in already_loaded.receipts(history, found, request):
         transaction.record(step("already loaded", receipt))
-    whole = choose.whole_rules(request, already_loaded.sizes_to_send(history, found, request))
+    whole = whole_rules(request, already_loaded.sizes_to_send(history, found, request))
     request = request.replace(whole=whole, removed=removed_rules.find(history, found))
-    for choice in choosing.choices(history, found, request):
-        chosen = choose.rules_with_new_sections(history, choice)
-        request = request.replace(just_chosen=[*request.just_chosen, *chosen])
-        transaction.record(step("choice", choice))
+    if len(whole) < len(request.matches):
+        from rulecue.hook import choosing
+
+        request = step("choice", choosing.choose_sections(transaction, found, request))
     request = steps.with_texts(history, found, request)
     transaction.record(step("decision", decide(history, request)))
     transaction.record(step("wrap up", steps.wrap_up(history, event, request, transaction.outcome, flags)))

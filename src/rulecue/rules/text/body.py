@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from rulecue.core.records import Record
 
 TYPE_CHECKING = False
@@ -82,8 +84,9 @@ class Section(Record):
     kind: str
     # False for a subsection that also competes as a part of the section around it.
     can_be_topic: bool
-    # How much each word counts in this section, as `words.weigh` gives it.
-    words: dict[str, int]
+    # Its words and how much each counts, packed as `words.weigh` gives them.
+    words: bytes
+    weights: bytes
 
 
 class Body(Record):
@@ -93,7 +96,7 @@ class Body(Record):
     pieces: Sequence[Piece]
     marks: Sequence[MarkedSection]
 
-    @property
+    @cached_property
     def fingerprints(self) -> list[str]:
         """Return all that an agent has once it has the whole text: each piece, and each piece under its context."""
         return [each for piece in self.pieces if piece.fingerprint for each in fingerprints_of(piece)]

@@ -157,6 +157,7 @@ class _Document:
         text = self._slice(node.start, node.end)
         under_heading = text.partition("\n")[2] if node.start in self._nodes else text
         if any(character.isalnum() for character in under_heading):
+            packed_words, weights = words.weigh(text)
             yield Section(
                 title=node.title,
                 start=self._offsets[node.start],
@@ -166,7 +167,8 @@ class _Document:
                 prose_size=self._prose_size(node),
                 kind=headings.kind_of(node.title) if node.title else PLAIN,
                 can_be_topic=can_be_topic,
-                words=words.weigh(text),
+                words=packed_words,
+                weights=weights,
             )
 
 

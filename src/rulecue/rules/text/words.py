@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
+import zlib
+from array import array
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress
+
+from rulecue.rules.text.body import Section
 
 # The weight that `weigh` gives a word that occurs once in a section of the usual length.
 ONCE = 100
@@ -25,12 +30,26 @@ def words_in(text: str) -> set[str]:
     return {word for token in set(_tokens(text)) for word in _words_of(token)}
 
 
-def weigh(text: str) -> dict[str, int]:
-    """Return how much each word counts in a section. Repeats add less and less, and a long section counts less."""
+def weigh(text: str) -> tuple[bytes, bytes]:
+    """Return the numbers of a section's words, and a byte for how much each counts.
+
+    Repeats add less and less, and a long section counts less. Plain bytes load many times faster than a table of words.
+    """
     counts = Counter(chain.from_iterable(map(_words_of, _tokens(text))))
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * counts.total() / _USUAL_WORDS)
     weights = {count: round(ONCE * count * (_SATURATION + 1) / (count + damping)) for count in set(counts.values())}
-    return {word: weights[count] for word, count in counts.items()}
+    return array("I", map(number_of, counts)).tobytes(), bytes(weights[count] for count in counts.values())
+
+
+def shared_with(section: Section, numbers: Mapping[int, object]) -> dict[int, int]:
+    """Return how much each of these words counts in a section, for those that it has."""
+    own = array("I", section.words)
+    return dict(compress(zip(own, section.weights, strict=True), map(numbers.__contains__, own)))
+
+
+def number_of(word: str) -> int:
+    """Return the checksum that stands for a word."""
+    return zlib.crc32(word.encode("utf-8", "surrogatepass"))
 
 
 def names_of(path: str) -> list[str]:
