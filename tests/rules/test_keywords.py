@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulecue.rules import formats, keywords
+from rulecue.rules import formats, index, indexing
 from rulecue.rules.globs import best_match, may_overlap
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
@@ -25,5 +25,5 @@ def test_keywords_miss_no_file_and_patterns_that_share_one_may_overlap(dialect, 
         return
     for path in PATHS:
         if best_match(ours, path.split("/")):
-            assert keywords.candidates(keywords.make_table([ours]), [path]) == {0: [0]}
+            assert index.candidates(indexing.keyword_table([ours]), [path]) == {0: [0]}
             assert may_overlap(ours, theirs) or not best_match(theirs, path.split("/"))

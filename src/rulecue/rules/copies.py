@@ -1,21 +1,15 @@
 """Tells which rules are copies of each other: one rule, kept under the same name for several tools."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from rulecue.core import cache, state
 from rulecue.core.records import Record
 from rulecue.rules.globs import may_overlap
+from rulecue.rules.model import Rule
 from rulecue.rules.text import bodies
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.rules.model import Rule
 
 MAX_NAMESAKES = 40
 # Most of the shorter text must be in the longer: by its lines or, if those were reworded or rewrapped, by its words.
@@ -102,6 +96,7 @@ def plain(text: str) -> str:
 
 
 def wording_of(text: str) -> Wording:
+    """Return the lines and the pairs of adjacent words by which a text is compared with another."""
     lines = [re.findall(r"[a-z0-9_]+|\w", line) for line in plain(text).split("\n")]
     words = ["", *itertools.chain.from_iterable(lines), ""]
     return Wording(Counter({" ".join(line): len(line) for line in lines}), Counter(itertools.pairwise(words)))

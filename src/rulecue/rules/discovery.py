@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rulecue.core import text
 from rulecue.core.checkouts import home, is_checkout
@@ -10,22 +11,18 @@ from rulecue.core.problems import ERROR, Problem
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.core.stamps import settled_stamp
 from rulecue.rules import formats, globs
-from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT
-from rulecue.rules.parse import config_values
+from rulecue.rules.formats import Format
+from rulecue.rules.ignores import Ignores
+from rulecue.rules.index import Inherited
+from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT, Pattern
+from rulecue.rules.parse.glob_compiler import exclusion
 from rulecue.rules.parse.includes import neighbour_named_by
-from rulecue.rules.parse.source import RuleSource, is_inside, shown
 from rulecue.rules.parse.trust import text_link
-from rulecue.rules.project import below
+from rulecue.rules.project import RuleSource, Site, below, is_inside, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping, Sequence
     from typing import Any
-
-    from rulecue.rules.formats import Format
-    from rulecue.rules.index import Inherited
-    from rulecue.rules.model import Pattern
-    from rulecue.rules.project import Site
 
 MAX_FOLDERS = 5000
 # Editors and macOS leave lock and resource files beside the real one.
@@ -74,14 +71,6 @@ def chosen_formats(site: Site, inherited: Inherited, own: Mapping[str, Any] | No
     return formats.selected(sources, inherited.added_formats)
 
 
-def checkouts(site: Site, inherited: Inherited, own: Mapping[str, Any] | None) -> list[Pattern]:
-    """Return the patterns of the `checkouts` setting that start at a site. The person's start at the root."""
-    written = (own or {}).get("checkouts", ())
-    if "checkouts" in inherited.forced:
-        written = () if site.prefix else inherited.forced["checkouts"]
-    return [config_values.checkout_pattern(each) for each in written]
-
-
 class Listing:
     """Collects the rule files of a site, and the paths whose change would change that collection."""
 
@@ -109,7 +98,7 @@ class Listing:
             names = [name for name in formats.MARKERS if os.path.exists(below(site.folder, name))] or ["any"]
             if top := ignores.ignored_folder(folder, names):
                 self.ignored_folder = site.checkout + top
-            self._watch_all(ignores.depends_on(folder + names[0]))
+            self._watch_ignore_files(ignores, folder + names[0])
         self.is_ignored = bool(self.ignored_folder) and not site.has_start_in(self.ignored_folder)
 
     def read_settings(self) -> None:
@@ -137,7 +126,7 @@ class Listing:
             return path, PROJECT
         if site.main and not site.checkout and (path := self._follow(site.replace(root=site.main).folder, place)):
             ignores = site.ignores(site.main)
-            self._watch_all(ignores.depends_on(site.prefix + place))
+            self._watch_ignore_files(ignores, site.prefix + place)
             if ignores.why(site.prefix + place):
                 return path, MAIN_CHECKOUT
         return "", PROJECT
@@ -180,7 +169,7 @@ class Listing:
         """Remove the files that `exclude` names. Each pattern comes after the folder that it starts at."""
         by_prefix: dict[str, list[Pattern]] = {}
         for prefix, written in excluded:
-            by_prefix.setdefault(prefix, []).append(config_values.exclusion(written))
+            by_prefix.setdefault(prefix, []).append(exclusion(written))
         removed_notes = []
         for prefix, patterns in by_prefix.items():
             for source in list(self.sources.values()):
@@ -199,9 +188,9 @@ class Listing:
             self.watched[path] = settled_stamp(path)
         return bool(self.watched[path]) or os.path.islink(path)
 
-    def _watch_all(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            self._watch(path)
+    def _watch_ignore_files(self, ignores: Ignores, path: str) -> None:
+        for file in ignores.depends_on(path):
+            self._watch(file)
 
     def _follow(self, folder: str, place: str) -> str:
         """Return the path of a place below a folder, or "". Follow links on the way that git checked out as text."""
@@ -268,7 +257,7 @@ class Listing:
         paths = {file: shown(file, checkout) for file in files if is_inside(file, checkout)}
         ignores.ask(paths.values())
         for path in paths.values():
-            self._watch_all(ignores.depends_on(path))
+            self._watch_ignore_files(ignores, path)
         return [file for file, path in paths.items() if ignores.why(path)]
 
     def _walk(self, top: RuleSource) -> dict[str, bool]:

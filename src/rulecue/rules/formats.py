@@ -1,12 +1,8 @@
 """Lists the rule formats that we read. Of a rule's equal copies, the one in the earliest format is delivered."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 # Glob dialects. See docs/rules.md.
 ANCHORED, COMMON, GITIGNORE = "anchored", "common", "gitignore"
@@ -152,6 +148,7 @@ def named(name: str) -> Format:
 
 
 def dialect_of(name: str) -> str:
+    """Return the glob dialect of the format that `Rule.format` names."""
     return named(name).dialect
 
 

@@ -1,14 +1,11 @@
 """Matches a path against a compiled pattern, in time bounded by the product of their lengths."""
 
-from __future__ import annotations
-
+import itertools
+import re
 import sys
+from collections.abc import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.rules.model import Pattern, Rank, Segment
+from rulecue.rules.model import Pattern, Rank, Segment
 
 IGNORE_CASE = sys.platform in ("darwin", "win32")
 MATCH_ALL: Rank = (2, 0, 0, 0)
@@ -28,13 +25,9 @@ def name_matches(segment: str | tuple[str, ...] | list[str], name: str) -> bool:
     if isinstance(segment, str):
         return segment == name
     if isinstance(segment, list):
-        import re
-
-        return bool(re.fullmatch(segment[0], name, re.DOTALL))
+        return bool(re.fullmatch(segment[0], name))
     if not name.endswith(segment[-1]):
         return False
-    if len(segment) == 2 and not segment[0]:
-        return True
     start, end = len(segment[0]), len(name) - len(segment[-1])
     if start > end or not name.startswith(segment[0]):
         return False
@@ -65,7 +58,7 @@ def glob_matches(segments: Sequence[Segment], names: Sequence[str]) -> bool:
             retry_at, retry_name = at, name
         elif name == folders:
             return at == last
-        elif at < last and (segment == names[name] if isinstance(segment, str) else name_matches(segment, names[name])):
+        elif at < last and name_matches(segment, names[name]):
             at += 1
             name += 1
         elif retry_at < 0:
@@ -98,9 +91,24 @@ def best_match(patterns: Sequence[Pattern], names: Sequence[str]) -> tuple[Rank,
 
 def may_overlap(ours: Sequence[Pattern], theirs: Sequence[Pattern]) -> bool:
     """Return False if the first folders or the suffixes of two lists of patterns show that no file matches both."""
-    our_globs = [segments for pattern in ours if not pattern.excludes for _, segments in pattern.globs]
-    their_globs = [segments for pattern in theirs if not pattern.excludes for _, segments in pattern.globs]
-    return any(not _are_disjoint(one, other) for one in our_globs for other in their_globs)
+    pairs = itertools.product(including_globs(ours), including_globs(theirs))
+    return any(not _are_disjoint(one, other) for one, other in pairs)
+
+
+def including_globs(patterns: Sequence[Pattern]) -> list[list[Segment]]:
+    """Return the globs of those patterns that are not exclusions."""
+    return [segments for pattern in patterns if not pattern.excludes for _, segments in pattern.globs]
+
+
+def with_stars(segments: Sequence[Segment]) -> str:
+    """Return a glob as text, with `*` for `**` and for each name that needs a regular expression."""
+    names = []
+    for segment in segments:
+        if isinstance(segment, tuple):
+            names.append("*".join(segment))
+        else:
+            names.append(segment if isinstance(segment, str) else "*")
+    return "/".join(names)
 
 
 def _are_disjoint(one: Sequence[Segment], other: Sequence[Segment]) -> bool:
@@ -109,12 +117,6 @@ def _are_disjoint(one: Sequence[Segment], other: Sequence[Segment]) -> bool:
             break
         if isinstance(ours, str) and isinstance(theirs, str) and ours != theirs:
             return True
-    shorter, longer = sorted((_ending(one[-1]), _ending(other[-1])), key=len)
+    endings = [with_stars(glob[-1:]).rpartition("*")[2] for glob in (one, other)]
+    shorter, longer = sorted(endings, key=len)
     return not longer.endswith(shorter)
-
-
-def _ending(segment: Segment) -> str:
-    """Return the text that every name matching a segment ends with."""
-    if isinstance(segment, tuple):
-        return segment[-1]
-    return segment if isinstance(segment, str) else ""

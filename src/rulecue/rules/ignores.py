@@ -5,19 +5,17 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from rulecue.core import checkouts, git, text
 from rulecue.core.records import Record
 from rulecue.rules.globs import fold, name_matches
+from rulecue.rules.model import Pattern, Segment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
     from pathspec import GitIgnoreSpec
-
-    from rulecue.rules.model import Pattern, Segment
 
 # If git would ignore a file of this arbitrary name in a folder, it ignores the folder as a whole. One question then
 # covers `dist/`, `dist/*`, and a `*` in `dist/.gitignore`.

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import marshal
+from collections.abc import Sequence
 
 from rulecue.core import cache, state
 from rulecue.core.problems import Problem
 from rulecue.core.records import Record
 from rulecue.core.stamps import are_current
-from rulecue.rules.model import Pattern, Rule
+from rulecue.rules.globs import best_match, fold, rank_of
+from rulecue.rules.model import Check, Directives, Example, Expression, Pattern, Rule
+from rulecue.rules.project import Site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Any
 
-    from rulecue.rules.project import Site
+# The keyword of a glob that has no whole word. Every path is taken to have it.
+_ANY = "*"
+# Words lie between these marks. A star is not among them, so that a word which a wildcard may lengthen can be told.
+_BREAKS = str.maketrans(dict.fromkeys("!\"#$%&'()+,-./:;<=>?@[\\]^_`{|}~", " "))
+_RECORDS = {record.__name__: record for record in (Rule, Pattern, Problem, Directives, Check, Expression, Example)}
 
 
 class Inherited(Record):
@@ -43,7 +49,8 @@ class StoredIndex(Record):
     rules: list[bytes]
     # For each rule, packed, how it was found and the stamps of its files. Only the next build reads them.
     histories: list[bytes]
-    # The tables of `keywords`, for the files that rules govern and for the files that they check.
+    # Each glob is filed under one keyword that a matching path must have, so that a path leads to few rules. One
+    # table is for the files that rules govern, and one for the files that they check.
     table: dict[str, list[int]]
     check_table: dict[str, list[int]]
     # The rules that name commands, and the documents that are searched.
@@ -53,7 +60,6 @@ class StoredIndex(Record):
     namesakes: dict[str, list[int]]
     # None if the folder has no settings of its own.
     settings: dict[str, Any] | None
-    checkouts: list[tuple[Any, ...]]
     problems: list[tuple[Any, ...]]
     # The ignored folder that is or holds this sub-project, if any, and whether its rules were left out for that.
     ignored_folder: str
@@ -63,6 +69,8 @@ class StoredIndex(Record):
 
 
 class Index:
+    """Gives access to a stored index, and unpacks each rule when it is first needed."""
+
     def __init__(self, site: Site, inherited: Inherited, stored: StoredIndex) -> None:
         self.site, self.inherited, self.stored = site, inherited, stored
         self.root, self.prefix = site.root, site.prefix
@@ -94,7 +102,7 @@ class Index:
 
     def rule(self, number: int) -> Rule:
         if number not in self._rules:
-            self._rules[number] = _unpack(self.stored.rules[number])
+            self._rules[number] = _from_plain(marshal.loads(self.stored.rules[number]))
         return self._rules[number]
 
     def rules(self) -> list[Rule]:
@@ -112,9 +120,44 @@ class Index:
         """Return what is wrong with the settings, the rule folders and the rules, notes included."""
         return [Problem(*packed) for packed in self.stored.problems]
 
-    def checkouts(self) -> list[Pattern]:
-        """Return the patterns of the `checkouts` setting that start at this folder."""
-        return [Pattern(*packed) for packed in self.stored.checkouts]
+    def names_checkout(self, path: str) -> bool | None:
+        """Return whether this folder's `checkouts` setting names the checkout at a path, or None if it is silent."""
+        written = (self.settings or {}).get("checkouts", ())
+        if "checkouts" in self.inherited.forced:
+            # The person's patterns start at the root.
+            written = () if self.prefix else self.inherited.forced["checkouts"]
+        if not written:
+            return None
+
+        from rulecue.rules.parse.glob_compiler import checkout_pattern
+
+        patterns = [checkout_pattern(each) for each in written]
+        names = fold(path[len(self.prefix) : -1]).split("/")
+        if any(pattern.excludes and rank_of(pattern, names) for pattern in patterns):
+            return False
+        # `orders/` and `orders/**` name what is in the checkout, and so the checkout too.
+        if best_match(patterns, names) or best_match(patterns, [*names, ".git"]):
+            return True
+        return None
+
+
+def path_keywords(path: str) -> set[str]:
+    """Return the keywords under which the globs that match a path may be filed."""
+    return {_ANY, *path.translate(_BREAKS).split()}
+
+
+def glob_keywords(glob: str) -> list[str]:
+    """Return the keywords that every path matching a glob has. The glob's only wildcard is `*`."""
+    return [word for word in glob.translate(_BREAKS).split() if "*" not in word] or [_ANY]
+
+
+def candidates(table: dict[str, list[int]], paths: Sequence[str]) -> dict[int, list[int]]:
+    """Map the number of each rule that may match, in order, to the positions of the paths that it may match."""
+    found: dict[int, list[int]] = {}
+    for position, path in enumerate(paths):
+        for number in {number for word in path_keywords(path) for number in table.get(word, ())}:
+            found.setdefault(number, []).append(position)
+    return dict(sorted(found.items()))
 
 
 def inputs_of(site: Site, inherited: Inherited) -> tuple[Any, ...]:
@@ -127,23 +170,31 @@ def _cache_file(site: Site) -> str:
 
 
 def pack(rule: Rule) -> bytes:
-    """Serialise a rule. marshal takes no records, so those inside it become tuples."""
-    fields = dict(vars(rule))
-    for name in ("patterns", "checked", "problems"):
-        fields[name] = [record.as_tuple() for record in getattr(rule, name)]
-    if rule.directives:
-        from rulecue.rules import directives
-
-        fields["directives"] = directives.pack(rule.directives)
-    return marshal.dumps({name: value for name, value in fields.items() if value})
+    """Serialise a rule, with all the records inside it."""
+    return marshal.dumps(_to_plain(rule))
 
 
-def _unpack(packed: bytes) -> Rule:
-    fields = marshal.loads(packed)
-    for name, record in (("patterns", Pattern), ("checked", Pattern), ("problems", Problem)):
-        fields[name] = [record(*values) for values in fields.get(name, ())]
-    if "directives" in fields:
-        from rulecue.rules import directives
+def _to_plain(value: Any) -> Any:
+    """Turn a record into its class's name, its values and the positions of the nested records, for marshal."""
+    if not isinstance(value, Record):
+        return [_to_plain(record) for record in value]
+    values = list(value.as_tuple())
+    nested = [position for position, field in enumerate(values) if _holds_records(field)]
+    for position in nested:
+        values[position] = _to_plain(values[position])
+    return type(value).__name__, values, nested
 
-        fields["directives"] = directives.unpack(fields["directives"])
-    return Rule(**fields)
+
+def _holds_records(value: object) -> bool:
+    if isinstance(value, list | tuple) and value:
+        value = value[0]
+    return isinstance(value, Record)
+
+
+def _from_plain(plain: Any) -> Any:
+    if isinstance(plain, list):
+        return tuple([_from_plain(record) for record in plain])
+    name, values, nested = plain
+    for position in nested:
+        values[position] = _from_plain(values[position])
+    return _RECORDS[name](*values)

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import marshal
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rulecue.core import text
 from rulecue.core.records import Record
 from rulecue.core.stamps import are_current, settled_stamp
-from rulecue.rules import copies, discovery, keywords
-from rulecue.rules.globs import fold
-from rulecue.rules.index import Index, StoredIndex, inputs_of, pack
+from rulecue.rules import copies, discovery
+from rulecue.rules.globs import fold, including_globs, with_stars
+from rulecue.rules.index import Index, Inherited, StoredIndex, glob_keywords, inputs_of, pack, path_keywords
+from rulecue.rules.model import Pattern, Rule
 from rulecue.rules.parse import reader
+from rulecue.rules.project import RuleSource, Site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
     from typing import Any
-
-    from rulecue.rules.index import Inherited
-    from rulecue.rules.model import Rule
-    from rulecue.rules.parse.source import RuleSource
-    from rulecue.rules.project import Site
 
 # The clock is asked after so many files, so even an event that is out of time gets this far.
 _BATCH = 50
@@ -46,7 +44,7 @@ def build(
     entries = dict(_unchanged(old, sources)) if old else {}
     changed = [source for source in sources if source not in entries]
     if len(changed) > _MANY:
-        words = keywords.of_path(fold(touched))
+        words = path_keywords(fold(touched))
         changed.sort(key=lambda source: not _may_match(source, words))
     for done, source in enumerate(changed, 1):
         entries[source] = _read(source)
@@ -66,13 +64,12 @@ def build(
         stamps=list(watched.values()),
         rules=[entry.packed for entry in entries.values()],
         histories=[marshal.dumps((_how_found(source), entry.stamps)) for source, entry in entries.items()],
-        table=keywords.make_table(rule.patterns for rule in rules),
-        check_table=keywords.make_table(rule.checked for rule in rules),
+        table=keyword_table(rule.patterns for rule in rules),
+        check_table=keyword_table(rule.checked for rule in rules),
         commanded=[number for number, rule in enumerate(rules) if rule.directives and rule.directives.commands],
         searched=[number for number, rule in enumerate(rules) if rule.is_searched],
         namesakes=copies.find_namesakes(rules),
         settings=listing.settings,
-        checkouts=[pattern.as_tuple() for pattern in discovery.checkouts(site, inherited, listing.settings)],
         problems=[problem.as_tuple() for problem in problems],
         ignored_folder=listing.ignored_folder,
         is_ignored=listing.is_ignored,
@@ -117,4 +114,15 @@ def _may_match(source: RuleSource, path_words: set[str]) -> bool:
         return False
     frontmatter = re.sub(r"\{[^{}]*\}|\?", "*", fold(start.partition("\n---")[0]))
     globs = [word for word in frontmatter.replace(",", " ").split() if "*" in word or "/" in word]
-    return any(path_words.issuperset(keywords.of_glob(glob)) for glob in globs)
+    return any(path_words.issuperset(glob_keywords(glob)) for glob in globs)
+
+
+def keyword_table(patterns_of_rules: Iterable[Sequence[Pattern]]) -> dict[str, list[int]]:
+    """Map keywords to the numbers of rules, with each glob filed under its rarest keyword."""
+    rules = [[glob_keywords(with_stars(glob)) for glob in including_globs(patterns)] for patterns in patterns_of_rules]
+    uses = Counter(word for globs in rules for words in globs for word in words)
+    table: dict[str, list[int]] = {}
+    for number, globs in enumerate(rules):
+        for keyword in {min(words, key=uses.__getitem__) for words in globs}:
+            table.setdefault(keyword, []).append(number)
+    return table

@@ -1,11 +1,9 @@
 """Finds whatever looks like a rule and is not delivered, with the reason and the fix. Only the commands need this."""
 
-from __future__ import annotations
-
 import glob
+import itertools
 import os
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulecue.core import git
@@ -20,9 +18,8 @@ from rulecue.rules.library import Library
 from rulecue.rules.model import PERSONAL, Rule
 from rulecue.rules.parse import reader
 from rulecue.rules.parse.scope import FOR_OTHER_AGENTS, NO_PATTERNS
-from rulecue.rules.parse.source import RuleSource, from_home, is_inside
 from rulecue.rules.parse.trust import declares_patterns
-from rulecue.rules.project import Site, below
+from rulecue.rules.project import RuleSource, Site, below, from_home, is_inside
 
 # The rule folder of a tool that we do not know, and the suffixes that only rules have.
 _RULE_LIKE = re.compile(r"(?:^|/)\.[\w-]+/(?:rules(?:-\w+)?|rule|steering|instructions)/|\.mdc$|\.instructions\.md$")
@@ -41,6 +38,8 @@ _MAX_DEPTH, _MAX_FOLDERS = 3, 500
 
 
 class LeftOut(Record):
+    """A file or a folder whose rules reach no agent."""
+
     # As a rule's path. A folder's ends with a slash.
     path: str
     # One of: no-paths, always-on, not-by-path, other-agent, link, excluded, not-in-sources, ignored, checkout, home,
@@ -56,7 +55,8 @@ class LeftOut(Record):
 def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
     """Return what is left out in a project that has `files`. A rule with an error or a warning is not listed again."""
     root = library.project.roots[0]
-    hidden_folders = list(_hidden_folders(root))
+    ignored = _git_files(root, *_IGNORED)
+    hidden_folders = list(_hidden_folders(root, ignored))
     folders = dict.fromkeys(["", *(path[: path.rfind("/") + 1] for path in files), *hidden_folders])
     found = (index for folder in folders for index in library.indexes(below(root, folder + "any")))
     indexes = [index for index in dict.fromkeys(found) if index.root == root]
@@ -70,9 +70,8 @@ def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
         for source, entry in _not_selected(index, listed):
             listed.add(source.file)
             unread.append((source, entry))
-    unlisted = [
-        path for path in (*files, *_hidden_files(root)) if _may_be_rule(path) and below(root, path) not in listed
-    ]
+    candidates = filter(_may_be_rule, [*files, *_hidden_files(root, ignored)])
+    unlisted = [path for path in candidates if below(root, path) not in listed]
     checkouts = _other_checkouts(library, root, [*hidden_folders, *filter(None, map(_sub_project_of, unlisted))])
     for path in unlisted:
         source = RuleSource(below(root, path), formats.FOLDER, indexes[0].site)
@@ -87,7 +86,8 @@ def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
 def named_checkouts(library: Library) -> list[str]:
     """Return the checkouts inside the project whose rules count, which git's list of its files leaves out."""
     root = library.project.roots[0]
-    places = [place for path in _hidden_folders(root) for place in library.places(below(root, path + "any"))[:1]]
+    hidden_folders = _hidden_folders(root, _git_files(root, *_IGNORED))
+    places = [place for path in hidden_folders for place in library.places(below(root, path + "any"))[:1]]
     return sorted({path for place in places if place.root == root for path in place.checkouts})
 
 
@@ -160,8 +160,8 @@ def _not_selected(index: Index, listed: set[str]) -> Iterator[tuple[RuleSource, 
         if source.file in listed or not (site.prefix or source.format.keys):
             continue
         if index.stored.is_ignored:
-            cure = "have git track that folder, or move the rule out of it"
-            yield source, LeftOut(source.path, "ignored", f"git ignores {site.prefix}", cure)
+            fix = "have git track that folder, or move the rule out of it"
+            yield source, LeftOut(source.path, "ignored", f"git ignores {site.prefix}", fix)
         elif source.origin == PERSONAL or source.format in chosen:
             yield source, LeftOut(source.path, "excluded", "`exclude` names it", "take it out of `exclude` to use it")
         else:
@@ -198,11 +198,11 @@ def _in_unknown_place(source: RuleSource) -> LeftOut | None:
         return LeftOut(path, "unknown-place", "no format has a file of this name", "rename it to AGENTS.md")
     if not name.lower().endswith(formats.MARKDOWN):
         return None
-    cure = f"add `{folder}/` to `sources`" if folder else "move it into a rule folder"
+    fix = f"add `{folder}/` to `sources`" if folder else "move it into a rule folder"
     if declares_patterns(source.file):
-        return LeftOut(path, "unknown-place", "it is in no rule folder", cure)
+        return LeftOut(path, "unknown-place", "it is in no rule folder", fix)
     if _RULE_LIKE.search(path):
-        return LeftOut(path, "unknown-place", "it is in no rule folder", f"{cure}, and give it `paths`")
+        return LeftOut(path, "unknown-place", "it is in no rule folder", f"{fix}, and give it `paths`")
     return None
 
 
@@ -229,8 +229,8 @@ def _other_checkouts(library: Library, root: str, folders: Iterable[str]) -> dic
         above = [folder[: slash.end()] for slash in re.finditer("/", folder)]
         others = (path for path in above if path not in places[0].checkouts and is_checkout(below(root, path)))
         if path := next(others, ""):
-            cure = f"add `{path[:-1]}` to `checkouts` in {CONFIG_PATH}, if you trust its rules"
-            found[path] = LeftOut(path, "checkout", "it is another checkout, whose rules do not count", cure)
+            fix = f"add `{path[:-1]}` to `checkouts` in {CONFIG_PATH}, if you trust its rules"
+            found[path] = LeftOut(path, "checkout", "it is another checkout, whose rules do not count", fix)
     return found
 
 
@@ -242,24 +242,24 @@ def _linked_projects(root: str, files: Iterable[str]) -> Iterator[LeftOut]:
             continue
         if _has_rules(link) and not is_inside(os.path.join(os.path.realpath(link), ""), root):
             reason = "it links to a folder outside the project, whose rules do not count"
-            cure = "move the folder into the project, or link its rules from a rule folder"
-            yield LeftOut(path + "/", "link", reason, cure)
+            fix = "move the folder into the project, or link its rules from a rule folder"
+            yield LeftOut(path + "/", "link", reason, fix)
 
 
 def _missing_places(library: Library, indexes: list[Index]) -> Iterator[LeftOut]:
     """Explain what `sources` and `search` name in vain. The person's relative folders need not be in every project."""
-    cure = "fix its name in `sources`, which takes folders and no patterns"
+    fix = "fix its name in `sources`, which takes folders and no patterns"
     for index in indexes:
         settings = index.settings or {}
         for source in settings.get("sources", ()):
             if source not in formats.FORMATS and not Listing(index.site).locate(source.rstrip("/"))[0]:
-                yield LeftOut(index.prefix + source, "missing", "`sources` names it, and it is not there", cure)
+                yield LeftOut(index.prefix + source, "missing", "`sources` names it, and it is not there", fix)
         for place in settings.get("search", ()):
             yield from _unsearched_place(index, place)
     unnamed = os.path.normpath(os.path.join(personal.folder(), "rules"))
     for folder in library.personal.folders:
         if folder != unnamed and os.path.isabs(folder) and not os.path.exists(folder):
-            yield LeftOut(from_home(folder) + "/", "missing", "your `sources` name it, and it is not there", cure)
+            yield LeftOut(from_home(folder) + "/", "missing", "your `sources` name it, and it is not there", fix)
 
 
 def _unsearched_place(index: Index, place: str) -> Iterator[LeftOut]:
@@ -286,31 +286,30 @@ def _in_the_home(library: Library, site: Site) -> Iterator[LeftOut]:
         listing.add_personal()
         if any(map(declares_patterns, listing.sources)):
             shown, config = from_home(folder) + "/", from_home(os.path.join(personal.folder(), "config.yaml"))
-            cure = f"add `{shown}` to `sources` in {config}"
-            yield LeftOut(shown, "home", "another tool's rules in your home count only if you name them", cure)
+            fix = f"add `{shown}` to `sources` in {config}"
+            yield LeftOut(shown, "home", "another tool's rules in your home count only if you name them", fix)
 
 
-def _hidden_folders(root: str) -> Iterator[str]:
+def _hidden_folders(root: str, ignored: list[str]) -> Iterator[str]:
     """Yield the folders that are checkouts or have rules, near the top of ignored folders and other checkouts."""
-    names = _git_files(root, *_UNTRACKED) + _git_files(root, *_IGNORED)
     # A checkout may have been added to git's index without being made a submodule.
-    names += [entry.partition("\t")[2] + "/" for entry in _git_files(root, "--stage") if entry.startswith("160000")]
-    for top in dict.fromkeys(names):
-        waiting = deque([(top, 0)] if top.endswith("/") and _may_matter(top) else [])
-        for _ in range(_MAX_FOLDERS):
-            if not waiting:
-                break
-            path, depth = waiting.popleft()
+    added = [entry.partition("\t")[2] + "/" for entry in _git_files(root, "--stage") if entry.startswith("160000")]
+    for top in dict.fromkeys([*_git_files(root, *_UNTRACKED), *ignored, *added]):
+        if not (top.endswith("/") and _may_matter(top)):
+            continue
+        found = [top]
+        # The loop goes on through what it appends, so the nearest folders come first.
+        for path in itertools.islice(found, _MAX_FOLDERS):
             folder = below(root, path)
             if is_checkout(folder) or _has_rules(folder):
                 yield path
-            if depth < _MAX_DEPTH:
-                waiting += [(f"{path}{name}/", depth + 1) for name in _subfolders(folder) if _may_matter(name)]
+            if path.count("/") - top.count("/") < _MAX_DEPTH:
+                found += [f"{path}{name}/" for name in _subfolders(folder) if _may_matter(name)]
 
 
-def _hidden_files(root: str) -> Iterator[str]:
+def _hidden_files(root: str, ignored: list[str]) -> Iterator[str]:
     """Yield ignored files that stand alone, and those under `rules` in the ignored folder of a tool we do not know."""
-    for name in filter(_may_matter, _git_files(root, *_IGNORED)):
+    for name in filter(_may_matter, ignored):
         if not name.endswith("/"):
             yield name
         elif os.path.basename(name[:-1]).startswith("."):

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.core.records import Record
 from rulecue.core.settings import Settings
 from rulecue.core.text import count
-from rulecue.rules import keywords, personal
+from rulecue.rules import personal
 from rulecue.rules.formats import RULE_ENDINGS
-from rulecue.rules.globs import best_match, fold, rank_of
-from rulecue.rules.index import Index, Inherited
-from rulecue.rules.matches import Hit, merge
-from rulecue.rules.project import Project, Site, has_start_in
+from rulecue.rules.globs import best_match, fold
+from rulecue.rules.index import Index, Inherited, candidates
+from rulecue.rules.matches import Hit, Match, merge
+from rulecue.rules.model import Rule
+from rulecue.rules.project import Place, Project, Site, has_start_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-
     from rulecue.rules.ignores import Ignored, Ignores
-    from rulecue.rules.matches import Match
-    from rulecue.rules.model import Rule
-    from rulecue.rules.project import Place
     from rulecue.rules.text.body import Body
 
 # The settings that decide which files an index has.
@@ -68,17 +66,15 @@ class Library:
         self._outside = _Layers([], self.defaults, Inherited(None, [], selecting, self.personal.formats))
         self._layers: dict[tuple[str, tuple[str, ...]], _Layers] = {}
         self._loaded: list[Index] = []
-        self._places: dict[str, list[Place]] = {}
+        self._locate = cache(self.project.locate)
         self._bodies: dict[str, Body | None] = {}
-        self._copies: dict[tuple[Rule, ...], list[Rule]] = {}
-        self._ignores: dict[str, Ignores] = {}
+        self._copies_among = cache(self._find_copies)
+        self._ignores_of = cache(_ignores_of)
         self._not_made: set[Place] = set()
 
     def places(self, file: str) -> list[Place]:
         """Return where a file lies in the project: as it was named and, behind a link, as it really is."""
-        if file not in self._places:
-            self._places[file] = self.project.locate(file)
-        return self._places[file]
+        return self._locate(file)
 
     def indexes(self, file: str) -> list[Index]:
         """Return the indexes whose rules may govern a file, the outermost first."""
@@ -113,15 +109,40 @@ class Library:
             hits += self._with_copies(index, list(_hits_in(index, files_here, of_checks=False)))
         return hits
 
-    def drop_ignored(self, hits: Iterable[Hit]) -> list[Hit]:
+    def drop_ignored(self, hits: Sequence[Hit], *, of_checks: bool = False) -> list[Hit]:
         """Drop the hits on ignored files, unless a pattern spells out the ignored name. git is asked once for all."""
-        return self._drop_ignored(list(hits), of_checks=False)
+        # A hit on a command has no place, since its path is the command's words.
+        places = {hit: place for hit in hits for place in self.places(hit.file) if place.path == hit.path}
+        by_checkout: dict[str, set[str]] = {}
+        for place in set(places.values()):
+            by_checkout.setdefault(place.checkout_folder, set()).add(place.path_in_checkout)
+        for checkout, paths in by_checkout.items():
+            self._ignores_of(checkout).ask(paths)
+        reasons = {place: self._why_ignored(place) for place in set(places.values())}
+
+        kept, dropped = [], set()
+        for hit in hits:
+            ignored = reasons[places[hit]] if hit in places else None
+            # A rule that lives in the ignored folder is about that folder.
+            if not ignored or len(ignored.top) < len(hit.rule.prefix):
+                kept.append(hit)
+                continue
+            patterns = ignored.spelled_out(hit.rule.checked if of_checks else hit.rule.patterns)
+            if found := best_match(patterns, fold(hit.path).split("/")[hit.rule.prefix.count("/") :]):
+                kept.append(hit.replace(rank=found[0], pattern=found[1]))
+            else:
+                dropped.add((hit.file, hit.rule))
+        for position, hit in enumerate(kept):
+            copies = [rule for rule in hit.copies if (hit.file, rule) not in dropped]
+            if len(copies) < len(hit.copies):
+                kept[position] = hit.replace(copies=copies)
+        return kept
 
     def check_hits(self, files: Iterable[str]) -> list[Hit]:
         """Return a hit for each rule that may have a check for one of the files, whether or not it governs the file."""
-        asked = [(index, files_here) for index, files_here in self._by_index(files).items() if index.has_checks]
+        asked = self._by_index(files).items()
         hits = [hit for index, files_here in asked for hit in _hits_in(index, files_here, of_checks=True)]
-        return self._drop_ignored(hits, of_checks=True)
+        return self.drop_ignored(hits, of_checks=True)
 
     def ignored(self, file: str) -> Ignored | None:
         """Return why git ignores a file, or None."""
@@ -151,7 +172,7 @@ class Library:
         """Return a rule and its copies in other formats, the fullest first. For one file, use `Hit.copies`."""
         for index in self._loaded:
             if namesakes := index.namesakes_of(rule):
-                return self._copies_among(rule, namesakes)
+                return self._copies_among(rule, tuple(namesakes))
         return (rule,)
 
     def rule_at(self, file: str) -> Rule | None:
@@ -229,15 +250,8 @@ class Library:
 
     def _is_named_checkout(self, above: Place, path: str) -> bool:
         """Return whether the `checkouts` setting of the folder `above` names the checkout at a path."""
-        for index in self._layers_at(above).indexes:
-            names = fold(path[len(index.prefix) : -1]).split("/")
-            patterns = index.checkouts()
-            if any(pattern.excludes and rank_of(pattern, names) for pattern in patterns):
-                return False
-            # `orders/` and `orders/**` name what is in the checkout, and so the checkout too.
-            if best_match(patterns, names) or best_match(patterns, [*names, ".git"]):
-                return True
-        return False
+        answers = (index.names_checkout(path) for index in self._layers_at(above).indexes)
+        return next((answer for answer in answers if answer is not None), False)
 
     def _by_index(self, files: Iterable[str]) -> dict[Index, list[tuple[str, Place]]]:
         """Map each index to those of the files that it may govern, with their places."""
@@ -252,51 +266,13 @@ class Library:
         """Yield the hits with their `copies` filled in. Rules are copies only for a file that they all govern."""
         governing = {(hit.file, hit.rule) for hit in hits}
         for hit in hits:
-            namesakes = [rule for rule in index.namesakes_of(hit.rule) if (hit.file, rule) in governing]
+            namesakes = tuple(rule for rule in index.namesakes_of(hit.rule) if (hit.file, rule) in governing)
             yield hit.replace(copies=self._copies_among(hit.rule, namesakes)) if len(namesakes) > 1 else hit
 
-    def _copies_among(self, rule: Rule, namesakes: list[Rule]) -> list[Rule]:
-        key = (rule, *namesakes)
-        if key not in self._copies:
-            from rulecue.rules.copies import copies_of
+    def _find_copies(self, rule: Rule, namesakes: tuple[Rule, ...]) -> list[Rule]:
+        from rulecue.rules.copies import copies_of
 
-            self._copies[key] = copies_of(rule, namesakes, store=self.stores)
-        return self._copies[key]
-
-    def _drop_ignored(self, hits: list[Hit], *, of_checks: bool) -> list[Hit]:
-        # A hit on a command has no place, since its path is the command's words.
-        places = {hit: place for hit in hits for place in self.places(hit.file) if place.path == hit.path}
-        by_checkout: dict[str, set[str]] = {}
-        for place in set(places.values()):
-            by_checkout.setdefault(place.checkout_folder, set()).add(place.path_in_checkout)
-        for checkout, paths in by_checkout.items():
-            self._ignores_of(checkout).ask(paths)
-        reasons = {place: self._why_ignored(place) for place in set(places.values())}
-
-        kept, dropped = [], set()
-        for hit in hits:
-            ignored = reasons[places[hit]] if hit in places else None
-            # A rule that lives in the ignored folder is about that folder.
-            if not ignored or len(ignored.top) < len(hit.rule.prefix):
-                kept.append(hit)
-                continue
-            patterns = ignored.spelled_out(hit.rule.checked if of_checks else hit.rule.patterns)
-            if found := best_match(patterns, fold(hit.path).split("/")[hit.rule.prefix.count("/") :]):
-                kept.append(hit.replace(rank=found[0], pattern=found[1]))
-            else:
-                dropped.add((hit.file, hit.rule))
-        for position, hit in enumerate(kept):
-            copies = [rule for rule in hit.copies if (hit.file, rule) not in dropped]
-            if len(copies) < len(hit.copies):
-                kept[position] = hit.replace(copies=copies)
-        return kept
-
-    def _ignores_of(self, checkout: str) -> Ignores:
-        if checkout not in self._ignores:
-            from rulecue.rules.ignores import Ignores
-
-            self._ignores[checkout] = Ignores(checkout)
-        return self._ignores[checkout]
+        return copies_of(rule, namesakes, store=self.stores)
 
     def _why_ignored(self, place: Place) -> Ignored | None:
         """Return why git ignores a place, with `top` from the project's root, or None."""
@@ -311,12 +287,18 @@ class Library:
         return ignored.replace(top=top)
 
 
+def _ignores_of(checkout: str) -> Ignores:
+    from rulecue.rules.ignores import Ignores
+
+    return Ignores(checkout)
+
+
 def _hits_in(index: Index, files: list[tuple[str, Place]], *, of_checks: bool) -> Iterator[Hit]:
     """Yield the hits of one index's rules, or of their checks, on some files."""
     paths = [fold(place.path) for _, place in files]
     names = [path.split("/")[index.prefix.count("/") :] for path in paths]
     table = index.stored.check_table if of_checks else index.stored.table
-    for number, positions in keywords.candidates(table, paths).items():
+    for number, positions in candidates(table, paths).items():
         rule = index.rule(number)
         patterns = rule.checked if of_checks else rule.patterns
         for position in positions:

@@ -1,14 +1,9 @@
 """Describes which rules govern which files, and puts them in the order in which they are sent."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Sequence
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from rulecue.rules.model import Pattern, Rank, Rule
+from rulecue.rules.model import Pattern, Rank, Rule
 
 
 class Hit(Record):

@@ -1,23 +1,17 @@
 """Defines the records that describe a rule: its patterns, its directives and what the index knows of its file."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
+from rulecue.core.problems import Problem
 from rulecue.core.records import Record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import TypeAlias
-
-    from rulecue.core.problems import Problem
-
-    # These three are plain values and not records, because one event may match thousands of them.
-    # A segment matches one name of a path. A string is a literal name, a tuple has the literals around each `*`, and a
-    # list has one regular expression. None is `**`.
-    Segment: TypeAlias = str | tuple[str, ...] | list[str] | None
-    # (has wildcards, -literal segments, wildcards, -literal characters), so that a narrower glob sorts first.
-    Rank: TypeAlias = tuple[int, int, int, int]
-    Glob: TypeAlias = tuple[Rank, list[Segment]]
+# These three are plain values and not records, because one event may match thousands of them.
+# A segment matches one name of a path. A string is a literal name, a tuple has the literals around each `*`, and a
+# list has one regular expression. None is `**`.
+Segment = str | tuple[str, ...] | list[str] | None
+# (has wildcards, -literal segments, wildcards, -literal characters), so that a narrower glob sorts first.
+Rank = tuple[int, int, int, int]
+Glob = tuple[Rank, list[Segment]]
 
 MAX_RULE_BYTES = 2 << 20
 # Where a rule comes from. A worktree that lacks an ignored rule folder uses the main checkout's.
@@ -72,7 +66,7 @@ class Check(Record):
 class Directives(Record):
     """What the `<!-- rulecue: ... -->` comments of one rule say."""
 
-    # The rule is owed only if the file or the text written matches one of these.
+    # The rule is sent only if the file or the text written matches one of these.
     when: tuple[Expression, ...] = ()
     # Each is the first words of a command, with single spaces.
     commands: tuple[str, ...] = ()
@@ -113,7 +107,7 @@ class Rule(Record):
     portable: bool = False
     valid_yaml: bool = False
     problems: Sequence[Problem] = ()
-    # None for a rule that has none, so that most events need not import their module.
+    # None for a rule that has none.
     directives: Directives | None = None
     # Patterns that cover every file which its checks may apply to.
     checked: Sequence[Pattern] = ()

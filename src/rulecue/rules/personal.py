@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping, Sequence
 
 from rulecue.core import cache, state
 from rulecue.core.problems import Problem
 from rulecue.core.records import Record
 from rulecue.core.stamps import settled_stamp, stamp
 from rulecue.rules.formats import FORMATS
+from rulecue.rules.project import from_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
     from typing import Any
 
 
 class Personal(Record):
+    """The person's own configuration."""
+
     # Every setting but `sources`. That one only adds to a project's, and is split into the next two fields.
     settings: Mapping[str, Any]
     formats: Sequence[str] = ()
@@ -58,7 +61,6 @@ def load(*, store: bool) -> Personal:
 def _read(file: str) -> tuple[dict[str, object], list[tuple[Any, ...]]]:
     """Return the settings in the person's file and its problems, as plain values for the cache."""
     from rulecue.rules.parse import config_file
-    from rulecue.rules.parse.source import from_home
 
     settings, problems = config_file.read_file(file, from_home(file), os.path.dirname(file), is_personal=True)
     return settings or {}, [problem.as_tuple() for problem in problems]

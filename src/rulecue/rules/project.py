@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from rulecue.core import checkouts
 from rulecue.core.records import Record
 from rulecue.core.settings import CONFIG_PATH
-from rulecue.rules.formats import MARKERS, PLACES
+from rulecue.rules.formats import MARKERS, PLACES, Format
 from rulecue.rules.globs import fold
+from rulecue.rules.model import MAIN_CHECKOUT, PROJECT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
     from rulecue.rules.ignores import Ignores
 
 
@@ -83,6 +84,52 @@ class Site(Record):
         return has_start_in(self.started_in, self.root, folder)
 
 
+class RuleSource(Record):
+    """A rule file as it was found, before it is read."""
+
+    file: str
+    format: Format
+    site: Site
+    origin: str = PROJECT
+    # Whether it is an AGENTS.md or its like: one of the format's `notes`.
+    is_note: bool = False
+    # Whether its folder was reached through a link that git checked out as text.
+    through_text: bool = False
+    # For an AGENTS.md or its like, all the files of that kind that govern the same folder, itself among them.
+    beside: Sequence[str] = ()
+    # Whether the `search` setting names it, or a folder above it.
+    in_search: bool = False
+
+    @property
+    def path(self) -> str:
+        return shown(self.file, self.site.root)
+
+    @property
+    def path_in_its_checkout(self) -> str:
+        """The path from the checkout that has the file, which for a borrowed rule is the main one."""
+        return shown(self.file, self.site.main) if self.origin == MAIN_CHECKOUT else self.path
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Return whether an absolute path lies below a folder."""
+    return path.startswith(os.path.join(folder, ""))
+
+
+def shown(file: str, root: str) -> str:
+    """Return a path by which a person or an agent who is at `root` can find a file."""
+    if is_inside(file, root):
+        return file[len(os.path.join(root, "")) :].replace(os.sep, "/")
+    return from_home(file)
+
+
+def from_home(file: str) -> str:
+    """Return an absolute path with forward slashes, starting with `~` if it is in the home folder."""
+    for folder in (os.path.expanduser("~"), checkouts.home()):
+        if is_inside(file, folder):
+            return "~/" + os.path.relpath(file, folder).replace(os.sep, "/")
+    return file.replace(os.sep, "/")
+
+
 def has_start_in(started_in: Sequence[str], root: str, folder: str) -> bool:
     """Return whether the host was started in or below a folder, whose path starts at `root`."""
     inside = below(root, folder) + os.sep
@@ -111,13 +158,8 @@ class Project:
         self._folded_roots = {fold(root) for root in self.roots}
         self._is_named = is_named
         self._folders: dict[str, Place] = {}
-        self._mains: dict[str, str] = {}
-
-    def main_checkout(self, root: str) -> str:
-        """Return the main checkout if `root` is a linked worktree, or else ""."""
-        if root not in self._mains:
-            self._mains[root] = checkouts.main_checkout(root)
-        return self._mains[root]
+        # This gives the main checkout of a root that is a linked worktree, or else "".
+        self.main_checkout = cache(checkouts.main_checkout)
 
     def locate(self, file: str) -> list[Place]:
         """Return a file's place as it was named and, if a link leads elsewhere in the project, its real place too."""

@@ -1,11 +1,12 @@
-import marshal
 import subprocess
 import sys
+import time
 
 import pytest
 
-from rulecue.rules.directives import pack, unpack
+from rulecue.core.records import Record
 from rulecue.rules.formats import ANCHORED
+from rulecue.rules.library import Library
 from rulecue.rules.parse.directives import checked_patterns, read
 from rulecue.rules.parse.glob_compiler import compile_pattern
 
@@ -98,11 +99,20 @@ def test_every_key_is_read_and_none_stays_in_the_text():
     ]
 
 
-def test_directives_survive_the_index():
+def test_directives_survive_the_index(repo):
+    file = repo.write(".trellis/spec/rule.md", f"---\npaths: src/**\n---\n\n{EVERYTHING}")
+    time.sleep(0.05)
+    Library([str(repo.root)]).rule_at(str(file))
+    restored = Library([str(repo.root)]).rule_at(str(file)).directives
     directives = reading(EVERYTHING).directives
-    restored = unpack(marshal.loads(marshal.dumps(pack(directives))))
-    assert pack(restored) == pack(directives)
     assert [summary(check) for check in restored.checks] == [summary(check) for check in directives.checks]
+    assert values_of(restored) == values_of(directives)
+
+
+def values_of(value):
+    if isinstance(value, Record):
+        return type(value), values_of(value.as_tuple())
+    return [values_of(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 @pytest.mark.parametrize(
@@ -153,6 +163,7 @@ def test_examples_and_other_comments_stay_text(text):
         ("One.\n<!-- rulecue: forbid: a -->\nTwo.\n<!-- rulecue: forbid: b -->\nThree.", ["One.", "Two."]),
         ("One.\n<!-- rulecue: forbid: a -->\n<!-- rulecue: forbid: b -->", ["One.", "One."]),
         ("Never use:\n- goto\n- eval <!-- rulecue: forbid: eval -->", ["Never use: eval"]),
+        ("Intro.\n- Never use:\n  - goto\n  - eval <!-- rulecue: forbid: eval -->", ["Never use: eval"]),
         ("| Not | But |\n| - | - |\n| var | let <!-- rulecue: forbid: var --> |", ["| var | let |"]),
         ("A tick ` alone. <!-- rulecue: forbid: a -->", ["A tick ` alone."]),
         ("Words " * 100 + "end. Keep this.\n<!-- rulecue: forbid: a -->", ["Keep this."]),

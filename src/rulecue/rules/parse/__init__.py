@@ -1,1 +1,1 @@
-"""Turns text into records: frontmatter, patterns, Markdown and the configuration. Never on the warm path."""
+"""Parses rule files and the configuration. An event whose index is up to date seldom needs any of this."""

@@ -3,18 +3,19 @@
 The rest of the file is not ours and need not even be YAML, so it is parsed only as far as our section needs it.
 """
 
-from __future__ import annotations
-
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import yaml
 
-from rulecue.core import text
+from rulecue.core import HOST_NAMES, text
 from rulecue.core.problems import ERROR, WARNING, Problem, likely
-from rulecue.core.settings import CONFIG_PATH, SECTION
-from rulecue.rules.parse.config_values import READERS, BadValue, ValueContext
+from rulecue.core.settings import AUTO, CONFIG_PATH, SECTION, Settings
+from rulecue.rules.formats import FORMATS, MARKDOWN
+from rulecue.rules.model import Pattern
+from rulecue.rules.parse.glob_compiler import BadPattern, checkout_pattern, exclusion
 
 MAX_BYTES = 1 << 20
 _KEY = re.compile(r"""([ \t]*)["']?([\w -]+?)["']?[ \t]*:""")
@@ -23,7 +24,15 @@ _NOTHING = ("", "~", "null", "Null", "NULL")
 _VALUE = re.compile(r""""[^"]*+"|'[^']*+'|\s#.*|(?<![^\s\[,])(?P<bare>(?:\{[^{}\s:]*+\}|[^\s,\[\]{}"'])++)""")
 # A YAML alias also starts with a star, but has no dot or slash in its name.
 _IS_PATTERN = re.compile(r"\*+$|[*!].*[./*]|.*/.*\{")
+# A comma inside the braces of a pattern does not end an item.
+_COMMA = re.compile(r",(?![^{}]{0,4096}+\})")
 _Pair = tuple[yaml.Node, yaml.Node]
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_HOME_VARIABLES = ("$HOME", "${HOME}", "%USERPROFILE%")
+
+
+class BadValue(Exception):
+    """A value is not one that its setting takes. The argument says what the setting does take."""
 
 
 def read(folder: str, prefix: str = "") -> tuple[dict[str, object] | None, list[Problem]]:
@@ -46,6 +55,7 @@ def read_file(
 
 
 def read_text(path: str) -> str:
+    """Return the text of a configuration file, or raise Unreadable."""
     data = text.read_bytes(path, MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise text.Unreadable("it is over 1 MiB", "shorten it")
@@ -69,6 +79,9 @@ class _SectionReader:
     def __init__(self, lines: list[str], shown: str, folder: str, *, is_personal: bool) -> None:
         self.problems: list[Problem] = []
         self._lines, self._shown, self._folder, self._is_personal = lines, shown, folder, is_personal
+        # For each setting that is a list, the function that reads one item.
+        self._lists = _LISTS | {"sources": partial(_source, project=folder, is_personal=is_personal)}
+        self._keys = _SINGLE_VALUES.keys() | self._lists
 
     def settings(self) -> dict[str, object] | None:
         """Return the values that the section sets, or None if there is no section."""
@@ -84,7 +97,7 @@ class _SectionReader:
         for key, value in pairs:
             values |= self._setting(key, value)
         end = spans[-1][1] if spans else len(lines)
-        if end < len(lines) and (after := _KEY.match(lines[end])) and _normal(after[2]) in READERS.keys() - values:
+        if end < len(lines) and (after := _KEY.match(lines[end])) and _normal(after[2]) in self._keys - set(values):
             self._report_key(end + 1, f"`{after[2]}` is outside `{SECTION}`, so it is not read", "indent it")
         return values
 
@@ -115,31 +128,47 @@ class _SectionReader:
 
     def _setting(self, key: yaml.Node, node: yaml.Node) -> dict[str, object]:
         """Return one key with its value, or nothing if the key is unknown or its value is empty or bad."""
-        name, line, value = _normal(_text(key)), key.start_mark.line + 1, _value(node)
-        if name not in READERS:
-            meant = likely(name, READERS)
-            self._report_key(
-                line, f"`{_text(key)}` is not a setting", f"did you mean `{meant}`?" if meant else "remove it"
-            )
+        name, line = _normal(_text(key)), key.start_mark.line + 1
+        if name not in self._keys:
+            meant = likely(name, self._keys)
+            fix = f"did you mean `{meant}`?" if meant else "remove it"
+            self._report_key(line, f"`{_text(key)}` is not a setting", fix)
             return {}
-        if value in _NOTHING:
+        if node.value in _NOTHING:
             return {}
-        context = ValueContext(self._folder, self._is_personal, dropped=[])
+        word = _text(node).strip().lower()
         try:
-            setting = {name: READERS[name](value, context)}
+            # `hold` is either a list of hosts, or true or false for them all.
+            if name in self._lists and not (name == "hold" and word in _BOOLEANS):
+                return {name: self._list(name, node, line)}
+            return {name: _SINGLE_VALUES[name](word)}
         except BadValue as error:
             self._report(line, f"`{name}` has a bad value, so its default applies", f"write {error}")
             return {}
-        for item, expected in context.dropped:
+
+    def _list(self, name: str, node: yaml.Node, line: int) -> list[str]:
+        """Read a list, or a text with commas. A bad item is dropped, and the value is bad only if none is left."""
+        if isinstance(node, yaml.MappingNode):
+            raise BadValue("a list")
+        items = map(_text, node.value) if isinstance(node, yaml.SequenceNode) else _COMMA.split(node.value)
+        kept, dropped = [], []
+        for item in filter(None, map(str.strip, items)):
+            try:
+                kept.append(self._lists[name](item))
+            except BadValue as error:
+                dropped.append((item, str(error)))
+        for item, expected in dropped:
+            if not kept:
+                raise BadValue(expected if f"`{item}`" in expected else f"{expected}, which `{item}` is not in")
             self._report(line, f"`{item}` in `{name}` is not used, and the rest are", f"write {expected}", WARNING)
-        return setting
+        return kept
 
     def _report_near_misses(self) -> None:
         """Report the top-level keys that were probably meant to be our section, or to be in it."""
         for number, line in enumerate(self._lines, 1):
             if not (key := _KEY.match(line)) or key[1]:
                 continue
-            if self._is_personal and _normal(key[2]) in READERS:
+            if self._is_personal and _normal(key[2]) in self._keys:
                 self._report_key(number, f"`{key[2]}` is not read", f"put it under `{SECTION}:`")
             elif likely(key[2], [SECTION]):
                 self._report_key(number, f"`{key[2]}` is not read", f"did you mean `{SECTION}`?")
@@ -220,8 +249,95 @@ def _text(node: yaml.Node) -> str:
     return str(node.value) if isinstance(node, yaml.ScalarNode) else "?"
 
 
-def _value(node: yaml.Node) -> str | list[str] | None:
-    """Return a text or a list of texts, or None for a mapping, which no setting takes."""
-    if isinstance(node, yaml.MappingNode):
-        return None
-    return [_text(item) for item in node.value] if isinstance(node, yaml.SequenceNode) else _text(node)
+def _boolean(word: str) -> bool:
+    if word not in _BOOLEANS:
+        raise BadValue("true or false")
+    return _BOOLEANS[word]
+
+
+def _number(word: str, least: int = 0) -> int:
+    digits = word.replace("_", "")
+    if not (digits.isdecimal() and len(digits) < 16 and int(digits) >= least):
+        raise BadValue(f"a whole number, {least} or more, in digits alone")
+    return int(digits)
+
+
+def _number_or_auto(word: str) -> int | str:
+    try:
+        return AUTO if word == AUTO else _number(word)
+    except BadValue as error:
+        raise BadValue(f"`{AUTO}` or {error}") from None
+
+
+def _tool(item: str) -> str:
+    known = {name.lower(): name for name in Settings.tools} | {"notebookedit": "Edit"}
+    if item.lower() not in known:
+        raise BadValue(f"a list out of {', '.join(Settings.tools)}")
+    return known[item.lower()]
+
+
+def _host(item: str) -> str:
+    if item.lower() not in HOST_NAMES:
+        raise BadValue(f"true, false or a list out of {', '.join(HOST_NAMES)}")
+    return item.lower()
+
+
+def _source(item: str, project: str, is_personal: bool) -> str:
+    """Read the name of a format, or a folder, which gets a trailing slash."""
+    if item.lower() in FORMATS:
+        return item.lower()
+    written = item.replace("\\", "/")
+    for variable in _HOME_VARIABLES:
+        if written.startswith(variable):
+            written = "~" + written.removeprefix(variable)
+    folder = os.path.normpath(os.path.expanduser(written))
+    real = os.path.realpath(os.path.join(project, folder))
+    if not is_personal:
+        if written.startswith("~"):
+            raise BadValue(f"folders inside the project; only a person's own configuration may name `{item}`")
+        is_inside = real.startswith(os.path.join(project, "")) and not os.path.isabs(folder)
+        if not is_inside or ".git" in real[len(project) :].lower().split(os.sep):
+            raise BadValue(f"folders inside the project, which `{item}` is not")
+    if "/" not in written and not os.path.isdir(real):
+        raise BadValue(f"folders, or formats out of {', '.join(FORMATS)}; `{item}` is neither")
+    return folder.replace(os.sep, "/") + "/"
+
+
+def _searched_place(item: str) -> str:
+    """Read a Markdown file of the project, or a folder, which gets a trailing slash."""
+    path = os.path.normpath(item.replace("\\", "/")).replace(os.sep, "/")
+    names = path.lower().split("/")
+    if os.path.isabs(path) or path.startswith("~") or ".." in names or ".git" in names or "*" in path:
+        raise BadValue(f"folders and files inside the project, without wildcards, which `{item}` is not")
+    return path if path.lower().endswith(MARKDOWN) else path + "/"
+
+
+def _pattern(item: str, compile_item: Callable[[str], Pattern]) -> str:
+    written = item.replace("\\", "/")
+    try:
+        compile_item(written)
+    except BadPattern as error:
+        raise BadValue(f"patterns of paths in the project; `{item}` is none, because {error.args[0]}") from None
+    return written
+
+
+_SINGLE_VALUES: dict[str, Callable[[str], object]] = {
+    "enabled": _boolean,
+    "max_spec_chars": _number,
+    "max_total_chars": _number,
+    "refresh_window_seconds": _number,
+    "hold": _boolean,
+    "max_hold_chars": _number_or_auto,
+    "max_pages": partial(_number, least=1),
+    "max_whole_chars": _number,
+    "always_on": _boolean,
+    "scan": _boolean,
+    "notify": _boolean,
+}
+_LISTS: dict[str, Callable[[str], str]] = {
+    "tools": _tool,
+    "hold": _host,
+    "search": _searched_place,
+    "exclude": partial(_pattern, compile_item=exclusion),
+    "checkouts": partial(_pattern, compile_item=checkout_pattern),
+}

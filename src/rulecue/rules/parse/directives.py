@@ -1,22 +1,17 @@
 """Reads the `key: value` lines of a rule's directives, and gives each its meaning by where it stands."""
 
-from __future__ import annotations
-
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 
 from rulecue.core.problems import ERROR, WARNING, Problem, likely
-from rulecue.rules.directives import Mark, Reading
+from rulecue.core.records import Record
 from rulecue.rules.formats import ANCHORED, COMMON
 from rulecue.rules.model import Check, Directives, Example, Expression, Pattern
 from rulecue.rules.parse import pattern_lists
-from rulecue.rules.parse.directives_comments import KEYS, NAME, OPENER, Comment, Places, lift
+from rulecue.rules.parse.directives_comments import KEYS, NAME, OPENER, Comment, CommentLocator, lift
 from rulecue.rules.parse.frontmatter import BadFrontmatter, Document, Field
-from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
-
-__all__ = ["Reading", "checked_patterns", "in_frontmatter", "read"]
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern, with_leading_exclusions_last
 
 MAX_DIRECTIVES = 1000
 _MAX_PROBLEMS = 50
@@ -30,27 +25,46 @@ _ENTRY = re.compile(r"([A-Za-z][\w-]*)(?:\s*+([:：])|\s|$)(.*)")
 _SECOND_KEY = re.compile(r"[\s,;](in|unless|bad|good|forbid|frozen|when|commands): ")
 
 
+class Mark(Record):
+    """What the directives under a heading say of its section."""
+
+    first: bool = False
+    paths: tuple[Pattern, ...] = ()
+
+
+class Reading(Record):
+    """A rule's body without its directives, and what they say."""
+
+    body: str
+    # For each line of `body`, the number of the line in the rule's own file that has it or includes it.
+    line_numbers: Sequence[int]
+    # By the line of `body`, from 0, on which the section's heading starts.
+    marks: Mapping[int, Mark]
+    directives: Directives = Directives()
+    problems: Sequence[Problem] = ()
+
+
 def read(body: str, first_line: int, path: str) -> Reading:
     """Return a body without its directives, and what they say. `first_line` is the body's line number in `path`."""
     if "<!--" not in body or not (NAME in body or OPENER.search(body)):
-        return Reading(body, range(first_line, first_line + body.count("\n") + 1))
+        return Reading(body, range(first_line, first_line + body.count("\n") + 1), marks={})
     lifted = lift(body, first_line)
-    reader = _DirectiveReader(Places(lifted.lines))
+    reader = _DirectiveReader(CommentLocator(lifted.lines))
     for comment in lifted.comments[:MAX_DIRECTIVES]:
         reader.take(comment)
     directives = reader.finish()
-    faults = sorted(reader.faults, key=lambda fault: fault.line)[:_MAX_PROBLEMS]
+    problems = sorted((fault.problem for fault in reader.faults), key=lambda problem: problem.line)[:_MAX_PROBLEMS]
     if len(lifted.comments) > MAX_DIRECTIVES:
         cause = f"the rule has over {MAX_DIRECTIVES:,} directives, and those from here on are not used"
-        faults.append(BadDirective(lifted.comments[MAX_DIRECTIVES].line, cause, "split the rule"))
-    problems = [Problem(fault.level, fault.code, path, fault.line, fault.cause, fault.fix) for fault in faults]
-    return Reading("\n".join(lifted.lines), lifted.numbers or [first_line], directives, reader.marks, problems)
+        problems.append(BadDirective(lifted.comments[MAX_DIRECTIVES].line, cause, "split the rule").problem)
+    problems = [problem.replace(file=path) for problem in problems]
+    return Reading("\n".join(lifted.lines), lifted.numbers or [first_line], reader.marks, directives, problems)
 
 
 def in_frontmatter(document: Document, path: str) -> list[Problem]:
     """Report a check in the frontmatter, where it does nothing. Other directives' keys there may be another tool's."""
     problems = []
-    for key in ("forbid", "frozen"):
+    for key in _CHECKS:
         for field in document.named(key):
             cause = f"`{key}` is not used: it is in the frontmatter"
             fix = f"write `<!-- rulecue: {key}: ... -->` after the sentence that it checks"
@@ -74,17 +88,16 @@ def checked_patterns(directives: Directives, own: Sequence[Pattern], *, is_every
 
 
 class BadDirective(Exception):
+    """A directive cannot be used. Its `problem` lacks only the name of the file."""
+
     def __init__(self, line: int, cause: str, fix: str, level: str = WARNING, code: str = "directive") -> None:
         super().__init__(cause)
-        self.line = line
-        self.cause = cause
-        self.fix = fix
-        self.level = level
-        self.code = code
+        self.problem = Problem(level, code, "", line, cause, fix)
 
 
-@dataclass(frozen=True)
-class DirectiveEntry:
+class _Entry(Record):
+    """One `key: value` of a directive, which can be read as each kind of value."""
+
     # In lower case. Empty for a line that has none.
     key: str
     # Numbered lines: what follows the colon, then the lines that continue it.
@@ -114,7 +127,13 @@ class DirectiveEntry:
         items = [" ".join(item.strip(" \t[]\"'`").split()) for item in written]
         return tuple(item for item in items if item)
 
-    def expression(self) -> Expression:
+    def codes(self) -> list[str]:
+        return " ".join(self.words()).lower().split()
+
+    def examples(self) -> list[Example]:
+        return [Example(self.text(), self.line, caught=self.key == "bad")]
+
+    def expressions(self) -> list[Expression]:
         source = self.text()
         # Compiling writes out `x{n}` n times, and no timeout covers that. Repeats of groups may be nested.
         counts = [(bool(group), int(times)) for group, times in _COUNTED_REPEAT.findall(source)]
@@ -124,7 +143,7 @@ class DirectiveEntry:
             limits = f"{_MAX_EXPRESSION_LENGTH:,} characters, or {_MAX_WRITTEN_OUT:,} counted repeats"
             cause = f"the expression of `{self.key}` is too large: it has over {limits}"
             raise BadDirective(self.line, cause, "simplify it or split it", ERROR, "expression")
-        return Expression(source, self.line)
+        return [Expression(source, self.line)]
 
     def patterns(self) -> list[Pattern]:
         self.text()
@@ -144,30 +163,51 @@ class DirectiveEntry:
         return patterns
 
 
-def _in_working_order(patterns: list[Pattern]) -> tuple[Pattern, ...]:
-    """Move leading exclusions to the end, since they have nothing to exclude yet and are meant for the whole list."""
-    for at, pattern in enumerate(patterns):
-        if not pattern.excludes:
-            return (*patterns[at:], *patterns[:at])
-    return (compile_pattern("**", patterns[0].line, ANCHORED), *patterns) if patterns else ()
+# For each key, the field of Directives or of Check that it adds to, and how its value is read.
+_FIELDS: dict[str, tuple[str, Callable[[_Entry], Sequence[object]]]] = {
+    "when": ("when", _Entry.expressions),
+    "commands": ("commands", _Entry.words),
+    "ignore": ("ignore", _Entry.codes),
+    "forbid": ("forbid", _Entry.expressions),
+    "frozen": ("frozen", _Entry.patterns),
+    "in": ("within", _Entry.patterns),
+    "unless": ("unless", _Entry.expressions),
+    "bad": ("examples", _Entry.examples),
+    "good": ("examples", _Entry.examples),
+}
 
 
-def _entries(comment: Comment) -> list[DirectiveEntry]:
-    found: list[DirectiveEntry] = []
+def _extended_field(record: Directives | Check, entry: _Entry) -> dict[str, tuple[object, ...]]:
+    """Return the field of a record that an entry adds to, with the entry's values added."""
+    if entry.key not in _FIELDS:
+        raise _unknown(entry)
+    name, read_values = _FIELDS[entry.key]
+    return {name: (*getattr(record, name), *read_values(entry))}
+
+
+def _in_working_order(patterns: Sequence[Pattern]) -> tuple[Pattern, ...]:
+    """Return a directive's patterns as they are matched. Exclusions alone mean every file but those."""
+    if patterns and all(pattern.excludes for pattern in patterns):
+        return (compile_pattern("**", patterns[0].line, ANCHORED), *patterns)
+    return with_leading_exclusions_last(patterns)
+
+
+def _entries(comment: Comment) -> list[_Entry]:
+    found: list[_Entry] = []
     for number, line in comment.lines:
         if not (line := line.strip()):
             continue
         entry = _ENTRY.fullmatch(line)
         if entry and (entry[2] or entry[1].lower() in KEYS or not found):
-            found.append(DirectiveEntry(entry[1].lower(), [(number, entry[3].strip())]))
+            found.append(_Entry(entry[1].lower(), [(number, entry[3].strip())]))
         elif found and found[-1].key in _LISTS:
             found[-1].lines.append((number, line))
         else:
-            found.append(DirectiveEntry("", [(number, line)]))
+            found.append(_Entry("", [(number, line)]))
     return found
 
 
-def _unknown(entry: DirectiveEntry) -> BadDirective:
+def _unknown(entry: _Entry) -> BadDirective:
     if not entry.key:
         return BadDirective(entry.line, "this line of a directive has no key", "write one `key: value` to a line")
     meant = entry.meant()
@@ -175,23 +215,24 @@ def _unknown(entry: DirectiveEntry) -> BadDirective:
     return BadDirective(entry.line, f"`{entry.key[:40]}` is not a directive's key", fix)
 
 
-@dataclass(frozen=True)
-class _CheckDraft:
+class _CheckDraft(Record):
     """The entries of one check."""
 
     comment: Comment
     sentence: str
-    entries: list[DirectiveEntry]
+    entries: list[_Entry]
 
     def has(self, keys: tuple[str, ...]) -> bool:
         return any(entry.meant() in keys for entry in self.entries)
 
 
 class _DirectiveReader:
-    def __init__(self, places: Places) -> None:
+    """Takes a rule's comments in order, and gathers what they say of the rule, its sections and its checks."""
+
+    def __init__(self, locator: CommentLocator) -> None:
         self.marks: dict[int, Mark] = {}
         self.faults: list[BadDirective] = []
-        self._places = places
+        self._locator = locator
         self._directives = Directives()
         self._drafts: list[_CheckDraft] = []
 
@@ -218,11 +259,11 @@ class _DirectiveReader:
         checks = [check for draft in self._drafts if (check := self._check(draft))]
         return self._directives.replace(checks=tuple(checks))
 
-    def _mark(self, entry: DirectiveEntry, comment: Comment) -> None:
-        heading = self._places.heading(comment)
+    def _mark(self, entry: _Entry, comment: Comment) -> None:
+        heading = self._locator.heading(comment)
         if entry.key == "first" and entry.lines[0][1].lower() not in ("", "true"):
             raise BadDirective(entry.line, "`first` takes no value", "write it alone on its line")
-        if entry.key == "first" and self._places.is_top(comment):
+        if entry.key == "first" and self._locator.is_top(comment):
             self._directives = self._directives.replace(first=True)
         elif heading is None:
             elsewhere = "at the top of the body" if entry.key == "first" else "in the frontmatter"
@@ -234,19 +275,13 @@ class _DirectiveReader:
             mark = self.marks.get(heading, Mark())
             self.marks[heading] = mark.replace(paths=mark.paths + _in_working_order(entry.patterns()))
 
-    def _set_for_rule(self, entry: DirectiveEntry, comment: Comment) -> None:
-        if not (self._places.is_top(comment) or self._places.is_under_title(comment)):
+    def _set_for_rule(self, entry: _Entry, comment: Comment) -> None:
+        if not (self._locator.is_top(comment) or self._locator.is_under_title(comment)):
             cause = f"`{entry.key}` is not used: it is not at the top of the body"
             raise BadDirective(entry.line, cause, "move it above the rule's text, since it is about the whole rule")
-        so_far = self._directives
-        if entry.key == "when":
-            self._directives = so_far.replace(when=(*so_far.when, entry.expression()))
-        elif entry.key == "commands":
-            self._directives = so_far.replace(commands=so_far.commands + entry.words())
-        else:
-            self._directives = so_far.replace(ignore=so_far.ignore + tuple(" ".join(entry.words()).lower().split()))
+        self._directives = self._directives.replace(**_extended_field(self._directives, entry))
 
-    def _draft_for(self, entry: DirectiveEntry, comment: Comment) -> _CheckDraft:
+    def _draft_for(self, entry: _Entry, comment: Comment) -> _CheckDraft:
         """Return the check that an entry belongs to. Checks that stand together share the options below them."""
         last = self._drafts[-1] if self._drafts else None
         if last and (last.comment.after, last.comment.column) == (comment.after, comment.column):
@@ -255,7 +290,7 @@ class _DirectiveReader:
                 return last
             sentence = last.sentence
         else:
-            sentence = self._places.sentence(comment, last.comment if last else None)
+            sentence = self._locator.sentence(comment, last.comment if last else None)
         self._drafts.append(_CheckDraft(comment, sentence, []))
         return self._drafts[-1]
 
@@ -265,7 +300,7 @@ class _DirectiveReader:
         is_sound = True
         for entry in draft.entries:
             try:
-                check = _with(check, entry)
+                check = check.replace(**_extended_field(check, entry))
             except BadDirective as fault:
                 self.faults.append(fault)
                 # Without its limits a check would hold writes that its author allows.
@@ -279,18 +314,4 @@ class _DirectiveReader:
             cause = "this check is not used: no sentence comes before it"
             self.faults.append(BadDirective(check.line, cause, "put it after the sentence that it checks"))
             return None
-        return check.replace(frozen=_in_working_order([*check.frozen]), within=_in_working_order([*check.within]))
-
-
-def _with(check: Check, entry: DirectiveEntry) -> Check:
-    if entry.key == "forbid":
-        return check.replace(forbid=(*check.forbid, entry.expression()))
-    if entry.key == "unless":
-        return check.replace(unless=(*check.unless, entry.expression()))
-    if entry.key == "frozen":
-        return check.replace(frozen=(*check.frozen, *entry.patterns()))
-    if entry.key == "in":
-        return check.replace(within=(*check.within, *entry.patterns()))
-    if entry.key in ("bad", "good"):
-        return check.replace(examples=(*check.examples, Example(entry.text(), entry.line, caught=entry.key == "bad")))
-    raise _unknown(entry)
+        return check.replace(frozen=_in_working_order(check.frozen), within=_in_working_order(check.within))

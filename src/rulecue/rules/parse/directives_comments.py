@@ -1,12 +1,10 @@
 """Lifts the directive comments out of a rule's body, and says which heading or sentence each one follows."""
 
-from __future__ import annotations
-
 import bisect
 import re
-from dataclasses import dataclass, field
 
 from rulecue.core.problems import likely
+from rulecue.core.records import Record
 from rulecue.rules.parse import markdown
 
 NAME = "rulecue"
@@ -24,19 +22,18 @@ _NAME_FIRST = re.compile(rf"\s*{NAME}(?![\w-])", re.IGNORECASE)
 _KEY_LINE = re.compile(r"\s*[\w-]+\s*[:：]|\s*-->")
 _KNOWN_KEY_LINE = re.compile(rf"\s*{_KEY}\s*[:：]")
 _CODE_OR_COMMENT = re.compile(r"\\.|(`++).*?(?<!`)\1(?!`)|`++|<!--")
-_QUOTE = re.compile(r"(?:\s*+>)*+")
 # What is left of a line that held nothing but a comment.
 _BARE = re.compile(r"[\s>]*+(?:[-*+]|\d{1,9}[.)])?\s*+")
 MAX_SENTENCE = 500
 _MARKS = re.compile(r"[\s>]*+(?:#{1,6}\s++|(?:[-*+]|\d{1,9}[.)])\s++(?:\[[ xX]\]\s++)?)?")
-_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s")
 _NOT_PROSE = re.compile(r"\s*+(?:<!--|(?:[-*_]\s*+){3,}$)")
 # A heading of fewer words, with text under it, is a label and not a rule.
 _SENTENCE_WORDS = 3
 
 
-@dataclass(frozen=True)
-class Comment:
+class Comment(Record):
+    """One directive comment, and where it stood."""
+
     # Its text after the name, a line at a time, with the file's line numbers.
     lines: list[tuple[int, str]]
     # How many of the remaining lines start before it, and how much of the last one it follows. None is all of it.
@@ -50,16 +47,16 @@ class Comment:
         return self.lines[0][0]
 
 
-@dataclass
-class Lifted:
-    lines: list[str] = field(default_factory=list)
+class Lifted(Record):
+    """The lines of a body that remain without its directive comments, and those comments."""
+
+    lines: list[str]
     # The file's line number of each.
-    numbers: list[int] = field(default_factory=list)
-    comments: list[Comment] = field(default_factory=list)
+    numbers: list[int]
+    comments: list[Comment]
 
 
-@dataclass(frozen=True)
-class _Span:
+class _Span(Record):
     """One comment: its inside, a line at a time, and what follows it on its last line."""
 
     inside: list[str]
@@ -71,7 +68,7 @@ def lift(body: str, first_line: int) -> Lifted:
     """Split a body into its directive comments and the lines that remain without them."""
     lines = body.split("\n")
     examples = _code_lines(lines)
-    lifted = Lifted()
+    lifted = Lifted(lines=[], numbers=[], comments=[])
     at, after_gap = 0, False
     while at < len(lines):
         start, line = at, lines[at]
@@ -94,24 +91,15 @@ def _is_blank(line: str) -> bool:
     return not line.strip(" \t>")
 
 
-def _unquoted(line: str) -> str:
-    return _QUOTE.sub("", line, count=1)
-
-
 def _code_lines(lines: list[str]) -> set[int]:
     """Return the lines of fenced code, in a quotation too, and of indented code that a sentence announces."""
-    code: set[int] = set()
+    code = markdown.fenced_lines(lines)
     announced = False
     for block in markdown.scan(lines):
-        is_indented = lines[block.start].startswith(("    ", "\t"))
-        if block.kind == markdown.CODE or (announced and is_indented and not lines[block.start - 1].strip()):
-            code.update(range(block.start, block.end))
-        if not is_indented:
+        if not markdown.is_indented(lines[block.start]):
             announced = lines[block.start][0].isalpha() and lines[block.end - 1].rstrip().endswith(":")
-    quoted = [_unquoted(line) if line.lstrip().startswith(">") else "" for line in lines]
-    for block in markdown.scan(quoted):
-        if block.kind == markdown.CODE:
-            code.update(at for at in range(block.start, block.end) if quoted[at])
+        elif announced and not lines[block.start - 1].strip():
+            code.update(range(block.start, block.end))
     return code
 
 
@@ -140,14 +128,14 @@ def _next_directive(text: str, following: list[str]) -> int | None:
         if opener := OPENER.match(text, token.start()):
             if not opener["other"] or likely(opener["other"], [NAME]):
                 return token.start()
-        elif not text[token.end() :].strip() and following and _NAME_FIRST.match(_unquoted(following[0])):
+        elif not text[token.end() :].strip() and following and _NAME_FIRST.match(markdown.unquoted(following[0])):
             return token.start()
     return None
 
 
 def _span(first: str, following: list[str], *, quoted: bool) -> _Span:
     if quoted:
-        following = [_unquoted(line) for line in following]
+        following = [markdown.unquoted(line) for line in following]
     fault = None
     if opener := OPENER.match(first):
         lines = [first[opener.end() :].lstrip().lstrip(":："), *following]
@@ -194,7 +182,7 @@ def _stray_close(lines: list[str]) -> int | None:
     return None
 
 
-class Places:
+class CommentLocator:
     """Answers where a comment stood, in the lines that remain without the comments."""
 
     def __init__(self, lines: list[str]) -> None:
@@ -252,17 +240,22 @@ class Places:
 
     def _lead_in(self, number: int) -> str:
         """Return the line that leads into an item's list, such as "Never use:" above "- eval"."""
-        item = self._blocks[number]
-        if not _ITEM.match(self._lines[item.start]):
+        item = self._lines[self._blocks[number].start]
+        if not markdown.BULLET.match(item):
             return ""
         for block in reversed(self._blocks[max(0, number - 100) : number]):
             if block.kind == markdown.HEADING:
                 break
-            is_in_list = _ITEM.match(self._lines[block.start]) or block.depth
-            if block.kind == markdown.TEXT and (not is_in_list or block.depth < item.depth):
+            line = self._lines[block.start]
+            is_in_list = markdown.BULLET.match(line) or _indent(line)
+            if block.kind == markdown.TEXT and (not is_in_list or _indent(line) < _indent(item)):
                 text = _prose(self._lines[block.start : block.end])
                 return text if text.rstrip("*_").endswith((":", "：")) else ""
         return ""
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _prose(lines: list[str]) -> str:

@@ -4,16 +4,11 @@ Over half of real frontmatter is not YAML, mostly for an unquoted `*`, so this r
 text to whoever knows what the key means.
 """
 
-from __future__ import annotations
-
 import re
+from collections.abc import Sequence
 
 from rulecue.core.records import Record
 from rulecue.rules.formats import MODES, PATTERN_KEYS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 MAX_FRONTMATTER = 64 << 10
 KNOWN_KEYS = ("name", "description", *PATTERN_KEYS, *(mode.key for mode in MODES))
@@ -28,6 +23,8 @@ class BadFrontmatter(Exception):
 
 
 class Field(Record):
+    """One key of the frontmatter, with its value as it is written."""
+
     key: str
     # Numbered lines: what follows the colon, then the lines that continue it.
     lines: list[tuple[int, str]]
@@ -53,6 +50,8 @@ class Field(Record):
 
 
 class Document(Record):
+    """A file's text, split into frontmatter and body."""
+
     body: str
     # The file's line number of the body's first line.
     body_line: int
@@ -78,6 +77,7 @@ class RuleFile(Record):
 
 
 def normal_key(key: str) -> str:
+    """Return a key in the form in which all its spellings are equal."""
     return key.lower().replace("_", "").replace("-", "")
 
 
@@ -109,6 +109,14 @@ def parse(text: str) -> Document:
     if not document.named(*PATTERN_KEYS):
         _refuse_buried(fields, lines, start + 1, end)
     return document
+
+
+def parse_leniently(text: str) -> Document:
+    """Parse a file that needs no frontmatter. What looks like frontmatter but cannot be read stays in the body."""
+    try:
+        return parse(text)
+    except BadFrontmatter:
+        return Document(text.rstrip(), 1)
 
 
 def _document(lines: list[str], start: int, fields: list[Field], regular: str | None) -> Document:

@@ -1,19 +1,13 @@
 """Compiles a pattern as its author wrote it into the form that `globs` matches."""
 
-from __future__ import annotations
-
+import fnmatch
 import itertools
 import re
+from collections.abc import Iterable, Iterator, Sequence
 
-from rulecue.rules.formats import ANCHORED, GITIGNORE
-from rulecue.rules.globs import MATCH_ALL, fold
-from rulecue.rules.model import Pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from rulecue.rules.model import Glob, Rank, Segment
+from rulecue.rules.formats import ANCHORED, COMMON, GITIGNORE
+from rulecue.rules.globs import MATCH_ALL, fold, with_stars
+from rulecue.rules.model import Glob, Pattern, Rank, Segment
 
 MAX_EXPANSIONS = 1000
 MAX_LENGTH = 4096
@@ -42,17 +36,25 @@ def compile_pattern(written: str, line: int, dialect: str, prefix: str = "") -> 
     return Pattern(written, line, excludes, portable, sorted(globs, key=lambda glob: glob[0]))
 
 
+def exclusion(written: str) -> Pattern:
+    """Compile an item of the `exclude` setting. A leading `~` is a literal name, as in the paths of personal rules."""
+    return compile_pattern("./" + written if written.startswith("~/") else written, 1, COMMON)
+
+
+def checkout_pattern(written: str) -> Pattern:
+    """Compile an item of the `checkouts` setting."""
+    return compile_pattern(written, 1, ANCHORED)
+
+
+def with_leading_exclusions_last(patterns: Sequence[Pattern]) -> tuple[Pattern, ...]:
+    """Move the exclusions that come first to the end. Their author meant them for the whole list."""
+    first = next((at for at, pattern in enumerate(patterns) if not pattern.excludes), 0)
+    return (*patterns[first:], *patterns[:first])
+
+
 def literals(segments: list[Segment]) -> list[str]:
     """Return texts that every path matching a glob contains, once the path is put between slashes."""
-    runs = ["/"]
-    for segment in segments:
-        if isinstance(segment, str):
-            runs[-1] += segment + "/"
-        elif isinstance(segment, tuple):
-            runs[-1] += segment[0]
-            runs += [*segment[1:-1], segment[-1] + "/"]
-        else:
-            runs.append("/")
+    runs = f"/{with_stars(segments)}/".split("*")
     return [run for run in runs if run.strip("/")] or ["/"]
 
 
@@ -153,26 +155,12 @@ def _segment(name: str, *, classes: bool) -> Segment:
 
 
 def _regex(tokens: list[str]) -> str:
-    """Return a regular expression for the tokens of one name."""
-    parts = [""]
+    """Return a regular expression for the tokens of one name. fnmatch writes one that never backtracks at a star."""
+    glob = ""
     for token in tokens:
-        if token[0] == "*":
-            parts.append("")
-        elif token[0] == "[" and len(token) > 1:
-            parts[-1] += _class(token[1:-1])
+        if token[0] in "*?" or (token[0] == "[" and len(token) > 1):
+            glob += re.sub(r"^\[\^", "[!", token)
         else:
-            parts[-1] += "." if token == "?" else re.escape(token[-1])
-    if len(parts) == 1:
-        return parts[0]
-    # Atomic groups take the first fit and never go back, so a dozen stars cost no more than one each.
-    return parts[0] + "".join(f"(?>.*?{part})" for part in parts[1:-1]) + ".*" + parts[-1]
-
-
-def _class(inside: str) -> str:
-    """Return a regular expression for what is between the brackets of a character class."""
-    negated = inside[0] in "!^"
-    ranges = re.findall(r"(.)(?:-(.))?", inside[1:] if negated else inside, re.DOTALL)
-    members = "".join(f"{re.escape(low)}-{re.escape(high or low)}" for low, high in ranges if low <= (high or low))
-    if not members:
-        return "." if negated else "(?!)"
-    return f"[^{members}]" if negated else f"[{members}]"
+            # fnmatch has no backslash escapes, and takes a class of one character in their place.
+            glob += re.sub(r"[*?[]", r"[\g<0>]", token[-1])
+    return fnmatch.translate(glob)

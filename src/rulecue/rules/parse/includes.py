@@ -1,23 +1,17 @@
 """Puts into a rule's body the files that it includes with `@path` or `#[[file:path]]`."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Callable, Iterable
 
 from rulecue.core import text
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.core.records import Record
 from rulecue.rules import formats
-from rulecue.rules.parse import frontmatter
+from rulecue.rules.model import Rule
+from rulecue.rules.parse import frontmatter, markdown
 from rulecue.rules.parse.frontmatter import Document
 from rulecue.rules.parse.trust import ANY_MARKDOWN, MAX_TEXT_LINKS, text_link
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-
-    from rulecue.rules.model import Rule
 
 MAX_DEPTH = 5
 MAX_FILES = 100
@@ -27,8 +21,6 @@ _MAX_NAMES = 500
 # A longer line is data, and could make the search for its code spans slow.
 _MAX_LINE = 10_000
 _MAX_PROBLEMS = 20
-_FENCE = re.compile(r"[\s>]*+(?:[-*+]\s++|\d++[.)]\s++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
-_ITEM = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s")
 _TOKEN = re.compile(
     r"(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`++|<!--.*?(?:-->|$)"
     r"|\#\[\[file:(?P<named>[^\]]{1,1000}+)\]\]"
@@ -58,52 +50,51 @@ class BodyLine(Record):
     rule_line: int
 
 
-class Expanded(Record):
-    """The outcome of following a rule's includes."""
-
-    # The whole body. It counts only if some `files` were included.
-    lines: list[BodyLine]
-    # The real files that were included, each with its content.
-    files: dict[str, bytes]
-    # Every path that was looked for, since making one changes the rule.
-    sought: list[str]
-    problems: list[Problem]
-    # Whether a host that follows `@path` from the rule's own folder gets the same files.
-    is_portable: bool
-
-
 class Includer:
-    """Follows the includes of one rule."""
+    """Follows the includes of one rule, and records what it found on the way."""
 
-    def __init__(self, rule: Rule, refusal: Callable[[str], str]) -> None:
-        """`refusal` says why a real file may not be included, or returns "" if it may."""
+    def __init__(self, rule: Rule, refusal: Callable[[str], str], beside: Iterable[str] = ()) -> None:
+        """`refusal` says why a real file may not be included, or returns "". The files `beside` are sent anyway."""
+        # The real files that were included, each with its content.
+        self.files: dict[str, bytes] = {}
+        # Every path that was looked for, since making one changes the rule.
+        self.sought: list[str] = []
+        self.problems: list[Problem] = []
+        # Whether a host that follows `@path` from the rule's own folder gets the same files.
+        self.is_portable = True
         self._rule, self._refusal = rule, refusal
-        self._files: dict[str, bytes] = {}
-        self._seen: set[str] = set()
-        self._sought: list[str] = []
-        self._problems: list[Problem] = []
-        self._is_portable = True
+        self._seen = set(map(os.path.realpath, beside))
         self._names_tried = 0
         # The rule's line whose include is being followed.
         self._line = 0
 
-    def expand(self, document: Document, sent_anyway: Iterable[str]) -> Expanded:
-        """Follow the includes in the rule's body, except those of files that the agent is sent anyway."""
-        lines = []
-        if _may_include(document.body):
-            real = self._rule.target or self._rule.file
-            self._seen = {real, *map(os.path.realpath, sent_anyway)}
-            folders = list(dict.fromkeys([os.path.dirname(real), os.path.dirname(self._rule.file)]))
-            lines = self._expand(document, real, folders, depth=1)
-        return Expanded(lines, self._files, self._sought, self._problems[:_MAX_PROBLEMS], self._is_portable)
+    def expand(self, document: Document) -> list[BodyLine]:
+        """Return the lines of the rule's body with its includes in place, or none if it includes nothing."""
+        rule = self._rule
+        if not formats.named(rule.format).keys and (neighbour := neighbour_named_by(document.body)):
+            # No host follows a pointer such as "see AGENTS.md", unless it is written as an include.
+            self.is_portable = "@" in document.body
+            # The rule gets that file's very text, by which the two are known to be one.
+            self._seen.clear()
+            document = Document(f"@{neighbour}", document.body_line)
+        if not _may_include(document.body):
+            return []
+        real = rule.target or rule.file
+        self._seen.add(real)
+        folders = list(dict.fromkeys([os.path.dirname(real), os.path.dirname(rule.file)]))
+        lines = self._expand(document, real, folders, depth=1)
+        return lines if self.files else []
 
     def _expand(self, document: Document, real: str, folders: list[str], depth: int) -> list[BodyLine]:
         """Replace each line that is only an include with its text. Other includes follow their paragraph."""
         result: list[BodyLine] = []
         waiting: list[BodyLine] = []
         was_replaced = False
-        for number, (line, is_prose) in enumerate(_lines(document.body), document.body_line):
-            if waiting and (was_replaced or not line.strip() or not is_prose or line.startswith("#")):
+        own_lines = document.body.split("\n")
+        prose = _prose_lines(own_lines)
+        for position, line in enumerate(own_lines):
+            number, is_prose = document.body_line + position, position in prose
+            if waiting and (was_replaced or not is_prose or line.startswith("#")):
                 result, waiting = _joined(result, waiting), []
                 if line.strip():
                     result.append(result[-1].replace(text=""))
@@ -137,10 +128,10 @@ class Includer:
             self._report(WARNING, name, *error.args)
             return []
         from_own_folder = file == os.path.normpath(os.path.join(folders[-1], name))
-        self._is_portable = self._is_portable and is_at and from_own_folder and real == os.path.realpath(file)
+        self.is_portable = self.is_portable and is_at and from_own_folder and real == os.path.realpath(file)
         if not real.lower().endswith((*ANY_MARKDOWN, ".txt")) and "." in os.path.basename(real):
             return [BodyLine(line, real, number, self._line) for number, line in _fenced(name, content)]
-        return self._expand(_without_frontmatter(content), real, [os.path.dirname(real)], depth + 1)
+        return self._expand(frontmatter.parse_leniently(content), real, [os.path.dirname(real)], depth + 1)
 
     def _find(self, name: str, is_at: bool, folders: list[str]) -> str:
         """Return the file that a name means, starting from the including file's folders or the project's, or ""."""
@@ -153,7 +144,7 @@ class Includer:
         # A name with a leading slash may start at the project too.
         files = [os.path.join(base, each) for each in dict.fromkeys([name.lstrip("/"), name]) for base in bases]
         for file in map(os.path.normpath, files):
-            self._sought.append(file)
+            self.sought.append(file)
             if os.path.isfile(file):
                 return file
         return ""
@@ -164,7 +155,7 @@ class Includer:
         for _ in range(MAX_TEXT_LINKS):
             target = "" if real in self._seen else text_link(real)
             if target:
-                self._sought.append(target)
+                self.sought.append(target)
             if not os.path.isfile(target):
                 break
             real = os.path.realpath(target)
@@ -176,20 +167,21 @@ class Includer:
             raise text.Unreadable(f"it is {refusal}", "copy the text into the project, or put it in backticks")
         if depth > MAX_DEPTH:
             raise text.Unreadable(f"it is over {MAX_DEPTH} includes deep", "include it from the rule itself")
-        if len(self._files) >= MAX_FILES:
+        if len(self.files) >= MAX_FILES:
             raise text.Unreadable(f"the rule has over {MAX_FILES} includes", "split the rule")
-        room = MAX_BYTES - sum(map(len, self._files.values()))
+        room = MAX_BYTES - sum(map(len, self.files.values()))
         data = text.read_bytes(real, room + 1)
         if len(data) > room:
             raise text.Unreadable("the rule's includes would be over 256 KiB", "name the file in backticks instead")
         content = text.decode(data)
-        self._files[real] = data
+        self.files[real] = data
         self._seen.add(real)
         return content
 
     def _report(self, level: str, name: str, cause: str, fix: str) -> None:
         message = f"`{name[:80]}` is not included: {cause}"
-        self._problems.append(Problem(level, "include", self._rule.path, self._line, message, fix))
+        if len(self.problems) < _MAX_PROBLEMS:
+            self.problems.append(Problem(level, "include", self._rule.path, self._line, message, fix))
 
 
 def neighbour_named_by(body: str) -> str:
@@ -209,32 +201,20 @@ def _joined(before: list[BodyLine], included: list[BodyLine]) -> list[BodyLine]:
     return before + included[1:]
 
 
-def _lines(body: str) -> Iterator[tuple[str, bool]]:
-    """Yield each line, and whether it is prose: outside code and comments."""
-    fence, in_comment = "", False
-    # Indented text is code, unless it goes on from a paragraph or from a list's item.
-    in_paragraph = in_list = False
-    for line in body.split("\n"):
-        is_indented = line.startswith(("    ", "\t"))
-        if is_indented and not (fence or in_comment or in_paragraph or in_list):
-            yield line, False
+def _prose_lines(lines: list[str]) -> set[int]:
+    """Return the positions of the lines that are outside code, and outside comments of several lines."""
+    prose: set[int] = set()
+    in_list = False
+    for block in markdown.scan(lines):
+        first = lines[block.start]
+        # Indented text is code, unless it is in a list or starts one directly below a line of prose.
+        is_item = bool(markdown.BULLET.match(first))
+        if markdown.is_indented(first) and not (in_list or (is_item and block.start - 1 in prose)):
             continue
-        if _ITEM.match(line):
-            in_list = True
-        elif line[:1].strip() and not in_paragraph:
-            in_list = False
-        in_paragraph = bool(line.strip()) and not line.startswith("#")
-        found = _FENCE.match(line)
-        if fence:
-            yield line, False
-            if found and found[1].startswith(fence) and not found[2].strip():
-                fence = ""
-        elif in_comment or (line.lstrip().startswith("<!--") and "-->" not in line):
-            yield line, False
-            in_comment = "-->" not in line
-        else:
-            fence = found[1] if found else ""
-            yield line, not fence
+        in_list = is_item or (in_list and first[0].isspace())
+        if not first.lstrip().startswith("<!--") or "-->" in first:
+            prose.update(range(block.start, block.end))
+    return prose - markdown.fenced_lines(lines)
 
 
 def _may_include(content: str) -> bool:
@@ -259,13 +239,6 @@ def _names(line: str) -> list[tuple[str, bool]]:
 def _is_only_an_include(line: str) -> bool:
     token = _TOKEN.fullmatch(line.strip())
     return bool(token and (token["named"] or token["at"]))
-
-
-def _without_frontmatter(content: str) -> Document:
-    try:
-        return frontmatter.parse(content)
-    except frontmatter.BadFrontmatter:
-        return Document(content.rstrip(), 1)
 
 
 def _fenced(name: str, content: str) -> list[tuple[int, str]]:

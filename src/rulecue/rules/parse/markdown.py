@@ -4,8 +4,6 @@ A full Markdown parser can spend the hook's whole deadline on one large rule. Th
 tests compare its headings with markdown-it's.
 """
 
-from __future__ import annotations
-
 import re
 
 from rulecue.core.records import Record
@@ -38,6 +36,7 @@ class Block(Record):
 
 
 def scan(lines: list[str]) -> list[Block]:
+    """Split lines into headings, paragraphs, list items, fenced code and table rows."""
     blocks: list[Block] = []
     at = 0
     while at < len(lines):
@@ -113,4 +112,25 @@ def _interrupts(lines: list[str], at: int) -> bool:
 
 
 def is_divider(text: str) -> bool:
+    """Return whether a line is a horizontal rule."""
     return bool(_BREAK.fullmatch(text))
+
+
+def is_indented(line: str) -> bool:
+    """Return whether a line is indented as far as code is."""
+    return line.startswith(("    ", "\t"))
+
+
+def unquoted(line: str) -> str:
+    """Return a line without the `>` marks of a quotation."""
+    return re.sub(r"^(?:\s*+>)*+", "", line)
+
+
+def fenced_lines(lines: list[str]) -> set[int]:
+    """Return the positions of the lines in fenced code, also inside a quotation."""
+    fenced = {at for block in scan(lines) if block.kind == CODE for at in range(block.start, block.end)}
+    quoted = [unquoted(line) if line.lstrip().startswith(">") else "" for line in lines]
+    for block in scan(quoted):
+        if block.kind == CODE:
+            fenced.update(at for at in range(block.start, block.end) if quoted[at])
+    return fenced

@@ -1,15 +1,16 @@
 """Reads a frontmatter value as a list of patterns, in every way that authors write one."""
 
-from __future__ import annotations
-
 import itertools
 import json
 import re
 
 from rulecue.rules.parse.frontmatter import BLOCK_SCALAR, BadFrontmatter, Field
 
-_QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
+_QUOTES = tuple("\"'`“‘")
 _SEPARATORS = ",;，"
+_QUOTED = re.compile(r""""(?:\\.|[^"\\])*+"|'(?:''|[^'])*+'|`[^`]*+`|“[^”]*+”|‘[^’]*+’""")
+# A quotation opens only at the start of an item, so that `bob's/` has none. One that never closes takes the rest.
+_QUOTATION = re.compile(rf"(?<![^\s\[!{_SEPARATORS}-])(?:{_QUOTED.pattern}|[{''.join(_QUOTES)}].*)")
 _BULLET = re.compile(r"-\s*|[*•–]\s+")
 
 
@@ -49,48 +50,21 @@ def _line_of(item: str, lines: list[tuple[int, str]]) -> int:
     return next((number for number, value in lines[:200] if item in value), lines[0][0])
 
 
-def _quote_end(text: str, at: int) -> int:
-    """Return the position at which the quotation that opens at `at` closes, or -1."""
-    close = _QUOTES[text[at]]
-    at += 1
-    while at < len(text):
-        if (close == '"' and text[at] == "\\") or (close == "'" and text.startswith("''", at)):
-            at += 1
-        elif text[at] == close:
-            return at
-        at += 1
-    return -1
-
-
-def _outside_quotes(text: str) -> list[int]:
-    """Return the positions that are not quoted. A quote inside a name, as in `bob's/`, opens nothing."""
-    positions = []
-    at, at_start = 0, True
-    while at < len(text):
-        if at_start and text[at] in _QUOTES:
-            end = _quote_end(text, at)
-            at = end if end > 0 else len(text)
-        else:
-            positions.append(at)
-            at_start = text[at] in "[-!" + _SEPARATORS or text[at].isspace()
-        at += 1
-    return positions
+def _masked(text: str) -> str:
+    """Return a text of the same length with its quotations blotted out, so that the marks inside them do not count."""
+    return _QUOTATION.sub(lambda quotation: "x" * len(quotation[0]), text)
 
 
 def _without_comment(line: str) -> str:
-    if "#" not in line:
-        return line
-    for at in _outside_quotes(line):
-        if line[at] == "#" and (at == 0 or line[at - 1].isspace()):
-            return line[:at].strip()
-    return line
+    comment = re.search(r"(?<!\S)#", _masked(line))
+    return line[: comment.start()].strip() if comment else line
 
 
 def _flow_list(text: str, line: int) -> str | None:
     """Return what is between the brackets of `[a, b]`, or None for a pattern that starts with one, as `[id]/*` does."""
     depth = 0
-    for at in _outside_quotes(text):
-        depth += (text[at] == "[") - (text[at] == "]")
+    for at, character in enumerate(_masked(text)):
+        depth += (character == "[") - (character == "]")
         if depth == 0:
             return text[1:at] if not text[at + 1 :].strip(" ,;") else None
     raise BadFrontmatter(line, "the list never ends", "close its quotes and its [")
@@ -99,9 +73,9 @@ def _flow_list(text: str, line: int) -> str | None:
 def _split(text: str) -> list[str]:
     """Split a text at the commas and semicolons that are outside quotes and brackets."""
     parts, start, depth = [], 0, 0
-    for at in _outside_quotes(text):
-        depth = max(0, depth + (text[at] in "{[(") - (text[at] in "}])"))
-        if depth == 0 and text[at] in _SEPARATORS and text[at - 1 : at] != "\\":
+    for at, character in enumerate(_masked(text)):
+        depth = max(0, depth + (character in "{[(") - (character in "}])"))
+        if depth == 0 and character in _SEPARATORS and text[at - 1 : at] != "\\":
             parts.append(text[start:at])
             start = at + 1
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
@@ -122,9 +96,8 @@ def _items(text: str, line: int, *, listed: bool) -> list[str]:
 
 def _unquote(part: str, line: int, *, listed: bool) -> list[str]:
     """Return the patterns inside a pair of quotes, which may hold a whole list."""
-    end = _quote_end(part, 0)
-    if end != len(part) - 1:
-        cause = "a quote is never closed" if end < 0 else "text follows a closing quote"
+    if not _QUOTED.fullmatch(part):
+        cause = "text follows a closing quote" if _QUOTED.match(part) else "a quote is never closed"
         raise BadFrontmatter(line, cause, "quote each pattern whole, with commas between them")
     value = part[1:-1].replace("''", "'") if part[0] == "'" else part[1:-1]
     if part[0] == '"' and "\\" in value:

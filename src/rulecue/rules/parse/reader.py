@@ -1,43 +1,27 @@
 """Reads one rule file of any format: its links, its patterns, its includes and its directives."""
 
-from __future__ import annotations
-
+import codecs
 import hashlib
+import json
 import os
 import re
 
 from rulecue.core import text
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
-from rulecue.core.records import Record
 from rulecue.core.tags import as_text
 from rulecue.rules import formats
-from rulecue.rules.directives import pack
-from rulecue.rules.model import INSIDE, MAX_RULE_BYTES, OUTSIDE, TEXT, Rule
-from rulecue.rules.parse import directives, frontmatter, portability, rebasing
+from rulecue.rules.model import INSIDE, MAIN_CHECKOUT, MAX_RULE_BYTES, OUTSIDE, TEXT, Rule
+from rulecue.rules.parse import directives, frontmatter
+from rulecue.rules.parse.directives import Reading
 from rulecue.rules.parse.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document, RuleFile
-from rulecue.rules.parse.includes import Includer, neighbour_named_by
-from rulecue.rules.parse.scope import BROKEN, FOR_OTHER_AGENTS, read_scope
-from rulecue.rules.parse.source import is_inside, shown
+from rulecue.rules.parse.includes import BodyLine, Includer
+from rulecue.rules.parse.scope import BROKEN, FOR_OTHER_AGENTS, Scope, checks_also_from_above, read_scope
 from rulecue.rules.parse.trust import MAX_TEXT_LINKS, Trust, text_link
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from rulecue.rules.parse.includes import BodyLine, Expanded
-    from rulecue.rules.parse.scope import Scope
-    from rulecue.rules.parse.source import RuleSource
+from rulecue.rules.project import RuleSource, is_inside, shown
 
 _TO_BE_FILLED = re.compile(r"to be filled|待填写|待补充|待团队填写", re.IGNORECASE)
 _MAX_TEMPLATE_PROSE = 400
-
-
-class _Text(Record):
-    """A body as it is sent: with its includes, without its directives, and with our own tags escaped."""
-
-    reading: directives.Reading
-    expanded: Expanded
-    origins: list[tuple[int, str, int]]
+_BARE_VALUE = r"""(?m)^([\w-]+: +)([^\s"'\[|>#].*)$"""
 
 
 def read(source: RuleSource) -> tuple[Rule, list[str]]:
@@ -61,7 +45,7 @@ def read(source: RuleSource) -> tuple[Rule, list[str]]:
     return rule.replace(unscoped=BROKEN, problems=[problem]), depends_on
 
 
-def read_again(rule: Rule) -> directives.Reading | None:
+def read_again(rule: Rule) -> Reading | None:
     """Return the body of a rule that is in an index, or None if its text has changed since."""
     if not rule.file_hash:
         return None
@@ -70,7 +54,8 @@ def read_again(rule: Rule) -> directives.Reading | None:
     except text.Unreadable:
         return None
     # Whether a file may be included was decided when the rule was indexed.
-    reading = _text_of(rule, document, lambda real: "" if real in rule.included else "not its own").reading
+    includer = Includer(rule, refusal=lambda real: "" if real in rule.included else "not its own")
+    reading, _ = _text_of(rule, document, includer)
     return reading if _hash_of(reading.body) == rule.body_hash else None
 
 
@@ -96,13 +81,7 @@ def is_unfilled_template(body: str) -> bool:
 def _parse(data: bytes, *, needs_keys: bool) -> RuleFile:
     whole = len(data) <= MAX_RULE_BYTES
     content = text.decode(data if whole else data[:MAX_FRONTMATTER], whole=whole)
-    try:
-        return RuleFile(data, frontmatter.parse(content))
-    except BadFrontmatter:
-        if needs_keys:
-            raise
-        # In a file that needs no frontmatter, what only looks like frontmatter is a part of the text.
-        return RuleFile(data, Document(content.rstrip(), 1))
+    return RuleFile(data, frontmatter.parse(content) if needs_keys else frontmatter.parse_leniently(content))
 
 
 def _hash_of(body: str) -> str:
@@ -123,19 +102,27 @@ def _read(source: RuleSource, rule: Rule, depends_on: list[str]) -> Rule:
 
     descriptions = [field.prose() for field in document.named("description")]
     rule = rule.replace(description=next(iter(descriptions), "") or None, oversized=len(data) > MAX_RULE_BYTES)
-    content = _text_of(rule, document, trust.refusal, source.beside)
-    body, included = content.reading.body, content.expanded.files
-    depends_on += content.expanded.sought
+    includer = Includer(rule, trust.refusal, source.beside)
+    reading, origins = _text_of(rule, document, includer)
+    body = reading.body
+    depends_on += includer.sought
     if scope.by_folder and not (body or rule.oversized):
         scope = scope.replace(patterns=(), unscoped="it has no text")
-    portable, valid_yaml = portability.judge(source, scope, rule, RuleFile(data, document), content.expanded)
+    problems = [*scope.problems, *reading.problems, *directives.in_frontmatter(document, rule.path)]
+    # The includes of a rule that we do not deliver are its own tool's business.
+    if scope.patterns or scope.by_folder or source.in_search:
+        problems += includer.problems
+    if rule.oversized and scope.patterns:
+        message = "it is over 2 MiB, so the agent only gets its name"
+        problems.append(Problem(WARNING, "oversized", rule.path, 1, message, "split it"))
+    portable, valid_yaml = _portability(source, scope, rule, RuleFile(data, document), includer)
     rule = rule.replace(
         patterns=scope.patterns,
         unscoped=scope.unscoped,
         cure=scope.cure,
         always=scope.always,
         by_folder=scope.by_folder,
-        file_hash=hashlib.sha256(b"".join([data, *included.values()])).hexdigest()[:12],
+        file_hash=hashlib.sha256(b"".join([data, *includer.files.values()])).hexdigest()[:12],
         body_hash=_hash_of(body),
         # Rules with no text are not copies of each other.
         content_id=_hash_of(" ".join(body.split()) or real),
@@ -143,12 +130,12 @@ def _read(source: RuleSource, rule: Rule, depends_on: list[str]) -> Rule:
         body_line=document.body_line,
         portable=portable,
         valid_yaml=valid_yaml,
-        problems=_problems(rule, source, scope, document, content),
-        included=list(included),
-        origins=content.origins,
+        problems=problems,
+        included=list(includer.files),
+        origins=origins,
     )
-    if any(pack(content.reading.directives)) and scope.unscoped != FOR_OTHER_AGENTS:
-        rule = _with_directives(rule, source, scope, content.reading, depends_on)
+    if any(reading.directives.as_tuple()) and scope.unscoped != FOR_OTHER_AGENTS:
+        rule = _with_directives(rule, source, scope, reading, depends_on)
     return rule.replace(is_searched=source.in_search and _is_searchable(rule, document, body))
 
 
@@ -181,24 +168,11 @@ def _refused(rule: Rule, source: RuleSource, scope: Scope, refusal: str) -> Rule
     return rule.replace(unscoped=cause, cure=fix)
 
 
-def _problems(rule: Rule, source: RuleSource, scope: Scope, document: Document, content: _Text) -> list[Problem]:
-    problems = [*scope.problems, *content.reading.problems, *directives.in_frontmatter(document, rule.path)]
-    # The includes of a rule that we do not deliver are its own tool's business.
-    if scope.patterns or scope.by_folder or source.in_search:
-        problems += content.expanded.problems
-    if rule.oversized and scope.patterns:
-        message = "it is over 2 MiB, so the agent only gets its name"
-        problems.append(Problem(WARNING, "oversized", rule.path, 1, message, "split it"))
-    return problems
-
-
-def _with_directives(
-    rule: Rule, source: RuleSource, scope: Scope, reading: directives.Reading, depends_on: list[str]
-) -> Rule:
+def _with_directives(rule: Rule, source: RuleSource, scope: Scope, reading: Reading, depends_on: list[str]) -> Rule:
     """Return the rule with its directives, and with patterns for all the files that its checks may apply to."""
     found = reading.directives
     if rule.prefix:
-        found = rebasing.checks_also_from_above(found, source.site, depends_on)
+        found = checks_also_from_above(found, source.site, depends_on)
     # The checks of a rule whose patterns are only faulty must not spread to every file.
     is_faulty = any(problem.level != NOTE for problem in scope.problems)
     checked = directives.checked_patterns(found, scope.patterns, is_everywhere=not (scope.patterns or is_faulty))
@@ -213,26 +187,16 @@ def _is_searchable(rule: Rule, document: Document, body: str) -> bool:
     return bool(body) and not is_unfilled_template(body)
 
 
-def _text_of(rule: Rule, document: Document, refusal: Callable[[str], str], beside: Sequence[str] = ()) -> _Text:
-    """Build the body to send. The files `beside` it are sent wherever it is, so they are not included again."""
+def _text_of(rule: Rule, document: Document, includer: Includer) -> tuple[Reading, list[tuple[int, str, int]]]:
+    """Return the body to send, with its includes and without its directives, and the origins of its lines."""
     if rule.oversized:
         document = Document("", 1)
-    first_line = document.body_line
-    neighbour = "" if formats.named(rule.format).keys else neighbour_named_by(document.body)
-    if neighbour:
-        # A file that only says "see AGENTS.md" gets that file's very text, by which the two are known to be one.
-        expanded = Includer(rule, refusal).expand(Document(f"@{neighbour}", first_line), ())
-        # No host follows such a pointer unless it is written as an include.
-        expanded = expanded.replace(is_portable=expanded.is_portable and "@" in document.body)
-    else:
-        expanded = Includer(rule, refusal).expand(document, beside)
-
-    own = rule.target or rule.file
-    if expanded.files:
-        reading = directives.read("\n".join([line.text for line in expanded.lines]), first_line, rule.path)
-        lines = [expanded.lines[number - first_line] for number in reading.line_numbers]
-        places = [(line.file, line.number) for line in lines]
-        reading = _renumbered(reading, expanded.lines, first_line)
+    own, first_line = rule.target or rule.file, document.body_line
+    if expanded := includer.expand(document):
+        reading = directives.read("\n".join([line.text for line in expanded]), first_line, rule.path)
+        kept = [expanded[number - first_line] for number in reading.line_numbers]
+        places = [(line.file, line.number) for line in kept]
+        reading = _renumbered(reading, expanded, first_line)
     else:
         reading = directives.read(document.body, first_line, rule.path)
         places = [(own, number) for number in reading.line_numbers]
@@ -240,7 +204,7 @@ def _text_of(rule: Rule, document: Document, refusal: Callable[[str], str], besi
     if not reading.body.strip() and rule.description and descriptions:
         reading = reading.replace(body=rule.description, line_numbers=[descriptions[0].line])
         places = [(own, descriptions[0].line)]
-    return _Text(reading.replace(body=as_text(reading.body)), expanded, _origins(rule, places))
+    return reading.replace(body=as_text(reading.body)), _origins(rule, places)
 
 
 def _origins(rule: Rule, places: list[tuple[str, int]]) -> list[tuple[int, str, int]]:
@@ -255,7 +219,7 @@ def _origins(rule: Rule, places: list[tuple[str, int]]) -> list[tuple[int, str, 
     return origins
 
 
-def _renumbered(reading: directives.Reading, lines: list[BodyLine], first_line: int) -> directives.Reading:
+def _renumbered(reading: Reading, lines: list[BodyLine], first_line: int) -> Reading:
     """Give each included line, check and problem the number of the rule's own line that includes it."""
 
     def in_rule(number: int) -> int:
@@ -267,3 +231,48 @@ def _renumbered(reading: directives.Reading, lines: list[BodyLine], first_line: 
         directives=reading.directives.replace(checks=checks),
         problems=[problem.replace(line=in_rule(problem.line)) for problem in reading.problems],
     )
+
+
+def _portability(source: RuleSource, scope: Scope, rule: Rule, file: RuleFile, includer: Includer) -> tuple[bool, bool]:
+    """Return whether the format's own tool reads a rule as we do, and whether it needs no include or repair for that.
+
+    We read much that those tools drop, and only a rule that they read alike may be left to a host to load.
+    """
+    is_out_of_reach = rule.link in (OUTSIDE, TEXT) or source.origin == MAIN_CHECKOUT
+    is_utf16 = file.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if is_out_of_reach or is_utf16 or not scope.patterns or not file.document.body:
+        return False, False
+    portable, valid_yaml = _frontmatter_portability(source, scope, file.document)
+    if includer.files:
+        stays_inside = all(is_inside(each, source.site.root) for each in includer.files)
+        return portable and includer.is_portable and stays_inside, False
+    return portable, valid_yaml
+
+
+def _frontmatter_portability(source: RuleSource, scope: Scope, document: Document) -> tuple[bool, bool]:
+    format = source.format
+    if source.is_note or (scope.by_folder and format.native != formats.NO_YAML and not scope.is_borrowed):
+        return True, True
+    excludes = [pattern.excludes for pattern in scope.patterns]
+    if format.native == formats.NO_YAML or scope.problems or scope.is_borrowed or excludes != sorted(excludes):
+        return False, False
+    if document.regular is None or not source.file.endswith(format.suffixes):
+        return False, False
+    value = _yaml_value(document.regular, format.keys[0])
+    is_repaired = value is None and format.native == formats.REPAIRED_YAML
+    if is_repaired:
+        quoted = re.sub(_BARE_VALUE, lambda line: line[1] + json.dumps(line[2]), document.regular)
+        value = _yaml_value(quoted, format.keys[0])
+    items = value if isinstance(value, list) else [value]
+    portable = all(isinstance(item, str) and not re.search(r"[;，\n`“‘]| #|^\[", item) for item in items)
+    return portable, portable and not is_repaired
+
+
+def _yaml_value(frontmatter: str, key: str) -> object:
+    """Return a key's value as a strict YAML parser reads it, or None if that fails."""
+    import yaml
+
+    try:
+        return yaml.load(frontmatter, Loader=yaml.BaseLoader)[key]
+    except (yaml.YAMLError, RecursionError, KeyError, TypeError):
+        return None

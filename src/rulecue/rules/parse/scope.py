@@ -1,23 +1,17 @@
 """Reads from a rule's frontmatter which files it governs."""
 
-from __future__ import annotations
+import os
+from collections.abc import Sequence
 
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
 from rulecue.core.records import Record
-from rulecue.rules.formats import COMMON, DOCUMENT, FORMATS, MODES, PATTERN_KEYS
+from rulecue.rules.formats import COMMON, DOCUMENT, FORMATS, MODES, PATTERN_KEYS, Format, Mode
+from rulecue.rules.globs import fold, name_matches
+from rulecue.rules.model import Directives, Glob, Pattern, Segment
 from rulecue.rules.parse import pattern_lists
-from rulecue.rules.parse.frontmatter import NORMAL_KEYS, BadFrontmatter, Document, normal_key
-from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
-from rulecue.rules.parse.rebasing import also_from_above
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.rules.formats import Format, Mode
-    from rulecue.rules.model import Pattern
-    from rulecue.rules.parse.frontmatter import Field
-    from rulecue.rules.parse.source import RuleSource
+from rulecue.rules.parse.frontmatter import NORMAL_KEYS, BadFrontmatter, Document, Field, normal_key
+from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern, with_leading_exclusions_last
+from rulecue.rules.project import RuleSource, Site
 
 MAX_GLOBS = 10_000
 # A bad pattern can take as long to refuse as a good one to expand, so we stop after so many.
@@ -45,7 +39,7 @@ class Scope(Record):
     depends_on: Sequence[str] = ()
 
 
-class _Said(Record):
+class _Activation(Record):
     """What a rule's mode keys, such as `alwaysApply` or `trigger`, say about when it applies."""
 
     when: str = ""
@@ -56,7 +50,7 @@ class _Said(Record):
 class _Keys(Record):
     # Each pattern with its line.
     written: list[tuple[int, str]]
-    said: _Said
+    activation: _Activation
     # Whether they were found under another tool's keys.
     are_borrowed: bool
 
@@ -74,15 +68,15 @@ def read_scope(source: RuleSource, document: Document) -> Scope:
 
     keys = _read_keys(format, document)
     has_own_suffix = f"/{source.path.lower()}".endswith(format.suffixes)
-    if not has_own_suffix and not (keys.said.when == _ALWAYS or (keys.written and format.borrows)):
+    if not has_own_suffix and not (keys.activation.when == _ALWAYS or (keys.written and format.borrows)):
         return _other_suffix(source, is_meant=bool(keys.written))
-    if keys.said.when == _ON_REQUEST:
-        return Scope(unscoped=f"it has {keys.said.written}", cure=_to_apply_by_path(format, keys.said))
+    if keys.activation.when == _ON_REQUEST:
+        return Scope(unscoped=f"it has {keys.activation.written}", cure=_to_apply_by_path(format, keys.activation.mode))
 
     scope = _scope_of(source, document, keys)
     if keys.are_borrowed:
         # Its own tool sees neither the patterns nor the other tool's mode.
-        own = _said(format.modes, format, document).when
+        own = _activation(format.modes, format, document).when
         scope = scope.replace(is_borrowed=True, always=own == _ALWAYS or (not own and format.is_always_by_default))
     if not has_own_suffix:
         suffix = format.suffixes[0]
@@ -97,20 +91,20 @@ def _read_keys(format: Format, document: Document) -> _Keys:
     written = _written(document.named(*format.keys))
     if not written and format.borrows and (borrowed := _written(document.pattern_fields())):
         modes = (*format.modes, *MODES, *FORMATS["jetbrains"].modes)
-        return _Keys(borrowed, _said(modes, format, document), are_borrowed=True)
-    said = _said(format.modes, format, document)
-    says_nothing = not (written or said.when or format.is_always_by_default)
+        return _Keys(borrowed, _activation(modes, format, document), are_borrowed=True)
+    activation = _activation(format.modes, format, document)
+    says_nothing = not (written or activation.when or format.is_always_by_default)
     if says_nothing and format.borrows and (other := _always_in_other_words(document)):
         return _Keys(written, other, are_borrowed=True)
-    return _Keys(written, said, are_borrowed=False)
+    return _Keys(written, activation, are_borrowed=False)
 
 
 def _scope_of(source: RuleSource, document: Document, keys: _Keys) -> Scope:
-    if keys.said.when == _ALWAYS:
-        return _always(source, f"it has {keys.said.written}", keys.written)
+    if keys.activation.when == _ALWAYS:
+        return _always(source, f"it has {keys.activation.written}", keys.written)
     if not keys.written:
-        return _without_patterns(source, document, keys.said)
-    if source.format.needs_mode and not keys.said.when and not keys.are_borrowed:
+        return _without_patterns(source, document, keys.activation)
+    if source.format.needs_mode and not keys.activation.when and not keys.are_borrowed:
         return _without_mode(source, document.named(*source.format.keys)[0])
     return _compile(source, keys.written)
 
@@ -136,31 +130,31 @@ def _always(source: RuleSource, why: str, written: Sequence[tuple[int, str]] = (
     return Scope([*narrow, whole], always=True, by_folder=True)
 
 
-def _said(modes: Sequence[Mode], format: Format, document: Document) -> _Said:
+def _activation(modes: Sequence[Mode], format: Format, document: Document) -> _Activation:
     """Read the mode keys. One that says always, or on request, wins over one that says by path."""
-    said = _Said()
+    activation = _Activation()
     for mode in modes:
         for field in document.named(mode.key):
             written = _value_of(field)
             values = {_BY_PATH: mode.by_path, _ALWAYS: mode.always, _ON_REQUEST: mode.others}
             when = next((when for when, words in values.items() if _plain(written) in map(_plain, words)), "")
             if when in (_ALWAYS, _ON_REQUEST):
-                return _Said(when, f"`{mode.key}: {written}`", mode)
-            if when and (not said.when or mode.promises_patterns):
-                said = _Said(when, f"`{mode.key}: {written}`", mode)
+                return _Activation(when, f"`{mode.key}: {written}`", mode)
+            if when and (not activation.when or mode.promises_patterns):
+                activation = _Activation(when, f"`{mode.key}: {written}`", mode)
             elif written and not when and mode.by_path and mode in (*format.modes, *MODES):
                 meant = likely(written, mode.by_path + mode.always + mode.others)
                 fix = f"did you mean `{meant}`?" if meant else f"write `{mode.by_path[0]}` or `{mode.always[0]}`"
                 raise BadFrontmatter(field.line, f"`{mode.key}: {written[:40]}` is not a known value", fix)
-    return said
+    return activation
 
 
-def _always_in_other_words(document: Document) -> _Said | None:
+def _always_in_other_words(document: Document) -> _Activation | None:
     """Look for another tool's way to say "always on". That tool's other values mean nothing here."""
     for mode in MODES:
         for field in document.named(mode.key):
             if _plain(_value_of(field)) in map(_plain, mode.always):
-                return _Said(_ALWAYS, f"`{mode.key}: {_value_of(field)}`", mode)
+                return _Activation(_ALWAYS, f"`{mode.key}: {_value_of(field)}`", mode)
     return None
 
 
@@ -172,10 +166,10 @@ def _plain(value: str) -> str:
     return normal_key("".join(value.split()))
 
 
-def _to_apply_by_path(format: Format, said: _Said) -> str:
+def _to_apply_by_path(format: Format, mode: Mode | None) -> str:
     """Return advice on how to make a rule that is on request apply by path."""
-    if said.mode and said.mode.by_path:
-        return f"to have it delivered, write `{said.mode.key}: {said.mode.by_path[0]}` with `{format.keys[0]}`"
+    if mode and mode.by_path:
+        return f"to have it delivered, write `{mode.key}: {mode.by_path[0]}` with `{format.keys[0]}`"
     return f"to have it delivered, write `{format.keys[0]}` in its place"
 
 
@@ -196,29 +190,25 @@ def _without_mode(source: RuleSource, field: Field) -> Scope:
     return _always(source, f"it has no `{mode.key}`, so it is always on").replace(problems=[problem])
 
 
-def _without_patterns(source: RuleSource, document: Document, said: _Said) -> Scope:
+def _without_patterns(source: RuleSource, document: Document, activation: _Activation) -> Scope:
     """Return the scope of a rule with no patterns, and report a key that is probably a misspelling of theirs."""
     format = source.format
     key = format.keys[0]
     for field in document.fields[:100]:
         name = normal_key(field.key)
         is_known = name in NORMAL_KEYS and field not in document.named(*PATTERN_KEYS)
-        if not is_known and name != normal_key(key) and likely(field.key, (key, *PATTERN_KEYS)) and _has_value(field):
+        has_value = field.prose() not in ("", "[]")
+        if has_value and not is_known and name != normal_key(key) and likely(field.key, (key, *PATTERN_KEYS)):
             message = f"`{field.key}` is not read here, so the rule is not delivered by path"
             problem = Problem(WARNING, "unknown-key", source.path, field.line, message, f"did you mean `{key}`?")
             return Scope(unscoped=NO_PATTERNS, problems=[problem])
-    if said.mode and said.mode.promises_patterns:
-        problem = Problem(
-            ERROR, "frontmatter", source.path, 1, "the rule applies by path but has no patterns", f"add `{key}`"
-        )
+    if activation.mode and activation.mode.promises_patterns:
+        message = "the rule applies by path but has no patterns"
+        problem = Problem(ERROR, "frontmatter", source.path, 1, message, f"add `{key}`")
         return Scope(unscoped=NO_PATTERNS, problems=[problem])
-    if format.is_always_by_default and not said.when and not document.named(*format.conditions):
+    if format.is_always_by_default and not activation.when and not document.named(*format.conditions):
         return _always(source, f"it has no `{key}`, so it is always on")
     return Scope(unscoped=NO_PATTERNS, cure=f"add `{key}`, if it should be delivered")
-
-
-def _has_value(field: Field) -> bool:
-    return field.prose() not in ("", "[]")
 
 
 def _compile(source: RuleSource, written: Sequence[tuple[int, str]]) -> Scope:
@@ -249,13 +239,72 @@ def _compile(source: RuleSource, written: Sequence[tuple[int, str]]) -> Scope:
             report(ERROR, line, message, "use wildcards")
             break
         if source.site.prefix:
-            pattern = also_from_above(pattern, source.site, depends_on)
+            pattern = _also_from_above(pattern, source.site, depends_on)
         patterns.append(pattern)
 
-    first = next((at for at, pattern in enumerate(patterns) if not pattern.excludes), None)
-    if first is None:
-        if patterns and len(patterns) == len(written):
-            report(ERROR, patterns[0].line, "every pattern is an exclusion", "add one such as `**`")
-        return Scope(unscoped=BROKEN, problems=problems)
-    # An exclusion that comes first has nothing to take back yet, so its author meant it for the whole list.
-    return Scope(patterns[first:] + patterns[:first], problems=problems, depends_on=depends_on)
+    if not all(pattern.excludes for pattern in patterns):
+        return Scope(with_leading_exclusions_last(patterns), problems=problems, depends_on=depends_on)
+    if patterns and len(patterns) == len(written):
+        report(ERROR, patterns[0].line, "every pattern is an exclusion", "add one such as `**`")
+    return Scope(unscoped=BROKEN, problems=problems)
+
+
+def _also_from_above(pattern: Pattern, site: Site, depends_on: list[str]) -> Pattern:
+    """Return a sub-project's pattern with the readings added that start at a folder above the sub-project.
+
+    In `apps/site/`, authors also write `pages/**` as `apps/site/pages/**` or as `site/pages/**`. `depends_on` gains the
+    paths whose existence decided the reading.
+    """
+    names = fold(site.prefix).split("/")[:-1]
+    added: list[Glob] = []
+    for (inexact, literal_segments, wildcards, characters), segments in pattern.globs:
+        start = 1 if segments[0] is None else 0
+        # A bare name is any file of that name, and only with a slash after it may it be the sub-project's own.
+        if start and "/" not in pattern.written:
+            continue
+        for depth in range(len(names)):
+            own = names[depth:]
+            if depth == 0 and None in segments[start + 1 : start + len(own)]:
+                # In `apps/**`, the stars take the rest of the way to `apps/site`.
+                own = own[: segments.index(None, start + 1) - start]
+            head, rest = segments[start : start + len(own)], segments[start + len(own) :]
+            if not rest or not _names_folders(head, own, from_root=depth == 0):
+                continue
+            inner = os.path.join(site.folder, *site.prefix.split("/")[depth : depth + len(own)])
+            if pattern.written.lstrip("!").startswith("**/") or not _means_inner(inner, rest, site, depends_on):
+                spelled = [segment for segment in head if isinstance(segment, str)]
+                rank = (inexact, literal_segments + len(spelled), wildcards, characters + len("/".join(own)) + 1)
+                added.append((rank, rest))
+            break
+    if not added:
+        return pattern
+    return pattern.replace(portable=False, globs=sorted([*pattern.globs, *added], key=lambda glob: glob[0]))
+
+
+def _means_inner(inner: str, rest: list[Segment], site: Site, depends_on: list[str]) -> bool:
+    """Return whether a pattern means the inner folder of a layout such as `api/api/`, and not the outer one."""
+    depends_on.append(inner)
+    if not os.path.isdir(inner):
+        return False
+    if not isinstance(rest[0], str):
+        return True
+    in_inner, in_outer = os.path.join(inner, rest[0]), os.path.join(site.folder, rest[0])
+    depends_on += [in_inner, in_outer]
+    return os.path.exists(in_inner) or not os.path.exists(in_outer)
+
+
+def _names_folders(head: list[Segment], folders: list[str], *, from_root: bool) -> bool:
+    """Return whether a glob's first segments name these folders. `apps/*` names `apps/site`, but `*` does not."""
+    if not isinstance(head[0], str) or not (from_root or isinstance(head[-1], str)):
+        return False
+    return all(segment is not None and name_matches(segment, name) for segment, name in zip(head, folders, strict=True))
+
+
+def checks_also_from_above(directives: Directives, site: Site, depends_on: list[str]) -> Directives:
+    """Return the directives with the patterns of their checks also read from the folders above."""
+
+    def rebased(patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...]:
+        return tuple(_also_from_above(pattern, site, depends_on) for pattern in patterns)
+
+    checks = (check.replace(frozen=rebased(check.frozen), within=rebased(check.within)) for check in directives.checks)
+    return directives.replace(checks=tuple(checks))

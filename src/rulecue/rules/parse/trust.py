@@ -1,7 +1,5 @@
 """Decides which files a link or an include may lead to, so that a rule cannot send the user's secrets to a model."""
 
-from __future__ import annotations
-
 import os
 import re
 
@@ -10,7 +8,7 @@ from rulecue.core.checkouts import find_root, home
 from rulecue.rules.formats import MARKDOWN, PLACES, RULE_FOLDERS
 from rulecue.rules.model import PERSONAL
 from rulecue.rules.parse import frontmatter, pattern_lists
-from rulecue.rules.parse.source import RuleSource, is_inside, shown
+from rulecue.rules.project import RuleSource, is_inside, shown
 
 MAX_TEXT_LINKS = 5
 ANY_MARKDOWN = (*MARKDOWN, ".markdown", ".mdx")
