@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.inventory import undelivered_specs
 from rulecue.commands.shared.workspace import Workspace
 
 SPEC = ".trellis/spec/backend/error-handling.md"

@@ -1,7 +1,5 @@
 """Parses the command line. Each subcommand is a module with `add_arguments` and `run`."""
 
-from __future__ import annotations
-
 import argparse
 import importlib
 import io
@@ -50,7 +48,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 
 class _Output(io.FileIO):
-    """A reader such as `head` may leave early. The command still runs to its end, for its exit status."""
+    """Drops the output once a reader such as `head` has left, so that the command still reaches its exit status."""
 
     def write(self, data: Any) -> int:
         try:
@@ -72,6 +70,7 @@ def _forgiving(stream: TextIO) -> TextIO:
 
 
 def main(argv: list[str]) -> int:
+    """Run the command that the arguments name, and return its exit status."""
     sys.stdout, sys.stderr = _forgiving(sys.stdout), _forgiving(sys.stderr)
     arguments = _parse(argv)
     try:

@@ -1,6 +1,4 @@
-"""`rulecue hook`, for its help. `cli` starts the hook itself, without argparse."""
-
-from __future__ import annotations
+"""Gives `rulecue hook` its help text. `cli` starts the hook itself, without argparse."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -1,19 +1,14 @@
 """`rulecue list` shows every rule file, and how it reaches an agent or why it does not."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
-from typing import Any
 
 from rulecue.commands.shared import inventory
-from rulecue.commands.shared.counting import count_rules
-from rulecue.commands.shared.terminal import say, say_heading, say_json, say_table, some
+from rulecue.commands.shared.inventory import count_rules
+from rulecue.commands.shared.terminal import Json, say, say_heading, say_json, say_table, some
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.text import count
 from rulecue.rules.model import Directives, Rule
-
-Entry = dict[str, Any]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,7 +43,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _entry(workspace: Workspace, path: str, rule: Rule | None) -> Entry:
+def _entry(workspace: Workspace, path: str, rule: Rule | None) -> Json:
     """Describe a rule or, without one, a file or a folder that was not read."""
     directives = (rule and rule.directives) or Directives()
     governed = workspace.governed.get(rule.file, []) if rule and rule.patterns else []
@@ -59,7 +54,7 @@ def _entry(workspace: Workspace, path: str, rule: Rule | None) -> Entry:
         "description": rule and rule.description,
         "delivered": bool(rule and (rule.is_active or rule.is_searched)),
         "searched": bool(rule and rule.is_searched),
-        "triggers": inventory.triggers(rule) if rule else [],
+        "triggers": _triggers(rule) if rule else [],
         "patterns": [inventory.as_written(rule, pattern) for pattern in rule.patterns] if rule else [],
         "when": [expression.source for expression in directives.when],
         "commands": list(directives.commands),
@@ -75,7 +70,21 @@ def _entry(workspace: Workspace, path: str, rule: Rule | None) -> Entry:
     }
 
 
-def _print_delivered(entries: list[Entry]) -> None:
+def _triggers(rule: Rule) -> list[str]:
+    """Return what brings a rule to an agent. `always` means that only its own tool loads it, at the start."""
+    directives = rule.directives
+    applies = {
+        "folder": rule.by_folder,
+        "path": rule.patterns and not rule.by_folder,
+        "content": directives and directives.when,
+        "command": directives and directives.commands,
+        "search": rule.is_searched,
+        "always": rule.always and not rule.is_active,
+    }
+    return [name for name, is_so in applies.items() if is_so]
+
+
+def _print_delivered(entries: list[Json]) -> None:
     """Print a table of rules, with each one's copies under it."""
     if not entries:
         return
@@ -87,13 +96,13 @@ def _print_delivered(entries: list[Entry]) -> None:
     say_table(("files", "characters", "format", "rule", "triggered by"), rows)
 
 
-def _print_searched(entries: list[Entry]) -> None:
+def _print_searched(entries: list[Json]) -> None:
     if entries:
         say_heading("Searched for what a change needs")
         say_table(("characters", "document"), [(entry["chars"], entry["path"]) for entry in entries])
 
 
-def _trigger_in_words(entry: Entry) -> str:
+def _trigger_in_words(entry: Json) -> str:
     parts = [some(entry["patterns"], 2)] if entry["patterns"] else []
     if entry["commands"]:
         parts.append(f"running {some(entry['commands'], 2)}")
@@ -104,7 +113,7 @@ def _trigger_in_words(entry: Entry) -> str:
     return "; ".join(parts)
 
 
-def _print_undelivered(entries: list[Entry]) -> None:
+def _print_undelivered(entries: list[Json]) -> None:
     for (reason, fix), group in inventory.by_cause(entries).items():
         say_heading(f"Not delivered: {reason}")
         for entry in group:

@@ -1,23 +1,23 @@
-"""`rulecue log`."""
-
-from __future__ import annotations
+"""`rulecue log` shows what the agents of one conversation really got."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from typing import Any
 
-from rulecue.commands.shared.conversations import Conversation, of_project
-from rulecue.commands.shared.counting import families
-from rulecue.commands.shared.logged_findings import (
+from rulecue.commands.shared.conversations import (
     FIXED,
     KEPT,
+    NO_CONVERSATIONS,
+    SENDING_KINDS,
     WAIVED,
-    Entry,
+    StoredConversation,
+    cost_of,
     describe_finding,
     findings_in_words,
+    of_project,
     with_outcomes,
 )
-from rulecue.commands.shared.terminal import clock, say, say_heading, say_json, some
+from rulecue.commands.shared.inventory import families
+from rulecue.commands.shared.terminal import Json, clock, say, say_heading, say_json, some
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
@@ -28,11 +28,8 @@ _STYLES = {
     "early": "bold red",
     "reset": "magenta",
     "dropped": "magenta",
-    "body": "green",
-    "page": "green",
-    "scope": "green",
     "finding": "yellow",
-    FIXED: "green",
+    **dict.fromkeys((*SENDING_KINDS, FIXED), "green"),
     WAIVED: "yellow",
     KEPT: "red",
 }
@@ -72,11 +69,11 @@ def run(arguments: Namespace) -> int:
     elif conversation:
         _print(report)
     else:
-        say("No agent has touched a governed file of this project yet. If one should have, run `rulecue doctor`.")
+        say(NO_CONVERSATIONS)
     return 0
 
 
-def _list(conversations: list[Conversation], *, as_json: bool) -> None:
+def _list(conversations: list[StoredConversation], *, as_json: bool) -> None:
     if as_json:
         say_json([{"id": each.id, "host": each.host, "updated": each.updated} for each in conversations])
         return
@@ -84,7 +81,7 @@ def _list(conversations: list[Conversation], *, as_json: bool) -> None:
         say(f"{clock(each.updated)}  {each.host:<8}  {each.id}")
 
 
-def _the_one(found: list[Conversation], start: str) -> Conversation:
+def _the_one(found: list[StoredConversation], start: str) -> StoredConversation:
     # A whole id wins, or one that is the start of another could never be asked for.
     fitting = [each for each in found if each.id == start] or found
     if not fitting:
@@ -96,7 +93,7 @@ def _the_one(found: list[Conversation], start: str) -> Conversation:
     return fitting[0]
 
 
-def _report(workspace: Workspace, conversation: Conversation | None) -> dict[str, Any]:
+def _report(workspace: Workspace, conversation: StoredConversation | None) -> Json:
     events = with_outcomes(conversation.events()) if conversation else []
     all_rules = sum(copies[0].size for copies in families(workspace))
     # Loading everything would be paid again by each agent, and after each reset.
@@ -105,12 +102,12 @@ def _report(workspace: Workspace, conversation: Conversation | None) -> dict[str
         "id": conversation and conversation.id,
         "host": conversation and conversation.host,
         "events": events,
-        "chars": sum(event.get("chars", 0) for event in events),
+        "chars": cost_of(events)["chars"],
         "chars_if_all_loaded": all_rules * contexts,
     }
 
 
-def _describe(event: Entry) -> str:
+def _describe(event: Json) -> str:
     kind = event["kind"]
     if kind in _SENTENCES:
         return _SENTENCES[kind].format_map(event)
@@ -136,7 +133,7 @@ def _describe(event: Entry) -> str:
     return str(event.get("rule", ""))
 
 
-def _print(report: dict[str, Any]) -> None:
+def _print(report: Json) -> None:
     events = report["events"]
     day = clock(events[0]["at"], ", %Y-%m-%d") if events else ""
     say((f"{report['host']} conversation {report['id']}", "bold"), day)
@@ -145,10 +142,10 @@ def _print(report: dict[str, Any]) -> None:
         for event in (event for event in events if event["agent"] == agent):
             kind = (f"{event['kind']:<7} ", _STYLES.get(event["kind"], ""))
             say((clock(event["at"], "  %H:%M:%S  "), "dim"), kind, _describe(event))
-    kinds = Counter(event["kind"] for event in events)
+    cost = cost_of(events)
     say()
     say(f"{report['chars']:,} characters sent; loading every rule would take {report['chars_if_all_loaded']:,}.")
-    early = f"{count(kinds['early'], 'governed write')} ran before the model had the rules."
-    say(f"{count(kinds['hold'], 'hold')}. ", (early, "bold red" if kinds["early"] else ""))
-    if kinds["finding"]:
-        say(findings_in_words(Counter(event["outcome"] for event in events if event["kind"] == "finding")) + ".")
+    early = f"{count(cost['early_writes'], 'governed write')} ran before the model had the rules."
+    say(f"{count(cost['holds'], 'hold')}. ", (early, "bold red" if cost["early_writes"] else ""))
+    if outcomes := Counter(event["outcome"] for event in events if event["kind"] == "finding"):
+        say(f"{findings_in_words(outcomes)}.")

@@ -1,14 +1,15 @@
 """`rulecue match` names the rules that govern some files, or prints their text."""
 
-from __future__ import annotations
-
 import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rulecue.commands.shared import pull
-from rulecue.commands.shared.terminal import say, say_json, say_text
+from rulecue.checks import differences
+from rulecue.commands.shared.terminal import Json, say, say_json, say_text
 from rulecue.commands.shared.workspace import Workspace
+from rulecue.delivery import messages
+from rulecue.rules.matches import merge
+from rulecue.rules.model import Rule
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,10 +34,10 @@ def run(arguments: Namespace) -> int:
             for path in changed
         ]
     if arguments.json:
-        say_json(pull.listing(workspace, files, with_bodies=arguments.bodies))
+        say_json(_listing(workspace, files, with_bodies=arguments.bodies))
     elif not arguments.bodies:
-        _print_names(workspace, files, headed=len(files) > 1 or arguments.diff is not None)
-    elif text := pull.full_text(workspace, files):
+        _print_names(_listing(workspace, files, with_bodies=False), headed=len(files) > 1 or arguments.diff is not None)
+    elif text := full_text(workspace, files):
         say_text(text)
     for problem in workspace.library.problems():
         print(f"rulecue: {problem}", file=sys.stderr)
@@ -46,22 +47,44 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _print_names(workspace: Workspace, files: list[str], *, headed: bool) -> None:
-    found = list(workspace.matches_of_each([workspace.resolve(file) for file in files]))
-    for file, matches in zip(files, found, strict=True):
+def _listing(workspace: Workspace, files: list[str], *, with_bodies: bool) -> list[Json]:
+    """Return the rules of each file, as if it were touched alone. The files are paths as a user writes them."""
+
+    def describe(rule: Rule) -> Json:
+        fields: Json = {"path": rule.path, "description": rule.description}
+        if with_bodies:
+            body = workspace.library.body(rule)
+            fields["body"] = body.text if body and not rule.oversized else None
+        return fields
+
+    found = workspace.hits_of_each([workspace.resolve(file) for file in files])
+    return [
+        {"file": file, "matches": [describe(match.rule) for match in merge(hits)]}
+        for file, hits in zip(files, found, strict=True)
+    ]
+
+
+def _print_names(listing: list[Json], *, headed: bool) -> None:
+    for entry in listing:
         if headed:
-            say((file, "bold"), (": no rules" if not matches else ":", "dim"))
-        for match in matches:
-            say(
-                "  " * headed,
-                match.rule.path,
-                (f" — {match.rule.description}" if match.rule.description else "", "dim"),
-            )
+            say((entry["file"], "bold"), (":" if entry["matches"] else ": no rules", "dim"))
+        for rule in entry["matches"]:
+            description = f" — {rule['description']}" if rule["description"] else ""
+            say("  " * headed, rule["path"], (description, "dim"))
 
 
 def _changed(root: str, revision: str) -> list[str]:
     """Return the changed paths: both names of a renamed file, and untracked files unless two commits are compared."""
-    from rulecue.checks import differences
-
     files = {each.file(path) for each in differences.since(root, revision) for path in each.changed}
     return sorted(os.path.relpath(file, root).replace(os.sep, "/") for file in files)
+
+
+def full_text(workspace: Workspace, written: list[str]) -> str:
+    """Return the files' rules, each once and whole, in the tags that the hook uses."""
+    blocks, named = [], []
+    for match in workspace.library.match(map(workspace.resolve, written)):
+        if match.rule.size and (body := workspace.library.body(match.rule)):
+            blocks.append(messages.body(match, body.text))
+        else:
+            named.append(match)
+    return "\n\n".join([*blocks, messages.index(named, float("inf"))]).strip()

@@ -1,12 +1,10 @@
-"""`rulecue mcp`, for hosts that have no hooks."""
-
-from __future__ import annotations
+"""`rulecue mcp` serves the rules to hosts that have no hooks."""
 
 import sys
 from argparse import ArgumentParser, Namespace
 
 from rulecue import __version__
-from rulecue.commands.shared import pull
+from rulecue.commands.match import full_text
 from rulecue.commands.shared.workspace import Workspace
 
 
@@ -16,11 +14,11 @@ def rules_for(paths: list[str]) -> str:
     Paths are absolute or relative to the project's root.
     """
     # A new workspace for each call sees rules that were edited since the last.
-    return pull.full_text(Workspace(), [path for path in paths if "\0" not in path]) or "No rule governs these files."
+    return full_text(Workspace(), [path for path in paths if "\0" not in path]) or "No rule governs these files."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """It takes none."""
+    """Add nothing, since the command takes no arguments."""
 
 
 def run(arguments: Namespace) -> int:

@@ -1,16 +1,19 @@
-"""`rulecue stats`."""
-
-from __future__ import annotations
+"""`rulecue stats` sums what the rules did in a project's conversations."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from typing import Any
 
-from rulecue.commands.shared.conversations import of_project
-from rulecue.commands.shared.gaps import say_unused, unused_rules
-from rulecue.commands.shared.logged_findings import OUTCOMES, findings_in_words
-from rulecue.commands.shared.tally import Cost, Tally, say_spread
-from rulecue.commands.shared.terminal import clock, say, say_heading, say_json, say_table
+from rulecue.commands.shared.conversations import (
+    NO_CONVERSATIONS,
+    OUTCOMES,
+    Totals,
+    cost_of,
+    findings_in_words,
+    of_project,
+    say_spread,
+)
+from rulecue.commands.shared.inventory import say_unused, unused_rules
+from rulecue.commands.shared.terminal import Json, clock, say, say_heading, say_json, say_table
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.text import count
 
@@ -26,46 +29,42 @@ def run(arguments: Namespace) -> int:
     elif report["conversations"]:
         _print(report)
     else:
-        say("No agent has touched a governed file of this project yet. If one should have, run `rulecue doctor`.")
+        say(NO_CONVERSATIONS)
         say("`rulecue replay` says what the rules would have cost over the latest commits.")
     return 0
 
 
-def _report(workspace: Workspace) -> dict[str, Any]:
-    tally = Tally(workspace)
+def _report(workspace: Workspace) -> Json:
+    totals = Totals(workspace)
     hosts: Counter[str] = Counter()
     starts = []
     for conversation in of_project(workspace):
         if log := conversation.events():
-            tally.add(Cost.of(conversation.id, log), log)
+            totals.add(conversation.id, cost_of(log), log)
             hosts[conversation.host] += 1
             starts.append(log[0]["at"])
     present = {rule.path for rule in workspace.rules}
-    never_fired, match_nothing = unused_rules(workspace, tally.rules.keys())
+    rules = []
+    for rule in totals.most_expensive_first():
+        findings = {outcome: rule.findings[outcome] for outcome in OUTCOMES}
+        rules.append(vars(rule) | {"findings": findings, "exists": rule.path in present})
+    never_fired, match_nothing = unused_rules(workspace, totals.rules.keys())
     return {
         "conversations": hosts.total(),
         "hosts": dict(hosts.most_common()),
         "since": min(starts, default=None),
-        **tally.spread(),
-        "rules": [
-            {
-                **rule.as_json(),
-                "findings": {outcome: rule.findings[outcome] for outcome in OUTCOMES},
-                "last_fired": rule.last_fired,
-                "exists": rule.path in present,
-            }
-            for rule in tally.dearest()
-        ],
+        **totals.spread(),
+        "rules": rules,
         "never_fired": never_fired,
         "match_nothing": match_nothing,
     }
 
 
-def _print(report: dict[str, Any]) -> None:
+def _print(report: Json) -> None:
     hosts = ", ".join(f"{number:,} in {host}" for host, number in report["hosts"].items())
     say((count(report["conversations"], "conversation"), "bold"), f" since {clock(report['since'])}: {hosts}")
     say_heading("Cost of a conversation")
-    say_spread(report)
+    say_spread(report, {})
 
     say_heading("Rules that fired, the most expensive first")
     rows = [

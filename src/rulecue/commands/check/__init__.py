@@ -1,27 +1,19 @@
-"""`rulecue check`."""
-
-from __future__ import annotations
+"""`rulecue check` reports what is wrong in the rules and the settings, or in the code that a change touches."""
 
 import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterable
 
 from rulecue.checks import diff, examples
-from rulecue.checks.applying import bans_of
 from rulecue.checks.model import Finding
-from rulecue.commands.check import problems as project_problems
-from rulecue.commands.shared.counting import count_rules
+from rulecue.commands.check.problems import CODES, LEVELS, find, ignored_codes, in_order, suggest_code
+from rulecue.commands.shared.inventory import count_rules
 from rulecue.commands.shared.terminal import STYLES, say, say_json
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.checkouts import is_checkout
 from rulecue.core.errors import UserError
-from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
+from rulecue.core.problems import ERROR, NOTE, Problem
 from rulecue.core.text import count
-from rulecue.rules.model import Rule
-
-_LEVELS = (ERROR, WARNING, NOTE)
-_FAULTS_OF_CHECKS = ("directive", "expression")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,7 +40,7 @@ def run(arguments: Namespace) -> int:
     workspace = Workspace()
     rules = count_rules(workspace)
     if arguments.diff is None and not arguments.staged:
-        problems = [*project_problems.find(workspace), *_in_checks(workspace), *_needing_git(workspace)]
+        problems = find(workspace)
         subject, counts = str(rules), {}
     else:
         found = _violations(workspace, arguments)
@@ -57,7 +49,6 @@ def run(arguments: Namespace) -> int:
         if found.new_waivers:
             subject += f", {count(found.new_waivers, 'new waiver')}"
         counts = {"new_waivers": found.new_waivers}
-    problems = _in_order(problems)
 
     if arguments.json:
         listed = [problem.as_json() for problem in problems]
@@ -66,7 +57,7 @@ def run(arguments: Namespace) -> int:
         for problem in problems:
             (_annotate if arguments.github else _print)(problem)
         levels = Counter(problem.level for problem in problems)
-        say((f"{subject}: {', '.join(count(levels[level], level) for level in _LEVELS)}", "bold"))
+        say((f"{subject}: {', '.join(count(levels[level], level) for level in LEVELS)}", "bold"))
     return int(any(_fails(problem, failing_codes, strict=arguments.strict) for problem in problems))
 
 
@@ -75,12 +66,9 @@ def _failing_codes(arguments: Namespace) -> list[str]:
     codes = " ".join(arguments.fail_on or ()).replace(",", " ").lower().split()
     if arguments.fail_on and not codes:
         arguments.usage_error("--fail-on needs a code")
-    known = sorted(project_problems.CODES)
     for code in codes:
-        if code not in known:
-            meant = likely(code, known)
-            fix = f"did you mean `{meant}`?" if meant else f"the codes are {', '.join(known)}"
-            arguments.usage_error(f"--fail-on: `{code}` is not a code; {fix}")
+        if code not in CODES:
+            arguments.usage_error(f"--fail-on: `{code}` is not a code; {suggest_code(code)}")
     return codes
 
 
@@ -88,29 +76,6 @@ def _fails(problem: Problem, codes: list[str], *, strict: bool) -> bool:
     if strict and problem.level != NOTE:
         return True
     return problem.code in codes if codes else problem.level == ERROR
-
-
-def _in_checks(workspace: Workspace) -> list[Problem]:
-    problems = []
-    for rule in workspace.rules:
-        problems += _unless_ignored(examples.problems(rule, workspace.files), rule)
-    return problems
-
-
-def _needing_git(workspace: Workspace) -> list[Problem]:
-    """Name the checks that cannot work because the project has no git."""
-    if is_checkout(workspace.root):
-        return []
-    problems = []
-    for rule in workspace.rules:
-        for ban in bans_of(rule):
-            if ban.is_frozen:
-                level, message = WARNING, "this `frozen` does nothing: there is no .git to say which files have shipped"
-            else:
-                level, message = NOTE, "this `forbid` works only in the hook: `check --diff` needs a .git"
-            problem = Problem(level, "no-git", rule.path, ban.line, message, "work in a git checkout of the project")
-            problems += _unless_ignored([problem], rule)
-    return problems
 
 
 def _violations(workspace: Workspace, arguments: Namespace) -> diff.Violations:
@@ -126,12 +91,13 @@ def _violations(workspace: Workspace, arguments: Namespace) -> diff.Violations:
 
 def _in_diff(workspace: Workspace, found: diff.Violations) -> list[Problem]:
     """Return the violations, and the faults that keep a check from running, since those must not pass unnoticed."""
-    problems = [problem for problem in _in_checks(workspace) if problem.code == "expression"] + found.problems
+    problems = list(found.problems)
     for rule in workspace.rules:
-        problems += _unless_ignored([each for each in rule.problems if each.code in _FAULTS_OF_CHECKS], rule)
-    for finding in found.findings:
-        problems += _unless_ignored([_violation(finding)], finding.ban.rule)
-    return problems
+        faults = [each for each in examples.problems(rule, workspace.files) if each.code == "expression"]
+        faults += [each for each in rule.problems if each.code in ("directive", "expression")]
+        problems += [each for each in faults if each.code not in ignored_codes(rule)]
+    problems += [_violation(each) for each in found.findings if "violation" not in ignored_codes(each.ban.rule)]
+    return in_order(problems)
 
 
 def _violation(finding: Finding) -> Problem:
@@ -143,16 +109,6 @@ def _violation(finding: Finding) -> Problem:
     else:
         fix = f"{place} forbids this line; change it, or add a comment `rulecue-allow: REASON`"
     return Problem(ERROR, "violation", finding.path, finding.line, ban.check.sentence, fix)
-
-
-def _unless_ignored(problems: list[Problem], rule: Rule) -> list[Problem]:
-    ignored = rule.directives.ignore if rule.directives else ()
-    return [problem for problem in problems if problem.code not in ignored]
-
-
-def _in_order(problems: Iterable[Problem]) -> list[Problem]:
-    unique = {str(problem): problem for problem in problems}.values()
-    return sorted(unique, key=lambda problem: (_LEVELS.index(problem.level), problem.file, problem.line))
 
 
 def _print(problem: Problem) -> None:

@@ -1,7 +1,5 @@
 """Reports `drift`: the copies of one rule for several tools no longer say the same."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections import defaultdict
@@ -9,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from rulecue.commands.check.file_tree import FileTree
+from rulecue.commands.shared.paths import FileTree, shared_start
 from rulecue.core.problems import WARNING, Problem
 from rulecue.rules import copies
 from rulecue.rules.globs import best_match
@@ -41,6 +39,7 @@ class _Text:
 
 
 def find(rules: list[Rule], library: Library, tree: FileTree) -> Iterator[Problem]:
+    """Yield a problem for each copy whose words differ from those of the rule's fullest copy."""
     by_name = defaultdict(list)
     for rule in rules:
         if rule.size:
@@ -83,9 +82,7 @@ def _are_related(one: _Text, other: _Text, likeness: float, tree: FileTree) -> b
     has_same_description = one.rule.description is not None and one.rule.description == other.rule.description
     if not (has_same_title or has_same_description or likeness >= _PERHAPS_RELATED):
         return False
-    rule = one.rule
-    matched = (names for each in rule.patterns if not each.excludes for names in tree.matching(each, rule.prefix))
-    return any(best_match(other.rule.patterns, names) for names in matched)
+    return any(best_match(other.rule.patterns, names) for names in tree.governed_by(one.rule))
 
 
 def _should_report(one: Rule, other: Rule) -> bool:
@@ -108,9 +105,7 @@ def _problem(copy: _Text, fullest: _Text, library: Library) -> Problem:
 
 def _first_difference(copy: _Text, fullest: _Text) -> int:
     """Return the copy's first line that differs. Words are compared, since the text may have been wrapped anew."""
-    same = sum(
-        1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(copy.words, fullest.words, strict=False))
-    )
+    same = shared_start(copy.words, fullest.words)
     for number, line in copy.lines.items():
         same -= len(line.split())
         if same < 0:

@@ -1,19 +1,15 @@
 """Reports `no-match` for a pattern that matches no file, and `orphaned` for a rule that governs none."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from posixpath import basename, dirname, join
 
 import bracex
 
-from rulecue.commands.check.file_tree import escaped
-from rulecue.commands.check.history import describe_move
-from rulecue.commands.check.repo import Repo
-from rulecue.commands.shared.gaps import governs_any
-from rulecue.commands.shared.paths import ancestors, below, is_within, join, name_of, parent, suffix_of
+from rulecue.commands.check.repo import Repo, describe_move
+from rulecue.commands.shared.paths import ancestors, below, escaped, is_within, suffix_of
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.rules import formats
 from rulecue.rules.globs import best_match
@@ -26,7 +22,8 @@ _FOR_FILES_TO_COME = "<!-- rulecue: ignore: orphaned, no-match -->"
 
 
 def find(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
-    idle = {rule: [each for each in rule.patterns if not repo.tree.matches_any(each, rule.prefix)] for rule in rules}
+    """Yield the problems with the patterns of these rules."""
+    idle = {rule: [each for each in rule.patterns if not any(repo.tree.matching(each, rule.prefix))] for rule in rules}
     samples = {pattern: _samples(pattern, rule) for rule, patterns in idle.items() for pattern in patterns}
     ignored = repo.ignored([sample for each in samples.values() for sample in each])
     for rule, patterns in idle.items():
@@ -41,8 +38,7 @@ def find(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
                 is_for_ignored_files = True
             else:
                 yield judge.idle(pattern, should_suggest=pattern in patterns[:_MOST_SUGGESTIONS])
-        has_commands = bool(rule.directives and rule.directives.commands)
-        if not (is_for_ignored_files or has_commands or governs_any(rule, repo.tree)):
+        if not (is_for_ignored_files or repo.tree.has_use_for(rule)):
             yield _orphaned(rule, patterns)
 
 
@@ -145,19 +141,17 @@ class _RulePatterns:
         literal, rest = _split(written)
         place = self._from_root(literal)
         for old in (place, *ancestors(place)):
-            if (removal := self._repo.history.removal(old)) and removal.moved_to is not None:
+            if (removal := self._repo.removal(old)) and removal.moved_to is not None:
                 start = join(removal.moved_to, below(place, old)).rstrip("/")
                 return _Move(old, removal.moved_to, (escaped(below(start, self._top)) + rest).lstrip("/"))
         # A folder that may be at any depth, as in `**/handlers/**`.
         for name in _inner_folders(rest):
-            for old in self._repo.history.removed_ending_with(name):
-                removal = self._repo.history.removal(old)
-                if (
-                    removal
-                    and removal.moved_to
-                    and self._adds_files(corrected := _with_name(written, name, name_of(removal.moved_to)))
-                ):
-                    return _Move(old, removal.moved_to, corrected)
+            for old in self._repo.removed_ending_with(name):
+                removal = self._repo.removal(old)
+                if removal and removal.moved_to:
+                    corrected = _with_name(written, name, basename(removal.moved_to))
+                    if self._adds_files(corrected):
+                        return _Move(old, removal.moved_to, corrected)
         return None
 
     def idle(self, pattern: Pattern, *, should_suggest: bool) -> Problem:
@@ -194,15 +188,15 @@ class _RulePatterns:
             # `jest.config.js` beside `jest.config.ts` is no misspelling.
             if suffix_of(nearest) == suffix_of(path):
                 return f"the nearest file is `{nearest}`{advice}"
-        if self._repo.history.removal(path):
+        if self._repo.removal(path):
             return f"`{path}` was deleted, so remove the pattern, or name what took its place"
         return None
 
     def _has_a_folder(self, written: str) -> bool:
         """Return whether the folder exists in which a pattern's files would be."""
         for literal, rest in map(_split, _expanded(written)):
-            names_a_file = not rest and ("." in name_of(literal) or not name_of(literal).islower())
-            if self._tree.has(self._from_root(parent(literal) if names_a_file else literal)):
+            names_a_file = not rest and ("." in basename(literal) or not basename(literal).islower())
+            if self._tree.has(self._from_root(dirname(literal) if names_a_file else literal)):
                 return True
         return False
 

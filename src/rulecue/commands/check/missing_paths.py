@@ -4,21 +4,19 @@ The sentence around the path is never interpreted. Git's history decides instead
 removal is stale, and one written since then knows of it. A path that git never had may be an example, so it is a note.
 """
 
-from __future__ import annotations
-
 import itertools
 import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from posixpath import dirname
 
 import webencodings
 
-from rulecue.commands.check.history import Removal, TreeChange, describe_move
 from rulecue.commands.check.named_paths import NamedPath, PathForm, named_paths
-from rulecue.commands.check.repo import Repo
-from rulecue.commands.shared import specs
-from rulecue.commands.shared.paths import is_within, parent
+from rulecue.commands.check.repo import Removal, Repo, TreeChange, describe_move
+from rulecue.commands.shared.inventory import is_guide
+from rulecue.commands.shared.paths import is_within
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.rules.model import Rule
 from rulecue.rules.parse.frontmatter import Document
@@ -37,6 +35,7 @@ class _Suspect:
 
 
 def find(documents: dict[Rule, Document], repo: Repo) -> list[Problem]:
+    """Return a problem for each missing path in the texts of these rules."""
     suspects = [each for rule, document in documents.items() for each in _RulePaths(rule, document, repo).suspects()]
     ignored = repo.ignored([path for each in suspects for path in each.excused_by])
     return [
@@ -68,7 +67,7 @@ class _RulePaths:
 
     def _meanings(self, named: NamedPath) -> dict[str, str]:
         """Return each path from the root that a named path may mean, with the folder that it would start from."""
-        bases = ["", self._rule.prefix.rstrip("/"), parent(self._rule.path), parent(self._real_path)]
+        bases = ["", self._rule.prefix.rstrip("/"), dirname(self._rule.path), dirname(self._real_path)]
         if named.form == PathForm.LINK:
             bases.reverse()
         meanings: dict[str, str] = {}
@@ -82,10 +81,10 @@ class _RulePaths:
         tail = re.sub(r"^(?:\.{0,2}/)+", "", named.path).rstrip("/")
         # A path may also start from a package's folder, as `src/App.tsx` does for `web/src/App.tsx`.
         is_in_a_package = self._repo.tree.has_anywhere(tail)
-        if "/" in tail and not is_in_a_package and len(gone := self._repo.history.removed_ending_with(tail)) == 1:
+        if "/" in tail and not is_in_a_package and len(gone := self._repo.removed_ending_with(tail)) == 1:
             meanings = {gone[0]: gone[0].removesuffix(tail).rstrip("/")} | meanings
         for path in meanings:
-            if removal := self._repo.history.removal(path):
+            if removal := self._repo.removal(path):
                 has_moved_folder = removal.moved_to is not None and "/" in tail
                 if is_in_a_package and not has_moved_folder:
                     return None
@@ -110,7 +109,7 @@ class _RulePaths:
     def _named_before(self, change: TreeChange) -> set[tuple[str, str]] | None:
         """Return each path that the rule named before a change, with its line's wording. None means no rule yet."""
         if change not in self._earlier:
-            content, _ = webencodings.decode(self._repo.history.content_before(change, self._real_path), "utf-8")
+            content, _ = webencodings.decode(self._repo.content_before(change, self._real_path), "utf-8")
             paths = {(named.path, named.wording) for named in named_paths(content.replace("\r\n", "\n"))}
             self._earlier[change] = paths if content else None
         return self._earlier[change]
@@ -118,11 +117,11 @@ class _RulePaths:
     def _never_tracked(self, named: NamedPath, meanings: dict[str, str]) -> _Suspect | None:
         """Return a note for a path that starts in a real folder, and so is no import, branch or foreign path."""
         # Trellis's own guides come with the paths of other projects.
-        if named.form == PathForm.PART or (specs.is_guide(self._rule) and not self._rule.is_active):
+        if named.form == PathForm.PART or (is_guide(self._rule) and not self._rule.is_active):
             return None
         tree = self._repo.tree
         for path, base in meanings.items():
-            starts_in_real_folder = tree.has(parent(path)) and (parent(path) != base or named.form == PathForm.LINK)
+            starts_in_real_folder = tree.has(dirname(path)) and (dirname(path) != base or named.form == PathForm.LINK)
             # TypeScript imports `pool.ts` as `pool.js`.
             is_import = path.endswith(".js") and tree.has(path.removesuffix(".js") + ".ts")
             if starts_in_real_folder and not is_import and (_FILE.search(path) or named.path.endswith("/")):

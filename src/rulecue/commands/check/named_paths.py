@@ -1,7 +1,5 @@
 """Finds the paths that a rule's text names."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator

@@ -1,16 +1,17 @@
-"""Everything that `rulecue check` looks for in rules and settings, apart from the faults of checks."""
-
-from __future__ import annotations
+"""Gathers all that `rulecue check` looks for in rules and settings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from rulecue.checks import examples
+from rulecue.checks.applying import bans_of
 from rulecue.commands.check import drift, idle_patterns, missing_paths
 from rulecue.commands.check.repo import Repo
-from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.inventory import undelivered_specs
 from rulecue.commands.shared.terminal import Progress
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import text
+from rulecue.core.checkouts import is_checkout
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
 from rulecue.rules import left_out
 from rulecue.rules.formats import FOLDER
@@ -18,7 +19,7 @@ from rulecue.rules.model import PERSONAL, Rule
 from rulecue.rules.parse import directives, reader
 from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, BadFrontmatter, Document, normal_key
 
-# Public: `ignore` and `--fail-on` take them. docs/gate.md explains each.
+# Users write these in `ignore` comments and after `--fail-on`, so they must not change. docs/gate.md explains each.
 CODES = (
     "config",
     "directive",
@@ -42,7 +43,7 @@ CODES = (
     "unreadable",
     "violation",
 )
-_LEVELS = (ERROR, WARNING, NOTE)
+LEVELS = (ERROR, WARNING, NOTE)
 # What the tag around a rule takes of an event.
 _TAG_CHARS = 150
 
@@ -60,10 +61,13 @@ def find(workspace: Workspace) -> list[Problem]:
             problems += _misspelt_keys(rule, documents[rule])
             problems += _misspelt_codes(rule, documents[rule])
             problems += _size(rule, workspace)
+            problems += examples.problems(rule, workspace.files)
+            if not is_checkout(workspace.root):
+                problems += _needing_git(rule)
     problems += _without_paths(workspace)
     problems += _left_out(workspace)
 
-    repo = Repo(workspace.root, workspace.files)
+    repo = Repo(workspace.root, workspace.tree)
     # A person's own rules serve many projects, so they are not held against this one.
     ours = [rule for rule in documents if rule.origin != PERSONAL]
     problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], repo)
@@ -72,9 +76,37 @@ def find(workspace: Workspace) -> list[Problem]:
     problems += missing_paths.find(read, repo)
     problems += drift.find(ours, workspace.library, repo.tree)
 
-    ignored = {(rule.path, code) for rule in documents if rule.directives for code in rule.directives.ignore}
+    ignored = {(rule.path, code) for rule in documents for code in ignored_codes(rule)}
     unique = {(each.file, each.line, each.message): each for each in problems if (each.file, each.code) not in ignored}
-    return sorted(unique.values(), key=lambda problem: (_LEVELS.index(problem.level), problem.file, problem.line))
+    return in_order(unique.values())
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    """Return each problem once, the gravest first and then by place."""
+    unique = {str(problem): problem for problem in problems}.values()
+    return sorted(unique, key=lambda problem: (LEVELS.index(problem.level), problem.file, problem.line))
+
+
+def ignored_codes(rule: Rule) -> tuple[str, ...]:
+    """Return the codes that a rule silences with an `ignore` comment."""
+    return rule.directives.ignore if rule.directives else ()
+
+
+def suggest_code(unknown: str) -> str:
+    """Name the code that was probably meant, or else all of them."""
+    if meant := likely(unknown, CODES):
+        return f"did you mean `{meant}`?"
+    return f"the codes are {', '.join(CODES)}"
+
+
+def _needing_git(rule: Rule) -> Iterator[Problem]:
+    """Yield a problem for each of a rule's checks that cannot work fully in a project without git."""
+    for ban in bans_of(rule):
+        if ban.is_frozen:
+            level, message = WARNING, "this `frozen` does nothing: there is no .git to say which files have shipped"
+        else:
+            level, message = NOTE, "this `forbid` works only in the hook: `check --diff` needs a .git"
+        yield Problem(level, "no-git", rule.path, ban.line, message, "work in a git checkout of the project")
 
 
 def _misspelt_keys(rule: Rule, document: Document) -> Iterator[Problem]:
@@ -87,12 +119,11 @@ def _misspelt_keys(rule: Rule, document: Document) -> Iterator[Problem]:
 
 
 def _misspelt_codes(rule: Rule, document: Document) -> Iterator[Problem]:
-    for code in rule.directives.ignore if rule.directives else ():
+    for code in ignored_codes(rule):
         if code not in CODES:
             found = re.search(rf"ignore[^>]*?{re.escape(code)}", document.body, re.IGNORECASE)
             line = document.body_line + document.body.count("\n", 0, found.end() if found else 0)
-            meant = likely(code, CODES)
-            fix = f"did you mean `{meant}`?" if meant else f"the codes are {', '.join(CODES)}"
+            fix = suggest_code(code)
             yield Problem(WARNING, "directive", rule.path, line, f"`{code}` is no code, so it silences nothing", fix)
 
 

@@ -1,19 +1,55 @@
-"""`rulecue coverage` shows which files have no rules, and which have too many to send whole."""
+"""`rulecue coverage` shows which files have no rules, and which have too many to send whole.
 
-from __future__ import annotations
+Its HTML page is put together from the files beside this one.
+"""
 
+import json
 import os
+import string
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
 
-from rulecue.commands.coverage import page
-from rulecue.commands.coverage.measure import CATCH_ALL, GOVERNED, HOLDING, NONE, OVERLOADED, STATES, Coverage, measure
-from rulecue.commands.shared.terminal import say, say_json
+from rulecue import hosts
+from rulecue.commands.preview import CUT, NAMED, outcome_of, touch_until_silent
+from rulecue.commands.shared.terminal import Json, say, say_json
 from rulecue.commands.shared.workspace import Workspace
-from rulecue.core.text import count
+from rulecue.core import HOST_NAMES
+from rulecue.core.errors import UserError
+from rulecue.core.settings import Settings
+from rulecue.core.text import count, one_line, read_bytes
+from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
+from rulecue.hosts.host import Host
+from rulecue.hosts.registered import registered_hosts
+from rulecue.rules.globs import MATCH_ALL
+from rulecue.rules.matches import Match, merge
+from rulecue.rules.model import Rule
 
+STATES = GOVERNED, OVERLOADED, CATCH_ALL, NONE = "governed", "overloaded", "catch_all", "none"
 _COLUMNS = {GOVERNED: "green", NONE: "red", CATCH_ALL: "yellow", OVERLOADED: "magenta"}
 _HEADINGS = {GOVERNED: "governed", NONE: "no rule", CATCH_ALL: "catch-all", OVERLOADED: "overloaded"}
+# Coverage is judged by what a held write gets, even in a project that has holds turned off.
+_HOLDING = {"enabled": True, "hold": True, "tools": Settings().tools}
+_SCRIPTS = ("tree.js", "parts.js", "map.js", "page.js")
+_OUR_TITLE = b"<title>Rule coverage</title>"
+
+
+@dataclass(frozen=True, eq=False)
+class FileRules:
+    """The rules of a file. Files with the same rules and settings share one."""
+
+    state: str
+    rules: Sequence[Rule]
+    # The paths of the rules of which a new agent that writes the file gets only chosen sections, and only the name.
+    cut: Sequence[str]
+    named: Sequence[str]
+
+    @property
+    def chars(self) -> int:
+        return sum(rule.size for rule in self.rules)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,43 +61,49 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    workspace = Workspace(overrides=HOLDING)
+    workspace = Workspace(overrides=_HOLDING)
     if arguments.html:
-        page.refuse_to_overwrite(arguments.html, workspace.root)
-    coverage = measure(workspace)
+        _refuse_to_overwrite(arguments.html, workspace.root)
+    host = _tightest_host(workspace.root)
+    loads = _measure(workspace, host)
     if arguments.html:
-        text = page.render(coverage, os.path.basename(workspace.root))
-        with open(arguments.html, "w", encoding="utf-8") as file:
-            file.write(text)
+        Path(arguments.html).write_text(_page(loads, os.path.basename(workspace.root)), encoding="utf-8")
     if arguments.json:
-        say_json(_as_json(coverage))
+        say_json(_as_json(loads, workspace.settings.hold_budget(host.hold_cap)))
     elif arguments.html:
         say(f"Wrote {arguments.html}")
     else:
-        _print_folders(coverage, arguments.depth)
+        _print_folders(loads, arguments.depth)
         say()
-        _print_totals(coverage)
+        _print_totals(loads)
         if searched := sum(rule.is_searched for rule in workspace.rules):
             say(f"Not counted: {count(searched, 'searched document')}, from which any change may get sections.")
     return 0
 
 
-def _as_json(coverage: Coverage) -> dict[str, object]:
-    totals = Counter(load.state for load in coverage.loads.values())
+def _all_rules(loads: dict[str, FileRules]) -> list[Json]:
+    by_path = {rule.path: rule for load in set(loads.values()) for rule in load.rules}
+    return [
+        {"path": path, "description": rule.description, "chars": rule.size} for path, rule in sorted(by_path.items())
+    ]
+
+
+def _as_json(loads: dict[str, FileRules], hold_chars: float) -> Json:
+    totals = Counter(load.state for load in loads.values())
     return {
         "totals": {"files": totals.total(), **{state: totals[state] for state in STATES}},
-        "hold_chars": coverage.hold_chars,
-        "rules": [{"path": rule.path, "description": rule.description, "chars": rule.size} for rule in coverage.rules],
+        "hold_chars": hold_chars if isinstance(hold_chars, int) else None,
+        "rules": _all_rules(loads),
         "files": [
             {"path": path, "state": load.state, "chars": load.chars, "rules": [rule.path for rule in load.rules]}
-            for path, load in coverage.loads.items()
+            for path, load in loads.items()
         ],
     }
 
 
-def _print_folders(coverage: Coverage, depth: int) -> None:
+def _print_folders(loads: dict[str, FileRules], depth: int) -> None:
     folders: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for path, load in coverage.loads.items():
+    for path, load in loads.items():
         names = path.split("/")[:-1]
         for length in range(min(len(names), depth) + 1):
             folders[tuple(names[:length])][load.state] += 1
@@ -78,13 +120,94 @@ def _print_folders(coverage: Coverage, depth: int) -> None:
         say(f"{states.total():>7,}", *cells, f"  {'  ' * len(path_names)}{name}/")
 
 
-def _print_totals(coverage: Coverage) -> None:
-    totals = Counter(load.state for load in coverage.loads.values())
+def _print_totals(loads: dict[str, FileRules]) -> None:
+    totals = Counter(load.state for load in loads.values())
     say(f"{count(totals.total(), 'file')}: {totals[NONE]:,} with no rule, {totals[CATCH_ALL]:,} with only a catch-all.")
-    if overloaded := {path: load.chars for path, load in coverage.loads.items() if load.state == OVERLOADED}:
+    if overloaded := {path: load.chars for path, load in loads.items() if load.state == OVERLOADED}:
         worst = max(overloaded, key=overloaded.__getitem__)
         say(f"{len(overloaded):,} overloaded: their rules are too long to send whole, so sections are chosen.")
-        partial = Counter(rule.path for load in coverage.loads.values() for rule in (*load.cut, *load.named))
+        partial = Counter(path for load in loads.values() for path in (*load.cut, *load.named))
         [(rule, files)] = partial.most_common(1)
         say(f"The rule most often cut is {rule}, for {count(files, 'file')}.")
         say(f"The most rule text is {overloaded[worst]:,} characters, for {worst}")
+
+
+def _measure(workspace: Workspace, host: Host) -> dict[str, FileRules]:
+    """Find the rules and the state of every file. The workspace must have the settings in `_HOLDING`."""
+    files = [workspace.absolute(path) for path in workspace.files]
+    shared: dict[object, FileRules] = {}
+    loads = {}
+    for path, file, matches in zip(workspace.files, files, map(merge, workspace.hits_of_each(files)), strict=True):
+        rules = tuple((match.rule, match.best.rank == MATCH_ALL) for match in matches)
+        key = (rules, workspace.library.settings(file))
+        if key not in shared:
+            shared[key] = _load(workspace, host, file, matches)
+        loads[path] = shared[key]
+    return loads
+
+
+def _tightest_host(root: str) -> Host:
+    """Return the registered host whose hold carries least, or a stand-in that carries as little as any host."""
+    if registered := registered_hosts(root):
+        return min(registered, key=lambda host: host.hold_cap)
+    return ANY_HOST.replace(hold_cap=min(hosts.get(name).hold_cap for name in HOST_NAMES))
+
+
+def _load(workspace: Workspace, host: Host, file: str, matches: list[Match]) -> FileRules:
+    """Write the file as `preview` does. Sizes alone cannot tell what comes whole, since repeated text is left out."""
+    agent = Rehearsal(workspace.library, host)
+    touch_until_silent(agent, file, is_write=True)
+    outcomes = [outcome_of(match.rule, match.copies, agent.log) for match in matches]
+    cut = [each["path"] for each in outcomes if each["outcome"] == CUT]
+    named = [each["path"] for each in outcomes if each["outcome"] == NAMED]
+    if not matches:
+        state = NONE
+    elif cut or named:
+        state = OVERLOADED
+    elif all(match.best.rank == MATCH_ALL for match in matches):
+        state = CATCH_ALL
+    else:
+        state = GOVERNED
+    return FileRules(state, [match.rule for match in matches], cut, named)
+
+
+def _refuse_to_overwrite(target: str, root: str) -> None:
+    """Refuse to replace a file that is not HTML. A user may write `--html src/a.py` to ask about that file."""
+    real = os.path.realpath(target)
+    if not os.path.isfile(real) or real.lower().endswith((".html", ".htm")):
+        return
+    start = read_bytes(real, 1000)
+    # An empty file outside the project is one that `mktemp` made for the page.
+    is_scratch = not start and not real.startswith(os.path.join(root, ""))
+    if not is_scratch and not (start.startswith(b"<!doctype html>") and _OUR_TITLE in start):
+        raise UserError(f"{target} exists and is not HTML; give --html the name of the page to write, such as map.html")
+
+
+def _page(loads: dict[str, FileRules], name: str) -> str:
+    """Return the HTML page. Its data lists each rule and each set of rules once, and refers to them by position."""
+    rules = _all_rules(loads)
+    rule_numbers = {rule["path"]: number for number, rule in enumerate(rules)}
+    load_numbers = {load: number for number, load in enumerate(dict.fromkeys(loads.values()))}
+    data = {
+        "name": one_line(name),
+        "rules": [rule | {"path": one_line(rule["path"])} for rule in rules],
+        "loads": [
+            {
+                "state": load.state,
+                "chars": load.chars,
+                "rules": [rule_numbers[rule.path] for rule in load.rules],
+                "cut": [rule_numbers[path] for path in load.cut],
+                "named": [rule_numbers[path] for path in load.named],
+            }
+            for load in load_numbers
+        ],
+        "files": [[one_line(path), load_numbers[load]] for path, load in loads.items()],
+    }
+    # With no `<` in the data, no name can end the script element that holds it.
+    encoded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    scripts = "\n".join(map(_part, _SCRIPTS))
+    return string.Template(_part("page.html")).substitute(style=_part("page.css"), script=scripts, data=encoded)
+
+
+def _part(name: str) -> str:
+    return (resources.files(__name__) / name).read_text(encoding="utf-8")

@@ -1,7 +1,5 @@
 """Reads a project's latest commits from git, and what each did to its files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
@@ -38,7 +36,7 @@ class Commit:
     files: Sequence[CommittedFile]
 
 
-def latest(root: str, how_many: int, revision: str | None) -> list[Commit]:
+def latest_commits(root: str, how_many: int, revision: str | None) -> list[Commit]:
     """Return the latest commits that are not merges, the newest first."""
     folders = git_folders(root)
     if not folders:

@@ -1,7 +1,5 @@
 """Plays one commit as a new agent's conversation, through the hook's own pipeline and with a ledger in memory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Adds `paths` to a spec's frontmatter, and leaves every other byte as it is."""
 
-from __future__ import annotations
-
 import codecs
 import json
 import re

@@ -1,15 +1,22 @@
-"""Proposes the patterns of one spec: its layer's source if it is general, or the folders of the feature it is about."""
+"""Proposes the patterns of a spec: its layer's source if it is general, or the folders of the feature it is about.
 
-from __future__ import annotations
+A layer is a folder of specs, such as `backend` or `shop/frontend`.
+"""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
+from posixpath import basename, dirname, join
 
-from rulecue.commands.check.file_tree import escaped
-from rulecue.commands.scope.source import SourceFolder, SourceTree
-from rulecue.commands.shared.paths import folders_of, is_within, join, name_of, parent, shown, suffix_of, words_of
+from rulecue.commands.scope.source import Language, SourceFolder, SourceTree, languages_of_code_blocks
+from rulecue.commands.shared.paths import escaped, folders_of, is_within, shown, suffix_of, words_of
+from rulecue.core.text import count
 
+FRONTEND, BACKEND = "frontend", "backend"
+# A language or a package belongs to a layer if its specs name it this often, as a share of the one named most.
+_LANGUAGE_SHARE, _PACKAGE_SHARE = 0.75, 0.1
+# Beside an interface in one package, these folders hold its server.
+_SERVER_FOLDERS = ("server", "api", "electron", BACKEND)
 # A spec is general if its name is made of these words alone. Most are from the names of Trellis's own templates.
 _GENERAL_WORD = re.compile(
     "(?:(?:directory|structure|architecture|database|error|handling|logging|quality|component|hook|state|management"
@@ -33,6 +40,97 @@ class Proposal:
     patterns: list[str]
     # Why it gets these patterns, or none.
     reason: str
+
+
+def layer_of(spec_path: str) -> str:
+    """Return the layer of a spec, given its path from the folder of specs. It is empty for a spec in no folder."""
+    folders = spec_path.split("/")[:-1]
+    for at, name in enumerate(folders):
+        # Folders below these only sort the layer's specs by subject.
+        if name in (FRONTEND, BACKEND):
+            return "/".join(folders[: at + 1])
+    return "/".join(folders)
+
+
+def find_source(
+    layer: str, texts: list[str], tree: SourceTree, *, has_both_sides: bool
+) -> tuple[list[SourceFolder], list[str]]:
+    """Return a layer's folders, if they are plain from its name and from the texts of its specs, and the evidence."""
+    name = basename(layer)
+    folders, evidence = _fitting_the_name(name, tree, has_both_sides=has_both_sides)
+    named = _times_named(texts, tree)
+    named_here = sum(named[folder] for folder in folders)
+    is_name_enough = bool(evidence) or not layer
+    if not is_name_enough and named_here * 2 <= named.total():
+        return [], []
+
+    languages = _languages(folders, named, texts)
+    folders = [folder for folder in folders if folder.language in languages]
+    if named_here:
+        folders = _in_named_packages(folders, named, with_siblings=name == BACKEND)
+        paths = max(1, round(sum(named[folder] for folder in folders)))
+        evidence.append(f"its specs name {count(paths, 'path')} there")
+    return folders, evidence or ["it is the project's only language"]
+
+
+def _fitting_the_name(name: str, tree: SourceTree, *, has_both_sides: bool) -> tuple[list[SourceFolder], list[str]]:
+    """Return the folders that a layer of this name may be about, and the evidence if the name says anything."""
+    folders = [folder for folder in tree.folders if not folder.is_tests_or_scripts]
+    if namesakes := [folder for folder in folders if name and name.lower() in folder.path.lower().split("/")]:
+        return namesakes, [f"the layer is named like {shown(namesakes[0].path)}"]
+    if name not in (FRONTEND, BACKEND):
+        return folders, []
+    with_components = {(folder.package, folder.language) for folder in folders if folder.has_components}
+    front = [
+        folder
+        for folder in folders
+        if (folder.package, folder.language) in with_components and basename(folder.path) not in _SERVER_FOLDERS
+    ]
+    back = [folder for folder in folders if folder not in front]
+    if has_both_sides and not (front and back):
+        # The two layers share one tree, as in Next.js or a desktop program, and no pattern tells them apart.
+        return [], []
+    if name == FRONTEND:
+        return front, ["a frontend is source with interface components"]
+    return back, ["a backend is source without interface components"]
+
+
+def _times_named(texts: list[str], tree: SourceTree) -> Counter[SourceFolder]:
+    """Count the paths that the texts name in each folder. A path that may be in several is shared among them."""
+    folder_of = {path: folder for folder in tree.folders for path in folder.files}
+    named: Counter[SourceFolder] = Counter()
+    for text in texts:
+        for files in tree.named_in(text):
+            meant = {folder_of[path] for path in files}
+            named.update(dict.fromkeys(meant, 1 / len(meant)))
+    return named
+
+
+def _languages(folders: list[SourceFolder], named: Counter[SourceFolder], texts: list[str]) -> set[Language]:
+    """Return the folders' languages that the texts speak of most. If they speak of none, there must be only one."""
+    present = {folder.language for folder in folders}
+    scores = Counter(language for text in texts for language in languages_of_code_blocks(text) & present)
+    for folder in folders:
+        scores[folder.language] += named[folder]
+    best = max(scores.values(), default=0)
+    if not best and len(present) > 1:
+        return set()
+    return {language for language in present if scores[language] >= best * _LANGUAGE_SHARE}
+
+
+def _in_named_packages(
+    folders: list[SourceFolder], named: Counter[SourceFolder], *, with_siblings: bool
+) -> list[SourceFolder]:
+    """Keep the packages that the specs name. One service or crate may stand as an example for those beside it."""
+    by_package: Counter[str] = Counter()
+    for folder in folders:
+        by_package[folder.package] += named[folder]
+    best = max(by_package.values())
+    kept = {package for package, times in by_package.items() if times >= best * _PACKAGE_SHARE}
+    if with_siblings:
+        parents = {dirname(package) for package in kept if package}
+        kept |= {package for package in by_package if package and dirname(package) in parents}
+    return [folder for folder in folders if folder.package in kept]
 
 
 def is_general(stem: str) -> bool:
@@ -61,12 +159,12 @@ def roots_of(folders: list[SourceFolder], tree: SourceTree) -> list[str]:
     """Return the folders' paths. A parent stands for its folders if there are several and none of them is left out."""
     languages = {folder.language for folder in folders}
     left_out = [each.path for each in tree.folders if each.language in languages and each not in folders]
-    in_each_parent = Counter(parent(folder.path) for folder in folders)
+    in_each_parent = Counter(dirname(folder.path) for folder in folders)
     roots = set()
     for folder in folders:
-        above = parent(folder.path)
+        above = dirname(folder.path)
         is_whole = in_each_parent[above] > 1 and not any(is_within(path, above) for path in left_out)
-        roots.add(above if is_whole and above != tree.root and not folder.is_root else folder.path)
+        roots.add(above if is_whole and tree.root not in (above, folder.path) else folder.path)
     return _outermost(roots - {tree.root}) + sorted(roots & {tree.root})
 
 
@@ -82,7 +180,7 @@ def _patterns(folders: list[SourceFolder], tree: SourceTree) -> list[str]:
     patterns = []
     for root in roots_of(folders, tree):
         if root == tree.root:
-            suffixes = {suffix_of(path) for path in files if parent(path) == root}
+            suffixes = {suffix_of(path) for path in files if dirname(path) == root}
             patterns += [join(escaped(root), f"*.{suffix}") for suffix in sorted(suffixes)]
         else:
             patterns += _patterns_below(root, files)
@@ -110,11 +208,11 @@ def _for_feature(stem: str, text: str, layer: list[SourceFolder], tree: SourceTr
     source = [path for folder in tree.folders if not folder.is_tests_or_scripts for path in folder.files]
     in_layer = [path for folder in layer for path in folder.files]
     words = {word for word in words_of(stem) if not _GENERAL_WORD.fullmatch(word)}
-    namesakes = {each for each in folders_of(in_layer or source) if set(words_of(name_of(each)) or [""]) <= words}
+    namesakes = {each for each in folders_of(in_layer or source) if set(words_of(basename(each)) or [""]) <= words}
     if not namesakes:
         return Proposal([], "no folder is named like its subject")
-    named = {path for files in tree.named_in(text).values() if len(files) == 1 for path in files}
-    folders = _outermost(namesakes | {parent(path) for path in named.intersection(source)})
+    named = {path for files in tree.named_in(text) if len(files) == 1 for path in files}
+    folders = _outermost(namesakes | {dirname(path) for path in named.intersection(source)})
     inside = [path for path in source if any(is_within(path, folder) for folder in folders)]
     if len(folders) > _MOST_FOLDERS or len(inside) > _LARGEST_SHARE * len(in_layer or source):
         return Proposal([], "its subject is spread over much of the source")

@@ -1,13 +1,21 @@
-"""Divides a project's source into folders of one language each, and finds the files that a text names."""
+"""Divides a project's source into packages and folders of one language each, and finds the files that a text names."""
 
-from __future__ import annotations
-
+import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from posixpath import basename, dirname, join, normpath
 
-from rulecue.commands.shared.paths import ancestors, below, is_within, join, name_of, parent, suffix_of
+import yaml
+
+from rulecue.commands.shared.paths import ancestors, below, is_within, suffix_of
+from rulecue.core import text
+from rulecue.core.settings import CONFIG_PATH
+from rulecue.rules.parse import config_file
+
+# The other sections of Trellis's settings are not ours, and need not even be YAML.
+_PACKAGES_SECTION = re.compile(r"^packages[ \t]*:.*(?:\n(?:[ \t#-].*)?)*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -43,15 +51,16 @@ _PATH = re.compile(r"[\w.-]{1,100}(?:/[\w.()\[\]-]{1,100}){0,30}/?", re.ASCII)
 
 @dataclass(frozen=True, eq=False)
 class SourceFolder:
-    """A package with a manifest of its own, or a top-level folder of the package at the root."""
+    """A package with a manifest of its own, or a top-level folder of the package at the root.
+
+    The root itself stands only for the files that lie directly in it.
+    """
 
     path: str
     # The folder with its manifest.
     package: str
     language: Language
     files: list[str]
-    # Whether it stands for the files that lie directly in the root, without the folders there.
-    is_root: bool
     is_tests_or_scripts: bool
 
     @property
@@ -79,31 +88,30 @@ class SourceTree:
                     self._meanings["/".join(names[start:end]) + "/"].add(path)
 
     def _divide(self) -> list[SourceFolder]:
-        packages = {(parent(path), language) for path in self.files if (language := _language_of_manifest(path))}
+        packages = {(dirname(path), language) for path in self.files if (language := _language_of_manifest(path))}
         grouped: dict[tuple[str, str, Language], list[str]] = defaultdict(list)
         for path in self.files:
             if language := _BY_SUFFIX.get(suffix_of(path)):
                 package = next((folder for folder in ancestors(path) if (folder, language) in packages), self.root)
                 folder = package
-                if package == self.root and parent(path) != self.root:
+                if package == self.root and dirname(path) != self.root:
                     folder = join(self.root, below(path, self.root).partition("/")[0])
                 grouped[folder, package, language].append(path)
         folders = []
         for (folder, package, language), files in grouped.items():
             is_tests_or_scripts = bool(_TESTS_OR_SCRIPTS.fullmatch(below(folder, self.root).partition("/")[0]))
-            folders.append(SourceFolder(folder, package, language, files, folder == self.root, is_tests_or_scripts))
+            folders.append(SourceFolder(folder, package, language, files, is_tests_or_scripts))
         return folders
 
-    def named_in(self, text: str) -> dict[str, set[str]]:
-        """Return each path in a text that is a file or folder of the source, with the files that it may mean."""
-        named = {}
+    def named_in(self, text: str) -> list[set[str]]:
+        """Return, for each file or folder of the source that a text names, the files that it may mean."""
+        named = []
         for token in _PATH.findall(text):
             written = token.removeprefix("./").rstrip(".)]")
             if "/" in written and written not in self._meanings:
                 written = written.rstrip("/") + "/"
-            if written in self._meanings:
-                named[written] = self._meanings[written]
-        return named
+            named.append(written)
+        return [self._meanings[written] for written in dict.fromkeys(named) if written in self._meanings]
 
     def words_in(self, files: list[str]) -> set[str]:
         """Return the words and identifiers in these files."""
@@ -112,7 +120,7 @@ class SourceTree:
 
 
 def _language_of_manifest(path: str) -> Language | None:
-    spellings = {name_of(path), f".{suffix_of(path)}"}
+    spellings = {basename(path), f".{suffix_of(path)}"}
     return next((language for language in _LANGUAGES if spellings.intersection(language.manifests.split())), None)
 
 
@@ -120,3 +128,32 @@ def languages_of_code_blocks(text: str) -> set[Language]:
     """Return the languages that a text's code blocks are labelled with."""
     labels = set(re.findall(r"(?m)^\s*```(\w+)", text.lower()))
     return {each for each in _LANGUAGES if labels.intersection(f"{each.suffixes} {each.name}".lower().split())}
+
+
+def declared_packages(project: str) -> dict[str, str]:
+    """Return the folder of each package in `.trellis/config.yaml`, by its name without `@scope/`.
+
+    Raise `Unreadable` if the file's `packages` section is faulty.
+    """
+    path = os.path.join(project, CONFIG_PATH)
+    section = _PACKAGES_SECTION.search(config_file.read_text(path)) if os.path.lexists(path) else None
+    if not section:
+        return {}
+    try:
+        declared = yaml.load(section[0].expandtabs(2), Loader=yaml.BaseLoader)["packages"] or {}
+    except (yaml.YAMLError, RecursionError, TypeError) as error:
+        raise text.Unreadable("`packages` is not valid YAML", "fix it") from error
+    if not isinstance(declared, dict):
+        raise text.Unreadable("`packages` is not a mapping", "give each package's name a `path`")
+    folders = {}
+    for name, entry in declared.items():
+        fields = entry if isinstance(entry, dict) else {"path": entry}
+        written = fields.get("path")
+        # The folder of a package with a repository of its own is absent until that is checked out.
+        is_own_repository = fields.get("type") == "submodule" or fields.get("git") == "true"
+        if isinstance(written, str) and written:
+            folder = normpath(written.replace("\\", "/")).strip("/")
+            # A package that has moved is found by its name and its specs, as if it were not declared.
+            if os.path.isdir(os.path.join(project, folder)) or is_own_repository:
+                folders[name.rpartition("/")[2]] = "" if folder == "." else folder
+    return folders

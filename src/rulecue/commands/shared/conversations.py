@@ -1,32 +1,41 @@
-"""Reads the ledgers of a project's conversations."""
-
-from __future__ import annotations
+"""Reads the logs of a project's conversations, and sums what each cost and what each rule did."""
 
 import contextlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
-from dataclasses import dataclass
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from rulecue.commands.shared.terminal import Json, say_table
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import state
 from rulecue.core.checkouts import git_folders
 from rulecue.core.flags import REPOSITORY, Flags
+from rulecue.core.text import count
 from rulecue.hook.ledger import WAIT_SECONDS
+
+NO_CONVERSATIONS = "No agent has touched a governed file of this project yet. If one should have, run `rulecue doctor`."
+# The kinds of log entry that give an agent a rule.
+SENDING_KINDS = ("body", "page", "scope")
+_MEASURES = {"chars": "characters", "holds": "holds", "early_writes": "early writes"}
+# What came of a finding. One whose write was held and never made again left nothing in the file.
+OUTCOMES = FIXED, WAIVED, KEPT, NOT_RETRIED = "fixed", "waived", "kept", "not_retried"
 
 
 @dataclass(frozen=True)
-class Conversation:
+class StoredConversation:
     id: str
     host: str
     updated: float
     ledger: Path
 
-    def events(self) -> list[dict[str, Any]]:
-        """The log in order, each entry with its time and its agent."""
+    def events(self) -> list[Json]:
+        """Return the log in order, each entry with its time and its agent."""
         rows = _query(self.ledger, "SELECT at, agent, entry FROM log ORDER BY sequence")
         try:
             return [{"at": at, "agent": agent or None, **json.loads(entry)} for at, agent, entry in rows]
@@ -34,17 +43,17 @@ class Conversation:
             return []
 
 
-def of_project(workspace: Workspace) -> Iterator[Conversation]:
-    """Latest first."""
+def of_project(workspace: Workspace) -> Iterator[StoredConversation]:
+    """Yield the conversations that were held in a project, the latest first."""
     ledgers = Path(state.folder(state.CONVERSATIONS)).glob(f"*/{state.LEDGER}")
     for updated, ledger in sorted(((path.stat().st_mtime, path) for path in ledgers), reverse=True):
         for host, identifier, stored_root in _query(ledger, "SELECT host, id, root FROM conversation LIMIT 1"):
             if _is_ours(workspace, os.fsdecode(stored_root), Flags(host, identifier)):
-                yield Conversation(identifier, host, updated, ledger)
+                yield StoredConversation(identifier, host, updated, ledger)
 
 
 def _is_ours(workspace: Workspace, root: str, flags: Flags) -> bool:
-    """Whether a conversation was started in this checkout or another of its repository, even one that is gone."""
+    """Return whether a conversation began in this checkout or another of its repository, even one that is gone."""
     places = workspace.library.places(os.path.join(root, "any"))
     if places and places[0].root == root:
         return True
@@ -56,9 +65,146 @@ def _is_ours(workspace: Workspace, root: str, flags: Flags) -> bool:
 
 
 def _query(ledger: Path, statement: str) -> list[Any]:
-    """No rows from a ledger that is damaged or locked."""
+    """Return the rows of a query, or none if the ledger is damaged or locked."""
     try:
         with contextlib.closing(sqlite3.connect(ledger, timeout=WAIT_SECONDS)) as db:
             return db.execute(statement).fetchall()
     except sqlite3.Error:
         return []
+
+
+def with_outcomes(log: Sequence[Json]) -> list[Json]:
+    """Return the log with an `outcome` in each finding, taken from the last entry about it before it recurs."""
+    entries = [dict(entry) for entry in log]
+    latest: dict[tuple[str | None, str], Json] = {}
+    for entry in entries:
+        key = (entry.get("agent"), entry.get("id", ""))
+        if entry["kind"] == "finding":
+            entry["outcome"] = NOT_RETRIED if entry["held"] else KEPT
+            latest[key] = entry
+        elif entry["kind"] in (FIXED, WAIVED, KEPT) and key in latest:
+            latest[key]["outcome"] = entry["kind"]
+    return entries
+
+
+def findings_in_words(outcomes: Counter[str]) -> str:
+    """Sum up findings, as in "3 findings: 2 fixed, 1 kept"."""
+    parts = (f"{outcomes[each]:,} {each.replace('_', ' ')}" for each in OUTCOMES if outcomes[each])
+    return f"{count(outcomes.total(), 'finding')}: {', '.join(parts)}"
+
+
+def finding_as_json(entry: Json) -> Json:
+    """Return the fields of a logged finding that reports show."""
+    return {key: entry[key] for key in ("file", "line", "rule", "rule_line", "check")}
+
+
+def describe_finding(finding: Json) -> str:
+    """Say which line breaks which line of a rule."""
+    place = f"{finding['file']}:{finding['line']}" if finding["line"] else finding["file"]
+    return f"{place} breaks {finding['rule']}:{finding['rule_line']}"
+
+
+@dataclass
+class RuleTotals:
+    """What one rule did over some conversations."""
+
+    path: str
+    conversations: int = 0
+    # A rule's further pages, its tickets and its findings add only characters.
+    deliveries: int = 0
+    chars: int = 0
+    holds: int = 0
+    early_writes: int = 0
+    # How often the agent got it without rulecue: the host loaded it, or the agent read its file.
+    loaded_otherwise: int = 0
+    findings: Counter[str] = field(default_factory=Counter)
+    last_fired: float = 0
+
+    def add(self, entry: Json) -> None:
+        """Count an entry of a log that names this rule."""
+        kind = entry["kind"]
+        if kind == "hold":
+            self.holds += 1
+        elif kind == "early":
+            self.early_writes += 1
+        elif kind in ("native", "read"):
+            self.loaded_otherwise += 1
+        elif kind == "finding":
+            self.findings[entry["outcome"]] += 1
+        # The characters of a hold's line or of an index belong to no one rule.
+        if "rule" in entry:
+            self.chars += entry.get("chars", 0)
+        self.last_fired = max(self.last_fired, entry.get("at", 0))
+
+
+def cost_of(log: Sequence[Json]) -> Json:
+    """Return the characters, the holds and the early writes of one conversation."""
+    kinds = Counter(entry["kind"] for entry in log)
+    chars = sum(entry.get("chars", 0) for entry in log)
+    return {"chars": chars, "holds": kinds["hold"], "early_writes": kinds["early"]}
+
+
+class Totals:
+    """Sums conversations, whether real or replayed. A rule's copies count as the rule, under the fullest one's path."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._fullest = {rule.path: workspace.library.copies(rule)[0].path for rule in workspace.rules}
+        self._costs: list[tuple[str, Json]] = []
+        self.rules: dict[str, RuleTotals] = {}
+
+    def add(self, name: str, cost: Json, log: Sequence[Json]) -> None:
+        """Count a conversation, whose cost has the form that `cost_of` gives."""
+        self._costs.append((name, cost))
+        fired = set()
+        for entry in with_outcomes(log):
+            named = [entry["rule"]] if "rule" in entry else entry.get("rules", [])
+            for path in {self._fullest.get(path, path) for path in named}:
+                self.rules.setdefault(path, RuleTotals(path)).add(entry)
+                fired.add(path)
+        for path in fired:
+            self.rules[path].conversations += 1
+        for path in _deliveries(log):
+            self.rules[self._fullest.get(path, path)].deliveries += 1
+
+    def most_expensive_first(self) -> list[RuleTotals]:
+        return sorted(self.rules.values(), key=lambda rule: (-rule.chars, -rule.holds, rule.path))
+
+    def spread(self) -> Json:
+        """Return, for each measure of a conversation, its median, its worst and where that was, and its total."""
+        spread = {}
+        for measure in _MEASURES:
+            values = [cost[measure] for _, cost in self._costs] or [0]
+            worst = max(values)
+            spread[measure] = {
+                "median": statistics.median(values),
+                "worst": worst,
+                "worst_in": next((name for name, cost in self._costs if cost[measure] == worst > 0), None),
+                "total": sum(values),
+            }
+        return spread
+
+
+def _deliveries(log: Sequence[Json]) -> Iterator[str]:
+    """Yield a rule's path each time that an agent starts to get it. The log does not mark a rule's first page."""
+    begun: dict[str | None, set[tuple[str, str | None]]] = defaultdict(set)
+    for entry in log:
+        kind, agent = entry["kind"], entry.get("agent")
+        if kind == "reset" and not agent:
+            begun.clear()
+        elif kind in ("reset", "dropped"):
+            begun[agent].clear()
+        elif kind in SENDING_KINDS:
+            version = (entry["rule"], entry.get("sha256"))
+            if version not in begun[agent]:
+                begun[agent].add(version)
+                yield entry["rule"]
+
+
+def say_spread(spread: Json, names: Mapping[str, str]) -> None:
+    """Print the result of `Totals.spread`. A conversation is shown by its id, unless `names` has a better name."""
+    rows = []
+    for key, label in _MEASURES.items():
+        measure = spread[key]
+        worst_in = measure["worst_in"] or ""
+        rows.append((label, measure["median"], measure["worst"], measure["total"], names.get(worst_in, worst_in)))
+    say_table(("", "median", "worst", "in all", "the worst was"), rows)

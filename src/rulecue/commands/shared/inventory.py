@@ -1,20 +1,95 @@
-"""Says of every file that is a rule, or looks like one, how it reaches an agent or why it does not."""
+"""Counts a project's rules, and says which of them reach no agent and why.
 
-from __future__ import annotations
+A rule and its copies in other formats count as one rule.
+"""
 
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from typing import Any
 
-from rulecue.commands.shared.specs import SPECS, is_opted_out
+from rulecue.commands.shared.terminal import Json, say, say_heading, say_some
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.problems import NOTE
+from rulecue.core.text import count
 from rulecue.rules import left_out
 from rulecue.rules.formats import DOCUMENT
 from rulecue.rules.model import Pattern, Rule
 from rulecue.rules.parse import reader
+from rulecue.rules.parse.frontmatter import Document
 from rulecue.rules.parse.scope import NO_PATTERNS
 
+SPECS = ".trellis/spec/"
 _SEARCH_IT = f"add `{SPECS}` to `search`, as `rulecue init` does, or give it `paths`, which `rulecue scope` can propose"
+
+
+@dataclass(frozen=True)
+class RuleCount:
+    # Every file that was read as a rule, whether or not it is delivered.
+    rule_files: int
+    # The rules that rulecue delivers, and their further copies.
+    rules: int
+    copies: int
+    # The documents without `paths` that are searched.
+    searched: int
+
+    def __str__(self) -> str:
+        parts = [f"{count(self.rules, 'rule')} to deliver"]
+        if self.copies:
+            parts.append("1 copy" if self.copies == 1 else f"{self.copies:,} copies")
+        if self.searched:
+            parts.append(f"{self.searched:,} searched")
+        if others := self.rule_files - self.rules - self.copies - self.searched:
+            parts.append(f"{others:,} not delivered")
+        if len(parts) == 1:
+            return parts[0]
+        return f"{count(self.rule_files, 'rule file')} ({', '.join(parts)})"
+
+
+def families(workspace: Workspace) -> list[Sequence[Rule]]:
+    """Return the files of each rule that is delivered, the fullest first."""
+    found = (workspace.library.copies(rule) for rule in workspace.rules if rule.is_active)
+    return list({copies[0].file: copies for copies in found}.values())
+
+
+def count_rules(workspace: Workspace) -> RuleCount:
+    """Count the rules in the way that every command reports them."""
+    rules = families(workspace)
+    copies = sum(len(files) - 1 for files in rules)
+    return RuleCount(len(workspace.rules), len(rules), copies, sum(rule.is_searched for rule in workspace.rules))
+
+
+def trellis_specs(workspace: Workspace) -> list[Rule]:
+    """Return the rules in the `.trellis/spec/` folders of the project and its sub-projects."""
+    return [rule for rule in workspace.rules if rule.format == "trellis" and rule.path.startswith(rule.prefix + SPECS)]
+
+
+def is_index(rule: Rule) -> bool:
+    """Return whether a spec is named like one that only lists the others."""
+    return rule.path.rpartition("/")[2].lower().partition(".")[0] in ("index", "readme")
+
+
+def is_guide(rule: Rule) -> bool:
+    """Return whether a spec is among Trellis's guides, which are about how to work and not about files."""
+    return "guides" in rule.path.partition(SPECS)[2].split("/")
+
+
+def is_opted_out(document: Document) -> bool:
+    """Return whether a spec has `paths: []`. A bare `paths:` has only not been filled in yet."""
+    return any(field.prose().startswith("[") for field in document.named("paths"))
+
+
+def undelivered_specs(workspace: Workspace) -> list[Rule]:
+    """Return the specs that no agent gets because they have no `paths` and are not searched.
+
+    Indexes, guides, unfilled templates and specs with `paths: []` are not meant to be delivered, so they are left out.
+    """
+    found = []
+    for rule in trellis_specs(workspace):
+        if rule.unscoped != NO_PATTERNS or rule.is_active or rule.is_searched or is_index(rule) or is_guide(rule):
+            continue
+        document = reader.read_document(rule)
+        if rule.size and not is_opted_out(document) and not reader.is_unfilled_template(document.body):
+            found.append(rule)
+    return found
 
 
 @dataclass(frozen=True)
@@ -26,7 +101,7 @@ class Undelivered:
     # None for a file or a folder that is not read as a rule at all.
     rule: Rule | None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> Json:
         is_always_on = bool(self.rule and self.rule.always)
         return {"path": self.path, "reason": self.reason, "fix": self.fix or None, "always_on": is_always_on}
 
@@ -64,9 +139,9 @@ def _reason_and_fix(rule: Rule, delivered: dict[str, str]) -> tuple[str, str]:
     return rule.unscoped, rule.cure
 
 
-def by_cause(entries: list[dict[str, Any]]) -> dict[tuple[str, str | None], list[dict[str, Any]]]:
+def by_cause(entries: list[Json]) -> dict[tuple[str, str | None], list[Json]]:
     """Group a report's entries by their `reason` and `fix`, so that twenty specs need one sentence."""
-    groups: dict[tuple[str, str | None], list[dict[str, Any]]] = {}
+    groups: dict[tuple[str, str | None], list[Json]] = {}
     for entry in entries:
         groups.setdefault((entry["reason"], entry["fix"]), []).append(entry)
     return groups
@@ -77,15 +152,19 @@ def as_written(rule: Rule, pattern: Pattern) -> str:
     return f"{rule.prefix}**" if rule.by_folder and pattern is rule.patterns[-1] else pattern.written
 
 
-def triggers(rule: Rule) -> list[str]:
-    """Return what brings a rule to an agent. `always` means that only its own tool loads it, at the start."""
-    directives = rule.directives
-    applies = {
-        "folder": rule.by_folder,
-        "path": rule.patterns and not rule.by_folder,
-        "content": directives and directives.when,
-        "command": directives and directives.commands,
-        "search": rule.is_searched,
-        "always": rule.always and not rule.is_active,
-    }
-    return [name for name, is_so in applies.items() if is_so]
+def unused_rules(workspace: Workspace, used: Set[str]) -> tuple[list[str], list[str]]:
+    """Return two lists of the rules with no copy in `used`: those that match a file, and those that match none."""
+    unused = [copies for copies in families(workspace) if used.isdisjoint(rule.path for rule in copies)]
+    usable = {copies[0].path for copies in unused if any(map(workspace.tree.has_use_for, copies))}
+    return sorted(usable), sorted({copies[0].path for copies in unused} - usable)
+
+
+def say_unused(usable: list[str], verdict: str, match_nothing: list[str]) -> None:
+    """Print the two lists of `unused_rules`. `verdict` ends the first heading, as "never fired" does."""
+    if usable:
+        say_heading(f"{count(len(usable), 'rule')} {verdict}")
+        say_some(usable)
+    if match_nothing:
+        say_heading(f"{count(len(match_nothing), 'rule')} with no matching file in the project")
+        say_some(match_nothing)
+        say(("  `rulecue check` says how to correct the patterns.", "dim"))

@@ -1,37 +1,27 @@
-"""Output that has colour in a terminal and is plain in a pipe."""
-
-from __future__ import annotations
+"""Prints output that has colour in a terminal and is plain in a pipe."""
 
 import json
 import sys
 import time
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING
+from typing import Any
 
 from rulecue.core.text import one_line
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
+# A report as `--json` prints it, a part of one, or an entry of a conversation's log.
+Json = dict[str, Any]
 STYLES = {"error": "bold red", "warning": "yellow", "note": "cyan", "ok": "green"}
 _PATIENCE_SECONDS = 0.5
-
-
-@cache
-def _console() -> Console:
-    from rich.console import Console
-
-    return Console(highlight=False, soft_wrap=True)
 
 
 def say(*parts: str | tuple[str, str]) -> None:
     """Print one line of texts and (text, style) pairs. No text is read as markup or reaches the terminal as a code."""
     styled = [(one_line(part), "") if isinstance(part, str) else (one_line(part[0]), part[1]) for part in parts]
     if sys.stdout.isatty():
+        from rich.console import Console
         from rich.text import Text
 
-        _console().print(Text.assemble(*styled))
+        Console(highlight=False, soft_wrap=True).print(Text.assemble(*styled))
     else:
         print("".join(text for text, _ in styled))
 
@@ -42,12 +32,13 @@ def say_text(text: str) -> None:
 
 
 def say_heading(text: str) -> None:
+    """Print an empty line and then a bold one."""
     say()
     say((text, "bold"))
 
 
 def say_table(headings: Sequence[str], rows: Sequence[Sequence[float | str]]) -> None:
-    """Numbers go to the right of their column. Put paths last, where a long one moves nothing else."""
+    """Print a table with its numbers aligned to the right. The last column is not padded, so it suits paths."""
     cells = [[_cell(value) for value in row] for row in (headings, *rows)]
     for at in range(len(headings) - 1):
         width = max(len(row[at]) for row in cells)
@@ -63,6 +54,7 @@ def _cell(value: float | str) -> str:
 
 
 def say_some(lines: Sequence[str], most: int = 20) -> None:
+    """Print the first lines of a list, and say how many more it has."""
     for line in lines[:most]:
         say("  ", line)
     if len(lines) > most:
@@ -70,10 +62,12 @@ def say_some(lines: Sequence[str], most: int = 20) -> None:
 
 
 def some(names: Sequence[str], most: int = 3) -> str:
+    """Join the first few names, and say how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def clock(at: float, form: str = "%Y-%m-%d %H:%M") -> str:
+    """Return seconds since 1970 as a local time."""
     return time.strftime(form, time.localtime(at))
 
 
@@ -82,22 +76,17 @@ def say_json(value: object) -> None:
 
 
 class Progress:
-    """A counter on stderr that appears only in a terminal, and only once the work has proved slow."""
+    """Shows a counter on stderr, but only in a terminal and once the work has proved slow."""
 
     def __init__(self, label: str) -> None:
         self._label = label
         self._next = time.monotonic() + _PATIENCE_SECONDS
-        self._shown = False
 
     def __call__(self, done: int, total: int) -> bool:
-        if time.monotonic() > self._next and sys.stderr.isatty():
-            print(f"\r{self._label} {done:,}/{total:,}\x1b[K", end="", file=sys.stderr, flush=True)
-            self._next, self._shown = time.monotonic() + 0.1, True
-        if done + 1 >= total:
-            self.clear()
+        """Note that a step begins, counted from 0, and return True to say that the work should go on."""
+        is_last = done + 1 >= total
+        if sys.stderr.isatty() and (is_last or time.monotonic() > self._next):
+            counter = "" if is_last else f"{self._label} {done:,}/{total:,}"
+            print(f"\r{counter}\x1b[K", end="", file=sys.stderr, flush=True)
+            self._next = time.monotonic() + 0.1
         return True
-
-    def clear(self) -> None:
-        if self._shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-            self._shown = False

@@ -1,14 +1,11 @@
 """Gives a command the project that it is run in, with its files and all its rules."""
 
-from __future__ import annotations
-
-import bisect
-import itertools
 import os
 import sys
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
+from rulecue.commands.shared.paths import FileTree
 from rulecue.commands.shared.terminal import Progress
 from rulecue.core import git
 from rulecue.core.checkouts import git_folders
@@ -16,16 +13,18 @@ from rulecue.core.settings import Settings
 from rulecue.rules import left_out
 from rulecue.rules.index import Index
 from rulecue.rules.library import Library
-from rulecue.rules.matches import Hit, Match, merge
+from rulecue.rules.matches import Hit
 from rulecue.rules.model import Rule
-from rulecue.rules.text.body import Body
 from rulecue.touches import NOT_SOURCE
 from rulecue.touches.model import with_drive_first
 
+# Files are matched in batches, since git is asked once for each batch which of them it ignores.
 _BATCH = 500
 
 
 class Workspace:
+    """The project around the working folder. Without `store`, nothing is written to rulecue's state."""
+
     def __init__(self, *, store: bool = True, overrides: Mapping[str, object] | None = None) -> None:
         self.library = Library([os.getcwd()], Progress("Reading rules"), store=store, overrides=overrides)
         self.root = self.library.project.roots[0]
@@ -53,17 +52,16 @@ class Workspace:
 
     @cached_property
     def files(self) -> list[str]:
-        """Every file that git does not ignore, from the root."""
+        """Return the path from the root of every file that git does not ignore."""
         files = set(_list_files(self.root))
         if self.settings.checkouts:
             for checkout in left_out.named_checkouts(self.library):
                 files.update(checkout + name for name in _list_files(self.absolute(checkout)))
         return sorted(files)
 
-    def files_below(self, folder: str) -> Iterator[str]:
-        """Yield the paths below a folder, whose own path starts at the root and ends with a slash."""
-        later = itertools.islice(self.files, bisect.bisect(self.files, folder), None)
-        return itertools.takewhile(lambda path: path.startswith(folder), later)
+    @cached_property
+    def tree(self) -> FileTree:
+        return FileTree(self.files)
 
     def files_in(self, folder: str) -> list[str]:
         """Return the absolute paths of the files below a folder, which may be in another worktree of the project."""
@@ -82,9 +80,6 @@ class Workspace:
     def rules(self) -> list[Rule]:
         return [rule for index in self.indexes for rule in index.rules()]
 
-    def body(self, rule: Rule) -> Body | None:
-        return self.library.body(rule)
-
     @cached_property
     def governed(self) -> dict[str, list[str]]:
         """Map each rule's file to the paths that its own patterns govern. A rule that governs none is absent."""
@@ -94,21 +89,16 @@ class Workspace:
                 governed.setdefault(rule_file, []).append(path)
         return governed
 
-    def matches_of_each(self, files: list[str]) -> Iterator[list[Match]]:
-        """Yield, for each of many files in turn, the rules that it would get if it were touched alone."""
-        return map(merge, self.hits_of_each(files))
-
     def hits_of_each(self, files: list[str]) -> Iterator[list[Hit]]:
         """Yield the hits of each of many files in turn, and show the progress."""
         progress = Progress("Matching files")
         for start in range(0, len(files), _BATCH):
-            progress(start, len(files))
             batch = files[start : start + _BATCH]
+            progress(start + len(batch) - 1, len(files))
             hits: dict[str, list[Hit]] = {file: [] for file in batch}
             for hit in self.library.hits(hits):
                 hits[hit.file].append(hit)
             yield from (hits[file] for file in batch)
-        progress.clear()
 
 
 def warn_if_turned_off(file: str) -> None:

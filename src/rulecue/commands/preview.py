@@ -1,16 +1,13 @@
 """`rulecue preview` shows the text that a new agent would get for a file, and why each section was chosen."""
 
-from __future__ import annotations
-
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from rulecue.commands.preview.outcomes import BY_HOST, CUT, NAMED, NOT_SENT, WHOLE, outcome_of
-from rulecue.commands.shared.logged_findings import describe_finding, finding_as_json
-from rulecue.commands.shared.terminal import say, say_heading, say_json, say_table, say_text
+from rulecue.commands.shared.conversations import SENDING_KINDS, describe_finding, finding_as_json
+from rulecue.commands.shared.terminal import Json, say, say_heading, say_json, say_table, say_text
 from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError
@@ -19,8 +16,11 @@ from rulecue.core.text import Unreadable, count, decode, units
 from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
 from rulecue.hosts.registered import named_or_usual
+from rulecue.rules.model import Rule
 from rulecue.touches.writes.drafts import Drafts
 
+# NOT_SENT is for a rule that the agent has already, that is empty, or that waits for its `when`.
+WHOLE, CUT, NAMED, BY_HOST, NOT_SENT = "whole", "cut", "named", "by_host", "not_sent"
 _OUTCOMES = {WHOLE: "whole", CUT: "cut", NAMED: "only named", BY_HOST: "by the host", NOT_SENT: "not sent"}
 
 
@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # Like pull mode, it works where the hook is turned off.
+    # A preview is wanted even where the hook is turned off.
     workspace = Workspace(store=False, overrides={"enabled": True})
     file = workspace.resolve(arguments.file)
     if os.path.isdir(file):
@@ -63,7 +63,7 @@ def _read_edit(name: str) -> str:
         raise UserError(f"--edit {name}: {cause}; {fix}") from error
 
 
-def _report(workspace: Workspace, file: str, host: Host | None, text: str | None) -> dict[str, Any]:
+def _report(workspace: Workspace, file: str, host: Host | None, text: str | None) -> Json:
     agent = Rehearsal(workspace.library, host or ANY_HOST)
     answers = touch_until_silent(agent, file, text, is_write=host is not None)
     pages = [
@@ -73,24 +73,14 @@ def _report(workspace: Workspace, file: str, host: Host | None, text: str | None
     ]
     outcomes = [outcome_of(match.rule, match.copies, agent.log) for match in workspace.library.match([file])]
     searched = [outcome_of(rule, (), agent.log) for rule in workspace.library.searched(file)]
-    outcomes += [each for each in searched if each.outcome != NOT_SENT]
+    outcomes += [each for each in searched if each["outcome"] != NOT_SENT]
     findings = {entry["id"]: entry for entry in agent.log if entry["kind"] == "finding"}
     return {
         "file": workspace.shown(file),
         "host": host and host.name,
         "chars": sum(units(each.denial + each.context) for each in answers),
         "held": any(each.denial for each in answers),
-        "rules": [
-            {
-                "path": each.rule.path,
-                "outcome": each.outcome,
-                "chars": each.rule.size,
-                "sent": each.sent,
-                "searched": each.rule.is_searched,
-                "sections": each.sections,
-            }
-            for each in outcomes
-        ],
+        "rules": outcomes,
         "findings": [finding_as_json(entry) for entry in findings.values()],
         "pages": pages,
     }
@@ -125,7 +115,7 @@ def touch_until_silent(agent: Rehearsal, file: str, text: str | None = None, *, 
     return answers
 
 
-def _print_summary(report: dict[str, Any], host: Host | None) -> None:
+def _print_summary(report: Json, host: Host | None) -> None:
     action = f"written in {host.title}" if host else "read"
     sizes = f"{count(report['chars'], 'character')} in {count(len(report['pages']), 'page')}"
     held = ""
@@ -141,7 +131,7 @@ def _print_summary(report: dict[str, Any], host: Host | None) -> None:
     say()
 
 
-def _print_sections(rule: dict[str, Any]) -> None:
+def _print_sections(rule: Json) -> None:
     if rule["sections"]:
         say_heading(f"Chosen from {rule['path']}" + (", which is searched" if rule["searched"] else ""))
     for section in rule["sections"]:
@@ -151,8 +141,49 @@ def _print_sections(rule: dict[str, Any]) -> None:
         say(f"  {section['title']}", (f" ({lines}, {count(section['chars'], 'character')}): {section['why']}", "dim"))
 
 
-def _print_pages(pages: list[dict[str, Any]]) -> None:
+def _print_pages(pages: list[Json]) -> None:
     for number, page in enumerate(pages, 1):
         held = ", the write is held" if page["held"] else ""
         say((f"── page {number} of {len(pages)}: {count(page['chars'], 'character')}{held} ──", "bold cyan"))
         say_text("\n\n".join(filter(None, (page["denial"], page["context"]))))
+
+
+def outcome_of(rule: Rule, copies: Sequence[Rule], log: Sequence[Json]) -> Json:
+    """Say from a conversation's log how much was sent of a rule, or of one of its copies in its place."""
+    paths = {each.path for each in (rule, *copies)}
+    own = [entry for entry in log if entry.get("rule") in paths]
+    pages = [entry for entry in own if entry["kind"] in SENDING_KINDS]
+    if pages:
+        outcome = WHOLE if pages[-1]["whole"] else CUT
+    elif any(entry["kind"] == "native" for entry in own):
+        outcome = BY_HOST
+    elif any(entry["kind"] == "index" and paths.intersection(entry["rules"]) for entry in log):
+        outcome = NAMED
+    else:
+        outcome = NOT_SENT
+    return {
+        "path": rule.path,
+        "outcome": outcome,
+        "chars": rule.size,
+        "sent": sum(page["chars"] for page in pages),
+        "searched": rule.is_searched,
+        "sections": chosen_sections(own),
+    }
+
+
+def chosen_sections(log: Sequence[Json]) -> list[Json]:
+    """Return the sections that a conversation chose, in the order of their files.
+
+    A write may choose a whole topic of which a read has chosen parts. The topic then stands for those parts.
+    """
+    chosen: list[Json] = []
+    for entry in log:
+        for section in entry["sections"] if entry["kind"] == "choice" else ():
+            chosen = [earlier for earlier in chosen if not _is_inside(earlier, section)]
+            chosen.append(section)
+    return sorted(chosen, key=lambda section: (section["path"], section["first_line"]))
+
+
+def _is_inside(inner: Json, outer: Json) -> bool:
+    is_in_its_lines = outer["first_line"] <= inner["first_line"] and inner["last_line"] <= outer["last_line"]
+    return bool(inner["path"] == outer["path"] and is_in_its_lines and inner["chars"] <= outer["chars"])

@@ -1,18 +1,18 @@
-"""Says why each rule applies to a file or a folder, or does not."""
-
-from __future__ import annotations
+"""`rulecue explain` says why each rule applies to a file or a folder, or does not."""
 
 import bisect
 import contextlib
 import difflib
 import os
 import re
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from rulecue.commands.shared import inventory
+from rulecue.commands.shared.terminal import Json, say, say_heading, say_json, some
 from rulecue.commands.shared.workspace import Workspace
+from rulecue.core.errors import UserError
 from rulecue.core.problems import NOTE
 from rulecue.core.text import count
 from rulecue.rules.formats import dialect_of
@@ -24,12 +24,101 @@ from rulecue.rules.parse.frontmatter import BadFrontmatter
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 from rulecue.rules.parse.scope import NO_PATTERNS
 
-Entry = dict[str, Any]
+_MOST_CAUSES = 5
 EXCLUDED, NEAR_MISSES = "excluded", "near_misses"
 
 
-def of_file(workspace: Workspace, file: str) -> Entry:
-    """Return the report of `rulecue explain` for a file."""
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("file", metavar="PATH", help="a file, a folder, or a rule's own file")
+
+
+def run(arguments: Namespace) -> int:
+    workspace = Workspace()
+    path = workspace.resolve(arguments.file)
+    is_folder = os.path.isdir(path) or (arguments.file.endswith(("/", "\\")) and not os.path.exists(path))
+    if not workspace.library.places(os.path.join(path, "_") if is_folder else path):
+        raise UserError(f"{arguments.file} is outside {workspace.root}; run this in the file's project")
+    report = _of_folder(workspace, path) if is_folder else _of_file(workspace, path)
+    if arguments.json:
+        say_json(report)
+        return 0
+    _print_heading(report)
+    for rule in report["rules"]:
+        _print_rule(rule, report.get("files"))
+    if searched := [entry["path"] for entry in report["searched"]]:
+        say()
+        say(f"Searched for what a change needs: {some(searched)}")
+    _print_misses(report)
+    _print_left_out(report)
+    if report["problems"]:
+        say()
+        problems = count(len(report["problems"]), "problem")
+        say((f"Rules or settings here have {problems}; see `rulecue check`.", "yellow"))
+    return 0
+
+
+def _print_heading(report: Json) -> None:
+    reach = ""
+    if report.get("files"):
+        reach = f" for {report['governed']:,} of its {count(report['files'], 'file')}"
+    elif "files" in report:
+        reach = " for any new file in it"
+    say((report["file"], "bold"), f": {count(len(report['rules']), 'rule')}{reach}")
+    if ignored := report["ignored"]:
+        say(f"Git ignores it, by `{ignored['pattern']}`, so only a pattern with `{ignored['name']}` in it counts.")
+    own = report.get("as_rule")
+    if own and own["searched"]:
+        say("It is searched for what a change to any other file needs.")
+    elif own and own["delivered"]:
+        say(f"It is a rule itself, and governs {count(own['files'], 'file')}.")
+    elif own:
+        say((f"It is a rule itself, and is not delivered: {own['reason']}.", "yellow"))
+        if own["fix"]:
+            say(f"To change that: {own['fix']}")
+
+
+def _print_rule(rule: Json, files_in_folder: int | None) -> None:
+    if rule["pattern_in"] == rule["path"]:
+        place, pattern = f"{rule['path']}:{rule['line']}", rule["pattern"]
+    else:
+        place, pattern = rule["path"], f"{rule['pattern']}, from its copy {rule['pattern_in']}:{rule['line']}"
+    say(f"{rule['rank']:>3}. ", (place, "green"), f"  {pattern}")
+    why = count(rule["files"], "file") if files_in_folder else rule["reason"]
+    say((f"     {why}; {count(rule['chars'], 'character')} of text", "dim"))
+    if rule["when"]:
+        say((f"     only when the file or the text written matches {' or '.join(rule['when'])}", "dim"))
+    if rule["copies"]:
+        say((f"     sent once for its copies too: {', '.join(rule['copies'])}", "dim"))
+
+
+def _print_misses(report: Json) -> None:
+    for key, title in ((EXCLUDED, "Excluded"), (NEAR_MISSES, "Near misses")):
+        if report[key]:
+            say_heading(title)
+        for miss in report[key]:
+            say("  ", (f"{miss['path']}:{miss['line']}", "yellow"), f"  {miss['pattern']}")
+            say((f"     {miss.get('reason') or 'taken back by ' + miss['exclusion']}", "dim"))
+
+
+def _print_left_out(report: Json) -> None:
+    told = {report["file"], *(miss["path"] for miss in report[NEAR_MISSES])}
+    untold = [entry for entry in report["left_out"] if entry["path"] not in told]
+    if always_on := [entry["path"] for entry in untold if entry["always_on"]]:
+        say()
+        say((f"Always on, and left to the hosts that load them: {some(always_on)}", "dim"))
+    causes = inventory.by_cause([entry for entry in untold if not entry["always_on"]])
+    if causes:
+        say_heading("Left out for every file")
+    largest_first = sorted(causes.items(), key=lambda cause: -len(cause[1]))
+    for (reason, fix), group in largest_first[:_MOST_CAUSES]:
+        say("  ", (some([entry["path"] for entry in group]), "yellow"))
+        say((f"     {reason}; {fix}" if fix else f"     {reason}", "dim"))
+    if len(causes) > _MOST_CAUSES:
+        say("  `rulecue list` has the rest.")
+
+
+def _of_file(workspace: Workspace, file: str) -> Json:
     path = workspace.shown(file)
     matches = workspace.library.match([file])
     report = {"file": path, "rules": [_applies(rank, match) for rank, match in enumerate(matches, 1)]}
@@ -37,8 +126,7 @@ def of_file(workspace: Workspace, file: str) -> Entry:
     return report | _context(workspace, [file], matches, undelivered) | _as_a_rule(workspace, file, undelivered)
 
 
-def of_folder(workspace: Workspace, folder: str) -> Entry:
-    """Return the report of `rulecue explain` for a folder."""
+def _of_folder(workspace: Workspace, folder: str) -> Json:
     inside = workspace.files_in(folder)
     # Where there is no file to go by, a new one stands in.
     stand_in = os.path.join(folder, "_")
@@ -57,7 +145,7 @@ def of_folder(workspace: Workspace, folder: str) -> Entry:
     return report | _context(workspace, files, matches, inventory.undelivered(workspace))
 
 
-def _applies(position: int, match: Match) -> Entry:
+def _applies(position: int, match: Match) -> Json:
     """Describe a rule that applies. Its pattern is the one for most files, from the copy that is sent if possible."""
     hits = [hit for hit in match.hits if hit.rule is match.rule] or match.hits
     uses = Counter(hit.pattern for hit in hits)
@@ -91,7 +179,7 @@ def _why_this_rank(match: Match) -> str:
 
 def _context(
     workspace: Workspace, files: list[str], matches: list[Match], undelivered: list[inventory.Undelivered]
-) -> Entry:
+) -> Json:
     """Return the rest of a report: what is searched, the rules that do not apply, and the problems."""
     library = workspace.library
     indexes = dict.fromkeys(index for file in files for index in library.indexes(file))
@@ -109,13 +197,11 @@ def _context(
     }
 
 
-def _misses(
-    workspace: Workspace, rules: list[Rule], files: list[str], matches: list[Match], ignored_name: str
-) -> Entry:
+def _misses(workspace: Workspace, rules: list[Rule], files: list[str], matches: list[Match], ignored_name: str) -> Json:
     """Return the rules that exclude the files, and those that nearly match them. Of copies, only one is named."""
     shown = sorted(map(workspace.shown, files), key=str.lower)
     matched = {hit.rule for match in matches for hit in match.hits}
-    report: Entry = {EXCLUDED: [], NEAR_MISSES: []}
+    report: Json = {EXCLUDED: [], NEAR_MISSES: []}
     named: set[Rule] = set()
     for rule in rules:
         below = [fold(path.removeprefix(rule.prefix)) for path in shown if path.startswith(rule.prefix)]
@@ -132,7 +218,7 @@ def _misses(
     return report
 
 
-def _exclusion(patterns: Sequence[Pattern], below: list[str]) -> tuple[str, Entry] | None:
+def _exclusion(patterns: Sequence[Pattern], below: list[str]) -> tuple[str, Json] | None:
     """Describe the first exclusion that takes back one of the paths, if any does."""
     if not any(pattern.excludes for pattern in patterns):
         return None
@@ -150,7 +236,7 @@ def _matching(patterns: Sequence[Pattern], below: list[str]) -> Iterator[list[Pa
         yield [pattern for pattern in patterns if rank_of(pattern, names)]
 
 
-def _why_not(rule: Rule, below: list[str], ignored_name: str) -> tuple[str, Entry] | None:
+def _why_not(rule: Rule, below: list[str], ignored_name: str) -> tuple[str, Json] | None:
     """Say why a rule governs none of the paths below its folder, if it comes close to governing one."""
     patterns = rule.patterns or _unused_patterns(rule)
     if not patterns:
@@ -225,10 +311,10 @@ def _most_like(written: str, below: list[str]) -> list[str]:
     return below[max(at - 1, 0) : at + 1]
 
 
-def _as_a_rule(workspace: Workspace, file: str, undelivered: list[inventory.Undelivered]) -> Entry:
+def _as_a_rule(workspace: Workspace, file: str, undelivered: list[inventory.Undelivered]) -> Json:
     """Say whether a file that is itself a rule is delivered, which is mostly why someone names such a file."""
     path = workspace.shown(file)
-    fields: Entry = {"delivered": False, "searched": False, "files": 0, "reason": None, "fix": None}
+    fields: Json = {"delivered": False, "searched": False, "files": 0, "reason": None, "fix": None}
     for each in undelivered:
         if each.path == path or (each.path.endswith("/") and path.startswith(each.path) and path.endswith(".md")):
             return {"as_rule": fields | {"reason": each.reason, "fix": each.fix or None}}
