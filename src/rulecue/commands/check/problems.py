@@ -19,7 +19,7 @@ from rulecue.rules.model import PERSONAL, Rule
 from rulecue.rules.parse import directives, reader
 from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, BadFrontmatter, Document, normal_key
 
-# Users write these in `ignore` comments and after `--fail-on`, so they must not change. docs/gate.md explains each.
+# Users write these in `ignore` comments and after `--fail-on`. docs/reference/check-command.md explains each.
 CODES = (
     "config",
     "directive",
