@@ -16,7 +16,7 @@ from rulecue.commands.shared.conversations import (
     of_project,
     with_outcomes,
 )
-from rulecue.commands.shared.inventory import families
+from rulecue.commands.shared.inventory import delivered_rules
 from rulecue.commands.shared.terminal import Json, clock, say, say_heading, say_json, some
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES
@@ -95,7 +95,7 @@ def _the_one(found: list[StoredConversation], start: str) -> StoredConversation:
 
 def _report(workspace: Workspace, conversation: StoredConversation | None) -> Json:
     events = with_outcomes(conversation.events()) if conversation else []
-    all_rules = sum(copies[0].size for copies in families(workspace))
+    all_rules = sum(copies[0].size for copies in delivered_rules(workspace))
     # Loading everything would be paid again by each agent, and after each reset.
     contexts = len({event["agent"] for event in events}) + sum(event["kind"] == "reset" for event in events)
     return {

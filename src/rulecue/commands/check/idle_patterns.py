@@ -155,6 +155,7 @@ class _RulePatterns:
         return None
 
     def idle(self, pattern: Pattern, *, should_suggest: bool) -> Problem:
+        """Report a pattern that matches no file, and whose files have not moved."""
         level, fix = self._advice(pattern.written) if should_suggest else (WARNING, "correct it or remove it")
         return Problem(level, "no-match", self._rule.path, pattern.line, f"`{pattern.written}` matches no file", fix)
 

@@ -5,11 +5,10 @@ removal is stale, and one written since then knows of it. A path that git never 
 """
 
 import itertools
-import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from posixpath import dirname
+from posixpath import dirname, join, normpath, relpath
 
 import webencodings
 
@@ -56,6 +55,7 @@ class _RulePaths:
         self._earlier: dict[TreeChange, set[tuple[str, str]] | None] = {}
 
     def suspects(self) -> Iterator[_Suspect]:
+        """Yield a problem for each named path that git does not list, with what might still excuse it."""
         for named in itertools.islice(named_paths(self._document.body), _MAX_PATHS):
             # `/users/new` is a route.
             is_route = named.path.startswith("/") and not _FILE.search(named.path)
@@ -72,7 +72,7 @@ class _RulePaths:
             bases.reverse()
         meanings: dict[str, str] = {}
         for base in bases:
-            path = posixpath.normpath(posixpath.join(base, named.path.lstrip("/")))
+            path = normpath(join(base, named.path.lstrip("/")))
             if path.split("/")[0] not in ("..", ""):
                 meanings.setdefault("" if path == "." else path, base)
         return meanings
@@ -139,5 +139,5 @@ class _RulePaths:
 def _written_like(named: NamedPath, path: str, base: str) -> str:
     """Write a path in the way that the author wrote the named one, which started from the folder `base`."""
     if named.form == PathForm.LINK or named.path.startswith("../") or is_within(path, base):
-        path = posixpath.relpath(f"/{path}", f"/{base}")
+        path = relpath(f"/{path}", f"/{base}")
     return f"{path}/" if named.path.endswith("/") else path

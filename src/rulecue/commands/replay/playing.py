@@ -11,7 +11,7 @@ from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
 
 ADDED, MODIFIED, DELETED, MOVED = "A", "M", "D", "R"
-# What the agent does in one reply.
+# These say what the agent does in one reply.
 READ, WRITE, RETRY = "read", "write", "retry"
 
 

@@ -167,6 +167,7 @@ class Totals:
             self.rules[self._fullest.get(path, path)].deliveries += 1
 
     def most_expensive_first(self) -> list[RuleTotals]:
+        """Return the rules that fired, by their characters and then by their holds."""
         return sorted(self.rules.values(), key=lambda rule: (-rule.chars, -rule.holds, rule.path))
 
     def spread(self) -> Json:

@@ -44,7 +44,7 @@ class RuleCount:
         return f"{count(self.rule_files, 'rule file')} ({', '.join(parts)})"
 
 
-def families(workspace: Workspace) -> list[Sequence[Rule]]:
+def delivered_rules(workspace: Workspace) -> list[Sequence[Rule]]:
     """Return the files of each rule that is delivered, the fullest first."""
     found = (workspace.library.copies(rule) for rule in workspace.rules if rule.is_active)
     return list({copies[0].file: copies for copies in found}.values())
@@ -52,7 +52,7 @@ def families(workspace: Workspace) -> list[Sequence[Rule]]:
 
 def count_rules(workspace: Workspace) -> RuleCount:
     """Count the rules in the way that every command reports them."""
-    rules = families(workspace)
+    rules = delivered_rules(workspace)
     copies = sum(len(files) - 1 for files in rules)
     return RuleCount(len(workspace.rules), len(rules), copies, sum(rule.is_searched for rule in workspace.rules))
 
@@ -154,7 +154,7 @@ def as_written(rule: Rule, pattern: Pattern) -> str:
 
 def unused_rules(workspace: Workspace, used: Set[str]) -> tuple[list[str], list[str]]:
     """Return two lists of the rules with no copy in `used`: those that match a file, and those that match none."""
-    unused = [copies for copies in families(workspace) if used.isdisjoint(rule.path for rule in copies)]
+    unused = [copies for copies in delivered_rules(workspace) if used.isdisjoint(rule.path for rule in copies)]
     usable = {copies[0].path for copies in unused if any(map(workspace.tree.has_use_for, copies))}
     return sorted(usable), sorted({copies[0].path for copies in unused} - usable)
 

@@ -72,6 +72,7 @@ def clock(at: float, form: str = "%Y-%m-%d %H:%M") -> str:
 
 
 def say_json(value: object) -> None:
+    """Print a report as `--json` gives it."""
     print(json.dumps(value, indent=2))
 
 
@@ -81,12 +82,13 @@ class Progress:
     def __init__(self, label: str) -> None:
         self._label = label
         self._next = time.monotonic() + _PATIENCE_SECONDS
+        self._is_shown = False
 
     def __call__(self, done: int, total: int) -> bool:
         """Note that a step begins, counted from 0, and return True to say that the work should go on."""
-        is_last = done + 1 >= total
-        if sys.stderr.isatty() and (is_last or time.monotonic() > self._next):
-            counter = "" if is_last else f"{self._label} {done:,}/{total:,}"
-            print(f"\r{counter}\x1b[K", end="", file=sys.stderr, flush=True)
-            self._next = time.monotonic() + 0.1
+        if time.monotonic() > self._next and sys.stderr.isatty():
+            print(f"\r{self._label} {done:,}/{total:,}\x1b[K", end="", file=sys.stderr, flush=True)
+            self._next, self._is_shown = time.monotonic() + 0.1, True
+        if self._is_shown and done + 1 >= total:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
         return True

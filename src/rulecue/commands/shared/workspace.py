@@ -30,6 +30,7 @@ class Workspace:
         self.root = self.library.project.roots[0]
 
     def absolute(self, path: str) -> str:
+        """Return the absolute form of a path that starts at the root."""
         return os.path.normpath(os.path.join(self.root, path))
 
     def resolve(self, written: str) -> str:
@@ -72,6 +73,7 @@ class Workspace:
 
     @cached_property
     def indexes(self) -> list[Index]:
+        """Return the index of each folder of the project that has rules of its own."""
         in_each_folder = {path.rpartition("/")[0]: path for path in ["any", *self.files]}
         found = (index for path in in_each_folder.values() for index in self.library.indexes(self.absolute(path)))
         return [index for index in dict.fromkeys(found) if index.root == self.root]
