@@ -1,7 +1,5 @@
 """`rulecue uninstall` undoes `init`, and names whatever it has to leave."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 

@@ -1,18 +1,15 @@
 """Describes what rulecue needs to know of a host to answer its events."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-from rulecue.core.events import AFTER, BEFORE, BOUNDARY, START
+from rulecue.core.events import AFTER, BEFORE, BOUNDARY, START, Answer, Event
 from rulecue.core.records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeAlias
+    from typing import Any
 
-    from rulecue.core.events import Answer, Event
-
-    Json: TypeAlias = dict[str, Any]
+Json = dict[str, "Any"]
 
 
 class ResidentMode(Record):
@@ -39,8 +36,6 @@ class Host(Record):
     sender: Callable[[Json], str] | None = None
     # Makes the JSON for a notice, in a host that takes one on a line of its own before the answer.
     notice_line: Callable[[str], Json] | None = None
-    # Whether the host's folder has a `native` module.
-    has_native_rules: bool = False
     resident: ResidentMode | None = None
     holds_by_default: bool = True
     # Whether text reaches the model from before a call that is not held, and from a boundary.

@@ -3,17 +3,12 @@
 People name their servers as they like, so a tool is known by its own name and by its arguments.
 """
 
-from __future__ import annotations
-
 import os
 
 from rulecue.core.events import EDIT, READ, SHELL, WRITE, Call, Replacement
 from rulecue.core.records import Record
+from rulecue.hosts.host import Json
 from rulecue.hosts.payloads import string, texts, tool_call
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.hosts.host import Json
 
 # Kinds of tool that name several files.
 _READ_MANY, _MOVE = "ReadMany", "Move"

@@ -1,16 +1,12 @@
-"""Reads the parts that the hosts' payloads have in common. No value in a payload is trusted to have its usual type."""
+"""Reads and writes what the hosts' messages have in common. No value in one is trusted to have its usual type."""
 
-from __future__ import annotations
-
+import json
 import os
+import re
+from collections.abc import Mapping
 
-from rulecue.core.events import PATCH, POWERSHELL, READ, SHELL, WRITE, Call, Replacement
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from rulecue.hosts.host import Json
+from rulecue.core.events import PATCH, POWERSHELL, READ, SHELL, WRITE, Answer, Call, Replacement
+from rulecue.hosts.host import Json
 
 # A shell tool that runs the system's own shell, which is PowerShell on Windows.
 SYSTEM_SHELL = "SystemShell"
@@ -68,8 +64,6 @@ def decoded(value: object) -> object:
     """Return the value that a string holds as JSON. Anything else is returned as it is."""
     if not isinstance(value, str) or not value.startswith(("{", "[")):
         return value
-    import json
-
     try:
         return json.loads(value)
     except (ValueError, RecursionError):
@@ -129,8 +123,6 @@ def _language(command: str) -> str:
         return POWERSHELL
     if not any(verb in command for verb in _CMDLET_VERBS):
         return SHELL
-    import re
-
     unquoted = re.sub(r"""(?s)@(['"])\r?\n.*?\n\1@|'[^']*'|"[^"]*\"""", "''", command)
     has_cmdlet = re.search(rf"(?m)(?:^|[|;({{&]|= )\s*(?:{'|'.join(_CMDLET_VERBS)})[A-Z][a-z]", unquoted)
     return POWERSHELL if has_cmdlet else SHELL
@@ -154,3 +146,16 @@ def _edits(arguments: Json) -> tuple[Replacement, ...]:
         is_counted = edit.get("expected_replacements", 1) != 1
         edits.append(Replacement(old, new, everywhere=is_counted or any(edit.get(key) for key in _EVERYWHERE_KEYS)))
     return tuple(edits)
+
+
+def in_claude_style(payload: Json, answer: Answer) -> Json:
+    """Return the output for Claude Code or Codex. It has no empty key, since Codex would drop the whole answer."""
+    specific = {}
+    if answer.denial:
+        specific = {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
+    if answer.context:
+        specific["additionalContext"] = answer.context
+    output: Json = {"systemMessage": answer.notice} if answer.notice else {}
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
+    return output

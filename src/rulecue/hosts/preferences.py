@@ -1,18 +1,13 @@
 """Reads a host's own settings, to learn whether it will run the hooks. A file that cannot be read sets nothing."""
 
-from __future__ import annotations
-
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from rulecue.core.errors import UserError
 from rulecue.install.changes import Plan
 from rulecue.install.json_text import JsonText
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Finds which hosts run rulecue in a project, for the commands that need a host and were not given one."""
 
-from __future__ import annotations
-
 from rulecue import hosts
 from rulecue.core import HOST_NAMES
 from rulecue.core.errors import UserError

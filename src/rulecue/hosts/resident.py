@@ -1,12 +1,7 @@
 """Carries an event in the resident mode, where a host runs its hook as a call to an MCP tool."""
 
-from __future__ import annotations
-
 from rulecue import hosts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.hosts.host import Host, Json
+from rulecue.hosts.host import Host, Json
 
 HOST_NAMES = ("claude", "codex")
 # The server is not called "rulecue", since that is the name that people give to `rulecue mcp`.

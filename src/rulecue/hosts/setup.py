@@ -1,7 +1,5 @@
 """Describes what `init`, `uninstall` and `doctor` need to know of a host. The hook never imports this."""
 
-from __future__ import annotations
-
 import glob
 import importlib
 import os
@@ -14,8 +12,7 @@ from importlib import resources
 from rulecue.core import HOST_NAMES
 from rulecue.core.problems import WARNING
 from rulecue.hosts import mcp_tools, resident
-from rulecue.hosts.host import Host
-from rulecue.hosts.preferences import Json
+from rulecue.hosts.host import Host, Json
 from rulecue.install import templates
 from rulecue.install.registration import HookEntry, Registration
 from rulecue.install.servers import ServerEntry

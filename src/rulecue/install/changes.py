@@ -1,17 +1,18 @@
 """Plans changes to files and then makes them all at once, so that a refusal leaves every file as it was."""
 
-from __future__ import annotations
-
 import contextlib
 import difflib
 import os
+import shutil
+import stat
+import sys
 from dataclasses import dataclass, field
 
 from rulecue.core import text
 from rulecue.core.errors import UserError
-from rulecue.install import saving
 
 _MAX_BYTES = 16 << 20
+_WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 @dataclass
@@ -91,7 +92,7 @@ class Plan:
     def remove(self, path: str, *, blank: bytes) -> None:
         """Plan to delete the file. If the user has linked it, it stays with `blank` in it, so that no link breaks."""
         change = self._change(path)
-        is_linked = any(map(os.path.islink, change.names)) or saving.has_hard_links(path)
+        is_linked = any(map(os.path.islink, change.names)) or _has_hard_links(path)
         self.write(path, blank if is_linked else None)
 
     def changes(self) -> list[FileChange]:
@@ -99,7 +100,7 @@ class Plan:
 
     def refuse_read_only(self) -> None:
         for change in self.changes():
-            if saving.is_read_only(change.path):
+            if _is_read_only(change.path):
                 raise UserError(f"{change.path}: it is read-only, so nothing was changed; make it writable first")
 
     def apply(self, keep: str) -> None:
@@ -121,7 +122,7 @@ class Plan:
 
 def identity(path: str) -> object:
     """Return a value that is equal for all the paths that lead to one file."""
-    if saving.has_hard_links(path):
+    if _has_hard_links(path):
         status = os.stat(path)
         return status.st_dev, status.st_ino
     return os.path.normcase(os.path.realpath(path))
@@ -139,9 +140,9 @@ def _read(path: str) -> bytes | None:
 
 def _put(change: FileChange, data: bytes | None, keep: str) -> None:
     if data is None:
-        saving.remove(change.path, keep)
+        _remove(change.path, keep)
     else:
-        saving.save(change.path, data, private=change.private)
+        _save(change.path, data, private=change.private)
 
 
 def newline_of(content: str) -> str:
@@ -149,3 +150,72 @@ def newline_of(content: str) -> str:
     if "\r" in content and "\n" not in content:
         return "\r"
     return "\r\n" if "\r\n" in content else "\n"
+
+
+def _has_hard_links(path: str) -> bool:
+    return os.path.isfile(path) and os.stat(path).st_nlink > 1
+
+
+def _is_read_only(path: str) -> bool:
+    """Return whether the file is marked read-only. Trying would not tell, since renaming over it succeeds."""
+    return os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & _WRITE_BITS)
+
+
+def _remove(path: str, keep: str) -> None:
+    """Remove the file, and each folder below `keep` that this leaves empty."""
+    os.unlink(path)
+    with contextlib.suppress(OSError):
+        while (path := os.path.dirname(path)).startswith(os.path.join(keep, "")) and not os.path.islink(path):
+            os.rmdir(path)
+
+
+def _save(path: str, data: bytes, *, private: bool) -> None:
+    """Write the file, keeping its links, owner, mode and access list. Only its owner can read a new private one."""
+    # A settings file is often a link into a dotfiles repository, and must stay one.
+    path = os.path.realpath(path)
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        _replace(path, data, 0o600 if private else 0o666)
+    elif _has_hard_links(path) or sys.platform == "win32":
+        _overwrite(path, data)
+    else:
+        try:
+            _replace(path, data, 0o600)
+        except PermissionError:
+            # The folder is read-only, or the file is someone else's and only root can give one away.
+            _overwrite(path, data)
+
+
+def _replace(path: str, data: bytes, mode: int) -> None:
+    """Write a temporary file and rename it, so that neither a reader nor a crash meets half of the contents."""
+    draft = f"{path}.rulecue-{os.getpid()}"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        if os.path.exists(path):
+            status = os.stat(path)
+            os.chown(draft, status.st_uid, status.st_gid)
+            shutil.copystat(path, draft)
+            os.utime(draft)
+        os.replace(draft, path)
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+
+
+def _overwrite(path: str, data: bytes) -> None:
+    """Write the file in place, and put its old contents back if that fails."""
+    with open(path, "rb") as file:
+        old = file.read()
+    try:
+        _write_over(path, data)
+    except OSError:
+        # The file was not shortened first, so the old contents need no new room on a full disk.
+        _write_over(path, old)
+        raise
+
+
+def _write_over(path: str, data: bytes) -> None:
+    with open(path, "r+b") as file:
+        file.write(data)
+        file.truncate()

@@ -1,7 +1,5 @@
 """Adds our `spec_injection` section to `.trellis/config.yaml`, brings it up to date, and takes it out."""
 
-from __future__ import annotations
-
 import re
 
 import webencodings

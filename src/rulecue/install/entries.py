@@ -4,8 +4,6 @@ A handler is ours if it runs `rulecue hook` or calls our server, whichever relea
 tuned in it stays: a path to rulecue, variables, a timeout, a chained command, a matcher, or the file that it is in.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

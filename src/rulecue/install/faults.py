@@ -1,7 +1,5 @@
 """Finds what is wrong in entries that the user has tuned. `init` keeps such entries, so it can only report them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Edits JSON by replacing spans of its text, so that the rest keeps its layout and its comments."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass

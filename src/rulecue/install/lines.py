@@ -4,16 +4,22 @@ A teammate may not have rulecue, and several hosts deny a call whose hook fails.
 when the program is missing, and the host may hand it to sh or to Windows PowerShell 5.1, which has no `||`.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass
 
 from rulecue.core import HOST_NAMES
-from rulecue.install import shell_line
-from rulecue.install.shell_line import LinePart
 
+_TOKEN = re.compile(
+    r"""
+    (?P<text> '[^']*' | "(?:[^"\\]|\\.)*" | `[^`]*` | \\. | [<>]& | &> )
+    | (?P<comment> (?<!\S)\#[^\n]* )
+    | (?P<opens> [({] ) | (?P<closes> [)}] )
+    | (?P<separator> && | \|\| | [;|&\n] )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_KEYWORD = re.compile(r"(if|then|else|elif|fi|for|while|until|do|done|case|esac)(\s|$)")
 PROGRAM = "rulecue"
 # To sh this is /dev/null, as the default of an unset variable. To PowerShell it is a variable of that whole name, and
 # so $null. It has no colon, since Gemini CLI would fill in `:-` itself.
@@ -21,6 +27,49 @@ QUIET = "2>${null-/dev/null}"
 # PowerShell reports a missing command in spite of any redirection. Its trap holds for the whole line, wherever it
 # stands, and sh has exited before it gets there.
 _TRAP = "trap {continue}"
+
+
+@dataclass(frozen=True)
+class LinePart:
+    """One command of a line, and where it stands."""
+
+    text: str
+    start: int
+    end: int
+    # The separators on either side, or "" at an end of the line.
+    before: str
+    after: str
+
+
+def split(line: str) -> list[LinePart]:
+    """Return the line's commands, without its comments. Text in quotes or brackets is never split."""
+    parts: list[LinePart] = []
+    start = depth = 0
+
+    def close(end: int, separator: str) -> None:
+        raw = line[start:end]
+        if text := raw.strip():
+            at = start + raw.index(text)
+            parts.append(LinePart(text, at, at + len(text), parts[-1].after if parts else "", separator))
+
+    for token in _TOKEN.finditer(line):
+        if token["opens"]:
+            depth += 1
+        elif token["closes"]:
+            depth = max(0, depth - 1)
+        elif token["separator"] == "&" and not line[start : token.start()].strip():
+            # PowerShell's call operator belongs to its command.
+            continue
+        elif depth == 0 and (token["separator"] or token["comment"]):
+            close(token.start(), token["separator"] or "\n")
+            start = token.end()
+    close(len(line), "")
+    return parts
+
+
+def is_compound(parts: list[LinePart]) -> bool:
+    """Return whether the line has an `if` or a loop, which taking a command out could leave unfinished."""
+    return any(_KEYWORD.match(part.text) for part in parts)
 
 
 def bare(host: str) -> str:
@@ -105,7 +154,7 @@ def _own_call(part: LinePart) -> HookCall | None:
 def calls(line: str) -> list[HookCall]:
     """Return each place at which the line starts the hook, even from inside another command."""
     found = []
-    for part in shell_line.split(line):
+    for part in split(line):
         if call := _own_call(part):
             found.append(call)
         elif (wrapped := _WRAPPED.search(part.text)) and not _ONLY_NAMES_IT.match(part.text):
@@ -128,11 +177,11 @@ def full_path(launcher: str) -> str | None:
 
 def plain_call(line: str) -> HookCall | None:
     """Return the line's call if the user has added nothing to it but a launcher and variables."""
-    parts = shell_line.split(line)
+    parts = split(line)
     call = _own_call(parts[0]) if parts else None
     if not call or line.strip() != line[parts[0].start : parts[-1].end]:
         return None
-    forms = [shell_line.split(form(call.host))[0].text for form in (bare, portable, for_powershell, for_cmd)]
+    forms = [split(form(call.host))[0].text for form in (bare, portable, for_powershell, for_cmd)]
     is_plain = parts[0].text.replace(call.variables + call.launcher, PROGRAM, 1) in forms
     return call if is_plain and all(part.text in _PADDING for part in parts[1:]) else None
 
@@ -145,13 +194,13 @@ def upgraded(line: str, wanted: str) -> str | None:
 
 def ends_with_hook(line: str) -> bool:
     """Return whether the line's last command starts the hook."""
-    return any(calls(part.text) for part in shell_line.split(line)[-1:])
+    return any(calls(part.text) for part in split(line)[-1:])
 
 
 def never_run(line: str) -> str:
     """Return what the user appended after the `exit 0` that follows the hook, where it can never run."""
-    parts = shell_line.split(line)
-    if shell_line.is_compound(parts):
+    parts = split(line)
+    if is_compound(parts):
         return ""
     has_called = has_ended = False
     for part in parts:
@@ -164,13 +213,13 @@ def never_run(line: str) -> str:
 
 def needs_sh(line: str) -> bool:
     """Return whether the line has an operator that Windows PowerShell 5.1 cannot parse."""
-    return any(part.after in ("||", "&&") for part in shell_line.split(line))
+    return any(part.after in ("||", "&&") for part in split(line))
 
 
 def without_hook(line: str, hosts: set[str]) -> str:
     """Return the line without its calls for these hosts. A call that cannot be cut out safely stays."""
-    parts = shell_line.split(line)
-    if shell_line.is_compound(parts):
+    parts = split(line)
+    if is_compound(parts):
         return line
     for at, part in enumerate(parts):
         call = _own_call(part)

@@ -1,7 +1,5 @@
 """Puts a registration in place or takes it out, whether it consists of hook settings or of a plugin."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

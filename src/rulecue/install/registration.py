@@ -1,7 +1,5 @@
 """Describes what makes a host run rulecue: hooks in a settings file, or a plugin."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

@@ -4,8 +4,6 @@ An entry that is already there stays as the user has it. These files may hold ot
 as private.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import tomllib

@@ -1,7 +1,5 @@
 """Reads the handlers in a host's hook settings, and adds and removes them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

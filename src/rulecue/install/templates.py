@@ -4,8 +4,6 @@ Each plugin, launcher and configuration section carries a fingerprint of its own
 replace it and `uninstall` may remove it, whichever release wrote it. Otherwise it is the user's, and stays.
 """
 
-from __future__ import annotations
-
 import enum
 import hashlib
 import re

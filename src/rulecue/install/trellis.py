@@ -1,17 +1,15 @@
 """Guards Trellis's own spec hook, so that it does nothing where rulecue is installed and runs everywhere else."""
 
-from __future__ import annotations
-
 import enum
 import json
 import os
 import re
 from dataclasses import dataclass
 
-from rulecue.install import settings, shell_line
+from rulecue.install import settings
 from rulecue.install.changes import Plan, newline_of
 from rulecue.install.json_text import JsonText
-from rulecue.install.lines import QUIET
+from rulecue.install.lines import QUIET, is_compound, split
 from rulecue.install.registration import Registration
 from rulecue.install.settings import Handler
 from rulecue.install.templates import fingerprint
@@ -164,13 +162,13 @@ def _unguarded(line: str) -> str:
 def _guarded(line: str) -> str:
     """Return the line with a guard before Trellis's script, or "" if a guard would skip a command of the user's."""
     bare = _unguarded(line)
-    parts = shell_line.split(bare)
+    parts = split(bare)
     scripts = [at for at, part in enumerate(parts) if _SCRIPT in part.text]
     if not scripts:
         return line
     # The guard exits, so it goes after any statement that the user put first.
     statements = [part.start for part in parts[: scripts[0] + 1] if part.before in (";", "\n")]
-    start = statements[-1] if statements and not shell_line.is_compound(parts) else 0
+    start = statements[-1] if statements and not is_compound(parts) else 0
     skipped = [part for part in parts[: scripts[0]] if part.start >= start and not _OPENING.match(part.text)]
     rest = parts[scripts[-1] + 1 :]
     skipped += [part for part in rest if part.before not in ("|", "||") and not _ENDING.fullmatch(part.text)]

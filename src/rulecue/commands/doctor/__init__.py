@@ -1,7 +1,5 @@
 """`rulecue doctor` finds out whether the hosts will run the hook, and whether it will work."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from argparse import ArgumentParser, Namespace

@@ -1,7 +1,5 @@
 """Examines one host for `doctor`: whether it will run the hook, and whether writes will be held."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

@@ -1,7 +1,5 @@
 """Runs programs for `doctor`: it asks the hosts for their versions, and sends a sample event through the hook."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

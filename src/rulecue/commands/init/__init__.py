@@ -1,7 +1,5 @@
 """`rulecue init` registers the hook with the hosts, and gives a project our settings."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from argparse import ArgumentParser, Namespace

@@ -1,7 +1,5 @@
 """Tells which of the files that `init` writes are still to be committed, and which git will not carry."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable
 

@@ -1,7 +1,5 @@
 """Plans all that `init` does for one host, and says what it changed and what the user must still do."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

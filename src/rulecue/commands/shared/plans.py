@@ -1,7 +1,5 @@
 """What `init` and `uninstall` share: their flags, and showing and carrying out a plan of changes."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser
 

@@ -1,18 +1,14 @@
 """Knows what Claude Code loads by itself."""
 
-from __future__ import annotations
-
 import os
+import re
 
 from rulecue.core import events
+from rulecue.core.events import Event
 from rulecue.hosts.claude import settings
 from rulecue.hosts.native import NativeRules, files, is_in_reach, is_inside, start_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Event
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Rule
+from rulecue.rules.matches import Hit
+from rulecue.rules.model import Rule
 
 # A rule that the host loads after a call arrives whole up to this many characters.
 _NATIVE_CAP = 40_000
@@ -105,8 +101,6 @@ def _brings_rules(event: Event) -> bool:
 
 def _is_plain_read(command: str) -> bool:
     """Return whether the command is one reading program with one file. Only then does the host load its rules."""
-    import re
-
     reader = r"""cat|head(?: -n ?\d+| -\d+)?|sed -n '?\d+(?:,\d+)?p'?|grep(?: -n)? \w+"""
     return bool(re.fullmatch(rf"(?:{reader}) \w[\w./-]*|(?:{reader}) /[\w./-]+", command.strip(), re.ASCII))
 

@@ -1,18 +1,13 @@
 """Reads the settings that say which of its own files Claude Code loads, and where it keeps its plans."""
 
-from __future__ import annotations
-
 import os
 import sys
+from collections.abc import Callable
+from functools import lru_cache
 
-from rulecue.hosts.native import files, once_for_an_event, start_folder
+from rulecue.core.events import Event
+from rulecue.hosts.native import files, start_folder
 from rulecue.hosts.payloads import string, texts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from rulecue.core.events import Event
 
 _EXCLUDES = "claudeMdExcludes"
 # These choose between CLAUDE.md, AGENTS.md and neither.
@@ -25,7 +20,7 @@ def user_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or files.home(".claude")
 
 
-@once_for_an_event
+@lru_cache(maxsize=1)
 def exclusions(event: Event) -> Callable[[str], bool]:
     """Return a test of whether the host may have been told not to load a file. In doubt, the test says yes."""
     if os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):

@@ -1,17 +1,14 @@
 """Registers rulecue with Claude Code."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from rulecue.hosts import preferences, setup
-from rulecue.hosts.claude import settings
-from rulecue.hosts.claude.events import HOST
+from rulecue.hosts.claude import HOST, settings
+from rulecue.hosts.host import Json
 from rulecue.hosts.native.files import home
-from rulecue.hosts.preferences import Json
 from rulecue.hosts.resident import SERVER
 from rulecue.hosts.setup import TIMEOUT_SECONDS, Obstacle, ResidentSetup
 from rulecue.install import lines

@@ -1,16 +1,11 @@
 """Knows what Codex loads by itself."""
 
-from __future__ import annotations
-
 import os
 
+from rulecue.core.events import Event
+from rulecue.hosts.host import Json
 from rulecue.hosts.native import NativeRules, files, start_folder
 from rulecue.hosts.payloads import string, texts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Event
-    from rulecue.hosts.host import Json
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
 # This setting limits how many bytes of the project's files Codex loads in all.

@@ -1,9 +1,11 @@
 """Registers rulecue with Codex."""
 
-from __future__ import annotations
-
+import hashlib
+import json
 import os
+import re
 import shlex
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,10 +13,8 @@ from rulecue.core.checkouts import git_folders
 from rulecue.core.problems import ERROR
 from rulecue.hosts import preferences
 from rulecue.hosts.claude import setup as claude
-from rulecue.hosts.codex import native
-from rulecue.hosts.codex.approvals import EVENTS_WITHOUT_CONTEXT, LIMIT, Approvals
-from rulecue.hosts.codex.events import HOST
-from rulecue.hosts.preferences import Json
+from rulecue.hosts.codex import HOST, native
+from rulecue.hosts.host import Json
 from rulecue.hosts.resident import CODEX_TOKENS, SERVER
 from rulecue.hosts.setup import NOT_TRUSTED, TIMEOUT_SECONDS, Obstacle, ResidentSetup
 from rulecue.install import lines
@@ -22,6 +22,10 @@ from rulecue.install.registration import HookEntry, Registration
 from rulecue.install.servers import ServerEntry
 from rulecue.install.settings import Handler
 
+LIMIT = "additionalContextLimit"
+# These events carry no context. Codex warns of a limit on them, and leaves it out of their hash.
+EVENTS_WITHOUT_CONTEXT = ("PreModelRequest", "PostCompact")
+_DEFAULT_TIMEOUT = 600
 # Codex gives a server little of its environment beyond the variables that the server's entry names.
 _SERVER_VARIABLES = (
     "TRELLIS_HOOKS",
@@ -33,6 +37,60 @@ _SERVER_VARIABLES = (
     "GIT_CONFIG_GLOBAL",
     "CODEX_HOME",
 )
+
+
+class Approvals:
+    """Codex's approvals: a hash of each hook that the user accepted, stored by its file, event and position."""
+
+    def __init__(self, registration: Registration) -> None:
+        self._states = preferences.table(_user_config(), "hooks", "state")
+        self._registration = registration
+
+    def _state(self, handler: Handler, key: str) -> object:
+        name = f"{self._registration.path}:{_snake_case(handler.event)}:{handler.entry_at}:{handler.at or 0}"
+        return preferences.below(self._states, name, key)
+
+    def is_disabled(self, handler: Handler) -> bool:
+        return self._state(handler, "enabled") is False
+
+    def is_given(self, handler: Handler) -> bool:
+        return bool(self._state(handler, "trusted_hash"))
+
+    def voided(self, handlers: list[Handler]) -> list[Handler]:
+        """Return the command hooks that have changed since they were approved.
+
+        Codex does not document its hash. So our copy of it is believed only if it explains one of the stored hashes,
+        as that of one of these handlers or of a hook as `init` writes it.
+        """
+        commands = [handler for handler in handlers if handler.lines]
+        stored = [self._state(handler, "trusted_hash") for handler in commands]
+        current = [_hash(handler.event, handler.entry.get("matcher"), handler.fields) for handler in commands]
+        written = [_hash(entry.event, entry.matcher or None, entry.handler) for entry in self._registration.entries]
+        if not any(each in current or each in written for each in stored):
+            return []
+        return [handler for handler, then, now in zip(commands, stored, current, strict=True) if then != now]
+
+
+def _snake_case(event: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+
+
+def _hash(event: str, matcher: object, fields: Json) -> str:
+    """Return the hash of a command hook, as Codex 0.177.3 computes it."""
+    windows = fields.get("commandWindows") if sys.platform == "win32" else None
+    handler = {
+        "type": "command",
+        "command": windows or fields.get("command"),
+        "timeout": fields.get("timeout", _DEFAULT_TIMEOUT),
+        "async": fields.get("async", False),
+    }
+    optional = ("statusMessage",) if event in EVENTS_WITHOUT_CONTEXT else ("statusMessage", LIMIT)
+    handler |= {key: fields[key] for key in optional if fields.get(key) is not None}
+    hook: Json = {"event_name": _snake_case(event), "hooks": [handler]}
+    if matcher is not None:
+        hook["matcher"] = matcher
+    canonical = json.dumps(hook, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(canonical.encode(errors="replace")).hexdigest()
 
 
 def _entries() -> list[HookEntry]:
@@ -108,7 +166,7 @@ class CodexSetup(ResidentSetup):
                 yield Obstacle(f"`features.{key}` is false in {feature.file}", "remove it")
         if unknown_keys := sorted(preferences.table(registration.path).keys() - {"hooks", "description"}):
             yield Obstacle(f'Codex loads no file that has the key "{unknown_keys[0]}"', "remove that key")
-        approvals = Approvals(_user_config(), registration)
+        approvals = Approvals(registration)
         for handler in filter(approvals.is_disabled, handlers):
             yield Obstacle(f"the {handler.event} hook is disabled in {_user_config()}", "turn it on in /hooks")
 
@@ -117,7 +175,7 @@ class CodexSetup(ResidentSetup):
         trusted = [path for path, each in projects.items() if preferences.below(each, "trust_level") == "trusted"]
         if not self.is_users(registration) and os.path.normcase(root) not in map(os.path.normcase, trusted):
             return NOT_TRUSTED
-        approvals = Approvals(_user_config(), registration)
+        approvals = Approvals(registration)
         if waiting := [handler for handler in handlers if not approvals.is_given(handler)]:
             return f"a hook for {waiting[0].event} is not approved"
         if changed := approvals.voided(handlers):

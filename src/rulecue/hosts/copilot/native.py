@@ -1,17 +1,13 @@
 """Knows what Copilot CLI loads by itself."""
 
-from __future__ import annotations
-
 import os
+from functools import lru_cache
 
 from rulecue.core import events
-from rulecue.hosts.native import INSTRUCTION_NAMES, NativeRules, files, is_in_reach, is_inside, once_for_an_event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Event
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Rule
+from rulecue.core.events import Event
+from rulecue.hosts.native import INSTRUCTION_NAMES, NativeRules, files, is_in_reach, is_inside
+from rulecue.rules.matches import Hit
+from rulecue.rules.model import Rule
 
 _INSTRUCTIONS, _RULES = os.path.join(".github", "instructions"), os.path.join(".claude", "rules")
 
@@ -77,7 +73,7 @@ class CopilotRules(NativeRules):
         return files.as_loaded([*found, *files.with_imports(importing, _folders(event)[0], depth=1)], "copilot", event)
 
 
-@once_for_an_event
+@lru_cache(maxsize=1)
 def _folders(event: Event) -> list[str]:
     """Return the folders down to the start folder, which is the event's own since Copilot's shell keeps no `cd`."""
     return files.from_checkout_down_to(os.path.realpath(event.cwd))

@@ -1,14 +1,11 @@
 """Registers rulecue with Copilot CLI."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 
 from rulecue.hosts import preferences, setup
-from rulecue.hosts.copilot import native
-from rulecue.hosts.copilot.events import HOST
-from rulecue.hosts.preferences import Json
+from rulecue.hosts.copilot import HOST, native
+from rulecue.hosts.host import Json
 from rulecue.hosts.setup import NOT_TRUSTED, TIMEOUT_SECONDS, Obstacle, Setup
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration, is_found_in

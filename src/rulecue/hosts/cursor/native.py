@@ -1,15 +1,10 @@
 """Knows what Cursor is said to put in every request. All other rules are sent, since we have never run it."""
 
-from __future__ import annotations
-
 import os
 
+from rulecue.core.events import Event
 from rulecue.hosts.native import NativeRules, files, is_inside, start_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Event
-    from rulecue.rules.model import Rule
+from rulecue.rules.model import Rule
 
 
 class CursorRules(NativeRules):

@@ -1,12 +1,10 @@
 """Registers rulecue with Cursor."""
 
-from __future__ import annotations
-
 import os
 
-from rulecue.hosts.cursor.events import HOST
+from rulecue.hosts.cursor import HOST
+from rulecue.hosts.host import Json
 from rulecue.hosts.native.files import home
-from rulecue.hosts.preferences import Json
 from rulecue.hosts.setup import TIMEOUT_SECONDS, Setup
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration

@@ -1,18 +1,13 @@
 """Knows what Gemini CLI loads by itself."""
 
-from __future__ import annotations
-
 import os
 import sys
 
+from rulecue.core.events import Event
 from rulecue.hosts.native import NativeRules, files, start_folder
 from rulecue.hosts.payloads import texts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Event
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Rule
+from rulecue.rules.matches import Hit
+from rulecue.rules.model import Rule
 
 _IMPORT_DEPTH = 3
 _SYSTEM_FOLDERS = {"darwin": "/Library/Application Support/GeminiCli", "win32": r"C:\ProgramData\gemini-cli"}

@@ -1,14 +1,11 @@
 """Registers rulecue with Gemini CLI."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 
 from rulecue.hosts import preferences
-from rulecue.hosts.gemini import native
-from rulecue.hosts.gemini.events import HOST
-from rulecue.hosts.preferences import Json
+from rulecue.hosts.gemini import HOST, native
+from rulecue.hosts.host import Json
 from rulecue.hosts.setup import MCP_WRITERS, NOT_TRUSTED, TIMEOUT_SECONDS, Obstacle, Setup
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration

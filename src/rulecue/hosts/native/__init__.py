@@ -3,22 +3,13 @@
 In doubt every answer here is no: a wrong yes loses a rule, while a wrong no only repeats it.
 """
 
-from __future__ import annotations
-
 import os
+from functools import lru_cache
 
+from rulecue.core.events import Event
 from rulecue.rules.globs import MATCH_ALL
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeVar
-
-    from rulecue.core.events import Event
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Rule
-
-    Result = TypeVar("Result")
+from rulecue.rules.matches import Hit
+from rulecue.rules.model import Rule
 
 # A file with one of these names governs the folder that it is in.
 INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
@@ -82,23 +73,9 @@ class NativeRules:
         return list(dict.fromkeys(map(os.path.realpath, self._loaded(existing, event)))) if existing else []
 
 
-def once_for_an_event(function: Callable[[Event], Result]) -> Callable[[Event], Result]:
-    """Cache a function's result for the latest event, since each of an event's rules asks the same question."""
-    last: list[tuple[Event, Result]] = []
-
-    def remembering(event: Event) -> Result:
-        for known, result in last:
-            if known is event:
-                return result
-        result = function(event)
-        last[:] = [(event, result)]
-        return result
-
-    return remembering
-
-
-@once_for_an_event
+@lru_cache(maxsize=1)
 def start_folder(event: Event) -> str:
+    """Return the real path of the folder in which the host was started."""
     return os.path.realpath(event.started_in[0])
 
 
@@ -110,6 +87,3 @@ def is_in_reach(hit: Hit, folder: str) -> bool:
     """Return whether the touched file is under this folder of the rule's checkout, and not behind a link."""
     root = hit.rule.root
     return is_inside(folder, root) and is_inside(hit.file, folder) and os.path.normpath(root + hit.path) == hit.file
-
-
-NATIVE = NativeRules()

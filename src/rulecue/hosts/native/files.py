@@ -1,22 +1,17 @@
 """Finds and reads instruction files and settings in the ways that hosts do."""
 
-from __future__ import annotations
-
+import json
 import os
+import re
+from collections.abc import Callable, Iterable
 
 from rulecue.core import text
+from rulecue.core.events import Event
 from rulecue.core.flags import Flags
+from rulecue.hosts.host import Json
 from rulecue.hosts.native import is_inside
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from rulecue.core.events import Event
-    from rulecue.hosts.host import Json
-
 _MAX_BYTES = 1 << 20
-_IMPORTED = (".md", ".mdc", ".txt")
 
 
 def home(*parts: str) -> str:
@@ -86,9 +81,6 @@ def settings(file: str, *keys: str) -> Json | None:
     content = read(file) or ""
     if not any(key in content for key in keys):
         return {}
-    import json
-    import re
-
     string = r'("(?:[^"\\]|\\.)*")'
     content = re.sub(rf"{string}|//[^\n]*|/\*.*?\*/", r"\1", content, flags=re.DOTALL)
     try:
@@ -101,11 +93,8 @@ def settings(file: str, *keys: str) -> Json | None:
 def imported_by(file: str) -> list[str]:
     """Return the files that an `@path` in this one plainly names, outside code and comments."""
     content = read(file) or ""
-    # Most files import nothing, and need not pay for `re`.
-    if "@" not in content or not any(word[0] == "@" and word.endswith(_IMPORTED) for word in content.split()):
+    if "@" not in content:
         return []
-    import re
-
     hidden = r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)|`[^`]*`|^(?: {4}|\t)[^\n]*"
     prose = re.sub(hidden, "-", content, flags=re.DOTALL | re.MULTILINE)
     paths = re.findall(r"(?<!\S)@([\w.][\w./-]*\.(?:md|mdc|txt))(?!\S)", prose, re.ASCII)

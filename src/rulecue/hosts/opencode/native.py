@@ -1,17 +1,12 @@
 """Knows what OpenCode loads by itself."""
 
-from __future__ import annotations
-
 import os
 
 from rulecue.core import events
+from rulecue.core.events import Event
 from rulecue.hosts.native import NativeRules, files, is_in_reach, is_inside, start_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Event
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Rule
+from rulecue.rules.matches import Hit
+from rulecue.rules.model import Rule
 
 _SWITCHES = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_PROJECT_CONFIG")
 

@@ -1,14 +1,12 @@
 """Registers rulecue with OpenCode."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 
 from rulecue.hosts import setup
+from rulecue.hosts.host import Json
 from rulecue.hosts.native.files import home
-from rulecue.hosts.opencode.events import HOST
-from rulecue.hosts.preferences import Json
+from rulecue.hosts.opencode import HOST
 from rulecue.hosts.setup import Obstacle, Setup
 from rulecue.install import templates
 from rulecue.install.registration import Registration

@@ -1,12 +1,7 @@
 """Knows what Pi loads by itself."""
 
-from __future__ import annotations
-
+from rulecue.core.events import Event
 from rulecue.hosts.native import NativeRules, files, start_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Event
 
 
 class PiRules(NativeRules):

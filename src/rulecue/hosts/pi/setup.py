@@ -1,15 +1,13 @@
 """Registers rulecue with Pi."""
 
-from __future__ import annotations
-
 import fnmatch
 import os
 from collections.abc import Iterator
 
 from rulecue.hosts import preferences, setup
+from rulecue.hosts.host import Json
 from rulecue.hosts.native.files import home
-from rulecue.hosts.pi.events import HOST
-from rulecue.hosts.preferences import Json
+from rulecue.hosts.pi import HOST
 from rulecue.hosts.setup import NOT_TRUSTED, Obstacle, Setup
 from rulecue.install.registration import Registration
 from rulecue.install.settings import Handler

@@ -4,21 +4,15 @@ The scripts in this folder are the part that all plugins share. Projects commit 
 that wrote them, so these messages only ever gain keys.
 """
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping
 
 from rulecue.core import events
-from rulecue.core.events import Event
+from rulecue.core.events import Answer, Event
 from rulecue.core.settings import UNLIMITED
+from rulecue.hosts import mcp_tools
+from rulecue.hosts.host import Json
 from rulecue.hosts.payloads import conversation, identifier, string, texts, tool_call
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from rulecue.core.events import Answer
-    from rulecue.hosts.host import Json
 
 _HELD_IN_SCRIPT = "rulecue held this call, and nothing was changed. The rules for it come with this script's result."
 
@@ -30,8 +24,6 @@ def read(payload: Json, tools: Mapping[str, str], *path_keys: str) -> Event | No
         return None
     tool, arguments, call_id = string(payload, "tool"), payload.get("args"), identifier(payload, "call")
     if "_" in tool and tool not in tools:
-        from rulecue.hosts import mcp_tools
-
         call = mcp_tools.read_call(tool, arguments, cwd)
     else:
         call = tool_call(tools, tool, arguments, *path_keys)
@@ -66,6 +58,6 @@ def write(payload: Json, answer: Answer) -> Json:
     message: Json = {"context": answer.context, "denial": answer.denial, "notice": answer.notice}
     if answer.denial and payload.get("trial"):
         message["denial"] = _HELD_IN_SCRIPT
-    if answer.notice and "protocol" in payload:
+    if answer.notice:
         message["warning"] = answer.is_warning
     return {key: value for key, value in message.items() if value}
