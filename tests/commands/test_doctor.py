@@ -103,7 +103,7 @@ def test_what_is_outdated_but_works_is_a_warning_that_init_mends(repo, host):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_doctor_runs_cursor_s_line_as_cursor_does(repo, release):
+def test_a_line_that_keeps_the_event_from_cursor_s_hook_is_an_error_that_init_fixes(repo, release):
     write_released(repo, "cursor", release=release)
     report = doctor(repo, status=1)
     assert "only the line's last command gets the event" in report and "ok cursor" not in report

@@ -5,14 +5,13 @@ import resource
 
 import pytest
 
-from rulecue.install import entries
 from tests.support.registrations import SETTINGS, registered
 
 CONTENT = '{\n  "theme": "dark"\n}\n'
 
 
 def hosts_in(repo, host):
-    return {call.host for handler in registered(repo, host) for call in entries.calls(handler)}
+    return {call.host for handler in registered(repo, host) for call in handler.calls}
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])

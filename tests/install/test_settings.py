@@ -73,8 +73,8 @@ def init_twice_and_uninstall(repo, content):
     )
     registering.register(plan, hooks)
     once = plan.read(str(file))
-    assert registering.register(plan, hooks).updates == [] and plan.read(str(file)) == once
-    assert registering.unregister(plan, hooks, {"gemini"}) == []
+    assert not registering.register(plan, hooks).is_update and plan.read(str(file)) == once
+    assert registering.unregister(plan, hooks, {"gemini"}) == {}
     return plan.read_text(str(file))
 
 

@@ -1,7 +1,8 @@
 """`rulecue uninstall` undoes `init`, and names whatever it has to leave."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
+from collections.abc import Iterator
 
 from rulecue.commands.shared import plans
 from rulecue.commands.shared.terminal import say
@@ -10,54 +11,51 @@ from rulecue.hosts import setup
 from rulecue.hosts.setup import ResidentSetup, Setup
 from rulecue.install import config_section, registering, servers, templates, trellis
 from rulecue.install.changes import Plan
-from rulecue.install.registering import Leftover, may_be_registered
+from rulecue.install.registering import may_be_registered
 from rulecue.rules.project import project_root
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    plans.add_arguments(parser)
+add_arguments = plans.add_arguments
 
 
 def run(arguments: Namespace) -> int:
     root = None if arguments.user or arguments.resident else project_root(os.getcwd())
     chosen = setup.chosen(arguments.host)
     plan = Plan()
-    leftovers = []
+    leftovers: dict[str, str] = {}
     for each in chosen:
         if not root and isinstance(each, ResidentSetup):
             registering.unregister(plan, each.resident_registration(), {each.host.name})
             servers.remove(plan, each.server())
         if not arguments.resident:
-            leftovers += _plan_host(plan, each, root)
+            leftovers |= plans.unregister(plan, each, root)
+            for path in trellis.remove_guards(plan, each.registration(root)):
+                leftovers[path] = "has a guard of rulecue's at its end that was changed, so it stays; take it out"
     if root and not any(may_be_registered(plan, each.registration(root)) for each in setup.chosen()):
-        leftovers += _plan_project_files(plan, root)
+        leftovers.update(_plan_project_files(plan, root))
     plans.carry_out(plan, root, dry_run=arguments.dry_run)
 
-    for leftover in dict.fromkeys(leftovers):
-        say((f"{plans.shown(leftover.file, root)} {leftover.reason}.", "yellow"))
-    with_hooks_left = {change.path for change in plan.changes() if b"command" in (change.after or b"")}
-    for each in chosen:
-        if each.asks_approval and each.registration(root).path in with_hooks_left:
-            say(f"{each.host.title} will ask you to approve any hook that has moved or changed.")
+    for path, reason in leftovers.items():
+        say((f"{plans.shown(path, root)} {reason}.", "yellow"))
+    _report_approvals(plan, chosen, root)
     if root:
         _report_personal(plan, chosen)
     return 0
 
 
-def _plan_host(plan: Plan, host: Setup, root: str | None) -> list[Leftover]:
-    leftovers = plans.unregister(plan, host, root)
-    reason = "has a guard of rulecue's at its end that was changed, so it stays; take it out"
-    return leftovers + [Leftover(path, reason) for path in trellis.remove_guards(plan, host.registration(root))]
-
-
-def _plan_project_files(plan: Plan, root: str) -> list[Leftover]:
-    leftovers = []
+def _plan_project_files(plan: Plan, root: str) -> Iterator[tuple[str, str]]:
+    """Plan to remove the launcher and our section of the configuration. Yield each that must stay, and why."""
     launcher, config = os.path.join(root, templates.LAUNCHER_PATH), os.path.join(root, CONFIG_PATH)
     if not templates.remove(plan, launcher, templates.launcher()):
-        leftovers.append(Leftover(launcher, "has changes of your own, so it stays"))
+        yield launcher, "has changes of your own, so it stays"
     if plan.has(config) and not config_section.remove(plan, config):
-        leftovers.append(Leftover(config, "has a spec_injection section that is not as init wrote it, so it stays"))
-    return leftovers
+        yield config, "has a spec_injection section that is not as init wrote it, so it stays"
+
+
+def _report_approvals(plan: Plan, chosen: list[Setup], root: str | None) -> None:
+    with_hooks_left = {change.path for change in plan.changes() if b"command" in (change.after or b"")}
+    for each in chosen:
+        if each.asks_approval and each.registration(root).path in with_hooks_left:
+            say(f"{each.host.title} will ask you to approve any hook that has moved or changed.")
 
 
 def _report_personal(plan: Plan, chosen: list[Setup]) -> None:

@@ -3,19 +3,10 @@
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from rulecue.core.errors import UserError
 from rulecue.install.changes import Plan
 from rulecue.install.json_text import JsonText
-
-
-@dataclass(frozen=True)
-class Preference:
-    """A setting's value, and the file that it is from."""
-
-    file: str
-    value: object
 
 
 def read(path: str, *keys: str) -> object:
@@ -29,27 +20,27 @@ def read(path: str, *keys: str) -> object:
 
 
 def below(value: object, *keys: str) -> object:
+    """Return what a value has under these nested keys, or None."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def table(path: str, *keys: str) -> dict[str, object]:
+    """Return the object under these nested keys in a file, or an empty one."""
     value = read(path, *keys)
     return value if isinstance(value, dict) else {}
 
 
 def strings(path: str, *keys: str) -> list[str]:
+    """Return the strings that a file lists under these nested keys."""
     value = read(path, *keys)
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
-def first(paths: Iterable[str], *keys: str) -> Preference:
-    """Return the setting from the first of these files that has it."""
-    for path in paths:
-        if (value := read(path, *keys)) is not None:
-            return Preference(path, value)
-    return Preference("", None)
+def first_with(paths: Iterable[str], *keys: str) -> str:
+    """Return the first of these files that has the setting, or "" if none has."""
+    return next((path for path in paths if read(path, *keys) is not None), "")
 
 
 def nearest_trust(decisions: Mapping[str, bool], folder: str) -> bool | None:

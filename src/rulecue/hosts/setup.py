@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from importlib import resources
 
 from rulecue.core import HOST_NAMES
-from rulecue.core.problems import WARNING
-from rulecue.hosts import mcp_tools, resident
+from rulecue.core.problems import ERROR, WARNING
+from rulecue.hosts import mcp_tools, preferences, resident
 from rulecue.hosts.host import Host, Json
 from rulecue.install import templates
 from rulecue.install.registration import HookEntry, Registration
@@ -26,18 +26,14 @@ NOT_TRUSTED = "the folder is not trusted"
 
 
 @dataclass(frozen=True)
-class Obstacle:
-    """A setting that keeps a host from running a hook that is registered."""
+class Diagnosis:
+    """Something that `doctor` or `init` has found out, and how to fix it if it is a fault."""
 
-    cause: str
-    fix: str
-    # Why it may be no obstacle after all, if some version of the host was seen to ignore it.
-    doubt: str = ""
-
-    def __str__(self) -> str:
-        if self.doubt:
-            return f"{self.cause}, so the hooks may not run ({self.doubt})"
-        return f"{self.cause}, so the hooks do not run"
+    level: str
+    message: str
+    fix: str = ""
+    # Whether the hook will not run at all. That need not be an error if the host is not installed.
+    stops_hook: bool = False
 
 
 class Setup(ABC):
@@ -81,13 +77,21 @@ class Setup(ABC):
         return any(map(shutil.which, self.programs)) or os.path.isdir(self.user_folder())
 
     def is_users(self, registration: Registration) -> bool:
+        """Return whether the registration is in the user's own settings, and so holds for all projects."""
         return registration.path == self.registration(None).path
+
+    def init_advice(self, registration: Registration) -> str:
+        """Return the advice to run the `init` command that writes this registration."""
+        flag = ""
+        if self.is_users(registration):
+            flag = " --resident" if registration.server else " --user"
+        return f"run `rulecue init --host {self.host.name}{flag}`"
 
     def loaded_root(self, root: str) -> str:
         """Return the checkout whose registration the host loads when it is started in `root`."""
         return root
 
-    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterable[Obstacle]:
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterable[Diagnosis]:
         """Return the host's own settings that disable these handlers, or the plugin."""
         return ()
 
@@ -106,10 +110,6 @@ class ResidentSetup(Setup):
     @abstractmethod
     def server(self) -> ServerEntry:
         """Return the entry for our server in the host's list of MCP servers."""
-
-    @abstractmethod
-    def server_obstacles(self, root: str) -> Iterable[Obstacle]:
-        """Return the settings that keep the host from starting our server in this project."""
 
     @abstractmethod
     def _server_entry(self, entry: HookEntry, handler: Json) -> HookEntry:
@@ -149,12 +149,32 @@ def plugin(name: str) -> str:
 
 
 def files_in(folder: str, *patterns: str) -> list[str]:
+    """Return the files in the folder that match these patterns."""
     names = (name for pattern in patterns for name in sorted(glob.glob(pattern, root_dir=folder)))
     return [os.path.normpath(os.path.join(folder, name)) for name in names]
 
 
-def set_variables(*names: str, doubt: str = "") -> Iterator[Obstacle]:
+def broken(message: str, fix: str = "") -> Diagnosis:
+    """Return the diagnosis of a fault that keeps the hook from running."""
+    return Diagnosis(ERROR, message, fix, stops_hook=True)
+
+
+def obstacle(cause: str, fix: str, doubt: str = "") -> Diagnosis:
+    """Return the diagnosis of a setting that disables hooks. `doubt` names a version that was seen to ignore it."""
+    if doubt:
+        return Diagnosis(WARNING, f"{cause}, so the hooks may not run ({doubt})", fix)
+    return broken(f"{cause}, so the hooks do not run", fix)
+
+
+def disabling_setting(files: Iterable[str], *keys: str, value: bool, doubt: str = "") -> Iterator[Diagnosis]:
+    """Yield an obstacle if the first of these files that has the setting gives it this value."""
+    file = preferences.first_with(files, *keys)
+    if preferences.read(file, *keys) is value:
+        yield obstacle(f"`{'.'.join(keys)}` is {str(value).lower()} in {file}", "remove it", doubt)
+
+
+def disabling_variables(*names: str, doubt: str = "") -> Iterator[Diagnosis]:
     """Yield an obstacle for each of these environment variables that is turned on."""
     for name in names:
         if os.environ.get(name, "").lower() in ("1", "true"):
-            yield Obstacle(f"{name} is set in the environment", "unset it", doubt)
+            yield obstacle(f"{name} is set in the environment", "unset it", doubt)

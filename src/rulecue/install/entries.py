@@ -7,8 +7,6 @@ tuned in it stays: a path to rulecue, variables, a timeout, a chained command, a
 import json
 import os
 import re
-import shlex
-import sys
 from typing import Any
 
 from rulecue.install import lines, settings
@@ -23,29 +21,11 @@ _MAY_HAVE_OURS = re.compile(rb"(?s)rulecue.{0,200}?\bhook\b|\"hook\".{0,200}?rul
 _SERVER_KEYS = ("tool", "input")
 
 
-def calls(handler: Handler) -> list[lines.HookCall]:
-    """Return each place at which the handler starts `rulecue hook`."""
-    if handler.arguments is not None:
-        return lines.calls(shlex.join(map(str, [handler.command, *handler.arguments])))
-    return [call for line in handler.lines.values() for call in lines.calls(line)]
-
-
-def launcher(handler: Handler) -> str:
-    """Return the words that start rulecue on this system, or "" if the user has added anything else to the line."""
-    if handler.arguments is not None:
-        line = shlex.join(map(str, [handler.command, *handler.arguments]))
-    else:
-        # A handler's lines are in the order of `settings.LINE_KEYS`, which has those for Windows last.
-        line = list(handler.lines.values())[-1 if sys.platform == "win32" else 0]
-    call = lines.plain_call(line)
-    return call.launcher if call and not call.variables else ""
-
-
 def _ours(document: JsonText, registration: Registration, hosts: set[str]) -> list[Handler]:
     handlers = settings.handlers(document)
     if registration.server:
         return [handler for handler in handlers if handler.fields.get("server") == registration.server]
-    return [handler for handler in handlers if any(call.host in hosts for call in calls(handler))]
+    return [handler for handler in handlers if any(call.host in hosts for call in handler.calls)]
 
 
 def _load(plan: Plan, registration: Registration, path: str) -> JsonText:
@@ -72,43 +52,16 @@ def our_handlers(plan: Plan, registration: Registration) -> list[Handler]:
     return [handler for handlers in by_file(plan, registration).values() for handler in handlers]
 
 
-def serving(registration: Registration, entry: HookEntry, handlers: list[Handler]) -> list[Handler]:
-    """Return the handlers that do this entry's job, however the user has tuned their matchers."""
-    of_event = [handler for handler in handlers if handler.event == entry.event]
-    extras = [each for each in registration.entries if each.event == entry.event and each.purpose and each.tools]
-    if entry in extras:
-        return [each for each in of_event if any(registration.selects(each.matcher, tool) for tool in entry.tools)]
-    return [handler for handler in of_event if all(handler.matcher != extra.matcher for extra in extras)]
-
-
-def missing(registration: Registration, handlers: list[Handler]) -> list[HookEntry]:
-    """Return the entries whose job none of these handlers does."""
-    return [entry for entry in registration.entries if not serving(registration, entry, handlers)]
-
-
-def is_outdated_matcher(registration: Registration, entry: HookEntry, matcher: str) -> bool:
-    """Return whether the matcher is ours without its rare tools. Any other difference is the user's choice."""
-    if not entry.rare_tools or not set(re.findall(r"\w+", matcher)) <= set(re.findall(r"\w+", entry.matcher)):
-        return False
-    selected = [tool for tool in (*entry.tools, *entry.rare_tools) if registration.selects(matcher, tool)]
-    return selected == list(entry.tools)
-
-
-def register(plan: Plan, registration: Registration) -> list[str]:
-    """Add the entries that are missing and update the others. Return what it took to update an earlier registration."""
-    updates = []
+def register(plan: Plan, registration: Registration) -> None:
+    """Bring our handlers up to date, and add those that are missing."""
     for path in by_file(plan, registration):
         document = _load(plan, registration, path)
         # Going from the last, a handler that moves does not shift those that are still to come.
         for handler in reversed(_ours(document, registration, {registration.host})):
-            updates += _update(document, path, registration, handler)
+            _update(document, path, registration, handler)
         plan.write(path, document.text)
-    earlier = our_handlers(plan, registration)
-    if new_entries := missing(registration, earlier):
+    if new_entries := registration.missing(our_handlers(plan, registration)):
         _add(plan, registration, new_entries)
-    if earlier:
-        updates += [f"add a hook for {entry.purpose or entry.event}" for entry in new_entries]
-    return list(dict.fromkeys(updates))
 
 
 def _add(plan: Plan, registration: Registration, new_entries: list[HookEntry]) -> None:
@@ -148,36 +101,31 @@ def _shared_launchers(handlers: list[Handler]) -> dict[str, str]:
     found: dict[str, set[str]] = {}
     for handler in handlers:
         for key, line in handler.lines.items():
-            started = lines.calls(line) if handler.arguments is None else calls(handler)
+            started = lines.calls(line) if handler.arguments is None else handler.calls
             found.setdefault(key, set()).update(call.variables + call.launcher for call in started if call.launcher)
     return {key: launchers.pop() for key, launchers in found.items() if len(launchers) == 1}
 
 
-def _update(document: JsonText, path: str, registration: Registration, handler: Handler) -> list[str]:
-    """Bring one of our handlers up to date, and return what that took."""
-    entry = next((each for each in registration.entries if serving(registration, each, [handler])), None)
+def _update(document: JsonText, path: str, registration: Registration, handler: Handler) -> None:
+    entry = next((each for each in registration.entries if registration.serving(each, [handler])), None)
     if entry is None:
-        return []
-    updates = []
+        return
     for key, value in _todays_values(registration, entry, handler).items():
         if handler.fields.get(key) != value:
             document.replace((*handler.path, key), value)
-            updates.append(f"write today's `{key}`")
     # A key that `init` writes for other events only is one that this event does not take.
     our_keys = {key for each in registration.entries for key in each.handler}
     for key in sorted((our_keys - entry.handler.keys()) & handler.fields.keys()):
         document.remove((*handler.path, key))
-        updates.append(f"drop `{key}` where it has no use")
-    if is_outdated_matcher(registration, entry, handler.matcher):
-        if handler.is_alone:
-            document.replace((*handler.entry_path, "matcher"), entry.matcher)
-        else:
-            # Ours leaves the group, so that the user's handlers in it keep their matcher.
-            fields = document.at(handler.path)
-            document.remove(handler.path)
-            settings.append_entry(document, path, entry.event, _as_item(registration, entry.matcher, fields))
-        updates.append("widen its matchers to more tools")
-    return updates
+    if not registration.is_outdated_matcher(entry, handler.matcher):
+        return
+    if handler.at is None or len(handler.entry["hooks"]) == 1:
+        document.replace((*handler.entry_path, "matcher"), entry.matcher)
+    else:
+        # Ours leaves the group, so that the user's handlers in it keep their matcher.
+        fields = document.at(handler.path)
+        document.remove(handler.path)
+        settings.append_entry(document, path, entry.event, _as_item(registration, entry.matcher, fields))
 
 
 def _todays_values(registration: Registration, entry: HookEntry, handler: Handler) -> dict[str, Any]:
@@ -213,7 +161,7 @@ def unregister(plan: Plan, registration: Registration, hosts: set[str]) -> list[
 def _cut_hook(document: JsonText, handler: Handler, hosts: set[str]) -> bool:
     """Leave only the user's chained commands in the handler. Return True if there are none, and it can go whole."""
     if handler.arguments is not None:
-        return all(call.launcher for call in calls(handler))
+        return all(call.launcher for call in handler.calls)
     remainders = {key: lines.without_hook(line, hosts) for key, line in handler.lines.items()}
     if not any(remainders.values()):
         return True

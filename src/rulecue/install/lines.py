@@ -84,10 +84,12 @@ def portable(host: str) -> str:
 
 
 def for_sh(host: str) -> str:
+    """Return a line that only sh runs."""
     return f"{bare(host)} || true"
 
 
 def for_powershell(host: str) -> str:
+    """Return a line that only PowerShell runs."""
     return f"try {{ {bare(host)} }} catch {{ }}; exit 0"
 
 
@@ -120,11 +122,7 @@ _SHAPES = [
 _WRAPPED = re.compile(rf"(?<![\w.-]){_NAME}[\"']?{_HOOK}")
 _ONLY_NAMES_IT = re.compile(r"(?i)(echo|printf|grep|rg|logger|write-\w+)\s")
 # Commands that only keep a missing rulecue from failing the hook, by succeeding or by printing an empty answer.
-_PADDING = {
-    *("true", ":", "exit", "exit 0", _TRAP),
-    *("echo '{}'", "echo {}", "trap {'{}'; continue}exit"),
-    r"echo ${null-$(if [ $? != 0 ]; then printf '\173\175'; fi)}",
-}
+_PADDING = re.compile(r"true|:|exit( 0)?|trap \{.*continue\}(exit)?|echo ('?\{\}'?|\$\{null-.*\})")
 _PROBE = re.compile(r"(command -v|which|type|hash) rulecue(\s+[\d&]?>+\s*\S+)*")
 # Longer lines are scripts, and not worth the time that the patterns above could take on them.
 _MAX_PART = 1000
@@ -163,6 +161,7 @@ def calls(line: str) -> list[HookCall]:
 
 
 def with_launcher(line: str, launcher: str) -> str:
+    """Return one of our lines with these words in place of `rulecue`."""
     return line.replace(PROGRAM, launcher, 1)
 
 
@@ -183,7 +182,7 @@ def plain_call(line: str) -> HookCall | None:
         return None
     forms = [split(form(call.host))[0].text for form in (bare, portable, for_powershell, for_cmd)]
     is_plain = parts[0].text.replace(call.variables + call.launcher, PROGRAM, 1) in forms
-    return call if is_plain and all(part.text in _PADDING for part in parts[1:]) else None
+    return call if is_plain and all(_PADDING.fullmatch(part.text) for part in parts[1:]) else None
 
 
 def upgraded(line: str, wanted: str) -> str | None:
@@ -204,7 +203,7 @@ def never_run(line: str) -> str:
         return ""
     has_called = has_ended = False
     for part in parts:
-        if has_ended and part.text not in _PADDING:
+        if has_ended and not _PADDING.fullmatch(part.text):
             return line[part.start :].strip()
         has_called = has_called or bool(_own_call(part))
         has_ended = has_ended or (has_called and part.text == "exit 0" and part.before in (";", "\n"))
@@ -231,10 +230,10 @@ def without_hook(line: str, hosts: set[str]) -> str:
 def _cut(line: str, parts: list[LinePart], at: int) -> str:
     """Return the line without the command at this position and the padding that follows it."""
     end = at + 1
-    while end < len(parts) and parts[end].text in _PADDING:
+    while end < len(parts) and _PADDING.fullmatch(parts[end].text):
         end += 1
     before, after = parts[:at], parts[end:]
-    if all(part.text in _PADDING or _PROBE.fullmatch(part.text) for part in before):
+    if all(_PADDING.fullmatch(part.text) or _PROBE.fullmatch(part.text) for part in before):
         return line[after[0].start :] if after else ""
     kept = line[: before[-1].end]
     if before[-1].after == "&":

@@ -1,7 +1,7 @@
 """Puts a registration in place or takes it out, whether it consists of hook settings or of a plugin."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from rulecue.core.errors import UserError
 from rulecue.install import entries, templates
@@ -18,18 +18,10 @@ class Registered:
 
     # The files that now hold the registration.
     files: list[str]
-    # What it took to bring an earlier registration up to date, each as a verb and its object.
-    updates: list[str]
+    # Whether an earlier registration was brought up to date.
+    is_update: bool
     # The plugins that were left as they are, because the user has changed them.
-    changed_plugins: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Leftover:
-    """Something of ours that `uninstall` must leave to the user."""
-
-    file: str
-    reason: str
+    changed_plugins: list[str]
 
 
 def registered_files(plan: Plan, registration: Registration) -> list[str]:
@@ -49,25 +41,27 @@ def may_be_registered(plan: Plan, registration: Registration) -> bool:
 
 def register(plan: Plan, registration: Registration) -> Registered:
     """Add the registration, or bring it up to date wherever the user has moved it."""
-    if not registration.plugin:
-        updates = entries.register(plan, registration)
-        return Registered(registered_files(plan, registration), updates)
     earlier = registered_files(plan, registration)
-    contents = dict.fromkeys(earlier or [registration.path], registration.plugin) | registration.companions
-    origins = {path: templates.put(plan, path, content) for path, content in contents.items()}
-    updates = []
-    if earlier and {Origin.OUTDATED, Origin.ABSENT}.intersection(origins.values()):
-        updates.append("write today's plugin")
-    return Registered(list(contents), updates, [path for path, origin in origins.items() if origin is Origin.CHANGED])
+    files = [*(earlier or [registration.path]), *registration.companions]
+    before = [plan.read(path) for path in files]
+    changed_plugins = []
+    if registration.plugin:
+        for path in files:
+            if templates.put(plan, path, registration.companions.get(path, registration.plugin)) is Origin.CHANGED:
+                changed_plugins.append(path)
+    else:
+        entries.register(plan, registration)
+    is_update = bool(earlier) and before != [plan.read(path) for path in files]
+    return Registered(files, is_update, changed_plugins)
 
 
-def unregister(plan: Plan, registration: Registration, hosts: set[str]) -> list[Leftover]:
-    """Remove the plugin, or the hooks in the registration's files that answer for any of these hosts."""
+def unregister(plan: Plan, registration: Registration, hosts: set[str]) -> dict[str, str]:
+    """Remove the plugin, or the hooks that answer for any of these hosts. Return each file that must stay, and why."""
     if registration.plugin:
         contents = dict.fromkeys(registration.files, registration.plugin) | registration.companions
         kept = [path for path, current in contents.items() if not templates.remove(plan, path, current)]
-        return [Leftover(path, "has changes of your own, so it stays, and still runs; delete it") for path in kept]
+        return dict.fromkeys(kept, "has changes of your own, so it stays, and still runs; delete it")
     kept = entries.unregister(plan, registration, hosts)
     if _HOOK_IN_TOML.search(plan.bytes_of(registration.unedited)):
         kept.append(registration.unedited)
-    return [Leftover(path, "runs `rulecue hook` in a way of your own, which stays; take it out") for path in kept]
+    return dict.fromkeys(kept, "runs `rulecue hook` in a way of your own, which stays; take it out")

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulecue.install.settings import Handler
+
 
 def is_found_in(matcher: str, tool: str) -> bool:
     """Return whether the matcher, read as a regular expression, matches any part of the tool's name."""
@@ -25,8 +27,8 @@ class HookEntry:
     tools: tuple[str, ...] = ()
     # Further tools that it selects and that most people do not have, such as PowerShell.
     rare_tools: tuple[str, ...] = ()
-    # For a hook that is not essential, what it is for. A registration without it is outdated rather than broken.
-    purpose: str = ""
+    # A registration that lacks an optional hook is outdated rather than broken.
+    is_optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,3 +65,21 @@ class Registration:
     @property
     def files(self) -> list[str]:
         return list(dict.fromkeys((self.path, *self.elsewhere)))
+
+    def serving(self, entry: HookEntry, handlers: list[Handler]) -> list[Handler]:
+        """Return the handlers that do this entry's job, however the user has tuned their matchers."""
+        of_event = [handler for handler in handlers if handler.event == entry.event]
+        extras = [each for each in self.entries if each.event == entry.event and each.is_optional and each.tools]
+        if entry in extras:
+            return [each for each in of_event if any(self.selects(each.matcher, tool) for tool in entry.tools)]
+        return [handler for handler in of_event if all(handler.matcher != extra.matcher for extra in extras)]
+
+    def missing(self, handlers: list[Handler]) -> list[HookEntry]:
+        """Return the entries whose job none of these handlers does."""
+        return [entry for entry in self.entries if not self.serving(entry, handlers)]
+
+    def is_outdated_matcher(self, entry: HookEntry, matcher: str) -> bool:
+        """Return whether the matcher is ours without its rare tools. Any other difference is the user's choice."""
+        if not entry.rare_tools or not set(re.findall(r"\w+", matcher)) <= set(re.findall(r"\w+", entry.matcher)):
+            return False
+        return [tool for tool in (*entry.tools, *entry.rare_tools) if self.selects(matcher, tool)] == list(entry.tools)

@@ -1,6 +1,7 @@
 """Reads the handlers in a host's hook settings, and adds and removes them."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from rulecue.core.errors import UserError
 from rulecue.install.changes import Plan
 from rulecue.install.json_text import JsonText, Path
+from rulecue.install.lines import HookCall, calls
 
-# The keys under which hosts keep a handler's line, for one system or another.
+# The keys under which hosts keep a handler's line, with those for Windows last.
 LINE_KEYS = ("command", "bash", "powershell", "commandWindows")
 # A blank file is read as this. The space tells it from a file that had braces, so that it can be left blank again.
 _IN_BLANK_FILE = " {}\n"
@@ -39,10 +41,6 @@ class Handler:
         return str(self.entry.get("matcher") or "")
 
     @property
-    def is_alone(self) -> bool:
-        return self.at is None or len(self.entry["hooks"]) == 1
-
-    @property
     def arguments(self) -> list[Any] | None:
         """Return the handler's `args`. If it has them, its command is a program that runs without a shell."""
         arguments = self.fields.get("args")
@@ -55,6 +53,18 @@ class Handler:
     @property
     def command(self) -> str:
         return next(iter(self.lines.values()), "")
+
+    @property
+    def shell_lines(self) -> list[str]:
+        """Return the handler's lines or, if it runs without a shell, the line that would do the same."""
+        if self.arguments is None:
+            return list(self.lines.values())
+        return [shlex.join(map(str, [self.command, *self.arguments]))]
+
+    @property
+    def calls(self) -> list[HookCall]:
+        """Return each place at which the handler starts `rulecue hook`."""
+        return [call for line in self.shell_lines for call in calls(line)]
 
 
 def load(plan: Plan, path: str, *, comments: bool = False) -> JsonText:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rulecue import __version__
 from rulecue.commands.doctor import probes
-from rulecue.commands.doctor.hosts import OK, Diagnosis, HostExamination
+from rulecue.commands.doctor.hosts import OK, HostExamination
 from rulecue.commands.shared.counting import count_rules
 from rulecue.commands.shared.specs import undelivered_specs
 from rulecue.commands.shared.terminal import STYLES, say, say_json
@@ -21,6 +21,7 @@ from rulecue.core.settings import CONFIG_PATH
 from rulecue.core.text import count
 from rulecue.hook.process import off_switches
 from rulecue.hosts import setup
+from rulecue.hosts.setup import Diagnosis
 from rulecue.install import config_section
 from rulecue.install.changes import Plan
 from rulecue.install.templates import Origin

@@ -1,10 +1,10 @@
 """Examines one host for `doctor`: whether it will run the hook, and whether writes will be held."""
 
 import os
-import shlex
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rulecue.commands.doctor import probes
 from rulecue.commands.shared.plans import shown
@@ -13,29 +13,15 @@ from rulecue.core.problems import ERROR, NOTE, WARNING
 from rulecue.core.settings import CONFIG_PATH, Settings
 from rulecue.hook.process import off_switches
 from rulecue.hook.resident import presence
-from rulecue.hosts.setup import ResidentSetup, Setup
-from rulecue.install import entries, faults, lines, registering, servers, trellis
+from rulecue.hosts import faults
+from rulecue.hosts.setup import Diagnosis, ResidentSetup, Setup, broken
+from rulecue.install import entries, lines, registering, servers, trellis
 from rulecue.install.changes import Plan
 from rulecue.install.registration import Registration
 from rulecue.install.settings import Handler
 from rulecue.install.trellis import Guard
 
 OK = "ok"
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """One line of `doctor`'s report."""
-
-    level: str
-    message: str
-    fix: str = ""
-    # Whether the hook will not run at all. That need not be an error if the host is not installed.
-    stops_hook: bool = False
-
-
-def _broken(message: str, fix: str = "") -> Diagnosis:
-    return Diagnosis(ERROR, message, fix, stops_hook=True)
 
 
 def _will_run(diagnoses: list[Diagnosis]) -> bool:
@@ -59,6 +45,7 @@ class HostExamination:
         self.is_registered = bool(self._registrations or self._resident)
 
     def diagnoses(self) -> Iterator[Diagnosis]:
+        """Yield the lines of the report on this host."""
         if not self.is_registered:
             if self._installed:
                 yield Diagnosis(WARNING, f"{self._presence()}, but not registered", self._init())
@@ -89,12 +76,11 @@ class HostExamination:
 
     def _init(self, registration: Registration | None = None) -> str:
         """Return the advice to run `init` for this registration, or else for the project's."""
-        command = f"rulecue init --host {self._setup.host.name}"
-        if registration and self._setup.is_users(registration):
-            return f"run `{command} {'--resident' if registration.server else '--user'}`"
-        if self._root != self._here:
-            return f"run `{command}` in the main checkout, {self._root}"
-        return f"run `{command}`"
+        registration = registration or self._setup.registration(self._root)
+        advice = self._setup.init_advice(registration)
+        if self._root != self._here and not self._setup.is_users(registration):
+            return f"{advice} in the main checkout, {self._root}"
+        return advice
 
     def _command_hooks(self, registration: Registration) -> list[Diagnosis]:
         # The host runs both the project's hooks and the user's, so one can make up for the other.
@@ -110,7 +96,6 @@ class HostExamination:
     def _resident_mode(self, setup: ResidentSetup) -> list[Diagnosis]:
         registration = setup.resident_registration()
         found = self._faults(registration, entries.our_handlers(self._plan, registration))
-        found += [_broken(obstacle.cause, obstacle.fix) for obstacle in setup.server_obstacles(self._root)]
         if fault := self._server_fault(setup, self._init(registration)):
             found.append(fault)
         if not found:
@@ -123,39 +108,20 @@ class HostExamination:
     def _faults(self, registration: Registration, together: list[Handler]) -> list[Diagnosis]:
         """Return what is wrong in a registration, given all our handlers that the host runs along with its own."""
         handlers = entries.our_handlers(self._plan, registration)
-        found = [*self._contents(registration, together), *self._tuning(registration, handlers, together)]
-        for obstacle in self._setup.obstacles(registration, self._root, handlers):
-            level = WARNING if obstacle.doubt else ERROR
-            found.append(Diagnosis(level, str(obstacle), obstacle.fix, stops_hook=not obstacle.doubt))
-        return [*found, *self._trust(registration, handlers)]
+        settings_faults = faults.find(self._setup, registration, self._root, handlers, together)
+        return [*self._contents(registration, together), *settings_faults, *self._trust(registration, handlers)]
 
     def _contents(self, registration: Registration, together: list[Handler]) -> Iterator[Diagnosis]:
         """Yield what is missing or outdated, by planning what `init` would do."""
         again = self._init(registration)
         planned = registering.register(Plan(), registration)
-        if missing := [entry.event for entry in entries.missing(registration, together) if not entry.purpose]:
+        if missing := [entry.event for entry in registration.missing(together) if not entry.is_optional]:
             yield Diagnosis(ERROR, f"no hook for {', '.join(missing)}", again, self._setup.holding_event in missing)
-        elif planned.updates:
-            yield Diagnosis(WARNING, f"it is outdated, and `init` would {'; '.join(planned.updates)}", again)
+        elif planned.is_update:
+            yield Diagnosis(WARNING, "it is outdated", again)
         for path in planned.changed_plugins:
             message = f"{os.path.basename(path)} was changed by hand, so `init` does not keep it up to date"
             yield Diagnosis(WARNING, message, f"delete it, and {again}")
-
-    def _tuning(self, registration: Registration, own: list[Handler], together: list[Handler]) -> Iterator[Diagnosis]:
-        """Yield the harm that the user's own changes to the entries do."""
-        setup = self._setup
-        for gap in faults.in_matchers(registration, together):
-            if any(handler.event == gap.event for handler in own):
-                misses_writes = gap.event == setup.holding_event and not set(gap.tools).isdisjoint(setup.main_writers)
-                fix = f"widen it, or delete the entry and {self._init(registration)}"
-                yield Diagnosis(ERROR if misses_writes else WARNING, str(gap), fix, misses_writes)
-        for fault in faults.in_lines(registration, own):
-            yield Diagnosis(ERROR if fault.stops_hook else WARNING, fault.cause, fault.fix, fault.stops_hook)
-        for handler in own:
-            if handler.fields.get("async") and handler.event == setup.holding_event:
-                yield _broken(f"the {handler.event} hook is `async`, so no write waits for it", "remove that key")
-            if handler.fields.get("if"):
-                yield Diagnosis(WARNING, f"`if` keeps some calls from the {handler.event} hook", "remove that key")
 
     def _trust(self, registration: Registration, handlers: list[Handler]) -> Iterator[Diagnosis]:
         setup = self._setup
@@ -172,44 +138,35 @@ class HostExamination:
     def _round_trip(self, registration: Registration) -> Diagnosis | None:
         """Return why a sample event brought no rule, or why none was sent. Only the `rulecue` on PATH is ever run."""
         handlers = entries.our_handlers(self._plan, registration)
-        launchers = {entries.launcher(handler) for handler in handlers}
+        launchers = {_launcher(handler) for handler in handlers}
         paths = {path for launcher in launchers if (path := lines.full_path(launcher))}
         program = shutil.which(lines.PROGRAM)
         if gone := sorted(path for path in paths if not shutil.which(path)):
-            return _broken(f"it starts {gone[0]}, which is not there", "write `rulecue` in its place")
+            return broken(f"it starts {gone[0]}, which is not there", "write `rulecue` in its place")
         if not paths and not (program and os.path.isabs(program)):
-            return _broken("the round trip failed: `rulecue` is not on PATH")
+            return broken("the round trip failed: `rulecue` is not on PATH")
         if not program or not os.path.isabs(program) or not all(_is_program(each, program) for each in launchers):
             return Diagnosis(WARNING, "its command is not the one that `init` writes, so it was not run")
-        options = ["--lines"] if registration.plugin else []
-        if cause := probes.through_program(self._setup, program, *options):
-            return _broken(f"the round trip failed: {cause}")
-        if registration.appends_payload and os.name != "nt":
-            # Each of these lines has a launcher, so the rest of it is known to be text of ours.
-            in_shell = [each for each in handlers if each.arguments is None]
-            in_use = {each.command.replace(entries.launcher(each), shlex.quote(program), 1) for each in in_shell}
-            if any(probes.through_here_document(self._setup, line) for line in in_use):
-                message = "the round trip failed: only the line's last command gets the event, and that is not rulecue"
-                return _broken(message, self._init(registration))
+        if cause := probes.round_trip(self._setup, program, ["--lines"] if registration.plugin else []):
+            return broken(f"the round trip failed: {cause}")
         return None
 
     def _server_fault(self, setup: ResidentSetup, init: str) -> Diagnosis | None:
         server = setup.server()
         fields = servers.find(self._plan, server)
         if fields is None:
-            return _broken(f"{server.path} lacks the server {server.name}, so the hooks bring no rules", init)
+            return broken(f"{server.path} lacks the server {server.name}, so the hooks bring no rules", init)
         command, again = str(fields.get("command")), f"delete it from {server.path}, and {init}"
         program = shutil.which(command)
         if not program or not os.path.isabs(program):
             fix = "add its folder to PATH" if command == lines.PROGRAM else again
-            return _broken(f"the server cannot start, since `{command}` is not found", fix)
+            return broken(f"the server cannot start, since `{command}` is not found", fix)
         is_rulecue = os.path.basename(command).removesuffix(".exe") == lines.PROGRAM
         if not is_rulecue or fields.get("args") != server.fields["args"]:
-            return Diagnosis(
-                WARNING, "the server's command is not the one that `init` writes, so it was not run", again
-            )
-        if cause := probes.through_server(setup, program):
-            return _broken(f"the round trip through the server failed: {cause}")
+            message = "the server's command is not the one that `init` writes, so it was not run"
+            return Diagnosis(WARNING, message, again)
+        if cause := probes.round_trip(setup, program, ["--resident"]):
+            return broken(f"the round trip through the server failed: {cause}")
         return None
 
     def _trellis(self) -> Iterator[Diagnosis]:
@@ -219,9 +176,8 @@ class HostExamination:
             if hook.guard is Guard.NONE:
                 yield Diagnosis(ERROR, twice, self._init())
             elif hook.guard is Guard.IMPOSSIBLE:
-                yield Diagnosis(
-                    ERROR, twice, f"give the other command in its line an entry of its own, and {self._init()}"
-                )
+                fix = f"give the other command in its line an entry of its own, and {self._init()}"
+                yield Diagnosis(ERROR, twice, fix)
             elif hook.guard is Guard.OUTDATED:
                 yield Diagnosis(WARNING, f"{file}: the guard before Trellis's spec hook is outdated", self._init())
 
@@ -260,6 +216,12 @@ def _beside_server(command_hooks: list[Diagnosis], server: list[Diagnosis]) -> l
         return command_hooks
     cause = next(each.message for each in command_hooks if each.stops_hook)
     return [Diagnosis(NOTE, f"{cause}; the server answers in their place")]
+
+
+def _launcher(handler: Handler) -> str:
+    """Return the words that start rulecue on this system, or "" if the user has added anything else to the line."""
+    call = lines.plain_call(handler.shell_lines[-1 if sys.platform == "win32" else 0])
+    return call.launcher if call and not call.variables else ""
 
 
 def _is_program(launcher: str, program: str) -> bool:

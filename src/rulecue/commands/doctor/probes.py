@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,31 +58,10 @@ def ask_version(program: str) -> Installed:
     return Installed(program, tuple(map(int, found[1].split(b"."))), (found[1] + (found[2] or b"")).decode())
 
 
-def through_program(host: Setup, program: str, *options: str) -> str | None:
-    """Send an event to `rulecue hook`, without a line around it to hide its errors. Return what went wrong, if any."""
-    return _round_trip(host, lambda payload: ([program, "hook", host.host.name, *options], payload))
+def round_trip(host: Setup, program: str, options: list[str]) -> str | None:
+    """Have `rulecue hook` answer a read in a scratch project, and return why its rule did not come, or None if it did.
 
-
-def through_server(host: Setup, program: str) -> str | None:
-    """Send an event to a new resident server, and return what went wrong, if anything."""
-
-    def as_call(payload: str) -> tuple[list[str], str]:
-        parameters = {"name": resident.TOOL, "arguments": json.loads(payload)}
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": parameters}
-        return [program, "hook", host.host.name, "--resident"], json.dumps(request)
-
-    return _round_trip(host, as_call)
-
-
-def through_here_document(host: Setup, line: str) -> str | None:
-    """Run a line with an event appended to it, and return what went wrong. The line must be our own text."""
-    return _round_trip(host, lambda payload: (["/bin/sh", "-c", f"{line} <<'END'\n{payload}\nEND"], ""))
-
-
-def _round_trip(host: Setup, invocation: Callable[[str], tuple[list[str], str]]) -> str | None:
-    """Read a file in a scratch project, and return why its rule did not come, or None if it did.
-
-    `invocation` takes the payload, and returns the command to run and its input.
+    The program is run without the registered line around it, which would hide its errors.
     """
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / "project"
@@ -94,11 +72,14 @@ def _round_trip(host: Setup, invocation: Callable[[str], tuple[list[str], str]])
         environment = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
         # The user's own settings are examined separately, and could leave this rule out.
         environment["TRELLIS_SPEC_STATE_DIR"] = environment["XDG_CONFIG_HOME"] = scratch
-        command, given = invocation(json.dumps(host.sample(str(root / "probe.txt"), str(root))))
+        message = host.sample(str(root / "probe.txt"), str(root))
+        if "--resident" in options:
+            parameters = {"name": resident.TOOL, "arguments": message}
+            message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": parameters}
         try:
             done = subprocess.run(
-                command,
-                input=f"{given}\n".encode(),
+                [program, "hook", host.host.name, *options],
+                input=f"{json.dumps(message)}\n".encode(),
                 capture_output=True,
                 cwd=root,
                 env=environment,
@@ -108,7 +89,7 @@ def _round_trip(host: Setup, invocation: Callable[[str], tuple[list[str], str]])
         except subprocess.TimeoutExpired:
             return f"no answer in {TIMEOUT_SECONDS} s"
         except OSError as error:
-            return f"{command[0]} cannot be run: {error.strerror}"
+            return f"{program} cannot be run: {error.strerror}"
     if _RULE_TEXT.encode() in done.stdout:
         return None
     return done.stderr.decode(errors="replace").strip().split("\n")[-1] or "no rule came back"

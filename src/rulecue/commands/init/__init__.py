@@ -2,17 +2,17 @@
 
 import os
 import shutil
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
 
-from rulecue.commands.init import committing
 from rulecue.commands.init.hosts import HostPlan
 from rulecue.commands.shared import plans
 from rulecue.commands.shared.counting import count_rules
 from rulecue.commands.shared.specs import undelivered_specs
 from rulecue.commands.shared.terminal import say, say_heading, say_text
 from rulecue.commands.shared.workspace import Workspace
-from rulecue.core import HOST_NAMES
+from rulecue.core import HOST_NAMES, git
+from rulecue.core.checkouts import git_folders
 from rulecue.core.errors import UserError
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.core.text import count
@@ -23,7 +23,7 @@ from rulecue.install.templates import Origin
 
 _WHAT_THE_SETTINGS_DO = """\
   The first write to a file that has rules will now be held once, until the model has them.
-  A held write carries as much as the coding agent can take, and a long rule may be four times as long as before.
+  A held write carries as much as the coding agent can take, and a long rule is sent in up to four parts.
   Specs without `paths` are searched, and the agent gets the sections that its change needs."""
 _FIRST_RULE = """
 No rule has path patterns yet. Save one as .trellis/spec/api.md:
@@ -38,8 +38,7 @@ No rule has path patterns yet. Save one as .trellis/spec/api.md:
 Then see what an agent would get: rulecue preview src/api/users.ts"""
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    plans.add_arguments(parser)
+add_arguments = plans.add_arguments
 
 
 def run(arguments: Namespace) -> int:
@@ -60,7 +59,7 @@ def run(arguments: Namespace) -> int:
         say(f"Name yours with --host, out of: {', '.join(HOST_NAMES)}")
     if root and section:
         _report_settings(root, section)
-        committing.advise(plan, root, _files_to_share(plan, planned, root))
+        _advise_commit(plan, root, _files_to_share(plan, planned, root))
         _report_rules(section, dry_run=arguments.dry_run)
     else:
         say()
@@ -124,3 +123,36 @@ def _report_rules(section: Origin, *, dry_run: bool) -> None:
     if undelivered:
         specs = count(len(undelivered), "spec")
         plans.warn(f"{specs} without `paths` will not be delivered until `search` names their folder.")
+
+
+def _advise_commit(plan: Plan, root: str, files: Iterable[str]) -> None:
+    """List those of the files that are new or changed, and warn of any that teammates will not get."""
+    if not git_folders(root):
+        return
+    # A local settings file is personal by convention, so it is no mistake to ignore one.
+    shared = [path for path in dict.fromkeys(files) if not path.endswith(".local.json")]
+    inside = {path: name for path in shared if (name := _name_in_git(path, root))}
+    names = list(dict.fromkeys(inside.values()))
+    changed = {_name_in_git(change.path, root) for change in plan.changes()}
+    try:
+        ignored = git.ignored(root, names)
+        untracked = set(names) - set(git.names(git.run(root, "--literal-pathspecs", "ls-files", "-z", "--", *names)))
+    except git.GitError:
+        ignored, untracked = set(), set()
+
+    if to_commit := [name for name in names if name not in ignored and (name in changed or name in untracked)]:
+        say()
+        say("Commit these, so that the team has them. A teammate without rulecue is not disturbed by them.")
+        for name in to_commit:
+            say("  ", name)
+    for path in shared:
+        if path not in inside:
+            plans.warn(f"{plans.shown(path, root)} is a link out of the repository, so teammates will not get it.")
+    for name in sorted(ignored):
+        plans.warn(f"git ignores {name}, so teammates will not get it: un-ignore it, or `git add --force` it.")
+
+
+def _name_in_git(path: str, root: str) -> str | None:
+    """Return the path in the repository of the file that this one leads to, or None if that is outside it."""
+    real = os.path.realpath(path)
+    return os.path.relpath(real, root).replace(os.sep, "/") if real.startswith(os.path.join(root, "")) else None

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 
 from rulecue.commands.shared import plans
 from rulecue.commands.shared.plans import shown
+from rulecue.hosts import faults
 from rulecue.hosts.setup import ResidentSetup, Setup
-from rulecue.install import entries, faults, registering, servers, trellis
+from rulecue.install import registering, servers, trellis
 from rulecue.install.changes import Plan
+from rulecue.install.entries import our_handlers
 from rulecue.install.registering import Registered
+from rulecue.install.registration import Registration
 from rulecue.install.trellis import Guard
 
 
@@ -38,7 +41,8 @@ class HostPlan:
         """Return the sentences to show once the plan has been carried out."""
         found = list(self._on_resident_mode(self._resident)) if self._resident else []
         if self.registered:
-            found += [*self._on_next_steps(self.registered), *self._on_what_stays(self.registered), *self._on_trellis()]
+            found += [*self._on_registration(self.registered), *self._on_faults(self._registration)]
+            found += self._on_trellis()
         return list(dict.fromkeys(found))
 
     def _on_resident_mode(self, setup: ResidentSetup) -> Iterator[str]:
@@ -48,38 +52,29 @@ class HostPlan:
         if self._root and registering.registered_files(self._plan, self._registration):
             fix = " Turn them off for yourself in /hooks." if setup.asks_approval else ""
             yield f"The project's command hooks still start a process for each event, which then acts only once.{fix}"
-        hooks = setup.resident_registration()
-        obstacles = setup.obstacles(hooks, self._top, entries.our_handlers(self._plan, hooks))
-        for obstacle in (*obstacles, *setup.server_obstacles(self._top)):
-            yield f"The hooks will not run, since {obstacle.cause}: {obstacle.fix}."
+        yield from self._on_faults(setup.resident_registration())
 
-    def _on_next_steps(self, registered: Registered) -> Iterator[str]:
-        setup, root = self.setup, self._root
-        handlers = entries.our_handlers(self._plan, self._registration)
-        if registered.updates:
-            yield f"Brought up to date, so as to {'; '.join(registered.updates)}."
-        if setup.asks_approval and registered.updates:
+    def _on_registration(self, registered: Registered) -> Iterator[str]:
+        setup, registration, root, top = self.setup, self._registration, self._root, self._top
+        if registered.is_update:
+            yield "Brought up to date."
+        if setup.asks_approval and registered.is_update:
             yield "The hooks that were approved stay approved. Approve any new one when it asks, or in /hooks."
-        elif not setup.how_to_trust or setup.unapproved(self._registration, self._top, handlers):
+        elif not setup.how_to_trust or setup.unapproved(registration, top, our_handlers(self._plan, registration)):
             yield from setup.next_steps
         if root and setup.needs_start_at_root:
             yield "Started in a subfolder, it ignores the project's settings; `rulecue init --user` covers that."
         if root and setup.loaded_root(root) != root:
             yield "This is a linked worktree, where it runs the main checkout's hooks: run `rulecue init` there too."
-
-    def _on_what_stays(self, registered: Registered) -> Iterator[str]:
-        registration, top = self._registration, self._top
-        handlers = entries.our_handlers(self._plan, registration)
         if registration.path not in registered.files:
             yield f"It is registered in {shown(registered.files[0], top)}, and stays there."
         for path in registered.changed_plugins:
             yield f"{shown(path, top)} has changes of your own, and stays. For today's, delete it and run this again."
-        for gap in faults.in_matchers(registration, handlers):
-            yield f"As you set it, {gap}."
-        for fault in faults.in_lines(registration, handlers):
-            yield f"As you wrote it, {fault.cause}: {fault.fix}."
-        for obstacle in self.setup.obstacles(registration, top, handlers):
-            yield f"But {obstacle}: {obstacle.fix}."
+
+    def _on_faults(self, registration: Registration) -> Iterator[str]:
+        handlers = our_handlers(self._plan, registration)
+        for fault in faults.find(self.setup, registration, self._top, handlers, handlers):
+            yield f"But {fault.message}: {fault.fix}."
 
     def _on_trellis(self) -> Iterator[str]:
         for hook in self._trellis_hooks:

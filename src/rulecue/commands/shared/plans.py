@@ -11,6 +11,7 @@ from rulecue.install.changes import Plan, identity
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the flags that `init` and `uninstall` share."""
     parser.add_argument("--host", action="append", choices=HOST_NAMES, help="this host; may be repeated")
     parser.add_argument("--user", action="store_true", help="in your own settings, for all projects")
     parser.add_argument(
@@ -19,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="show the diff and change nothing")
 
 
-def unregister(plan: Plan, host: setup.Setup, root: str | None) -> list[registering.Leftover]:
+def unregister(plan: Plan, host: setup.Setup, root: str | None) -> dict[str, str]:
     """Plan to remove every hook of ours from a host's files, but for those of a host whose file is linked to them."""
     registration, names = host.registration(root), set(HOST_NAMES)
     for other in (each.registration(root) for each in setup.chosen() if each is not host):
@@ -40,6 +41,7 @@ def shown(path: str, root: str | None) -> str:
 
 
 def warn(message: str) -> None:
+    """Show a warning as a paragraph of its own."""
     say()
     say((message, "yellow"))
 

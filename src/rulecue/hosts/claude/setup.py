@@ -10,7 +10,7 @@ from rulecue.hosts.claude import HOST, settings
 from rulecue.hosts.host import Json
 from rulecue.hosts.native.files import home
 from rulecue.hosts.resident import SERVER
-from rulecue.hosts.setup import TIMEOUT_SECONDS, Obstacle, ResidentSetup
+from rulecue.hosts.setup import TIMEOUT_SECONDS, Diagnosis, ResidentSetup, obstacle
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration, is_found_in
 from rulecue.install.servers import ServerEntry
@@ -26,10 +26,10 @@ def selects(matcher: str, tool: str) -> bool:
 
 def mcp_entries(handler: Json) -> list[HookEntry]:
     """Return the entries for MCP tools. In one matcher with the plain names, they would turn those into patterns."""
-    tools, purpose = ("mcp__files__write_file",), "the file tools of MCP servers"
+    tools = ("mcp__files__write_file",)
     return [
-        HookEntry("PreToolUse", handler, f"^mcp__.+__({setup.MCP_WRITERS})$", tools, purpose=purpose),
-        HookEntry("PostToolUse", handler, f"^mcp__.+__({setup.MCP_FILE_TOOLS})$", tools, purpose=purpose),
+        HookEntry("PreToolUse", handler, f"^mcp__.+__({setup.MCP_WRITERS})$", tools, is_optional=True),
+        HookEntry("PostToolUse", handler, f"^mcp__.+__({setup.MCP_FILE_TOOLS})$", tools, is_optional=True),
     ]
 
 
@@ -74,28 +74,25 @@ class ClaudeSetup(ResidentSetup):
         call = {"tool_name": "Read", "tool_input": {"file_path": file}, "tool_use_id": "sample"}
         return {"hook_event_name": "PostToolUse", "session_id": "sample", "cwd": cwd, **call}
 
-    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
         managed = os.path.join(settings.MANAGED_FOLDER, "managed-settings.json")
         files = [managed, *reversed(self.registration(root).files), self.registration(None).path]
-        disabled = preferences.first(files, "disableAllHooks")
-        if disabled.value:
-            yield Obstacle(f"disableAllHooks is set in {disabled.file}", "remove it")
+        yield from setup.disabling_setting(files, "disableAllHooks", value=True)
         if preferences.read(managed, "allowManagedHooksOnly"):
             fix = "ask your administrator to add the hooks there"
-            yield Obstacle(f"allowManagedHooksOnly is set in {managed}", fix)
-        yield from setup.set_variables("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+            yield obstacle(f"allowManagedHooksOnly is set in {managed}", fix)
+        yield from setup.disabling_variables("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+        if not registration.server:
+            return
+        if SERVER in preferences.strings(self.server().path, "projects", root, "disabledMcpServers"):
+            yield obstacle(f"the server {SERVER} is disabled for this project", "turn it on in /mcp")
+        if preferences.read(shared := os.path.join(root, ".mcp.json"), "mcpServers", SERVER):
+            yield obstacle(f"{shared} has another server named {SERVER}", "rename that one")
 
     def server(self) -> ServerEntry:
         path = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or home(), ".claude.json")
         fields = {"type": "stdio", "command": lines.PROGRAM, "args": ["hook", HOST.name, "--resident"]}
         return ServerEntry(path, "mcpServers", SERVER, fields)
-
-    def server_obstacles(self, root: str) -> Iterator[Obstacle]:
-        if SERVER in preferences.strings(self.server().path, "projects", root, "disabledMcpServers"):
-            yield Obstacle(f"the server {SERVER} is disabled for this project", "turn it on in /mcp")
-        shared = os.path.join(root, ".mcp.json")
-        if preferences.read(shared, "mcpServers", SERVER):
-            yield Obstacle(f"{shared} has another server named {SERVER}", "rename that one")
 
     def _server_entry(self, entry: HookEntry, handler: Json) -> HookEntry:
         if entry.event == "SessionStart":

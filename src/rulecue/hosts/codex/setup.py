@@ -9,14 +9,14 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rulecue.core.checkouts import git_folders
+from rulecue.core.checkouts import main_checkout
 from rulecue.core.problems import ERROR
-from rulecue.hosts import preferences
+from rulecue.hosts import preferences, setup
 from rulecue.hosts.claude import setup as claude
 from rulecue.hosts.codex import HOST, native
 from rulecue.hosts.host import Json
 from rulecue.hosts.resident import CODEX_TOKENS, SERVER
-from rulecue.hosts.setup import NOT_TRUSTED, TIMEOUT_SECONDS, Obstacle, ResidentSetup
+from rulecue.hosts.setup import NOT_TRUSTED, TIMEOUT_SECONDS, Diagnosis, ResidentSetup, obstacle
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration
 from rulecue.install.servers import ServerEntry
@@ -154,21 +154,25 @@ class CodexSetup(ResidentSetup):
 
     def loaded_root(self, root: str) -> str:
         # In a linked worktree, Codex runs the main checkout's hooks.
-        folders = git_folders(root)
-        if folders and folders.own != folders.shared and os.path.basename(folders.shared) == ".git":
-            return os.path.dirname(folders.shared)
-        return root
+        return main_checkout(root) or root
 
-    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
+        shared = self.registration(root).unedited
+        configs = [shared, _user_config()]
         for key in ("hooks", "codex_hooks"):
-            feature = preferences.first([self.registration(root).unedited, _user_config()], "features", key)
-            if feature.value is False:
-                yield Obstacle(f"`features.{key}` is false in {feature.file}", "remove it")
+            yield from setup.disabling_setting(configs, "features", key, value=False)
         if unknown_keys := sorted(preferences.table(registration.path).keys() - {"hooks", "description"}):
-            yield Obstacle(f'Codex loads no file that has the key "{unknown_keys[0]}"', "remove that key")
+            yield obstacle(f'Codex loads no file that has the key "{unknown_keys[0]}"', "remove that key")
         approvals = Approvals(registration)
         for handler in filter(approvals.is_disabled, handlers):
-            yield Obstacle(f"the {handler.event} hook is disabled in {_user_config()}", "turn it on in /hooks")
+            yield obstacle(f"the {handler.event} hook is disabled in {_user_config()}", "turn it on in /hooks")
+        if not registration.server:
+            return
+        file = preferences.first_with(configs, "mcp_servers", SERVER, "enabled")
+        if preferences.read(file, "mcp_servers", SERVER, "enabled") is False:
+            yield obstacle(f"the server {SERVER} is disabled in {file}", "remove `enabled` there")
+        if shared != _user_config() and preferences.read(shared, "mcp_servers", SERVER, "command"):
+            yield obstacle(f"{shared} has another server named {SERVER}", "rename that one")
 
     def unapproved(self, registration: Registration, root: str, handlers: list[Handler]) -> str | None:
         projects = preferences.table(_user_config(), "projects")
@@ -185,14 +189,6 @@ class CodexSetup(ResidentSetup):
     def server(self) -> ServerEntry:
         fields = {"command": lines.PROGRAM, "args": ["hook", HOST.name, "--resident"], "env_vars": _SERVER_VARIABLES}
         return ServerEntry(_user_config(), "mcp_servers", SERVER, fields)
-
-    def server_obstacles(self, root: str) -> Iterator[Obstacle]:
-        shared = self.registration(root).unedited
-        enabled = preferences.first([shared, _user_config()], "mcp_servers", SERVER, "enabled")
-        if enabled.value is False:
-            yield Obstacle(f"the server {SERVER} is disabled in {enabled.file}", "remove `enabled` there")
-        if shared != _user_config() and preferences.read(shared, "mcp_servers", SERVER, "command"):
-            yield Obstacle(f"{shared} has another server named {SERVER}", "rename that one")
 
     def _server_entry(self, entry: HookEntry, handler: Json) -> HookEntry:
         limit = {LIMIT: CODEX_TOKENS} if LIMIT in entry.handler else {}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rulecue.hosts import preferences, setup
 from rulecue.hosts.copilot import HOST, native
 from rulecue.hosts.host import Json
-from rulecue.hosts.setup import NOT_TRUSTED, TIMEOUT_SECONDS, Obstacle, Setup
+from rulecue.hosts.setup import NOT_TRUSTED, TIMEOUT_SECONDS, Diagnosis, Setup
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration, is_found_in
 from rulecue.install.settings import Handler
@@ -19,17 +19,15 @@ def _entries() -> list[HookEntry]:
         "powershell": lines.for_powershell(HOST.name),
         "timeoutSec": TIMEOUT_SECONDS,
     }
-    writers, tools = (
-        "create|edit|str_replace_editor|apply_patch|bash|powershell",
-        ("create", "edit", "apply_patch", "bash"),
-    )
+    writers = "create|edit|str_replace_editor|apply_patch|bash|powershell"
+    tools = ("create", "edit", "apply_patch", "bash")
     rare_tools = ("str_replace_editor", "powershell", "files-write_file")
     return [
         HookEntry("preToolUse", handler, f"{writers}|.+-({setup.MCP_WRITERS})", tools, rare_tools),
         HookEntry("postToolUse", handler, f"view|{writers}|.+-({setup.MCP_FILE_TOOLS})", ("view", *tools), rare_tools),
         HookEntry("preCompact", handler),
-        HookEntry("userPromptSubmitted", handler, purpose="the start of a prompt"),
-        HookEntry("sessionStart", handler, purpose="a resumed conversation"),
+        HookEntry("userPromptSubmitted", handler, is_optional=True),
+        HookEntry("sessionStart", handler, is_optional=True),
     ]
 
 
@@ -63,16 +61,14 @@ class CopilotSetup(Setup):
     def sample(self, file: str, cwd: str) -> Json:
         return {"sessionId": "sample", "cwd": cwd, "toolName": "view", "toolArgs": {"path": file}, "toolResult": {}}
 
-    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
         folders, names = (".github/copilot", ".claude"), ("settings.local.json", "settings.json")
         project = [os.path.normpath(os.path.join(root, folder, name)) for folder in folders for name in names]
-        in_project = preferences.first(project, "disableAllHooks")
-        for disabled in (in_project, preferences.first([registration.path], "disableAllHooks")):
-            if disabled.value:
-                yield Obstacle(f"disableAllHooks is set in {disabled.file}", "remove it")
-        personal = os.path.join(self.user_folder(), "settings.json")
-        if in_project.value is None and preferences.read(personal, "disableAllHooks"):
-            yield Obstacle(f"disableAllHooks is set in {personal}", "remove it", doubt="1.0.102 ran them all the same")
+        for files in (project, [registration.path]):
+            yield from setup.disabling_setting(files, "disableAllHooks", value=True)
+        if not preferences.first_with(project, "disableAllHooks"):
+            personal, doubt = os.path.join(self.user_folder(), "settings.json"), "1.0.102 ran them all the same"
+            yield from setup.disabling_setting([personal], "disableAllHooks", value=True, doubt=doubt)
 
     def unapproved(self, registration: Registration, root: str, handlers: list[Handler]) -> str | None:
         trusted = preferences.strings(os.path.join(self.user_folder(), "config.json"), "trustedFolders")

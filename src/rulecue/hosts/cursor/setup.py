@@ -20,7 +20,7 @@ def _entries() -> list[HookEntry]:
         HookEntry("preToolUse", handler, writers, tools, rare_tools),
         HookEntry("postToolUse", handler, f"Read|{writers}", ("Read", *tools), rare_tools),
         HookEntry("preCompact", handler),
-        HookEntry("postToolUseFailure", handler, "Shell", ("Shell",), purpose="commands that fail"),
+        HookEntry("postToolUseFailure", handler, "Shell", ("Shell",), is_optional=True),
     ]
 
 

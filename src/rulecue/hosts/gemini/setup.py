@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
-from rulecue.hosts import preferences
+from rulecue.hosts import preferences, setup
 from rulecue.hosts.gemini import HOST, native
 from rulecue.hosts.host import Json
-from rulecue.hosts.setup import MCP_WRITERS, NOT_TRUSTED, TIMEOUT_SECONDS, Obstacle, Setup
+from rulecue.hosts.setup import MCP_WRITERS, NOT_TRUSTED, TIMEOUT_SECONDS, Diagnosis, Setup, obstacle
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration
 from rulecue.install.settings import Handler
@@ -57,21 +57,20 @@ class GeminiSetup(Setup):
         call = {"tool_name": "read_file", "tool_input": {"file_path": file}}
         return {"hook_event_name": "AfterTool", "session_id": "sample", "cwd": cwd, **call}
 
-    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
         files = native.settings_files(root)
-        enabled = preferences.first(files, "hooksConfig", "enabled")
-        if enabled.value is False:
-            yield Obstacle(f"`hooksConfig.enabled` is false in {enabled.file}", "remove it")
+        yield from setup.disabling_setting(files, "hooksConfig", "enabled", value=False)
         names = {str(handler.fields.get("name") or handler.command) for handler in handlers}
         for file in files:
             if names.intersection(_disabled_names(file)):
-                yield Obstacle(f"`hooksConfig.disabled` in {file} names the hook", "take it off that list")
+                yield obstacle(f"`hooksConfig.disabled` in {file} names the hook", "take it off that list")
 
     def unapproved(self, registration: Registration, root: str, handlers: list[Handler]) -> str | None:
         granted = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
         if granted in ("true", "false"):
             return None if granted == "true" else NOT_TRUSTED
-        if preferences.first(native.settings_files(None), "security", "folderTrust", "enabled").value is False:
+        keys = ("security", "folderTrust", "enabled")
+        if preferences.read(preferences.first_with(native.settings_files(None), *keys), *keys) is False:
             return None
         usual_file = os.path.join(self.user_folder(), "trustedFolders.json")
         decisions = {}

@@ -16,7 +16,7 @@ INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 class NativeRules:
-    """What a host loads. This base class loads nothing, and each host overrides the methods that apply to it."""
+    """What a host loads. Each host overrides the methods that apply to it."""
 
     def files_in_context(self, event: Event) -> list[str]:
         """Return the real paths of the files that are sure to be in this agent's context, whole and unchanged."""

@@ -7,7 +7,7 @@ from rulecue.hosts import setup
 from rulecue.hosts.host import Json
 from rulecue.hosts.native.files import home
 from rulecue.hosts.opencode import HOST
-from rulecue.hosts.setup import Obstacle, Setup
+from rulecue.hosts.setup import Diagnosis, Setup
 from rulecue.install import templates
 from rulecue.install.registration import Registration
 from rulecue.install.settings import Handler
@@ -36,10 +36,10 @@ class OpenCodeSetup(Setup):
     def sample(self, file: str, cwd: str) -> Json:
         return {"event": "after", "session": "sample", "cwd": cwd, "tool": "read", "args": {"filePath": file}}
 
-    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
-        yield from setup.set_variables("OPENCODE_PURE", doubt="OpenCode 2 ignores it")
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
+        yield from setup.disabling_variables("OPENCODE_PURE", doubt="OpenCode 2 ignores it")
         if not self.is_users(registration):
-            yield from setup.set_variables("OPENCODE_DISABLE_PROJECT_CONFIG")
+            yield from setup.disabling_variables("OPENCODE_DISABLE_PROJECT_CONFIG")
 
 
 SETUP = OpenCodeSetup()

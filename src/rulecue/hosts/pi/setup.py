@@ -8,7 +8,7 @@ from rulecue.hosts import preferences, setup
 from rulecue.hosts.host import Json
 from rulecue.hosts.native.files import home
 from rulecue.hosts.pi import HOST
-from rulecue.hosts.setup import NOT_TRUSTED, Obstacle, Setup
+from rulecue.hosts.setup import NOT_TRUSTED, Diagnosis, Setup, obstacle
 from rulecue.install.registration import Registration
 from rulecue.install.settings import Handler
 
@@ -34,7 +34,7 @@ class PiSetup(Setup):
     def sample(self, file: str, cwd: str) -> Json:
         return {"event": "after", "session": "sample", "cwd": cwd, "tool": "read", "args": {"path": file}}
 
-    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Obstacle]:
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
         folder = self.user_folder() if self.is_users(registration) else os.path.join(root, ".pi")
         file = os.path.join(folder, "settings.json")
         names = ("rulecue.js", "extensions/rulecue.js", registration.path)
@@ -45,7 +45,7 @@ class PiSetup(Setup):
             pattern = item[1:].removeprefix("./")
             is_excluded = item[:1] == "!" and any(fnmatch.fnmatchcase(name, pattern) for name in names)
             if (item[:1] == "-" and pattern in names[1:]) or (is_excluded and not is_forced_in):
-                yield Obstacle(f"`{item}` in {file} leaves it out", "remove that from `extensions`")
+                yield obstacle(f"`{item}` in {file} leaves it out", "remove that from `extensions`")
 
     def unapproved(self, registration: Registration, root: str, handlers: list[Handler]) -> str | None:
         saved = preferences.table(os.path.join(self.user_folder(), "trust.json"))
