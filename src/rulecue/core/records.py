@@ -8,6 +8,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any, ClassVar, Self, dataclass_transform
 else:
 
@@ -47,6 +48,16 @@ class Record:
     def replace(self, **changes: Any) -> Self:
         """Return a copy with some fields changed."""
         return type(self)(**(self.__dict__ | changes))
+
+    @classmethod
+    def from_tuples(cls, rows: Iterable[tuple[Any, ...]]) -> list[Self]:
+        """Return a record for each result of `as_tuple`. A cache has thousands, which need no checking."""
+        records = []
+        for row in rows:
+            record = object.__new__(cls)
+            record.__dict__.update(zip(cls._fields, row, strict=True))
+            records.append(record)
+        return records
 
     def as_tuple(self) -> tuple[Any, ...]:
         """Return the values in order, for caches that only the same code reads. Lasting formats name their keys."""

@@ -1,4 +1,4 @@
-"""Defines the settings and their defaults. `rules.parse.config_file` reads them, and docs/configuration.md has each."""
+"""The settings and their defaults, which docs/reference/configuration.md describes."""
 
 from __future__ import annotations
 

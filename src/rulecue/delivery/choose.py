@@ -101,7 +101,8 @@ def choose(
 ) -> Decision:
     """Choose the sections that one touch needs, and return them as changes to the history and entries for the log."""
     chooser = _Chooser(history, request, touch, contents)
-    ranking = Ranking({hit: chooser.allowed_sections(hit) for hit in contents}, change)
+    ranking = Ranking(contents, change)
+    ranking.sections = list(filter(chooser.is_allowed, ranking.sections))
     layer = chooser.unopened_layer(ranking.sections)
     chooser.take_marked()
     if touch.stage == WRITTEN_FOR and (layer or touch.wants_topic):
@@ -140,12 +141,10 @@ class _Chooser:
         self._changed: list[Hit] = []
         self._logged: dict[Hit, list[Entry]] = {}
 
-    def allowed_sections(self, hit: Hit) -> list[Section]:
-        """Return a rule's sections, less those that their author limited to other paths."""
-        sections = self._contents[hit].sections
-        if not self._left_out[hit]:
-            return list(sections)
-        return [each for each in sections if ranges.without(TextRange(each.start, each.end), self._left_out[hit])]
+    def is_allowed(self, ranked: RankedSection) -> bool:
+        """Return whether any of a section is meant for this file, and not limited by its author to other paths."""
+        left_out, section = self._left_out[ranked.hit], ranked.section
+        return not left_out or bool(ranges.without(TextRange(section.start, section.end), left_out))
 
     def unopened_layer(self, ranked: Sequence[RankedSection]) -> list[Hit]:
         """Return the rules of the file's layer whose general sections no such touch has chosen yet."""
@@ -239,7 +238,7 @@ class _Chooser:
     def _has(self, hit: Hit, section: Section | MarkedSection, *, with_code: bool = False) -> bool:
         """Return whether a section was chosen before, by itself or as a part of another."""
         had = [each for each in self._chosen[hit].ranges if each.with_code or not with_code]
-        return not ranges.without(TextRange(section.start, section.end), [*had, *self._left_out[hit]])
+        return bool(had) and not ranges.without(TextRange(section.start, section.end), [*had, *self._left_out[hit]])
 
     def _take(self, hit: Hit, section: Section | MarkedSection, why: str, *, with_code: bool) -> int:
         """Choose a section, and return about how many characters that adds to the event."""

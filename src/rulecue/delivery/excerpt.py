@@ -150,12 +150,18 @@ class Excerpt:
         for number, following in itertools.zip_longest(self._to_say, self._to_say[1:]):
             piece = self._pieces[number]
             context = self._unseen_context(number) if number in self._repeats else piece.context
-            shown = {above: self._lead_in(above) for above in context} | shown
+            shown = {above: self._lead_in(above) for above in context if self._is_needed(above, number)} | shown
             if number not in self._repeats:
                 shown[number] = self._resumes_at(number), piece.end
             if not (piece.announces and following == number + 1):
                 yield shown
                 shown = {}
+
+    def _is_needed(self, above: int, number: int) -> bool:
+        """Return whether a piece needs one above it. A known paragraph that only stands before code does not matter."""
+        lead_in = self._pieces[above]
+        merely_precedes = lead_in.kind == PARAGRAPH and not lead_in.announces and self._pieces[number].kind == CODE
+        return not (merely_precedes and above not in self._news and number not in self._repeats)
 
     def _lead_in(self, number: int) -> tuple[int, int]:
         """Return the part of a piece that leads into another. Of a long paragraph, that is its last lines."""
@@ -201,7 +207,9 @@ class Excerpt:
         notes = []
         if pending.receipt and pending.receipt.whole:
             notes.append(messages.GIVEN_NO_MORE)
-        elif is_cut or pending.has_text:
+        elif pending.receipt and pending.receipt.chars:
+            notes.append(messages.FURTHER_PARTS)
+        elif is_cut:
             notes.append(messages.cut_note(pending.rule))
         if left_out:
             notes.append(messages.repeats_note(self._overlap.paths(left_out)))

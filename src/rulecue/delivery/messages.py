@@ -19,6 +19,7 @@ RETRY_RUNS = "Nothing was changed. The call will run when it is made again, as i
 STILL_INDEXING = f"{SIGNATURE}: the project's rules are still being indexed. Nothing was changed. It can be made again."
 # Under this budget the usual line would leave little room for the rules.
 _TINY_BUDGET, _HELD_IN_SHORT = 600, f"{SIGNATURE}. Nothing was changed. It will run when it is made again."
+FURTHER_PARTS = "[More of this rule.]"
 ADDED_TO_A_COPY = "[These lines were added to this copy of a rule that was given earlier.]"
 GIVEN_NO_MORE = "[These lines were left out earlier, as a repeat of a rule that has since changed or gone.]"
 _INDEX_OPENS = "These rules also govern these files, and were not shown:"

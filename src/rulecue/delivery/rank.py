@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from rulecue.core.records import Record
 from rulecue.delivery.whole import literal_segments
 from rulecue.rules.matches import Hit
 from rulecue.rules.text import words
-from rulecue.rules.text.body import Section
+from rulecue.rules.text.body import Contents, Section
 
 # What the best match with the text written, with the file's contents and with its path each add to a score. These and
 # the constants below were tuned against `benchmarks/choosing`.
@@ -22,6 +21,8 @@ _NAMES_FILE, _NAMES_PATH = 0.1, 0.25
 _SAME_RULE = 0.2
 # A score grows by this share for each literal folder in the pattern of the section's rule, up to three.
 _NARROWER = 0.05
+# A word that this many sections have, and a quarter of them all, says little and would take most of the time.
+_COMMON_WORD = 50
 _WORDS_SHOWN = 5
 
 
@@ -45,7 +46,7 @@ class RankedSection(Record):
 class Ranking:
     """The sections of some rules for one change, the best first."""
 
-    def __init__(self, sections: Mapping[Hit, Sequence[Section]], change: ChangeWords) -> None:
+    def __init__(self, contents: Mapping[Hit, Contents], change: ChangeWords) -> None:
         names = words.names_of(change.path)
         path_words = words.words_in(change.path).union(names)
         self._spelling = {words.number_of(word): word for word in {*change.written, *change.contents, *path_words}}
@@ -54,11 +55,11 @@ class Ranking:
             (set(map(words.number_of, query)), weight)
             for query, weight in ((change.written, _WRITTEN), (change.contents, _CONTENTS), (path_words, _PATH))
         ]
-        candidates = [(hit, section) for hit, own in sections.items() for section in own]
+        candidates = [(hit, section) for hit, each in contents.items() for section in each.sections]
+        self._rarity: dict[int, float] = {}
         # For each section, the weight in it of each word that it shares with the change.
-        self._shared = {section: words.shared_with(section, self._spelling) for _, section in candidates}
-        holders = Counter(chain.from_iterable(self._shared.values()))
-        self._rarity = {word: _rarity(count, len(candidates)) for word, count in holders.items()}
+        self._shared: dict[Section, dict[int, int]] = {section: {} for _, section in candidates}
+        self._find_shared(contents.values())
 
         # A match counts as a share of the best, unless even the best is worth less than one rare word.
         least = _rarity(1, len(candidates)) * words.ONCE
@@ -72,6 +73,21 @@ class Ranking:
             for (hit, section), written, contents, path in zip(candidates, *columns, strict=True)
         ]
         self.sections = sorted(_with_rule_bonus(ranked), key=lambda each: -each.score)
+
+    def _find_shared(self, contents: Iterable[Contents]) -> None:
+        found = [(each.sections, list(words.look_up(each.words, self._spelling.keys()))) for each in contents]
+        holders: Counter[int] = Counter()
+        for _, own_words in found:
+            holders.update({word: len(numbers) for word, numbers, _ in own_words})
+        total = len(self._shared)
+        too_common = max(_COMMON_WORD, total / 4)
+        self._rarity = {word: _rarity(count, total) for word, count in holders.items() if count < too_common}
+        for sections, own_words in found:
+            shared = [self._shared[section] for section in sections]
+            for word, numbers, weights in own_words:
+                if word in self._rarity:
+                    for number, weight in zip(numbers, weights, strict=True):
+                        shared[number][word] = weight
 
     def _match(self, section: Section, query: Set[int]) -> float:
         rarity, weights = self._rarity, self._shared[section]
@@ -91,7 +107,7 @@ class Ranking:
             for word in weights.keys() & query:
                 worth[word] += weight * self._rarity[word] * weights[word]
         names = [name for name in self._names if name in weights]
-        best = dict.fromkeys([*names[:1], *sorted(worth, key=lambda word: -worth[word])])
+        best = dict.fromkeys([*names[:1], *sorted(worth, key=lambda word: (-worth[word], word))])
         return [self._spelling[word] for word in best][:_WORDS_SHOWN]
 
 
@@ -102,7 +118,8 @@ def _with_rule_bonus(ranked: Sequence[RankedSection]) -> Iterator[RankedSection]
         best_in_rule[each.hit] = max(each.score, best_in_rule.get(each.hit, 0))
     for each in ranked:
         score = each.score + _SAME_RULE * best_in_rule[each.hit] if each.score else 0
-        yield each.replace(score=score * (1 + _NARROWER * min(literal_segments(each.hit), 3)))
+        score *= 1 + _NARROWER * min(literal_segments(each.hit), 3)
+        yield RankedSection(each.hit, each.section, score, each.written_score)
 
 
 def _rarity(holders: int, sections: int) -> float:

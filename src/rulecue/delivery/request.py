@@ -28,6 +28,7 @@ class Request(Record):
 
     # The rules that govern the touched files, and then the documents that are searched for them.
     matches: list[Match]
+    # The files that the call writes, and the keys of its commands that have rules. Both are held in the same way.
     writes: list[str]
     # The writes that this event may hold.
     holdable: list[str]

@@ -1,63 +1,55 @@
-"""Finds the rules that name a command which a call runs.
+"""Finds the rules whose `commands` directive names a command that a call runs.
 
-Holds and retries are kept by file, so such a command goes through the pipeline as a write of a file that stands for it.
+Holds and retries are kept for each target of a call. A target is a file's absolute path, or a command's key: the word
+"command", a hash of the command's first words, and the folder of the project that has the rule.
 """
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterable, Iterator
 
+from rulecue.core.problems import Problem
 from rulecue.core.state import short_hash
+from rulecue.rules.library import Library
 from rulecue.rules.matches import Hit
-from rulecue.rules.model import Pattern
+from rulecue.rules.model import Pattern, Rule
+from rulecue.touches import Touches
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from rulecue.core.problems import Problem
-    from rulecue.rules.library import Library
-    from rulecue.rules.model import Rule
-    from rulecue.touches import Touches
-
-# Starts the name of the file that stands for a command.
-_MARK = "<command> "
-# As narrow as an exact path.
+# A command is as narrow as an exact path.
 _RANK = (0, 0, 0, 0)
 
 
 def hits_of_call(
     library: Library, folders: Iterable[str], touched: Touches, line: str, problems: list[Problem]
 ) -> list[Hit]:
-    """`folders` are where the call's commands run, and `line` is its text."""
+    """Return a hit for each rule that names a command in a call. The commands run in `folders`, and read as `line`."""
     from rulecue.touches import command_words
 
     hits = {}
     for folder in folders:
         for hit in _possible_hits(library, folder):
-            if command_words.starts_with(touched, hit.path) and _is_wanted(hit.rule, line, problems):
+            if command_words.starts_with(touched, hit.path) and _meets_condition(hit.rule, line, problems):
                 hits[hit.rule.file, hit.file] = hit
     return list(hits.values())
 
 
-def _is_wanted(rule: Rule, line: str, problems: list[Problem]) -> bool:
+def hits_of_keys(library: Library, keys: list[str]) -> list[Hit]:
+    """Return the hits for the commands of earlier calls."""
+    folders = dict.fromkeys(map(folder_of, keys))
+    return [hit for folder in folders for hit in _possible_hits(library, folder) if hit.file in keys]
+
+
+def folder_of(key: str) -> str:
+    """Return the folder whose settings a command goes by."""
+    return key.split(" ", 2)[2]
+
+
+def _meets_condition(rule: Rule, line: str, problems: list[Problem]) -> bool:
     """In a rule with patterns, `when` is about its files. In one without, it is about the command line."""
     if rule.patterns or not (rule.directives and rule.directives.when):
         return True
-
     from rulecue.checks import conditions
 
     return conditions.is_met_by(rule, line, problems)
-
-
-def is_stand_in(file: str) -> bool:
-    return os.path.basename(file).startswith(_MARK)
-
-
-def hits_of_stand_ins(library: Library, files: list[str]) -> list[Hit]:
-    """For commands that a history has kept."""
-    folders = dict.fromkeys(map(os.path.dirname, files))
-    return [hit for folder in folders for hit in _possible_hits(library, folder) if hit.file in files]
 
 
 def _possible_hits(library: Library, folder: str) -> Iterator[Hit]:
@@ -65,13 +57,9 @@ def _possible_hits(library: Library, folder: str) -> Iterator[Hit]:
     settings, places = library.settings(inside), library.places(inside)
     if not (places and settings.enabled and settings.tools):
         return
-    root = places[0].root
     for index in library.indexes(inside):
         for rule in map(index.rule, index.commanded):
             for words in rule.directives.commands if rule.directives else ():
                 pattern = Pattern(words, rule.body_line, excludes=False, portable=False, globs=[])
-                yield Hit(rule, library.copies(rule), _RANK, pattern, _stand_in(root, rule, words), words)
-
-
-def _stand_in(root: str, rule: Rule, words: str) -> str:
-    return os.path.normpath(os.path.join(root, rule.prefix, f"{_MARK}{short_hash(words)}"))
+                key = f"command {short_hash(words)} {os.path.join(places[0].root, rule.prefix)}"
+                yield Hit(rule, library.copies(rule), _RANK, pattern, key, words)

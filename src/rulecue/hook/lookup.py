@@ -1,54 +1,52 @@
-"""The steps before the ledger: which files an event touches, and the rules and settings that bear on them."""
+"""Looks up the rules and the settings for the files and the commands of one event. This needs no ledger."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Container, Iterable, Sequence
 
 from rulecue import hosts, touches
-from rulecue.core.events import BEFORE, EDIT, READ
+from rulecue.core.events import BEFORE, EDIT, READ, Event
+from rulecue.core.flags import Flags
+from rulecue.core.problems import Problem
 from rulecue.core.records import Record
+from rulecue.core.settings import Settings
+from rulecue.hook import command_rules
+from rulecue.hosts.host import Host
+from rulecue.rules.library import Library
+from rulecue.rules.matches import Hit, Match, merge
+from rulecue.rules.model import Pattern, Rule
+from rulecue.touches import Touches
 from rulecue.touches.model import DELETE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Iterable, Sequence
-
     from rulecue.checks.model import Verdict
-    from rulecue.core.events import Answer, Event
-    from rulecue.core.flags import Flags
-    from rulecue.core.problems import Problem
-    from rulecue.core.settings import Settings
-    from rulecue.hosts.host import Host
-    from rulecue.rules.library import Library
-    from rulecue.rules.matches import Hit, Match
-    from rulecue.rules.model import Rule
-    from rulecue.touches import Touches
 
 # Only this many of a call's files are ranked by their words.
 MOST_RANKED_FILES = 8
 # A searched document is broader than any pattern.
 _SEARCHED_RANK = (2, 0, 0, 0)
 
-_MAX_TOLD = 5
-_MAX_PROBLEMS = 200
 # Counting words stops after this long, and goes on at the next event.
 _COUNTING_SECONDS = 2
 _WAITS, _MAX_WAITS = "waits for the index", 20
-# Agents run these all the time, and rules hardly ever name them.
-_LOOKING = ("ls", "cat", "head", "tail", "wc", "grep", "rg", "find", "sed", "nl", "sort", "pwd", "cd", "echo")
-_LOOKING_WITH_GIT = (("git", "status"), ("git", "diff"), ("git", "log"), ("git", "show"))
 
 
 class Lookup(Record):
+    """One event, and the rules that concern it."""
+
     host: Host
     event: Event
     touched: Touches
     library: Library
     # Whether the hook is on for any of the touched files.
     is_on: bool
-    # The touched files that the settings count as triggers. The writes include those that stand for commands.
+    # The touched files that the settings count as triggers.
     reads: list[str]
     writes: list[str]
+    # The keys of the commands in the call that a rule names.
+    commands: list[str]
     matches: list[Match]
     # The rule files that the call reads.
     read_rules: list[Rule]
@@ -60,19 +58,31 @@ class Lookup(Record):
 
     @property
     def settings(self) -> Settings:
-        files = [match.best.file for match in self.matches[:1]] or self.writes
-        return self.library.settings(files[0]) if files else self.library.defaults
+        """Return the settings that decide the event's budget: those of the target with the narrowest rule."""
+        targets = [match.best.file for match in self.matches[:1]] or self.writes
+        return self.settings_of(targets[0]) if targets else self.library.defaults
+
+    def settings_of(self, target: str) -> Settings:
+        """Return the settings of a file, or of a command by its key."""
+        if os.path.isabs(target):
+            return self.library.settings(target)
+        return self.library.settings(os.path.join(command_rules.folder_of(target), "_"))
+
+    @property
+    def targets(self) -> list[str]:
+        """Return the files that the call writes, and the keys of its commands that have rules."""
+        return [*self.writes, *self.commands]
 
     @property
     def holdable(self) -> list[str]:
-        """The writes whose own settings let them be held."""
+        """Return the targets that this event may hold."""
         if self.event.kind != BEFORE:
             return []
-        return [file for file in self.writes if self.holds(file)]
+        return [target for target in self.targets if self.holds(target)]
 
-    def holds(self, file: str) -> bool:
-        """Return whether a file's settings have this host hold writes to it."""
-        return self.library.settings(file).holds(self.host.name, self.host.holds_by_default)
+    def holds(self, target: str) -> bool:
+        """Return whether a target's settings have this host hold it."""
+        return self.settings_of(target).holds(self.host.name, self.host.holds_by_default)
 
     @property
     def may_hold(self) -> bool:
@@ -80,6 +90,7 @@ class Lookup(Record):
 
     @property
     def has_work(self) -> bool:
+        """Return whether the event may have something to send or to record, and so needs the ledger."""
         if self.event.kind == BEFORE and not self.event.room and not self.may_hold:
             return False
         return bool(self.matches or self.read_rules or self.verdict)
@@ -90,7 +101,7 @@ class Lookup(Record):
 
     @property
     def script_root(self) -> str:
-        """The checkout to look through for what the call has written. Empty if there is no call for a look."""
+        """Return the repository to scan for changed files after this command, or "" if its writes are known."""
         if not self.touched.unexplained:
             return ""
         # A script that runs elsewhere may still write in the project.
@@ -100,10 +111,12 @@ class Lookup(Record):
         return ""
 
     def is_scanned(self, file: str) -> bool:
+        """Return whether a file's settings have us look for changes that a script made to it."""
         settings = self.library.settings(file)
         return settings.enabled and settings.scan and EDIT in settings.tools
 
     def with_changed_files(self, files: list[str]) -> Lookup:
+        """Return this lookup with the files that a script changed, and their rules."""
         problems = list(self.problems)
         hits = _conditions_met(_possible_hits(self.library, files), None, self.touched, problems)
         known = [hit for match in self.matches for hit in match.hits]
@@ -113,32 +126,14 @@ class Lookup(Record):
     def without_ignored_files(self) -> Lookup:
         """Return this lookup less the hits on files that git ignores. It starts git, so it waits until it matters."""
         hits = [hit for match in self.matches for hit in match.hits]
-        kept = self.library.drop_ignored(hits)
+        kept = self.library.drop_ignored([hit for hit in hits if os.path.isabs(hit.file)])
+        kept += [hit for hit in hits if not os.path.isabs(hit.file)]
         return self if len(kept) == len(hits) else self.replace(matches=_merged(self.host, self.event, kept))
 
 
-def find_touches(event: Event) -> Touches:
-    return touches.find(event.call, event.cwd) if event.call else touches.Touches()
+def look_up(host: Host, event: Event, touched: Touches, library: Library) -> Lookup:
+    """Find the rules that govern the files and the commands of an event."""
 
-
-def may_concern_rules(event: Event, touched: Touches, flags: Flags) -> bool:
-    """Whether the index has to be read."""
-    if touched.writes or touched.unexplained or (touched.reads and event.room):
-        return True
-    if not touched.commands:
-        return False
-    only_looks = all(words[0] in _LOOKING or words[:2] in _LOOKING_WITH_GIT for words in touched.commands)
-    # Any other command is about to run, and its rule may be new since the last event.
-    may_go_by_flag = only_looks or event.kind != BEFORE
-    return not (may_go_by_flag and flags.has(_no_commands(event)))
-
-
-def _no_commands(event: Event) -> str:
-    """The flag that says that, as of the last event, no rule names a command."""
-    return f"no commands in {event.cwd}"
-
-
-def look_up(host: Host, event: Event, touched: Touches, library: Library, flags: Flags) -> Lookup:
     def triggering(files: Iterable[str], tool: str) -> list[str]:
         return [file for file in files if library.settings(file).enabled and tool in library.settings(file).tools]
 
@@ -148,7 +143,7 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
     library.note_not_made({*touched.reads, *(change.file for change in touched.changes)} - made)
     problems: list[Problem] = []
     hits = _conditions_met(_possible_hits(library, [*writes, *reads]), event, touched, problems)
-    of_commands = _command_hits(event, touched, library, flags, problems)
+    of_commands = _command_hits(event, touched, library, problems)
     concerned = [*touched.reads, *touched.writes]
     if touched.unexplained or of_commands:
         concerned.append(os.path.join(event.cwd, "_"))
@@ -159,7 +154,8 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
         library,
         is_on=any(library.settings(file).enabled for file in concerned),
         reads=reads,
-        writes=[*writes, *dict.fromkeys(hit.file for hit in of_commands)],
+        writes=writes,
+        commands=list(dict.fromkeys(hit.file for hit in of_commands)),
         matches=_merged(host, event, [*hits, *of_commands]),
         read_rules=[rule for rule in rule_files if rule and (rule.is_active or rule.is_searched)],
         problems=problems,
@@ -167,7 +163,10 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library, flags:
 
 
 def waits_for_the_index(found: Lookup, flags: Flags) -> bool:
-    """A rule that there was no time to index may govern the write. A wait that cannot be counted is not made."""
+    """Return whether to hold a write because there was no time to index every rule that may govern it.
+
+    Such holds are counted, so that they end. If the count cannot be stored, there is no hold.
+    """
     if not (found.event.conversation and (_count_words(found) or found.library.unread) and found.may_hold):
         return False
     flags.add(_WAITS)
@@ -186,16 +185,14 @@ def _count_words(found: Lookup) -> int:
     return bodies.prepare_contents(ranked, _COUNTING_SECONDS)
 
 
-def find_matches(host: Host, event: Event, library: Library, files: list[str], begun: Container[str]) -> list[Match]:
-    """For files of earlier events. `begun` are the rule files that the agent has a part of."""
-    from rulecue.hook import command_rules
-
-    stand_ins = [file for file in files if command_rules.is_stand_in(file)]
-    hits = _possible_hits(library, [file for file in files if file not in stand_ins])
+def earlier_matches(found: Lookup, targets: list[str], begun: Container[str]) -> list[Match]:
+    """Return the rules for the targets of earlier calls. `begun` are the rule files that the agent has a part of."""
+    commands = [target for target in targets if not os.path.isabs(target)]
+    hits = _possible_hits(found.library, [target for target in targets if target not in commands])
     # A write that met a rule's `when` may have been held, so the disk does not show it.
     met = set(_conditions_met(hits, None, touches.Touches(), []))
     hits = [hit for hit in hits if hit in met or hit.rule.file in begun]
-    return _merged(host, event, hits + command_rules.hits_of_stand_ins(library, stand_ins))
+    return _merged(found.host, found.event, hits + command_rules.hits_of_keys(found.library, commands))
 
 
 def _possible_hits(library: Library, files: Iterable[str]) -> list[Hit]:
@@ -205,9 +202,6 @@ def _possible_hits(library: Library, files: Iterable[str]) -> list[Hit]:
     searching = [file for file in files if library.settings(file).search and not _is_about_the_work(library, file)]
     if not searching:
         return hits
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Pattern
-
     # One file of each folder comes first, so that a large patch reaches every layer that it writes in.
     one_of_each = {os.path.dirname(file): file for file in reversed(searching)}
     everything = Pattern("**", line=1, excludes=False, portable=True, globs=[])
@@ -223,12 +217,12 @@ def _is_about_the_work(library: Library, file: str) -> bool:
 
 
 def _merged(host: Host, event: Event, hits: list[Hit]) -> list[Match]:
-    """Less the rules that the host puts in every request, unless they have copies, to which lines may be added."""
+    """Group hits by rule, and drop the rules that the host always loads.
+
+    One that has a copy in another format is kept, since the host would miss edits to that copy.
+    """
     if not hits:
         return []
-
-    from rulecue.rules.matches import merge
-
     native = hosts.native_rules(host)
     matches = []
     for match in merge(hits):
@@ -241,7 +235,7 @@ def _merged(host: Host, event: Event, hits: list[Hit]) -> list[Match]:
 
 
 def _conditions_met(hits: list[Hit], event: Event | None, touched: Touches, problems: list[Problem]) -> list[Hit]:
-    """Without an event, `when` goes by what is on disk."""
+    """Drop the hits of rules whose `when` is not met. Without an event, that goes by what is on disk."""
     if not any(hit.rule.directives and hit.rule.directives.when for hit in hits):
         return hits
 
@@ -250,41 +244,9 @@ def _conditions_met(hits: list[Hit], event: Event | None, touched: Touches, prob
     return conditions.met(hits, event, touched, problems)
 
 
-def _command_hits(event: Event, touched: Touches, library: Library, flags: Flags, problems: list[Problem]) -> list[Hit]:
-    if not event.call:
+def _command_hits(event: Event, touched: Touches, library: Library, problems: list[Problem]) -> list[Hit]:
+    if not (event.call and touched.commands):
         return []
     moves = [words[-1] for words in touched.commands if words[0] in ("cd", "pushd") and len(words) > 1]
     folders = [folder for name in (".", *moves) if (folder := touches.absolute(name, event.cwd))]
-    if not any(index.commanded for folder in folders for index in library.indexes(os.path.join(folder, "_"))):
-        if touched.commands and event.conversation:
-            flags.mark(_no_commands(event))
-        return []
-    flags.drop(_no_commands(event))
-    if not touched.commands:
-        return []
-
-    from rulecue.hook import command_rules
-
     return command_rules.hits_of_call(library, folders, touched, event.call.target, problems)
-
-
-def adding_problems(send: Callable[[Answer], None], found: Lookup, flags: Flags) -> Callable[[Answer], None]:
-    """A `send` that also tells the user of each problem in the rules, once in a conversation."""
-
-    def tell(answer: Answer) -> None:
-        can_tell = found.is_on and found.event.conversation and found.event.kind in found.host.tells_user_at
-        problems = [*found.problems, *found.library.problems()][:_MAX_PROBLEMS] if can_tell else []
-        untold = [text for text in dict.fromkeys(map(str, problems)) if flags.mark(f"told {text}")]
-        lines = [f"rulecue: {text}" for text in untold[:_MAX_TOLD]]
-        if len(untold) > _MAX_TOLD:
-            lines.append(f"rulecue: and {len(untold) - _MAX_TOLD} more; `rulecue check` lists them")
-        if lines:
-            answer = answer.replace(notice="\n".join([answer.notice, *lines]).strip(), is_warning=True)
-        try:
-            send(answer)
-        except OSError:
-            for text in untold:
-                flags.drop(f"told {text}")
-            raise
-
-    return tell

@@ -34,13 +34,14 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
     if not (event.call or is_awaited):
         return None
 
-    from rulecue.hook import lookup, removed_rules
+    from rulecue.hook import lookup, notices, removed_rules
+    from rulecue.touches import Touches, find
 
-    touches = step("touches", lookup.find_touches(event))
+    touches = step("touches", find(event.call, event.cwd) if event.call else Touches())
     _note_writes(event, touches, flags)
-    if not (is_awaited or lookup.may_concern_rules(event, touches, flags)):
+    if not (is_awaited or touches.writes or touches.commands or touches.unexplained or (touches.reads and event.room)):
         return None
-    found = step("lookup", lookup.look_up(host, event, touches, storage.library(event), flags))
+    found = step("lookup", lookup.look_up(host, event, touches, storage.library(event)))
     if found.is_on:
         storage.note_writes(touches.writes)
     if touches.unexplained or found.has_checks:
@@ -48,7 +49,7 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
 
         found = step("checks", inspection.inspect(found, storage, flags))
 
-    tell = lookup.adding_problems(send, found, flags)
+    tell = notices.with_problems(send, found, flags)
     if lookup.waits_for_the_index(found, flags):
         from rulecue.delivery.messages import STILL_INDEXING
 
@@ -140,7 +141,7 @@ def _note_writes(event: Event, touches: Touches, flags: Flags) -> None:
 
 
 def _note_boundary(event: Event, flags: Flags) -> bool:
-    """Whether this is a boundary with work to do. Most have none, and need not open the ledger."""
+    """Record that the host reports boundaries, and return whether this is one that has to open the ledger."""
     if event.kind != BOUNDARY or not event.conversation:
         return False
     flag = MARKS_PROMPTS if event.prompted else MARKS_REPLIES

@@ -1,4 +1,4 @@
-"""The steps of an event that read the agent's history. Like `decide`, they say what changes, and change nothing."""
+"""The steps of an event around `decide`. Each returns changes to the agent's history, and makes none itself."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from rulecue.delivery.history import History
 from rulecue.delivery.pending import PendingRules
 from rulecue.delivery.request import Decision, Request, Told
 from rulecue.hook import already_loaded, rewinds
-from rulecue.hook.lookup import find_matches
+from rulecue.hook.lookup import earlier_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _POINTER_ROOM = 2000
 
 
 def catch_up(history: History, event: Event, rewound_to: int | None) -> Decision:
-    """What this event shows to have happened since the last."""
+    """Return what this event shows to have happened since the last one, such as a reset or a new prompt."""
     happened: list[changes.Change] = []
     entries: list[Entry] = []
     if rewound_to is not None:
@@ -54,32 +54,34 @@ def _new_prompt(history: History, event: Event) -> list[changes.Change]:
 
 
 def add_waiting_files(history: History, found: Lookup) -> Lookup:
-    """A boundary that can carry text sends more for the files of the reply that it ends."""
+    """At a boundary that can carry text, add the rules that still have more for the files of the reply."""
     event = found.event
     if event.kind != BOUNDARY or not event.room or not history.reply.waiting:
         return found
     files = [*found.reads, *history.reply.waiting]
-    return found.replace(matches=find_matches(found.host, event, found.library, files, history.context.receipts))
+    return found.replace(matches=earlier_matches(found, files, history.context.receipts))
 
 
 def end_reply(history: History, event: Event) -> Decision:
+    """At a boundary, return the end of the model's reply."""
     if event.kind != BOUNDARY:
         return Decision()
     return Decision([changes.ReplyEnded(), *_new_prompt(history, event)])
 
 
 def request(found: Lookup, flags: Flags, now: float) -> Request:
+    """Return the values that `decide` needs about an event and its host."""
     host, event, call = found.host, found.event, found.event.call
     matches = found.matches
-    if event.kind == BEFORE and not found.writes:
+    if event.kind == BEFORE and not found.targets:
         # The call is about to show these rules itself. If it does not, they come when it has run.
         showing = {rule.content_id for rule in found.read_rules}
         matches = [match for match in matches if showing.isdisjoint(copy.content_id for copy in match.copies)]
-    holdable, settings_of = found.holdable, found.library.settings
+    holdable, settings_of = found.holdable, found.settings_of
     hold_budgets = [settings_of(file).hold_budget(host.hold_cap) for file in holdable]
     return Request(
         matches=[already_loaded.with_own_copy(match, found) for match in matches],
-        writes=found.writes,
+        writes=found.targets,
         holdable=holdable,
         settings=found.settings,
         settings_by_file={hit.file: settings_of(hit.file) for match in matches for hit in match.hits},
@@ -87,7 +89,7 @@ def request(found: Lookup, flags: Flags, now: float) -> Request:
         turn=rewinds.turn(flags),
         call_id=event.call_id,
         call_key=short_hash(f"{call.kind} {call.target} {call.change}") if call else "",
-        files_key=short_hash("\0".join(sorted(found.writes))),
+        files_key=short_hash("\0".join(sorted(found.targets))),
         hold_budget=max(hold_budgets, default=found.settings.event_budget()),
         hold_gap=host.hold_gap,
         context_bytes=host.context_bytes,
@@ -117,12 +119,12 @@ def _event_key(event: Event, request: Request) -> str:
 
 
 def is_duplicate(history: History, event: Event, request: Request) -> bool:
-    """Two registrations bring each event twice."""
+    """Return whether this event was answered already, as happens when the hook is registered twice."""
     return bool(event.call_id) and _event_key(event, request) in history.reply.answered
 
 
 def wrap_up(history: History, event: Event, request: Request, outcome: Decision, flags: Flags) -> Decision:
-    """Remember the event, and see to what no later boundary will."""
+    """Remember the event, and count its text as read at once where no boundary will say so."""
     happened: list[changes.Change] = []
     if event.call_id and any(entry["kind"] not in ("reset", "dropped") for entry in outcome.entries):
         happened.append(changes.Answered(_event_key(event, request)))
@@ -137,12 +139,13 @@ def wrap_up(history: History, event: Event, request: Request, outcome: Decision,
 def _expects_boundary(flags: Flags, outcome: Decision) -> bool:
     if flags.has(MARKS_REPLIES):
         return True
-    # A boundary with the first prompt promises more, until an older host breaks the promise.
+    # Assume that a host which reports prompts also reports the end of each reply. Older versions do not, so stop once
+    # a hold has waited for that in vain.
     return flags.has(MARKS_PROMPTS) and not (outcome.gave_up or flags.has(MISSED_REPLY))
 
 
 def pointer(found: Lookup) -> Answer:
-    """Without a history, a body would be repeated at every touch and a hold would never end."""
+    """Return an index of the rules, for when there is no history and a body would be repeated at every touch."""
     room = min(_POINTER_ROOM, found.settings.event_budget(), found.event.room)
     told = Told()
     if found.verdict:
@@ -151,6 +154,6 @@ def pointer(found: Lookup) -> Answer:
         told = findings.in_context(History(), found.verdict, room)
     # Searched documents concern every file, so they are named only where it matters most.
     named = [
-        match for match in found.matches if not match.is_in_context and (found.writes or not match.rule.is_searched)
+        match for match in found.matches if not match.is_in_context and (found.targets or not match.rule.is_searched)
     ]
     return Answer(context=told.before([messages.index(named, room - told.size)]))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from rulecue.core import cache, state
 from rulecue.rules.model import Pattern
-from rulecue.rules.text.body import Body, Contents, Heading, MarkedSection, Piece, Section
+from rulecue.rules.text.body import Body, Contents, Heading, MarkedSection, Piece, Section, WordIndex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def load(rule: Rule, *, keep: bool = True) -> Body | None:
     path = _path(rule, "text")
     if stored := cache.load(path):
         text, stored_pieces, marks = stored
-        return Body(text, [Piece(*fields) for fields in stored_pieces], _unpack_marks(marks))
+        return Body(text, Piece.from_tuples(stored_pieces), _unpack_marks(marks))
 
     from rulecue.rules.parse import reader
     from rulecue.rules.text import pieces, sections
@@ -42,12 +42,9 @@ def load_contents(rule: Rule, *, keep: bool = True) -> Contents | None:
     """Return a rule's sections with their words, or None if its file has changed since it was indexed."""
     path = _path(rule, "words")
     if stored := cache.load(path):
-        stored_sections, marks, outline = stored
-        return Contents(
-            [Section(*fields) for fields in stored_sections],
-            _unpack_marks(marks),
-            [Heading(*fields) for fields in outline],
-        )
+        stored_sections, marks, outline, words = stored
+        sections_read, headings = Section.from_tuples(stored_sections), Heading.from_tuples(outline)
+        return Contents(sections_read, _unpack_marks(marks), headings, WordIndex(*words))
 
     from rulecue.rules.parse import reader
     from rulecue.rules.text import sections
@@ -58,7 +55,8 @@ def load_contents(rule: Rule, *, keep: bool = True) -> Contents | None:
     contents = sections.contents_of(reading)
     if keep:
         packed = [section.as_tuple() for section in contents.sections]
-        cache.save(path, (packed, _pack_marks(contents.marks), [heading.as_tuple() for heading in contents.outline]))
+        outline = [heading.as_tuple() for heading in contents.outline]
+        cache.save(path, (packed, _pack_marks(contents.marks), outline, contents.words.as_tuple()))
     return contents
 
 

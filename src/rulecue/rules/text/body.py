@@ -84,8 +84,16 @@ class Section(Record):
     kind: str
     # False for a subsection that also competes as a part of the section around it.
     can_be_topic: bool
-    # Its words and how much each counts, packed as `words.weigh` gives them.
-    words: bytes
+
+
+class WordIndex(Record):
+    """Three columns of numbers, with a row for each word of each section, sorted by word.
+
+    They are kept as bytes, which load many times faster than a table would.
+    """
+
+    numbers: bytes
+    sections: bytes
     weights: bytes
 
 
@@ -108,6 +116,7 @@ class Contents(Record):
     sections: Sequence[Section]
     marks: Sequence[MarkedSection]
     outline: Sequence[Heading]
+    words: WordIndex
 
 
 def fingerprints_of(piece: Piece) -> list[str]:

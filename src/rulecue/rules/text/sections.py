@@ -47,7 +47,8 @@ def contents_of(reading: Reading) -> Contents:
     if len(entries) == 1:
         entries += entries[0].children
     outline = [Heading(node.title, node.start + 1, document.last_line(node)) for node in entries]
-    return Contents(sections, document.marks(reading), outline)
+    word_index = words.index(reading.body[section.start : section.end] for section in sections)
+    return Contents(sections, document.marks(reading), outline, word_index)
 
 
 def marks_of(reading: Reading) -> list[MarkedSection]:
@@ -157,7 +158,6 @@ class _Document:
         text = self._slice(node.start, node.end)
         under_heading = text.partition("\n")[2] if node.start in self._nodes else text
         if any(character.isalnum() for character in under_heading):
-            packed_words, weights = words.weigh(text)
             yield Section(
                 title=node.title,
                 start=self._offsets[node.start],
@@ -167,8 +167,6 @@ class _Document:
                 prose_size=self._prose_size(node),
                 kind=headings.kind_of(node.title) if node.title else PLAIN,
                 can_be_topic=can_be_topic,
-                words=packed_words,
-                weights=weights,
             )
 
 

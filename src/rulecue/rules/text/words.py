@@ -6,14 +6,15 @@ import re
 import unicodedata
 import zlib
 from array import array
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
-from itertools import chain, compress
+from itertools import chain
 
-from rulecue.rules.text.body import Section
+from rulecue.rules.text.body import WordIndex
 
-# The weight that `weigh` gives a word that occurs once in a section of the usual length.
+# The weight that `index` gives a word that occurs once in a section of the usual length.
 ONCE = 100
 
 # BM25's two constants: how soon a repeated word stops counting, and how much a long section is marked down. The usual
@@ -30,21 +31,26 @@ def words_in(text: str) -> set[str]:
     return {word for token in set(_tokens(text)) for word in _words_of(token)}
 
 
-def weigh(text: str) -> tuple[bytes, bytes]:
-    """Return the numbers of a section's words, and a byte for how much each counts.
+def index(texts: Iterable[str]) -> WordIndex:
+    """Return which of a rule's sections have each word, and how much the word counts in each."""
+    rows = []
+    for section, text in enumerate(texts):
+        counts = Counter(chain.from_iterable(map(_words_of, _tokens(text))))
+        # Repeats add less and less, and a long section counts less.
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * counts.total() / _USUAL_WORDS)
+        weights = {count: round(ONCE * count * (_SATURATION + 1) / (count + damping)) for count in set(counts.values())}
+        rows += [(number_of(word), section, weights[count]) for word, count in counts.items()]
+    rows.sort()
+    return WordIndex(*(array("I", [row[column] for row in rows]).tobytes() for column in range(3)))
 
-    Repeats add less and less, and a long section counts less. Plain bytes load many times faster than a table of words.
-    """
-    counts = Counter(chain.from_iterable(map(_words_of, _tokens(text))))
-    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * counts.total() / _USUAL_WORDS)
-    weights = {count: round(ONCE * count * (_SATURATION + 1) / (count + damping)) for count in set(counts.values())}
-    return array("I", map(number_of, counts)).tobytes(), bytes(weights[count] for count in counts.values())
 
-
-def shared_with(section: Section, numbers: Mapping[int, object]) -> dict[int, int]:
-    """Return how much each of these words counts in a section, for those that it has."""
-    own = array("I", section.words)
-    return dict(compress(zip(own, section.weights, strict=True), map(numbers.__contains__, own)))
+def look_up(words: WordIndex, numbers: Set[int]) -> Iterator[tuple[int, Sequence[int], Sequence[int]]]:
+    """Yield each of these words that a rule has, with the sections that have it and its weight in each."""
+    own, sections, weights = array("I", words.numbers), array("I", words.sections), array("I", words.weights)
+    for number in set(numbers).intersection(own):
+        start = bisect_left(own, number)
+        end = bisect_right(own, number, start)
+        yield number, sections[start:end], weights[start:end]
 
 
 def number_of(word: str) -> int:
