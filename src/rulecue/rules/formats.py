@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rulecue.core.records import Record
 
-# Glob dialects. See docs/rules.md.
+# Glob dialects. See docs/reference/rules.md.
 ANCHORED, COMMON, GITIGNORE = "anchored", "common", "gitignore"
 # How a host that loads a format by itself reads the frontmatter: not known to, as YAML, or as YAML after quoting
 # the bare values if that fails.

@@ -77,7 +77,7 @@ class Includer:
             # The rule gets that file's very text, by which the two are known to be one.
             self._seen.clear()
             document = Document(f"@{neighbour}", document.body_line)
-        if not _may_include(document.body):
+        if not (_may_include(document.body) and any(map(_names, document.body.split("\n")))):
             return []
         real = rule.target or rule.file
         self._seen.add(real)

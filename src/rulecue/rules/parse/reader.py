@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterable
 
 from rulecue.core import text
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
@@ -103,7 +104,7 @@ def _read(source: RuleSource, rule: Rule, depends_on: list[str]) -> Rule:
     descriptions = [field.prose() for field in document.named("description")]
     rule = rule.replace(description=next(iter(descriptions), "") or None, oversized=len(data) > MAX_RULE_BYTES)
     includer = Includer(rule, trust.refusal, source.beside)
-    reading, origins = _text_of(rule, document, includer)
+    reading, places = _text_of(rule, document, includer)
     body = reading.body
     depends_on += includer.sought
     if scope.by_folder and not (body or rule.oversized):
@@ -132,7 +133,7 @@ def _read(source: RuleSource, rule: Rule, depends_on: list[str]) -> Rule:
         valid_yaml=valid_yaml,
         problems=problems,
         included=list(includer.files),
-        origins=origins,
+        origins=_origins(rule, places),
     )
     if any(reading.directives.as_tuple()) and scope.unscoped != FOR_OTHER_AGENTS:
         rule = _with_directives(rule, source, scope, reading, depends_on)
@@ -187,27 +188,30 @@ def _is_searchable(rule: Rule, document: Document, body: str) -> bool:
     return bool(body) and not is_unfilled_template(body)
 
 
-def _text_of(rule: Rule, document: Document, includer: Includer) -> tuple[Reading, list[tuple[int, str, int]]]:
-    """Return the body to send, with its includes and without its directives, and the origins of its lines."""
+def _text_of(rule: Rule, document: Document, includer: Includer) -> tuple[Reading, Iterable[tuple[str, int]]]:
+    """Return the body to send, with its includes and without its directives, and the file and line of each line."""
     if rule.oversized:
         document = Document("", 1)
     own, first_line = rule.target or rule.file, document.body_line
+    places: Iterable[tuple[str, int]]
     if expanded := includer.expand(document):
         reading = directives.read("\n".join([line.text for line in expanded]), first_line, rule.path)
-        kept = [expanded[number - first_line] for number in reading.line_numbers]
-        places = [(line.file, line.number) for line in kept]
+        kept = (expanded[number - first_line] for number in reading.line_numbers)
+        places = ((line.file, line.number) for line in kept)
         reading = _renumbered(reading, expanded, first_line)
     else:
         reading = directives.read(document.body, first_line, rule.path)
-        places = [(own, number) for number in reading.line_numbers]
+        # Where no line was taken out, the first line's place says it all, and a huge body costs nothing per line.
+        numbers = [first_line] if reading.body == document.body else reading.line_numbers
+        places = ((own, number) for number in numbers)
     descriptions = document.named("description")
     if not reading.body.strip() and rule.description and descriptions:
         reading = reading.replace(body=rule.description, line_numbers=[descriptions[0].line])
         places = [(own, descriptions[0].line)]
-    return reading.replace(body=as_text(reading.body)), _origins(rule, places)
+    return reading.replace(body=as_text(reading.body)), places
 
 
-def _origins(rule: Rule, places: list[tuple[str, int]]) -> list[tuple[int, str, int]]:
+def _origins(rule: Rule, places: Iterable[tuple[str, int]]) -> list[tuple[int, str, int]]:
     """Shorten the file and line of each line of a body to the places where a new run of lines starts."""
     origins = []
     expected = (rule.file, 0)
