@@ -132,6 +132,19 @@ def test_an_ignored_file_that_a_pattern_spells_out_is_scanned(repo):
     assert "RULE-env" in Actor(repo).script("echo A=1 > .env").context
 
 
+@pytest.mark.parametrize("has_git", [True, False])
+def test_an_ignored_folder_that_a_pattern_spells_out_is_scanned(repo, has_git):
+    repo.rule("dist", "dist/**/*.js", "RULE-dist.\n<!-- rulecue: forbid: TODO -->")
+    repo.rule("js", "**/*.js")
+    repo.write(".gitignore", "dist/\nout/\n")
+    repo.write("dist/old.js", "TODO\n")
+    if not has_git:
+        shutil.rmtree(repo.root / ".git")
+    answer = Actor(repo).script("mkdir out dist/x; echo TODO | tee dist/x/a.js out/a.js; echo y >> dist/old.js")
+    assert "RULE-dist" in answer.text and "RULE-js" not in answer.text
+    assert places(answer.text) == [("dist/x/a.js", 1)]
+
+
 def test_a_submodule_is_scanned_and_a_linked_worktree_is_not(project):
     inner = with_submodule(project)
     project.git("worktree", "add", "-q", "svc/tree")
@@ -237,6 +250,12 @@ def test_text_that_git_brought_has_no_finding_and_a_scripts_own_has(diverged, sc
 def test_a_line_that_a_script_adds_to_a_merged_file_is_its_own(diverged):
     assert places(diverged.script("git merge -q other; echo 'print(1)' >> svc/a.py").text) == [("svc/a.py", 6)]
     assert diverged.run("git show other~:svc/a.py > svc/a.py").text == ""
+
+
+@pytest.mark.parametrize("applies", ["git apply -C1", "patch -p1"])
+def test_a_diff_of_another_branch_that_is_applied_brings_no_finding(diverged, applies):
+    assert diverged.run(f"git diff main...other svc | {applies}").text == ""
+    assert "print('theirs')" in (diverged.repo.root / "svc/a.py").read_text()
 
 
 def test_a_pull_brings_nothing_and_a_push_hides_nothing(claude):

@@ -26,6 +26,8 @@ def keys(repo):
     [
         (lambda agent: agent.run("cp .env deploy/prod.conf"), "deploy/prod.conf"),
         (lambda agent: agent.run("cat .env > deploy/prod.conf"), "deploy/prod.conf"),
+        (lambda agent: agent.run("ln -s ../.env deploy/prod.conf"), "deploy/prod.conf"),
+        (lambda agent: agent.run("grep = .env | tee deploy/prod.conf"), "deploy/prod.conf"),
         (lambda agent: agent.run("sed -i s/KE_Y/KEY/ deploy/old.conf"), "deploy/old.conf"),
         (lambda agent: agent.script("cat .env > deploy/prod.conf"), "deploy/prod.conf"),
     ],

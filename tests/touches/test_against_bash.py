@@ -222,7 +222,7 @@ def test_a_diff_that_is_on_disk_is_read(command, project):
     project.write("fix.patch", DIFF + "\n")
     project.write("fix.txt", DIFF + "\n")
     write = run_and_compare(command, project)["src/a.py"]
-    assert (write.added, write.is_copied) == ("new\n--- more\n", True)
+    assert write.added == "new\n--- more\n"
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -23,6 +23,12 @@ PYTHON = [
     "texts = {'n': 'src/a.py', 'm': 'y'}\nfor path, text in texts.items():\n    open(path, 'w').write(text)",
     "path = 'docs/x.md'\ndef edit(path, text):\n    open(path, 'w').write(text)\ndef never():\n    open('k', 'w')\n"
     "if __name__ == '__main__':\n    edit('src/a.py', 'x'); edit(text='y', path='n')",
+    "import fileinput\nfor line in fileinput.input(['src/a.py'], inplace=True):\n    print('x')\n"
+    "list(fileinput.input('src/b.py'))",
+    "(p := __import__('pathlib').Path('src/a.py')).write_text('x'); p.with_name('n').touch()",
+    "def write(text, path='src/a.py'):\n    open(path, 'w').write(text)\nwrite('x'); write('x', 'n')",
+    "from pathlib import Path\nfiles = [Path('src', name) for name in ('a.py', 'n')]\n"
+    "for file in files:\n    file.write_text('x')",
     "import os\nos.chdir('src')\nopen('a.py', 'w')",
     "print(\"open('src/a.py', 'w')\", '\\d')  # open('src/b.py', 'w')",
     "open('src/a.py', 'w')\nif",
@@ -35,6 +41,8 @@ JAVASCRIPT = [
     "const fs = require('fs'), path = require('path'), d = path.join(process.cwd(), 'src');\n"
     "fs.promises.writeFile(`${d}/n`, 'x'); fs.copyFileSync('docs/x.md', d + '/m');\n"
     "fs.rmSync(path.join(d, 'deep'), {recursive: true}); fs.openSync('k', 'w'); fs.openSync('docs/x.md', 'r')",
+    "const fs = require('fs'), {join} = require('path');\n"
+    "fs.writeFileSync(join('src', 'n'), 'x'); fs.rmSync(require('node:path').join('src', 'a.py'))",
     "// fs.writeFileSync('n', 'x')\nconsole.log(`fs.rmSync('src/a.py')`) /* fs.unlinkSync('src/b.py') */",
 ]
 

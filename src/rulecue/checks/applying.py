@@ -1,17 +1,12 @@
 """Which checks apply to which files."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Iterator
 
 from rulecue.checks.model import Ban, CheckedFile
 from rulecue.core.state import short_hash
 from rulecue.rules.globs import best_match, fold
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from rulecue.rules.library import Library
-    from rulecue.rules.model import Rule
+from rulecue.rules.library import Library
+from rulecue.rules.model import Rule
 
 
 def checked_files(library: Library, files: Iterable[str]) -> dict[str, CheckedFile]:

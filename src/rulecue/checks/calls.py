@@ -1,23 +1,185 @@
-"""Turns what a tool call says that it writes into the versions that `judge` compares."""
+"""Gathers the versions of the files that one tool call changes, and has `judge` compare them."""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
-from rulecue.checks import messages
-from rulecue.checks.matcher import ExpressionDropped
-from rulecue.checks.model import line_checksum
+from rulecue.checks import blame, changed_files, messages, revisions
+from rulecue.checks.applying import checked_files
+from rulecue.checks.judge import judge
+from rulecue.checks.matcher import ExpressionDropped, Matcher
+from rulecue.checks.model import CheckedFile, Finding, Verdict, line_checksum
+from rulecue.checks.revisions import GitPosition
 from rulecue.checks.versions import FileVersion
+from rulecue.core.events import POWERSHELL, SHELL, Call
+from rulecue.core.git import GitError
+from rulecue.core.problems import WARNING, Problem
+from rulecue.rules.library import Library
+from rulecue.touches import Touches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from typing import Any
 
-    from rulecue.checks.matcher import Matcher
-    from rulecue.checks.model import Finding
-    from rulecue.core.events import Call
+    from rulecue.checks.judge import Shipped
     from rulecue.touches.writes import Write
+
+
+class CallChecker:
+    """Serves one event of a call. `describe` and `shipped` are given, since a rehearsal has its own of both."""
+
+    def __init__(
+        self,
+        call: Call,
+        touched: Touches,
+        library: Library,
+        checked: dict[str, CheckedFile],
+        describe: Callable[[Container[str]], list[Write]],
+        shipped: Callable[[list[str], Mapping[str, GitPosition], float], Shipped],
+        seconds: float,
+    ) -> None:
+        self._call = call
+        self._touched = touched
+        self._library = library
+        self._describe = describe
+        self._shipped = shipped
+        self.checked = checked
+        self.matcher = Matcher(seconds_in_all=seconds)
+        self.is_command = call.kind in (SHELL, POWERSHELL)
+        self._before: dict[str, FileVersion] = {}
+        self.after: dict[str, FileVersion] = {}
+        # Where git stood before a command, by checkout.
+        self._positions: dict[str, GitPosition] = {}
+        # The files that are compared with HEAD, and so may have a person's edits as well as the call's.
+        self._maybe_edited: set[str] = set()
+
+    def writes(self, files: Container[str]) -> list[Write]:
+        """Describe the call's writes to some files. Only a file that is renamed in the project keeps its past."""
+        writes = []
+        for write in self._describe(files):
+            if write.moved_from:
+                own = FileVersion.on_disk(write.file)
+                is_renamed = write.moved_from in self._touched.writes and self._library.places(write.moved_from)
+                if own.exists or not is_renamed:
+                    write = write.replace(moved_from="", before=own.text)
+            writes.append(write)
+        return writes
+
+    def foresee(self, writes: list[Write]) -> None:
+        """Add the versions before and after some writes that have not happened yet."""
+        before, after = foreseen(writes)
+        self._before |= before
+        self.after |= after
+
+    def note_on(self, writes: list[Write]) -> dict[str, Any]:
+        """Return what the event after the call needs to know of the files that the call names."""
+        versions, unforeseen = {}, []
+        for write in writes:
+            # What git or a formatter writes is not the agent's, unless a script in the same command had a hand in it.
+            is_excused = write.rearranges and not self._touched.unexplained
+            if is_excused or self.matcher.seconds_left() <= 0:
+                old = FileVersion()
+            else:
+                old = FileVersion.on_disk(write.moved_from or write.file)
+            versions[write.file] = old.as_json(self.checked[write.file], self.matcher)
+            if self.is_command and not (write.is_known or is_excused):
+                unforeseen.append(write.file)
+        positions = revisions.positions_around(unforeseen, self.matcher.seconds_left())
+        return {"versions": versions, "positions": {folder: each.as_tuple() for folder, each in positions.items()}}
+
+    def recall(self, note: dict[str, Any], *, failed: bool) -> None:
+        """Pair the versions that `note_on` gave before the call with what is on disk now."""
+        self._positions |= {checkout: GitPosition(*fields) for checkout, fields in note["positions"].items()}
+        unchanged = set()
+        for file, stored in note["versions"].items():
+            if file in self.checked and self.matcher.seconds_left() > 0:
+                old, new = FileVersion.from_json(stored), FileVersion.on_disk(file)
+                if self._touched.unexplained and new.differs_only_in_layout(old):
+                    old = new
+                self._before[file], self.after[file] = old, new
+                if new.text is None or new.is_same_as(old):
+                    unchanged.add(file)
+        if unchanged and not (self.is_command or failed):
+            # The disk shows nothing where an editor keeps the text in its buffer, or the file is past the limit.
+            self.foresee(self.writes(unchanged))
+
+    def reconstruct(self) -> None:
+        """Work out the versions for a call that had no event before it, from its edits or else from HEAD."""
+        call = self._call
+        if call.edits:
+            for file in self.checked:
+                self._before[file], self.after[file] = _in_hindsight(call, file)
+            return
+        self._maybe_edited = set(self.checked)
+        self._before |= revisions.in_head(self.checked, self.matcher.seconds_left())
+        for file in self.checked:
+            self.after[file] = FileVersion.on_disk(file) if call.content is None else FileVersion.of_text(call.content)
+
+    def take_snapshot(self, root: str) -> tuple[Any, ...] | None:
+        """Return the fields of a snapshot of the project, for `compare_with`, or None if none can be taken."""
+        with self._warning_on_failure():
+            return changed_files.take(root, self._library, self.matcher).as_tuple()
+        return None
+
+    def compare_with(self, fields: list[Any], select: Callable[[Collection[str], float], list[str]]) -> list[str]:
+        """Add the versions of the files that changed since a snapshot, and return those that were written.
+
+        `select` gets the changed files and the snapshot's time, and returns the files that are this call's.
+        """
+        snapshot = changed_files.Snapshot(*fields)
+        with self._warning_on_failure():
+            change = changed_files.since(snapshot, self._library, self.matcher)
+            if not change.is_complete:
+                self._warn_of_unseen_writes(f"over {changed_files.MAX_FILES:,} files changed")
+            self._positions |= {checkout: GitPosition(*each) for checkout, each in snapshot.positions.items()}
+            files = select(change.after, snapshot.taken_at)
+            self.checked |= checked_files(self._library, files)
+            for file in files:
+                # A file that was only put back or reformatted can fix a finding, but cannot bring one.
+                self._before[file] = change.before[file] if file in change.written else change.after[file]
+                self.after[file] = change.after[file]
+            return [file for file in files if file in change.written]
+        return []
+
+    def modified_since(self, root: str, moment: float) -> list[str]:
+        """Return the uncommitted files that were written after a moment of which there is no snapshot."""
+        with self._warning_on_failure():
+            return changed_files.modified_since(root, moment, self._library, self.matcher)
+        return []
+
+    @contextmanager
+    def _warning_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (GitError, TimeoutError) as error:
+            self._warn_of_unseen_writes(str(error))
+
+    def _warn_of_unseen_writes(self, cause: str) -> None:
+        message = f"what a command wrote may go unnoticed: {cause}"
+        fix = "have git ignore generated folders, or turn this off with `scan: false`"
+        self.matcher.problems.append(Problem(WARNING, "unseen", ".", 1, message, fix))
+
+    def verdict(self, settled: set[str]) -> Verdict:
+        """Judge the versions gathered so far. `settled` are the files that no later event will judge again.
+
+        A file that was moved away is never among them, since another name does not fix a finding.
+        """
+        judged = {file: target for file, target in self.checked.items() if file in self.after}
+        frozen = [file for file, target in judged.items() if target.is_frozen]
+        shipped = self._shipped(frozen, self._positions, self.matcher.seconds_left())
+        verdict = judge(self._before, self.after, judged, shipped, self.matcher)
+        findings = blame.not_from_git(verdict.findings, self.after, self._positions, self._touched, self.matcher)
+        # Where a person may have edited the file, only a line that the call spells out is surely the call's.
+        findings = [
+            finding
+            for finding in quoted(findings, self.after, self._call, self.matcher)
+            if finding.quote or finding.ban.is_frozen or finding.file not in self._maybe_edited
+        ]
+        states = {(file, ban): state for (file, ban), state in verdict.states.items() if file in settled}
+        return Verdict(findings, list(self.checked), states)
 
 
 def foreseen(writes: Sequence[Write]) -> tuple[dict[str, FileVersion], dict[str, FileVersion]]:
@@ -45,7 +207,7 @@ def foreseen(writes: Sequence[Write]) -> tuple[dict[str, FileVersion], dict[str,
     return before, after
 
 
-def in_hindsight(call: Call, file: str) -> tuple[FileVersion, FileVersion]:
+def _in_hindsight(call: Call, file: str) -> tuple[FileVersion, FileVersion]:
     """Return a file's versions before and after a file tool's edits, which have been made already."""
     new = FileVersion.on_disk(file)
     text = new.text

@@ -5,24 +5,25 @@ A snapshot lists the files that differ from HEAD. Every other file can be read f
 
 from __future__ import annotations
 
+import itertools
 import os
 import time
+from collections.abc import Iterable, Iterator
 
 from rulecue.checks import revisions
 from rulecue.checks.applying import checked_files
+from rulecue.checks.matcher import Matcher
 from rulecue.checks.revisions import GitPosition
 from rulecue.checks.versions import FileVersion
 from rulecue.core import checkouts, git
 from rulecue.core.records import Record
+from rulecue.rules.globs import fold
+from rulecue.rules.library import Library
 from rulecue.touches import NOT_SOURCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
     from typing import Any
-
-    from rulecue.checks.matcher import Matcher
-    from rulecue.rules.library import Library
 
 MAX_FILES = 2000
 # The stamp of a file that does not exist.
@@ -49,7 +50,7 @@ class ChangedFiles(Record):
     before: dict[str, FileVersion]
     after: dict[str, FileVersion]
     # Those of them that git or a formatter has not merely put back or laid out anew.
-    written: list[str]
+    written: set[str]
     # False if more files changed than are looked at.
     is_complete: bool
 
@@ -93,12 +94,12 @@ def since(snapshot: Snapshot, library: Library, matcher: Matcher) -> ChangedFile
     before = _earlier_versions(snapshot, {file: candidates.get(file, "") for file in files}, matcher)
     # A file that has the stamp which another had was moved, and has not been written.
     moved_from = {stamp: file for file, stamp in snapshot.stamps.items() if stamp != _GONE and stamps[file] != stamp}
-    after, written = {}, []
+    after, written = {}, set()
     for file in files:
         after[file] = FileVersion.on_disk(file, follow_link=False) if matcher.seconds_left() > 0 else FileVersion()
         is_put_back = file not in candidates and stamps[file] != _GONE
         if not (is_put_back or after[file].differs_only_in_layout(before[file])):
-            written.append(file)
+            written.add(file)
         if stamps[file] in moved_from and not before[file].exists:
             before[file] = before.get(moved_from[stamps[file]], after[file])
     return ChangedFiles(before, after, written, is_complete=len(changed) <= MAX_FILES)
@@ -126,8 +127,7 @@ def _earlier_versions(snapshot: Snapshot, checkout_of: dict[str, str], matcher: 
             versions[file] = FileVersion() if checkouts.is_checkout(checkout) else FileVersion.of_bytes(None)
     for checkout, paths in committed.items():
         head = GitPosition(*snapshot.positions[checkout]).head
-        found = revisions.contents(checkout, head, paths.values(), matcher.seconds_left())
-        versions.update({file: FileVersion.of_bytes(found.get(path)) for file, path in paths.items()})
+        versions |= revisions.versions_in(checkout, head, paths, matcher.seconds_left())
     return versions
 
 
@@ -141,6 +141,8 @@ def _uncommitted(root: str, library: Library, matcher: Matcher) -> dict[str, lis
             files.append(git.file_of(root, path))
         elif code == git.UNTRACKED:
             inner.append(path)
+        else:
+            files += _in_ignored_folder(git.file_of(root, path), library)
     found = {root: files}
     for folder in (git.file_of(root, path) for path in inner):
         # A linked worktree is where another agent is at work.
@@ -149,13 +151,28 @@ def _uncommitted(root: str, library: Library, matcher: Matcher) -> dict[str, lis
     return found
 
 
+def _in_ignored_folder(folder: str, library: Library) -> list[str]:
+    """List the files of an ignored folder if a pattern spells out its name, as `dist/**` does, and it is not huge."""
+    name = os.path.basename(folder)
+    if name in NOT_SOURCE:
+        return []
+    rules = (rule for index in library.indexes(folder) for rule in index.rules())
+    patterns = (pattern for rule in rules for pattern in (*rule.patterns, *rule.checked) if not pattern.excludes)
+    if not any(fold(name) in segments for pattern in patterns for _, segments in pattern.globs):
+        return []
+    walked = (os.path.join(parent, each) for parent, _, names in os.walk(folder) for each in names)
+    files = list(itertools.islice(walked, MAX_FILES))
+    return files if len(files) < MAX_FILES else []
+
+
 def _walk(root: str, library: Library, matcher: Matcher) -> Iterator[str]:
-    """Yield the files of a project that has no git, apart from those in ignored folders."""
+    """Yield the files of a project that has no git, apart from those in ignored folders that no pattern names."""
     for folder, subfolders, names in os.walk(root):
         if matcher.seconds_left() <= 0:
             raise TimeoutError("listing the files took too long")
         if folder != root and (os.path.basename(folder) in (*NOT_SOURCE, ".jj") or library.ignored(folder)):
             subfolders.clear()
+            yield from _in_ignored_folder(folder, library)
         else:
             yield from (os.path.join(folder, name) for name in names)
 

@@ -1,7 +1,5 @@
 """Finds comments and docstrings with Pygments. It takes about 50 ms to load, so import it only once a line matches."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any

@@ -1,21 +1,15 @@
 """Applies `when`: such a rule is owed only for a file whose text, old or new, matches."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
 from rulecue.checks.matcher import ExpressionDropped, Matcher
 from rulecue.checks.versions import MAX_TEXT_BYTES, as_text
-from rulecue.core.events import EDIT, MULTI_EDIT, WRITE
+from rulecue.core.events import EDIT, MULTI_EDIT, WRITE, Event
+from rulecue.core.problems import Problem
 from rulecue.core.text import Unreadable, read_bytes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.core.events import Event
-    from rulecue.core.problems import Problem
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.model import Rule
-    from rulecue.touches import Touches
+from rulecue.rules.matches import Hit
+from rulecue.rules.model import Rule
+from rulecue.touches import Touches
 
 _SECONDS_IN_ALL = 1.0
 

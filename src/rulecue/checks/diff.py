@@ -1,9 +1,5 @@
 """Runs the checks on what differs between two revisions, for `rulecue check --diff`."""
 
-from __future__ import annotations
-
-from collections.abc import Collection
-
 from rulecue.checks import differences, revisions
 from rulecue.checks.applying import checked_files
 from rulecue.checks.differences import ON_DISK, Difference
@@ -46,26 +42,23 @@ def violations(library: Library, root: str, revision: str, *, staged: bool = Fal
 def _judge(difference: Difference, checked: dict[str, CheckedFile], matcher: Matcher) -> Verdict:
     if not checked:
         return Verdict([], [], {})
-    checkout, file_of = difference.checkout, difference.file
-    paths = {path for path in difference.changed if file_of(path) in checked}.union(difference.deleted)
-    before = _committed(difference, difference.base, paths)
-    for path, earlier in difference.renamed_from.items():
-        if path in paths:
-            before[file_of(path)] = before[file_of(earlier)]
+    checkout = difference.checkout
+    deleted = set(difference.deleted)
+    paths = {difference.file(path): path for path in difference.changed}
+    paths = {file: path for file, path in paths.items() if file in checked or path in deleted}
+    before = revisions.versions_in(checkout, difference.base, paths)
+    for file, path in paths.items():
+        if path in difference.renamed_from:
+            before[file] = before[difference.file(difference.renamed_from[path])]
     if difference.tip == ON_DISK:
-        after = {file_of(path): FileVersion.on_disk(file_of(path), follow_link=False) for path in paths}
+        after = {file: FileVersion.on_disk(file, follow_link=False) for file in paths}
     else:
-        after = _committed(difference, difference.tip, paths)
+        after = revisions.versions_in(checkout, difference.tip, paths)
 
     for file, target in checked.items():
         if after[file].is_oversized and any(ban.expression for ban in target.bans):
             message = "it is over 2 MiB, so no `forbid` was tried on it"
             matcher.problems.append(Problem(NOTE, "oversized", target.path, 1, message, "leave it out with `in`"))
-    frozen = {file_of(path): path for path in paths if file_of(path) in checked and checked[file_of(path)].is_frozen}
+    frozen = {file: paths[file] for file, target in checked.items() if target.is_frozen}
     shipped = revisions.shipped(checkout, frozen, difference.base, revisions.position(checkout).default_branch)
     return judge(before, after, checked, shipped, matcher)
-
-
-def _committed(difference: Difference, commit: str, paths: Collection[str]) -> dict[str, FileVersion]:
-    found = revisions.contents(difference.checkout, commit, paths)
-    return {difference.file(path): FileVersion.of_bytes(found.get(path)) for path in paths}

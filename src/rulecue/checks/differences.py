@@ -1,7 +1,5 @@
 """Which files differ between two revisions, in a checkout and in its submodules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from rulecue.core import checkouts, git

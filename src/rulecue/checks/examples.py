@@ -1,7 +1,5 @@
 """Tries a rule's expressions, and the `bad` and `good` lines that come with them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 

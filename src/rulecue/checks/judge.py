@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
-from rulecue.checks.model import BanState, Finding, Verdict, line_checksum
+from rulecue.checks.matcher import Matcher
+from rulecue.checks.model import Ban, BanState, CheckedFile, Finding, Verdict, line_checksum
+from rulecue.checks.versions import FileVersion, MatchedLine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
     from typing import TypeAlias
-
-    from rulecue.checks.matcher import Matcher
-    from rulecue.checks.model import Ban, CheckedFile
-    from rulecue.checks.versions import FileVersion, MatchedLine
 
     Versions: TypeAlias = Mapping[str, FileVersion]
     # For each frozen file that the default branch has, the versions of it that count as unchanged.

@@ -5,12 +5,11 @@ from __future__ import annotations
 import time
 
 from rulecue.core.problems import ERROR, WARNING, Problem
+from rulecue.rules.model import Expression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import regex
-
-    from rulecue.rules.model import Expression
 
 
 class ExpressionDropped(Exception):

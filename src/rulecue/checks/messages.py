@@ -1,14 +1,9 @@
 """The text of a finding, as the model gets it."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
+from rulecue.checks.model import Finding
 from rulecue.core import tags
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.checks.model import Finding
 
 MAX_LINES = 5
 _MAX_LINE_LENGTH = 200

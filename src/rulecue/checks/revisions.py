@@ -1,18 +1,13 @@
 """Asks git about commits: where a checkout stands, and what files held in earlier versions."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from rulecue.checks.versions import FileVersion
 from rulecue.core import checkouts, git
 from rulecue.core.records import Record
 from rulecue.core.stamps import stamp
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Mapping, Sequence
 
 _DEFAULT_BRANCHES = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master")
 # How far back a version is looked for, besides the tip of every branch, tag and stash.
@@ -72,8 +67,7 @@ def in_head(files: Collection[str], seconds: float) -> dict[str, FileVersion]:
     versions = {file: FileVersion.of_bytes(None) for file in files}
     for checkout, paths in by_checkout(files).items():
         with suppress(git.GitError):
-            found = contents(checkout, "HEAD", paths.values(), seconds)
-            versions |= {file: FileVersion.of_bytes(found.get(path)) for file, path in paths.items()}
+            versions |= versions_in(checkout, "HEAD", paths, seconds)
     return versions
 
 
@@ -96,6 +90,12 @@ def contents(checkout: str, commit: str, paths: Iterable[str], seconds: float = 
     return {names[name]: data for name, data in _blobs(checkout, names, seconds).items()}
 
 
+def versions_in(checkout: str, commit: str, paths: Mapping[str, str], seconds: float = 60) -> dict[str, FileVersion]:
+    """Return each file's version in a commit. `paths` gives each file's path in the checkout."""
+    found = contents(checkout, commit, paths.values(), seconds)
+    return {file: FileVersion.of_bytes(found.get(path)) for file, path in paths.items()}
+
+
 def shipped(
     checkout: str, paths: Mapping[str, str], base: str, default_branch: str, seconds: float = 60
 ) -> dict[str, list[FileVersion]]:
@@ -111,10 +111,9 @@ def shipped(
             commits = [*fork, default_branch]
     versions: dict[str, list[FileVersion]] = {}
     for commit in commits:
-        found = contents(checkout, commit, paths.values(), seconds)
-        for file, path in paths.items():
-            if path in found:
-                versions.setdefault(file, []).append(FileVersion.of_bytes(found[path]))
+        for file, version in versions_in(checkout, commit, paths, seconds).items():
+            if version.exists:
+                versions.setdefault(file, []).append(version)
     return versions
 
 

@@ -5,21 +5,18 @@ from __future__ import annotations
 import os
 import re
 import zlib
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from rulecue.checks.matcher import ExpressionDropped
-from rulecue.checks.model import line_checksum
+from rulecue.checks.matcher import ExpressionDropped, Matcher
+from rulecue.checks.model import Ban, CheckedFile, line_checksum
 from rulecue.core.records import Record
 from rulecue.core.text import Unreadable, read_bytes
+from rulecue.rules.model import Expression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
     from typing import Any
-
-    from rulecue.checks.matcher import Matcher
-    from rulecue.checks.model import Ban, CheckedFile
-    from rulecue.rules.model import Expression
 
 # No `forbid` is tried on a file over the first limit, and `frozen` compares a file only up to the second.
 MAX_TEXT_BYTES, MAX_COMPARED_BYTES = 2 << 20, 16 << 20

@@ -1,7 +1,5 @@
 """Tells whether a call runs a command that a rule names, such as `git commit`."""
 
-from __future__ import annotations
-
 from rulecue.touches.model import Touches
 from rulecue.touches.programs import table
 from rulecue.touches.programs.arguments import NAMES, ParsedArguments, Program

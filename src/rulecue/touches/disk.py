@@ -1,17 +1,13 @@
 """A view of the disk that records what a command line would do to it."""
 
-from __future__ import annotations
-
 import itertools
 import os
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
+from rulecue.core.text import Unreadable, read_bytes
 from rulecue.touches import model
 from rulecue.touches.model import NO_MATCH, TEMPORARY, UNKNOWN, UNKNOWN_PART, UNKNOWN_WORD, PlannedChange, absolute
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 # These limits keep the cost of a command from growing with the repository. Past them, it counts as a script.
 MAX_FILES = 500
@@ -77,7 +73,6 @@ class VirtualDisk:
         # The number of branches around the command that is being followed.
         self.branch_depth = 0
         self.git_calls = 0
-        self._has_read_diff = False
         self._folders_walked = 0
         self._made_folders: set[str] = set()
         self._serial = itertools.count(1)
@@ -137,7 +132,7 @@ class VirtualDisk:
         elif change.action == model.COPY:
             text = self.written.get(change.source, UNKNOWN)
         self.written[change.file] = text if len(text) <= _MAX_TEXT else UNKNOWN
-        self.changes.append(change.replace(may_not_run=self.branch_depth > 0, is_copied=self._has_read_diff))
+        self.changes.append(change.replace(may_not_run=self.branch_depth > 0))
 
     def text_of(self, name: str, cwd: str, *, expects_diff: bool = False) -> str:
         """Return a file's text if this command wrote it, or if it is a diff and so names the files that change."""
@@ -145,18 +140,15 @@ class VirtualDisk:
         if path in self.written:
             return self.written[path]
         is_called_diff = name.endswith((".diff", ".patch"))
+        # Opening a pipe or a device, even without reading it, could disturb the program at its other end.
         if not path or not (is_called_diff or expects_diff) or not os.path.isfile(path):
             return UNKNOWN
         try:
-            with open(path, encoding="utf-8", errors="replace", newline="") as file:
-                text = file.read(_MAX_TEXT + 1)
-        except OSError:
+            text = read_bytes(path, _MAX_TEXT).decode(errors="replace")
+        except Unreadable:
             return UNKNOWN
         is_diff = is_called_diff or text.startswith(("@@ ", "diff ", "--- ", "*** ", "From ", "Index: "))
-        if not is_diff or len(text) > _MAX_TEXT:
-            return UNKNOWN
-        self._has_read_diff = True
-        return text
+        return text if is_diff and os.path.getsize(path) <= _MAX_TEXT else UNKNOWN
 
     def destination(self, name: str, target: str, cwd: str) -> str:
         """Return the new name of a file that is copied or moved to `target`, which may be a folder."""

@@ -1,7 +1,5 @@
 """The records and markers that all of this package shares."""
 
-from __future__ import annotations
-
 import os
 
 from rulecue.core.events import EDIT
@@ -47,8 +45,6 @@ class PlannedChange(Record):
     source: str = ""
     # Whether the change is in a branch that may be skipped, such as an `else`.
     may_not_run: bool = False
-    # Whether `text` may come from a file on disk, and not from the call itself.
-    is_copied: bool = False
 
 
 class Touches(Record):

@@ -1,7 +1,5 @@
 """Splits a patch into the files that it changes. It reads Codex's `apply_patch` format and unified diffs."""
 
-from __future__ import annotations
-
 import os
 import re
 

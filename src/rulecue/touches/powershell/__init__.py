@@ -3,8 +3,6 @@
 Every value is a list of strings. Operators are not evaluated, and code that is not understood makes the call a script.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The cmdlets that are understood: their aliases, their parameters, and what they do to files."""
 
-from __future__ import annotations
-
 import glob
 import os
 import re

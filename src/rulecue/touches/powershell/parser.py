@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import TypeAlias
 
 from rulecue.core.records import Record
 from rulecue.touches.model import CannotFollow, WorkLimit
@@ -17,8 +16,6 @@ GROUP = "group"  # The `statements` in ( ), $( ) or @( ).
 CALL = "call"  # The same for the arguments of a method.
 BLOCK = "block"  # The same for { } and @{ }.
 
-Word: TypeAlias = "list[WordPiece]"
-
 _VARIABLE = r"\$(?:\{([^}]+)\}|((?:\w+:(?=\w))?\w+|[$?^]))"
 _ESCAPES = {"0": "\0", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
@@ -28,6 +25,9 @@ class WordPiece(Record):
     text: str = ""
     pieces: tuple[WordPiece, ...] = ()
     statements: tuple[PowerShellStatement, ...] = ()
+
+
+Word = list[WordPiece]
 
 
 class PipelineStage(Record):

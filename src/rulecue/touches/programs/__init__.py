@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
 
 from rulecue.touches import model
 from rulecue.touches.disk import VirtualDisk, locate, looks_like_file
@@ -14,10 +15,6 @@ from rulecue.touches.model import ALTER, UNKNOWN, CannotFollow, ExpandedCommand,
 from rulecue.touches.programs import arguments as roles
 from rulecue.touches.programs import table
 from rulecue.touches.programs.arguments import Invocation, ParsedArguments, Program
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _MAX_TOKENS = 200_000
 _MAX_STEPS = 20_000
@@ -202,9 +199,8 @@ def _change_each_operand(call: Invocation, disk: VirtualDisk) -> None:
             case roles.CREATES:
                 disk.write(model.APPEND, operand, call.cwd)
             case roles.TEES:
-                disk.write(
-                    model.APPEND if call.arguments.has("-a --append") else model.PUT, operand, call.cwd, call.stdin
-                )
+                action = model.APPEND if call.arguments.has("-a --append") else model.PUT
+                disk.write(action, operand, call.cwd, call.stdin)
             case roles.REMOVES:
                 disk.remove(operand, call.cwd, recursive=call.arguments.has(call.program.recursive))
             case roles.CONVERTS if operand.startswith("if="):

@@ -1,12 +1,8 @@
 """Describes how a program takes its arguments, and splits a command's words in that way."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # A program's role says what it does with its operands.
 NAMES = "names"  # It neither shows nor changes them, unless an option says so.

@@ -1,7 +1,5 @@
 """Records the effects of `git rm`, `git restore`, `git checkout` and `git switch`."""
 
-from __future__ import annotations
-
 from rulecue.core import git
 from rulecue.touches.disk import MAX_FILES, VirtualDisk, has_wildcard, locate
 from rulecue.touches.model import COPY, DELETE, NO_MATCH, RESTORE, UNKNOWN, absolute

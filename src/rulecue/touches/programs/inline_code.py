@@ -3,20 +3,17 @@
 The command still counts as a script, so a write that is missed here is noticed after the call.
 """
 
-from __future__ import annotations
-
 import ast
 import os
 import re
 import warnings
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from rulecue.touches.disk import VirtualDisk, locate
 from rulecue.touches.model import ALTER, MAX_PATH, UNKNOWN, WorkLimit
 
 # A text or a path, or a list of such values. UNKNOWN stands for any other value.
-Constant: TypeAlias = "str | list[Constant]"
+Constant = str | list["Constant"]
 
 _MAX_NODES = 50_000
 # Takes the place of text that the shell fills in, because Python cannot parse UNKNOWN.
@@ -113,6 +110,8 @@ class _PythonWalker(ast.NodeVisitor):
             return f"{self._full_name(node.value)}.{node.attr}"
         if isinstance(node, ast.Name):
             return self._imports.get(node.id, node.id)
+        if isinstance(node, ast.Call) and node.args and self._full_name(node.func) == "__import__":
+            return _as_path(self.visit(node.args[0]))
         return UNKNOWN
 
     def visit_Import(self, node: ast.Import) -> None:
@@ -129,20 +128,24 @@ class _PythonWalker(ast.NodeVisitor):
         for target in node.targets:
             self._assign(target, value)
 
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
-        if node.value:
-            self._assign(node.target, self.visit(node.value))
+    def visit_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> Constant:
+        value = self.visit(node.value) if node.value else UNKNOWN
+        self._assign(node.target, value)
+        return value
 
-    def visit_For(self, node: ast.For | ast.comprehension, body: Iterable[ast.AST] = ()) -> None:
-        values = self.visit(node.iter)
+    visit_NamedExpr = visit_AnnAssign
+
+    def visit_For(self, node: ast.For | ast.comprehension, body: Iterable[ast.AST] = ()) -> Constant:
+        """Visit a loop's body once for each value, and return what its last part gave each time."""
+        values, results = self.visit(node.iter), []
         for value in values if isinstance(values, list) else [UNKNOWN]:
             self._assign(node.target, value)
-            for statement in node.body if isinstance(node, ast.For) else body:
-                self.visit(statement)
+            results += [self.visit(part) for part in (node.body if isinstance(node, ast.For) else body)][-1:]
+        return results
 
-    def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> None:
+    def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> Constant:
         first, *others = node.generators
-        self.visit_For(first, [*others, node.elt])
+        return self.visit_For(first, [*others, node.elt])
 
     visit_GeneratorExp = visit_ListComp
 
@@ -214,7 +217,11 @@ class _PythonWalker(ast.NodeVisitor):
             self._call_own_function(name, arguments, keywords)
             return UNKNOWN
         arguments += [keywords[key] for key in ("file", "path", "src", "dst", "target", "mode") if key in keywords]
-        if owner != UNKNOWN:
+        if name in ("fileinput.input", "fileinput.FileInput") and "inplace" in keywords:
+            files = [*arguments, keywords.get("files", UNKNOWN)][0]
+            for file in files if isinstance(files, list) else [files]:
+                _record("write", [file], self._cwd, self._disk)
+        elif owner != UNKNOWN:
             return self._call_method(owner, name.rpartition(".")[2], arguments)
         return self._call_library(name, arguments)
 
@@ -222,8 +229,9 @@ class _PythonWalker(ast.NodeVisitor):
         # The function is undefined while it runs, which ends any recursion.
         function, outer = self._functions.pop(name), self._variables
         parameters = [parameter.arg for parameter in function.args.args]
+        defaults = dict(zip(parameters[::-1], map(self.visit, function.args.defaults[::-1]), strict=False))
         given = dict(zip(parameters, arguments, strict=False))
-        self._variables = outer | dict.fromkeys(parameters, UNKNOWN) | given | keywords
+        self._variables = outer | dict.fromkeys(parameters, UNKNOWN) | defaults | given | keywords
         for statement in function.body:
             self.visit(statement)
         self._functions[name], self._variables = function, outer
@@ -270,6 +278,7 @@ _LOOKAHEAD = 60
 
 def follow_javascript(code: str, cwd: str, disk: VirtualDisk) -> None:
     """Record the writes that JavaScript code makes through Node's `fs` module."""
+    code = re.sub(r"""require\(["'](?:node:)?path["']\)""", "path", code)
     tokens = [token for token in _JAVASCRIPT_TOKEN.findall(code) if token][:_MAX_NODES]
     if "chdir" in tokens or not re.search(r"\bfs\b", code):
         return
@@ -296,8 +305,8 @@ def _javascript_arguments(tokens: list[str], variables: dict[str, str]) -> list[
 def _javascript_value(tokens: list[str], variables: dict[str, str]) -> str:
     """Take an expression from the start of `tokens`: strings, variables and `path.join`, with `+` between them."""
     match tokens:
-        case ["path", ".", "join" | "resolve", "(", *_]:
-            del tokens[:3]
+        case ["path", ".", "join" | "resolve", "(", *_] | ["join" | "resolve", "(", *_]:
+            del tokens[: tokens.index("(")]
             value = _join(_javascript_arguments(tokens, variables))
         case ["process", ".", "cwd", "(", ")", *_]:
             del tokens[:5]

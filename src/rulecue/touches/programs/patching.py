@@ -1,7 +1,5 @@
 """Records the effects of `apply_patch`, `git apply` and `patch`, whose input says which files they change."""
 
-from __future__ import annotations
-
 import os
 
 from rulecue.core.checkouts import find_root

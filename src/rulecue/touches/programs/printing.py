@@ -1,7 +1,5 @@
 """Works out what a command prints, for the few commands whose output can be known without running them."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """The table of the programs that are understood. A command that runs any other program counts as a script."""
 
-from __future__ import annotations
-
 import os
 
 from rulecue.touches.programs import arguments as roles

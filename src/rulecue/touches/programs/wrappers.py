@@ -1,7 +1,5 @@
 """Works out what a program starts in its turn: another command, or code for a shell or an interpreter."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import re

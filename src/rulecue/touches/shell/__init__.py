@@ -1,8 +1,7 @@
 """Follows a bash command line through every branch that may run, without running it."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable
 
 from rulecue.core.events import SHELL
 from rulecue.core.records import Record
@@ -22,10 +21,6 @@ from rulecue.touches.programs.printing import printed
 from rulecue.touches.shell import parser
 from rulecue.touches.shell.parser import BashNode, BashParser, BashRedirect
 from rulecue.touches.shell.words import BashState, WordExpander
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _MAX_TURNS = 1000
 _DECLARES = ("export", "local", "declare", "readonly", "typeset")

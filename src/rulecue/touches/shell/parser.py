@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 
 from rulecue.core.records import Record
 from rulecue.touches.model import UNKNOWN, CannotFollow, WorkLimit
 from rulecue.touches.programs.printing import unescape
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import TypeAlias
-
-    Word: TypeAlias = "list[WordPart]"
 
 # The kinds of WordPart.
 LITERAL = "literal"
@@ -55,6 +49,9 @@ class WordPart(Record):
     def is_bare(self) -> bool:
         """Return whether this is unquoted text, in which `~`, braces, globs and `=` have their special meaning."""
         return self.kind == LITERAL and not self.quoted
+
+
+Word = list[WordPart]
 
 
 class BashRedirect(Record):

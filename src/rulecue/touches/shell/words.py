@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
 from rulecue.core.records import Record
@@ -11,13 +12,7 @@ from rulecue.touches import model
 from rulecue.touches.model import UNKNOWN, UNKNOWN_WORD, CannotFollow
 from rulecue.touches.programs import ProgramRunner, expand_braces
 from rulecue.touches.shell import parser
-from rulecue.touches.shell.parser import LITERAL, BashNode, WordPart
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from rulecue.touches.shell.parser import Word
+from rulecue.touches.shell.parser import LITERAL, BashNode, Word, WordPart
 
 _MAX_WORDS = 10_000
 _MAX_VALUE = 1 << 20
@@ -207,10 +202,8 @@ def _split_assignment(word: Word) -> tuple[re.Match[str] | None, Word]:
     for position, part in enumerate(word if word[0].is_bare else []):
         if part.is_bare and "=" in part.text:
             end_of_target, _, value = part.text.partition("=")
-            return re.fullmatch(_ASSIGNMENT, f"{before}{end_of_target}="), [
-                WordPart(LITERAL, value),
-                *word[position + 1 :],
-            ]
+            target = re.fullmatch(_ASSIGNMENT, f"{before}{end_of_target}=")
+            return target, [WordPart(LITERAL, value), *word[position + 1 :]]
         before += part.text if part.kind == LITERAL else f"${{{part.text}}}"
     return None, word
 

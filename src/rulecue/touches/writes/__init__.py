@@ -1,19 +1,12 @@
 """Works out what a call will do to the text of each file that it writes. Only checks and `when` need this."""
 
-from __future__ import annotations
-
 import json
-import os
+from collections.abc import Container, Sequence
 
 from rulecue.core.events import PATCH, POWERSHELL, SHELL, Call, CellEdit
 from rulecue.core.records import Record
-from rulecue.touches import patch
 from rulecue.touches.model import ALTER, COPY, PUT, UNKNOWN, UNKNOWN_PART, UNKNOWN_WORD, PlannedChange, Touches
-from rulecue.touches.writes.drafts import MAX_BYTES, Drafts, PlannedFile
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Sequence
+from rulecue.touches.writes.drafts import MAX_BYTES, Drafts
 
 __all__ = ["MAX_BYTES", "Write", "describe"]
 
@@ -38,12 +31,6 @@ class Write(Record):
     moved_from: str = ""
     # Whether the file is only formatted or restored by git, so that its new text is not the agent's.
     rearranges: bool = False
-    # Whether the file's text comes from git, as after `git restore FILE` or `git show REV:FILE > FILE`.
-    from_git: bool = False
-    # Whether some of the new text comes from a file on disk: a copy, a move or a saved diff. It may be a secret.
-    is_copied: bool = False
-    # False where the call may leave the file as it is, as `sed -i` does if nothing matches.
-    surely_changes: bool = False
 
 
 def describe(call: Call, cwd: str, touches: Touches, files: Container[str] | None = None) -> list[Write]:
@@ -55,6 +42,8 @@ def describe(call: Call, cwd: str, touches: Touches, files: Container[str] | Non
     if call.kind in (SHELL, POWERSHELL):
         drafts.apply(_changes_to(wanted, touches.changes))
     elif call.kind == PATCH:
+        from rulecue.touches import patch
+
         drafts.apply(_changes_to(wanted, patch.changes(call.target, cwd)))
     elif call.content is not None:
         drafts.apply([PlannedChange(PUT, file, call.content) for file in wanted])
@@ -75,9 +64,7 @@ def _cell_write(file: str, notebook: str | None, cell: CellEdit) -> Write:
         removed = "".join(by_id[cell.replaces]["source"])
     except (ValueError, LookupError, TypeError, AttributeError):
         removed = ""
-    return Write(
-        file, before=notebook, after=None, added=cell.source, removed=removed, is_known=True, surely_changes=True
-    )
+    return Write(file, before=notebook, after=None, added=cell.source, removed=removed, is_known=True)
 
 
 def _changes_to(files: list[str], changes: Sequence[PlannedChange]) -> list[PlannedChange]:
@@ -111,21 +98,7 @@ def _write(file: str, drafts: Drafts) -> Write:
         deletes=draft.is_deleted,
         moved_from="" if draft.origin == file else draft.origin,
         rearranges=rearranges,
-        from_git=rearranges and draft.is_restored,
-        is_copied=draft.is_copied or draft.origin not in ("", file),
-        surely_changes=_surely_changes(file, draft, drafts.on_disk(file)),
     )
-
-
-def _surely_changes(file: str, draft: PlannedFile, on_disk: str | None) -> bool:
-    if draft.may_not_run:
-        return False
-    exists = os.path.lexists(file)
-    if draft.is_deleted:
-        return exists
-    if draft.text is None or UNKNOWN in draft.text:
-        return _readable(draft.added) != _readable(draft.removed)
-    return not exists or draft.text != on_disk
 
 
 def _readable(text: str) -> str:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from rulecue.core.events import Replacement
 from rulecue.core.records import Record
+from rulecue.core.text import Unreadable, read_bytes
 from rulecue.touches import model
 from rulecue.touches.model import UNKNOWN, PlannedChange
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 MAX_BYTES = 1 << 21
 
@@ -29,12 +27,8 @@ class PlannedFile(Record):
     # Whether the call writes any text of its own, and whether some of it is only known once the call has run.
     is_authored: bool = False
     has_unknown_lines: bool = False
-    # Whether git or a formatter changed the file, and whether git restored it.
+    # Whether git or a formatter changed the file.
     is_rearranged: bool = False
-    is_restored: bool = False
-    # Whether some of the added text comes from a saved diff.
-    is_copied: bool = False
-    may_not_run: bool = False
 
     def rewritten(self, text: str | None, added: str, removed: str = "") -> PlannedFile:
         return self.replace(
@@ -67,9 +61,7 @@ class Drafts:
 
     def apply(self, changes: Sequence[PlannedChange]) -> None:
         for change in changes:
-            draft = self._changed(change)
-            is_copied = draft.is_copied or change.is_copied
-            self._drafts[change.file] = draft.replace(is_copied=is_copied, may_not_run=change.may_not_run)
+            self._drafts[change.file] = self._changed(change)
 
     def edit(self, file: str, edits: Sequence[Replacement]) -> None:
         draft = self.of(file)
@@ -98,20 +90,18 @@ class Drafts:
             case model.FORMAT:
                 return draft.replace(text=None, is_rearranged=True)
             case model.RESTORE:
-                return PlannedFile(None, origin=change.file, is_rearranged=True, is_restored=True)
+                return PlannedFile(None, origin=change.file, is_rearranged=True)
         return draft.replace(text=None, is_deleted=False, is_authored=True, has_unknown_lines=True)
 
 
 def _read(file: str) -> str | None:
     if not os.path.lexists(file):
         return ""
-    # Opening a pipe could wait for ever.
     if not os.path.isfile(file):
         return None
     try:
-        with open(file, "rb") as opened:
-            data = opened.read(MAX_BYTES + 1)
-    except OSError:
+        data = read_bytes(file, MAX_BYTES + 1)
+    except Unreadable:
         return None
     if len(data) > MAX_BYTES or b"\0" in data:
         return None

@@ -1,14 +1,9 @@
 """Applies the hunks of an `apply_patch` update or of a unified diff to a text."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Callable, Iterator
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
 
 # This limits the time that finding the hunks in the text can take.
 _MAX_LINES_TIMES_HUNKS = 5_000_000
