@@ -64,6 +64,14 @@ def test_a_script_that_puts_a_file_back_is_not_blamed_for_its_old_lines(claude):
     assert claude.script("git restore svc/old.py").text == ""
 
 
+@pytest.mark.parametrize("command", ["git restore svc/a.py", "git checkout -- svc && python3 -c pass"])
+def test_a_file_that_is_restored_to_what_a_person_staged_has_no_finding(claude, command):
+    claude.repo.write("svc/a.py", "print('mine')\n")
+    claude.repo.git("add", "svc")
+    claude.repo.write("svc/a.py", "x = 2\n")
+    assert claude.run(command).text == ""
+
+
 def test_a_script_that_commits_its_work_is_still_judged(claude):
     answer = claude.script("echo 'print(1)' >> svc/a.py; git commit -qam Work")
     assert places(answer.context) == [("svc/a.py", 4)]

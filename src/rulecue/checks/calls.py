@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from rulecue.checks import blame, changed_files, messages, revisions
+from rulecue.checks import messages, revisions
 from rulecue.checks.applying import checked_files
-from rulecue.checks.judge import judge
+from rulecue.checks.judge import Shipped, judge
 from rulecue.checks.matcher import ExpressionDropped, Matcher
 from rulecue.checks.model import CheckedFile, Finding, Verdict, line_checksum
 from rulecue.checks.revisions import GitPosition
@@ -24,7 +24,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from rulecue.checks.judge import Shipped
     from rulecue.touches.writes import Write
 
 
@@ -88,7 +87,14 @@ class CallChecker:
             if self.is_command and not (write.is_known or is_excused):
                 unforeseen.append(write.file)
         positions = revisions.positions_around(unforeseen, self.matcher.seconds_left())
-        return {"versions": versions, "positions": {folder: each.as_tuple() for folder, each in positions.items()}}
+        # `git restore` takes a file from the index, which may have a text that no commit has.
+        restored = [write.file for write in writes if write.rearranges]
+        staged = revisions.in_revision(revisions.STAGED, restored, self.matcher.seconds_left())
+        return {
+            "versions": versions,
+            "positions": {checkout: position.as_tuple() for checkout, position in positions.items()},
+            "staged": {file: version.checksum for file, version in staged.items()},
+        }
 
     def recall(self, note: dict[str, Any], *, failed: bool) -> None:
         """Pair the versions that `note_on` gave before the call with what is on disk now."""
@@ -97,7 +103,8 @@ class CallChecker:
         for file, stored in note["versions"].items():
             if file in self.checked and self.matcher.seconds_left() > 0:
                 old, new = FileVersion.from_json(stored), FileVersion.on_disk(file)
-                if self._touched.unexplained and new.differs_only_in_layout(old):
+                is_restored = new.exists and new.checksum == note.get("staged", {}).get(file)
+                if is_restored or (self._touched.unexplained and new.differs_only_in_layout(old)):
                     old = new
                 self._before[file], self.after[file] = old, new
                 if new.text is None or new.is_same_as(old):
@@ -114,12 +121,14 @@ class CallChecker:
                 self._before[file], self.after[file] = _in_hindsight(call, file)
             return
         self._maybe_edited = set(self.checked)
-        self._before |= revisions.in_head(self.checked, self.matcher.seconds_left())
+        self._before |= revisions.in_revision("HEAD", self.checked, self.matcher.seconds_left())
         for file in self.checked:
             self.after[file] = FileVersion.on_disk(file) if call.content is None else FileVersion.of_text(call.content)
 
     def take_snapshot(self, root: str) -> tuple[Any, ...] | None:
         """Return the fields of a snapshot of the project, for `compare_with`, or None if none can be taken."""
+        from rulecue.checks import changed_files
+
         with self._warning_on_failure():
             return changed_files.take(root, self._library, self.matcher).as_tuple()
         return None
@@ -129,6 +138,8 @@ class CallChecker:
 
         `select` gets the changed files and the snapshot's time, and returns the files that are this call's.
         """
+        from rulecue.checks import changed_files
+
         snapshot = changed_files.Snapshot(*fields)
         with self._warning_on_failure():
             change = changed_files.since(snapshot, self._library, self.matcher)
@@ -146,6 +157,8 @@ class CallChecker:
 
     def modified_since(self, root: str, moment: float) -> list[str]:
         """Return the uncommitted files that were written after a moment of which there is no snapshot."""
+        from rulecue.checks import changed_files
+
         with self._warning_on_failure():
             return changed_files.modified_since(root, moment, self._library, self.matcher)
         return []
@@ -171,7 +184,11 @@ class CallChecker:
         frozen = [file for file, target in judged.items() if target.is_frozen]
         shipped = self._shipped(frozen, self._positions, self.matcher.seconds_left())
         verdict = judge(self._before, self.after, judged, shipped, self.matcher)
-        findings = blame.not_from_git(verdict.findings, self.after, self._positions, self._touched, self.matcher)
+        findings = verdict.findings
+        if findings and self._positions:
+            from rulecue.checks import blame
+
+            findings = blame.not_from_git(findings, self.after, self._positions, self._touched, self.matcher)
         # Where a person may have edited the file, only a line that the call spells out is surely the call's.
         findings = [
             finding

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from rulecue.checks.revisions import STAGED
 from rulecue.core import checkouts, git
 from rulecue.core.records import Record
 
-# What stands for the later side where that is no commit. `:0:PATH` is git's name for a staged file.
-ON_DISK, STAGED = "", ":0"
+# This stands for the later side where that is the files as they are now.
+ON_DISK = ""
 
 
 class Difference(Record):

@@ -1,7 +1,5 @@
 """Judges a change. The hook, `check --diff`, `replay`, `preview` and a rule's examples all come through `judge`."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
@@ -10,13 +8,9 @@ from rulecue.checks.matcher import Matcher
 from rulecue.checks.model import Ban, BanState, CheckedFile, Finding, Verdict, line_checksum
 from rulecue.checks.versions import FileVersion, MatchedLine
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeAlias
-
-    Versions: TypeAlias = Mapping[str, FileVersion]
-    # For each frozen file that the default branch has, the versions of it that count as unchanged.
-    Shipped: TypeAlias = Mapping[str, Sequence[FileVersion]]
+Versions = Mapping[str, FileVersion]
+# For each frozen file that the default branch has, the versions of it that count as unchanged.
+Shipped = Mapping[str, Sequence[FileVersion]]
 
 # What a line must share with an earlier one to be taken for it, the surest sign first: it is unchanged in its place,
 # it has moved, or it was edited in its place.

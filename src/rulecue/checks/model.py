@@ -1,16 +1,10 @@
 """A check on one file, and what it finds there."""
 
-from __future__ import annotations
-
 import zlib
+from collections.abc import Mapping, Sequence
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from rulecue.rules.model import Check, Expression, Rule
+from rulecue.rules.model import Check, Expression, Rule
 
 
 class Ban(Record):

@@ -9,6 +9,8 @@ from rulecue.core import checkouts, git
 from rulecue.core.records import Record
 from rulecue.core.stamps import stamp
 
+# This stands for the index in place of a commit, since `:0:PATH` is git's name for a staged file.
+STAGED = ":0"
 _DEFAULT_BRANCHES = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master")
 # How far back a version is looked for, besides the tip of every branch, tag and stash.
 _RECENT_COMMITS = 1000
@@ -62,12 +64,12 @@ def positions_around(files: Iterable[str], seconds: float) -> dict[str, GitPosit
     return positions
 
 
-def in_head(files: Collection[str], seconds: float) -> dict[str, FileVersion]:
-    """Return each file's version in HEAD. A file that git does not have, or does not answer for, did not exist."""
+def in_revision(revision: str, files: Collection[str], seconds: float) -> dict[str, FileVersion]:
+    """Return each file's version in HEAD or STAGED. One that git does not have, or answer for, did not exist."""
     versions = {file: FileVersion.of_bytes(None) for file in files}
     for checkout, paths in by_checkout(files).items():
         with suppress(git.GitError):
-            versions |= versions_in(checkout, "HEAD", paths, seconds)
+            versions |= versions_in(checkout, revision, paths, seconds)
     return versions
 
 
