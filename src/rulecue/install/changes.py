@@ -96,9 +96,11 @@ class Plan:
         self.write(path, blank if is_linked else None)
 
     def changes(self) -> list[FileChange]:
+        """Return the files that the plan would create, update or remove."""
         return [change for change in self._changes.values() if change.before != change.after]
 
     def refuse_read_only(self) -> None:
+        """Raise an error if the plan would change a file that is read-only."""
         for change in self.changes():
             if _is_read_only(change.path):
                 raise UserError(f"{change.path}: it is read-only, so nothing was changed; make it writable first")

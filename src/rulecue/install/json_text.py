@@ -63,6 +63,7 @@ class JsonText:
         return member
 
     def at(self, path: Path) -> Any:
+        """Return the value at this path."""
         value = self.value
         for key in path:
             value = value[key]
@@ -101,6 +102,7 @@ class JsonText:
         return self.text[self._find(path).value + 1] == " "
 
     def prepend(self, path: Path, values: list[Any]) -> None:
+        """Add values to the start of the list at this path."""
         container = self._find(path)
         members = self._members(container.value)
         at = members[0].start if members else container.value + 1
@@ -108,6 +110,7 @@ class JsonText:
         self._splice(at, at, json.dumps(values)[1:-1] + separator)
 
     def replace(self, path: Path, value: Any) -> None:
+        """Put a new value at this path."""
         member = self._find(path)
         self._splice(member.value, member.end, json.dumps(value, ensure_ascii=False))
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from rulecue import __version__
 from rulecue.commands.doctor import probes
 from rulecue.commands.doctor.hosts import OK, HostExamination
-from rulecue.commands.shared.counting import count_rules
-from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.inventory import count_rules, undelivered_specs
 from rulecue.commands.shared.terminal import STYLES, say, say_json
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import error_log, state

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from rulecue.commands.init.hosts import HostPlan
 from rulecue.commands.shared import plans
-from rulecue.commands.shared.counting import count_rules
-from rulecue.commands.shared.specs import undelivered_specs
+from rulecue.commands.shared.inventory import count_rules, undelivered_specs
 from rulecue.commands.shared.terminal import say, say_heading, say_text
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES, git

@@ -27,6 +27,7 @@ _CALL_EVENTS = {"PreToolUse": events.BEFORE, "PostToolUse": events.AFTER, "PostT
 
 
 def read(payload: Json) -> Event | None:
+    """Return the event that a payload reports, or None if it is of no concern to us."""
     name, cwd = string(payload, "hook_event_name"), string(payload, "cwd") or os.getcwd()
     # `cwd` follows the agent's `cd`, even into another checkout.
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") or cwd

@@ -17,6 +17,7 @@ MANAGED_FOLDER = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
 
 
 def user_folder() -> str:
+    """Return the folder that holds the user's own settings and instructions."""
     return os.environ.get("CLAUDE_CONFIG_DIR") or files.home(".claude")
 
 

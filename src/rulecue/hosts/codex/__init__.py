@@ -22,6 +22,7 @@ _KINDS = {
 
 
 def read(payload: Json) -> Event | None:
+    """Return the event that a payload reports, or None if it is of no concern to us."""
     name = string(payload, "hook_event_name")
     kind = _KINDS.get(name)
     if not kind or payload.get("tool_target_is_remote"):

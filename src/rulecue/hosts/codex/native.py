@@ -16,6 +16,7 @@ _SIGNS = ("project_doc_", "project_root_markers", "untrusted")
 
 
 def user_folder() -> str:
+    """Return the folder that holds the user's own settings and instructions."""
     return os.environ.get("CODEX_HOME") or files.home(".codex")
 
 

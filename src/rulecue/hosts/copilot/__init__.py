@@ -28,6 +28,7 @@ _PROMPTS, _BEGAN = "prompts", "began"
 
 
 def read(payload: Json) -> Event | None:
+    """Return the event that a payload reports, or None if it is of no concern to us."""
     cwd = string(payload, "cwd") or os.getcwd()
     started_in = os.environ.get("COPILOT_PROJECT_DIR") or cwd
     session, agent_type = conversation(payload, "sessionId", "session_id"), string(payload, "agentType", "agent_type")
@@ -69,6 +70,7 @@ def _call(tool: str, arguments: object, cwd: str) -> Call | None:
 
 
 def write(payload: Json, answer: Answer) -> Json:
+    """Return the answer in the form that the host takes."""
     if answer.denial:
         return {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
     return {"additionalContext": answer.context} if answer.context else {}

@@ -13,6 +13,7 @@ _INSTRUCTIONS, _RULES = os.path.join(".github", "instructions"), os.path.join(".
 
 
 def user_folder() -> str:
+    """Return the folder that holds the user's own settings and instructions."""
     return os.environ.get("COPILOT_HOME") or files.home(".copilot")
 
 

@@ -29,6 +29,7 @@ _KINDS = {
 
 
 def read(payload: Json) -> Event | None:
+    """Return the event that a payload reports, or None if it is of no concern to us."""
     name = string(payload, "hook_event_name").lower()
     # A call that was denied is reported as failed too, but it never ran.
     if name not in _KINDS or payload.get("failure_type") == "permission_denied":
@@ -74,6 +75,7 @@ def _is_whole(file: str, output: object) -> bool:
 
 
 def write(payload: Json, answer: Answer) -> Json:
+    """Return the answer in the form that the host takes."""
     if answer.denial:
         # The documentation says that the model gets `agent_message`, but it is reported to get only `user_message`.
         return {"permission": "deny", "user_message": answer.denial, "agent_message": answer.denial}

@@ -81,6 +81,7 @@ class Timeline:
 
 
 def read(payload: Json) -> Event | None:
+    """Return the event that a payload reports, or None if it is of no concern to us."""
     name, cwd = string(payload, "hook_event_name"), string(payload, "cwd") or os.getcwd()
     event = Event(events.RESET, conversation(payload, "session_id"), cwd, (cwd,))
     if name == "SessionStart":
@@ -135,6 +136,7 @@ def _read_call(payload: Json, shared: Event) -> Event:
 
 
 def write(payload: Json, answer: Answer) -> Json:
+    """Return the answer in the form that the host takes."""
     output: Json = {"systemMessage": answer.notice} if answer.notice else {}
     if answer.denial:
         output |= {"decision": "deny", "reason": answer.denial}

@@ -14,6 +14,7 @@ _SYSTEM_FOLDERS = {"darwin": "/Library/Application Support/GeminiCli", "win32": 
 
 
 def user_folder() -> str:
+    """Return the folder that holds the user's own settings and instructions."""
     return os.path.join(os.environ.get("GEMINI_CLI_HOME") or files.home(), ".gemini")
 
 

@@ -80,6 +80,7 @@ def start_folder(event: Event) -> str:
 
 
 def is_inside(path: str, folder: str) -> bool:
+    """Return whether the path is this folder or lies below it."""
     return os.path.join(os.path.normpath(path), "").startswith(os.path.join(os.path.normpath(folder), ""))
 
 

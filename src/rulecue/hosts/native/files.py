@@ -15,6 +15,7 @@ _MAX_BYTES = 1 << 20
 
 
 def home(*parts: str) -> str:
+    """Return a path in the home folder."""
     return os.path.join(os.path.expanduser("~"), *parts)
 
 
@@ -32,6 +33,7 @@ def from_checkout_down_to(folder: str) -> list[str]:
 
 
 def under(folder: str) -> list[str]:
+    """Return every file in this folder and below it."""
     return [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in sorted(names)]
 
 

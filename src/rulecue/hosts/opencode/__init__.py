@@ -20,6 +20,7 @@ _TOOLS = {
 
 
 def read(payload: Json) -> Event | None:
+    """Return the event that a payload reports, or None if it is of no concern to us."""
     event = plugins.read(payload, _TOOLS, "filePath", "path")
     if not event:
         return None

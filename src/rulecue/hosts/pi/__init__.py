@@ -17,6 +17,7 @@ _TOOLS = {
 
 
 def read(payload: Json) -> Event | None:
+    """Return the event that a payload reports, or None if it is of no concern to us."""
     event = plugins.read(payload, _TOOLS, "path")
     if not event or not event.call or event.call.kind in (events.SHELL, events.POWERSHELL):
         return event

@@ -55,6 +55,7 @@ def _room(payload: Json) -> float:
 
 
 def write(payload: Json, answer: Answer) -> Json:
+    """Return the answer in the form that the host takes."""
     message: Json = {"context": answer.context, "denial": answer.denial, "notice": answer.notice}
     if answer.denial and payload.get("trial"):
         message["denial"] = _HELD_IN_SCRIPT
