@@ -358,3 +358,11 @@ def test_an_included_document_s_outline_and_gaps_have_its_own_lines(repo):
     assert document.read_text().split("\n")[start - 1 : end] == section("Pitfalls", "pit", 3).strip().split("\n")
     assert re.search(rf"\[lines \d+-{start - 2} of docs/guide.md left out\]\n\n## Pitfalls", page)
     assert "All of it is in .trellis/spec/stub.md, docs/guide.md" in page or "All of it is in docs/guide.md" in page
+
+
+def test_a_word_that_every_section_has_chooses_none(repo):
+    repo.config(**INIT_SETTINGS, search=["docs"])
+    names = ("refund", "invoice", "coupon", "parcel", "basket", "review")
+    repo.write("docs/shop.md", "".join(f"## The {name}\n\n" + f"- Call `{name}_total`.\n" * 80 for name in names))
+    text = Agent(repo, "opencode").write("shop/refund.py", "refund_total(order)").text
+    assert [name for name in names if f"{name}_total" in text] == ["refund"]

@@ -38,9 +38,9 @@ _LEAD = 1.15
 # So does a topic that, by the text written alone, has this score and beats them by this factor.
 _LEAST_WRITTEN, _WRITTEN_LEAD = 0.9, 1.5
 # The characters of general sections for the first layer that is written in, for each later one, and for a read.
-_FIRST_LAYER_CHARS, _LATER_LAYER_CHARS, _READ_CHARS = 26_000, 10_000, 8500
+_FIRST_LAYER_CHARS, _LATER_LAYER_CHARS, _READ_CHARS = 28_000, 10_000, 8500
 # A general section needs this share of the best score, unless its heading is about rules. Such a heading adds a share.
-_GENERAL_SHARE, _HEADING_BONUS = 0.1, {STATES_RULES: 0.2, MAY_STATE_RULES: 0.1}
+_GENERAL_SHARE, _HEADING_BONUS = 0.07, {STATES_RULES: 0.2, MAY_STATE_RULES: 0.1}
 # The folder of searched documents whose best few sections score most is the file's layer.
 _LAYER_SECTIONS = 8
 # Prose belongs to no layer of the code, so it gets only its leading topic of the searched documents.

@@ -21,7 +21,7 @@ _NAMES_FILE, _NAMES_PATH = 0.1, 0.25
 _SAME_RULE = 0.2
 # A score grows by this share for each literal folder in the pattern of the section's rule, up to three.
 _NARROWER = 0.05
-# A word that this many sections have, and a quarter of them all, says little and would take most of the time.
+# A word that this many sections have, and half of them all, says little and would take most of the time.
 _COMMON_WORD = 50
 _WORDS_SHOWN = 5
 
@@ -80,7 +80,8 @@ class Ranking:
         for _, own_words in found:
             holders.update({word: len(numbers) for word, numbers, _ in own_words})
         total = len(self._shared)
-        too_common = max(_COMMON_WORD, total / 4)
+        # A word that every section has tells none from another, unless there are hardly any to tell apart.
+        too_common = min(max(_COMMON_WORD, total / 2), max(total, 3))
         self._rarity = {word: _rarity(count, total) for word, count in holders.items() if count < too_common}
         for sections, own_words in found:
             shared = [self._shared[section] for section in sections]
@@ -112,12 +113,13 @@ class Ranking:
 
 
 def _with_rule_bonus(ranked: Sequence[RankedSection]) -> Iterator[RankedSection]:
-    """Raise each section that shares any word by what is known of its rule: its best section, and its pattern."""
+    """Raise each score by what is known of the section's rule: its best section, and how narrow its pattern is."""
     best_in_rule: dict[Hit, float] = {}
     for each in ranked:
         best_in_rule[each.hit] = max(each.score, best_in_rule.get(each.hit, 0))
     for each in ranked:
-        score = each.score + _SAME_RULE * best_in_rule[each.hit] if each.score else 0
+        # The bonus at most doubles a score, so that it cannot carry a section that shares next to nothing.
+        score = each.score + min(each.score, _SAME_RULE * best_in_rule[each.hit])
         score *= 1 + _NARROWER * min(literal_segments(each.hit), 3)
         yield RankedSection(each.hit, each.section, score, each.written_score)
 
