@@ -1,9 +1,11 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import fork_server
 from tests.support.agents import Agent
 from tests.support.repo import Repo
 
@@ -15,6 +17,11 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--real-hosts", action="store_true", help="also drive the real hosts and Chromium")
+    parser.addoption("--no-fork", action="store_true", help="start the program for every run, as --real-hosts does")
+
+
+def pytest_unconfigure():
+    fork_server.stop()
 
 
 def pytest_collection_modifyitems(config, items):
@@ -34,6 +41,14 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def forking(request):
+    """Let `Repo.run` fork, on Linux alone: Windows cannot, and macOS's own libraries may crash in a fork."""
+    option = request.config.option
+    must_start = option.real_hosts or option.no_fork or request.node.get_closest_marker("no_fork")
+    fork_server.enabled = sys.platform == "linux" and not must_start
 
 
 @pytest.fixture(autouse=True)

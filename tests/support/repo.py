@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support import fork_server
+
 BIN = Path(sys.executable).parent
 SYSTEM_PATH = f"/usr/bin:/bin:{Path(shutil.which('git')).parent}"
 INIT_SETTINGS = {"hold": True, "max_hold_chars": "auto", "max_pages": 4}
@@ -48,11 +50,15 @@ class Repo:
         return self.write(".trellis/config.yaml", f"spec_injection:\n{lines}")
 
     def run(self, *arguments, cwd=None, stdin=b"", env=None, status=0, **options):
-        done = subprocess.run(
+        environment = self.env | (env or {})
+        start = subprocess.run
+        if self.program == BIN / "rulecue" and not options and fork_server.can_run(environment):
+            start = fork_server.run
+        done = start(
             [self.program, *map(str, arguments)],
             cwd=cwd or self.root,
             input=stdin,
-            env=self.env | (env or {}),
+            env=environment,
             capture_output=True,
             timeout=120,
             check=False,
