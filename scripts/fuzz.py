@@ -20,7 +20,8 @@ with atheris.instrument_imports(include=["rulecue"]):
     from rulecue import touches
     from rulecue.core.events import PATCH, POWERSHELL, SHELL, Call
     from rulecue.rules import globs
-    from rulecue.rules.parse import directives, frontmatter, glob_compiler, pattern_lists, sections
+    from rulecue.rules.parse import directives, frontmatter, glob_compiler, pattern_lists
+    from rulecue.rules.text import pieces, sections
     from rulecue.touches import command_words, patch, writes
     from rulecue.touches.writes import hunks
 
@@ -78,7 +79,10 @@ def fuzz_powershell(text: str, folder: str) -> None:
 
 
 def fuzz_sections(text: str, folder: str) -> None:
-    sections.split(directives.read(text, 1, "rule.md"))
+    reading = directives.read(text, 1, "rule.md")
+    pieces.split(reading.body)
+    sections.marks_of(reading)
+    sections.contents_of(reading)
 
 
 def seeds(target: str) -> list[str]:

@@ -9,6 +9,8 @@ from tests.support.agents import Answer, patch
 from tests.support.faults import linux_only, patched, run, writing
 from tests.support.texts import index_of
 
+pytestmark = pytest.mark.no_fork
+
 
 @pytest.fixture
 def repo(repo):

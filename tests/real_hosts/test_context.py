@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.real_hosts.steps import COMPACT, HELD, agent, prompt, read, shell, step, write
+from tests.real_hosts.steps import COMPACT, HELD, agent, edit, prompt, read, shell, step, write
 
 pytestmark = pytest.mark.real_host
 
@@ -108,6 +108,19 @@ def test_rules_come_again_after_an_undo(lab, host):
         [prompt("Go on."), step("start", touch), step("sent"), prompt("/undo"), step("undone", touch), step("end")],
     )
     assert [seen[label]["text"].count("RULE-api") for label in ("sent", "undone", "end")] == [1, 0, 1]
+
+
+def test_rules_come_again_after_claude_code_rewinds_the_code_and_the_conversation(lab):
+    lab.repo.rule("api", "api/**")
+    lab.repo.write("api/a.txt")
+    lab.init("claude")
+    change = edit("api/a.txt")
+    undone = [prompt("Go on."), step("start", change), step("held", change), step("written")]
+    again = [prompt("/rewind"), step("rewound", change), step("held again", change), step("end")]
+    seen = lab.play("claude", [*undone, *again])
+    labels = ("written", "rewound", "held again", "end")
+    assert [seen[label]["files"]["api/a.txt"] for label in labels] == ["new\n", "old\n", "old\n", "new\n"]
+    assert [seen[label]["text"].count("RULE-api") for label in labels] == [1, 0, 1, 1]
 
 
 def test_rules_come_again_after_opencode_prunes_them(lab):

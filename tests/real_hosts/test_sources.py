@@ -3,6 +3,7 @@
 import pytest
 
 from tests.real_hosts.steps import read, step, write
+from tests.support.texts import TOPICS, shop_spec
 
 pytestmark = pytest.mark.real_host
 
@@ -50,3 +51,15 @@ def test_claude_code_is_held_with_a_nested_claude_md_and_a_rule_linked_from_outs
     assert "src/a.txt" not in seen["held"]["files"] and "src/a.txt" in seen["end"]["files"]
     assert seen["held"]["text"].count("RULE-nested.") == seen["held"]["text"].count("RULE-outside.") == 1
     assert seen["end"]["text"].count("RULE-outside.") == 1
+
+
+def test_after_init_alone_claude_code_is_held_with_the_topic_of_a_spec_that_has_no_paths(lab):
+    lab.repo.write(".trellis/spec/backend/shop.md", shop_spec())
+    lab.init("claude")
+    change = "tool", ["Write", {"file_path": str(lab.repo.root / "src/pay.txt"), "content": "refund(order)\n"}]
+
+    seen = lab.play("claude", [step("first", change), step("held", change), step("end")])
+
+    assert "src/pay.txt" not in seen["held"]["files"] and "src/pay.txt" in seen["end"]["files"]
+    for label in ("held", "end"):
+        assert [seen[label]["text"].count(f"RULE-{name}.") for name in TOPICS] == [1, 0, 0, 0, 0, 0]

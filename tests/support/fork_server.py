@@ -68,6 +68,8 @@ def _serve():
     if COVERAGE:
         import coverage
 
+        # Measuring makes the code several times slower.
+        rulecue.hook.process.DEADLINE_SECONDS *= 10
         # Otherwise every fork would save the lines of the imports again.
         coverage.Coverage.current().save()
     gc.freeze()

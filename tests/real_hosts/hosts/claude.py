@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import json
+import uuid
 
 from tests.real_hosts.hosts.base import BIN, FILE_SERVER, LAST_WORDS, TASK, Host, events
 from tests.real_hosts.model import FILLER, SUMMARY, text_of
@@ -33,16 +34,28 @@ class Claude(Host):
             self.show(*options, "Go.")
             return
         headless = ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
+        # Without this, only the interactive program can restore files in a rewind.
+        self.env["CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING"] = "1"
         with self.talk(*headless, *options) as ask:
             prompts = ["Go."]
             while prompts:
                 for prompt in prompts:
+                    turn = str(uuid.uuid4())
                     ask(
-                        {"type": "user", "message": {"role": "user", "content": prompt}},
+                        {"type": "user", "uuid": turn, "message": {"role": "user", "content": prompt}},
                         lambda line: line["type"] == "result",
                     )
                 prompt = model.take_prompt()
+                if prompt == "/rewind":
+                    self.control(ask, subtype="rewind_files", user_message_id=turn)
+                    self.control(ask, subtype="rewind_conversation", target_message_uuid=turn)
+                    prompt = "Try again."
                 prompts = [prompt, "Go on."] if prompt == "/compact" else [prompt] * bool(prompt)
+
+    def control(self, ask, **request):
+        message = {"type": "control_request", "request_id": next(self.ids), "request": request}
+        response = ask(message, lambda line: line["type"] == "control_response")["response"]
+        assert response["subtype"] == "success", response
 
     def compact(self, attempt):
         # A compaction keeps the last turns, so the rules must be older than those.
