@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -30,6 +31,14 @@ def audit(event, arguments):
 log = os.open(os.path.expanduser("~/audit.log"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
 sys.addaudithook(audit)
 """
+IMPORT_EACH_FIRST = """
+import importlib, sys
+
+for module in sys.argv[1:]:
+    for name in [name for name in sys.modules if name.startswith("rulecue")]:
+        del sys.modules[name]
+    importlib.import_module(module)
+"""
 
 
 def test_no_modules_import_each_other_in_a_circle():
@@ -40,6 +49,13 @@ def test_no_modules_import_each_other_in_a_circle():
     order = list(graphlib.TopologicalSorter(imports).static_order())
 
     assert order.index("rulecue.core.events") < order.index("rulecue.hook.pipeline")
+
+
+def test_each_module_can_be_the_first_to_be_imported():
+    """A circle through a package's `__init__` breaks only some orders of import, and forked runs try just one."""
+    modules = grimp.build_graph("rulecue", cache_dir=None).modules - {"rulecue.__main__"}
+
+    subprocess.run([sys.executable, "-c", IMPORT_EACH_FIRST, *sorted(modules)], env={}, check=True)
 
 
 def test_no_private_module_of_python_is_imported():

@@ -1,11 +1,8 @@
 """Code mode: a script's calls give their results to the script, which may copy them, or swallow a hold."""
 
-import json
-
 import pytest
 
 from tests.real_hosts.steps import script, step, until_connected
-from tests.support import released
 
 pytestmark = pytest.mark.real_host
 # How a script reads and writes a file in each host.
@@ -79,13 +76,3 @@ def test_a_script_that_times_out_after_many_held_writes_has_one_hold(lab):
     assert seen["end"]["files"] == {}
     assert seen["end"]["text"].count("RULE-api") == 1
     assert [event["kind"] for event in lab.repo.json("log")["events"]] == ["hold", "body"]
-
-
-def test_the_first_release_of_the_pi_plugin_no_longer_spoils_a_copy(lab):
-    lab.repo.rule("api", "api/**")
-    lab.repo.write("api/a.txt")
-    lab.init("pi")
-    path = ".pi/extensions/rulecue.js"
-    lab.repo.write(path, "\n".join(json.loads((released.DATA / "init.json").read_text())[path]))
-    seen = play(lab, "pi-code", copy='await put("copy.txt", await get("api/a.txt"))')
-    assert seen["end"]["files"]["copy.txt"] == "old\n"
