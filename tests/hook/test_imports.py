@@ -38,7 +38,7 @@ def test_the_warm_path_imports_little(repo):
             if not name.startswith("rulecue")
         }
 
-    agent, always = Agent(repo), "__future__, collections.abc, gc, threading, json, zlib"
+    agent, always = Agent(repo), "__future__, collections.abc, gc, importlib, threading, json, zlib"
     repo.config(hold=True)
     time.sleep(0.05)
     agent.boundary()

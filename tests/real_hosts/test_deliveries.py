@@ -3,6 +3,7 @@
 import pytest
 
 from tests.real_hosts.steps import COMPACT, HELD, agent, edit, read, shell, step, write
+from tests.support.repo import INIT_SETTINGS
 
 pytestmark = pytest.mark.real_host
 FIRST_THREE = ("claude", "codex-code", "opencode")
@@ -100,7 +101,7 @@ def test_a_full_hold_arrives_whole(lab, host):
     for name in lines:
         lab.repo.rule(name, "api/**", "\n".join(lines[name]))
     lab.repo.write("api/old.txt")
-    lab.repo.write(".rulecue.yaml", "max_whole_chars: 0\n")
+    lab.repo.config(**INIT_SETTINGS, max_whole_chars=0)
     lab.init(host)
     text = assert_held_once(lab, host, rule=lines["a"][0])["held"]["text"]
     assert all("\n".join(each) in text for each in lines.values())

@@ -4,6 +4,7 @@ import pytest
 
 from tests.real_hosts.steps import HELD, prompt, read, shell, step, write
 from tests.real_hosts.test_eight_checks import play_and_check
+from tests.support.repo import INIT_SETTINGS
 
 pytestmark = pytest.mark.real_host
 RESIDENT = ["--resident"]
@@ -73,7 +74,7 @@ def test_a_server_that_died_blocks_no_call(lab, host, has_command_hooks):
 def test_a_large_hold_arrives_whole_in_codex(lab):
     for name in range(12):
         lab.repo.rule(f"long{name}", "api/**", "\n\n".join(f"{name} {line} {'规则' * 20}." for line in range(70)))
-    lab.repo.write(".rulecue.yaml", "max_whole_chars: 0\n")
+    lab.repo.config(**INIT_SETTINGS, max_whole_chars=0)
     lab.init("codex", options=RESIDENT)
     text = lab.play("codex", [step("start", write("api/a.txt")), step("held")])["held"]["text"]
     assert text.count("<spec-context") == text.count("</spec-context>") >= 3
