@@ -10,7 +10,7 @@ from benchmarks.choosing.cases import Case
 from rulecue import hosts
 from rulecue.core import events
 from rulecue.core.events import Call, Replacement
-from rulecue.hook.rehearsal import Rehearsal
+from rulecue.hook.simulation import Rehearsal
 from rulecue.rules.library import Library
 
 # A topic came if this share of its lines did.

@@ -34,7 +34,7 @@ def _run_hook(arguments: list[str]) -> None:
         if arguments[:1] == ["cursor"]:
             os.write(1, b"{}\n")
 
-        from rulecue.core import debug, error_log
+        from rulecue.core import logs
 
-        debug.begin("".join(arguments[:1]), "start-up")
-        error_log.add(error)
+        logs.begin_event("".join(arguments[:1]), "start-up")
+        logs.record_error(error)

@@ -129,7 +129,7 @@ def test_after_an_upgrade_the_new_code_answers(repo, tmp_path):
 
 
 def test_a_worker_that_hangs_lets_the_call_go_on_and_leaves_the_rule_owed(repo, tmp_path):
-    hurried = "from rulecue.hook.resident import server\nserver._PATIENCE_SECONDS = 2"
+    hurried = "from rulecue.hook import server\nserver._PATIENCE_SECONDS = 2"
     with serving(repo, "claude", patched(tmp_path, hurried)) as server:
         agent = ResidentAgent(repo, "claude", server)
         os.kill(server.worker(), signal.SIGSTOP)

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from rulecue import hosts
-from rulecue.hook.rehearsal import Rehearsal
+from rulecue.hook.simulation import Rehearsal
 from rulecue.rules.library import Library
 from tests.support.answers import Answer
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rulecue.checks.model import Finding
-from rulecue.core import tags
+from rulecue.core.text import escape_attribute, escape_line, escape_tags
 
 MAX_LINES = 5
 _MAX_LINE_LENGTH = 200
@@ -22,12 +22,14 @@ def shortened(line: str, column: int = 0) -> str:
 def element(findings: Sequence[Finding], max_lines: int = MAX_LINES) -> str:
     """Return the one `<spec-finding>` element that tells of all the findings of one ban in one file."""
     first = findings[0]
-    lines = [tags.as_text(first.ban.check.sentence)]
-    lines += [tags.inline(_offence(finding)) for finding in findings[:max_lines]]
+    lines = [escape_tags(first.ban.check.sentence)]
+    lines += [escape_line(_offence(finding)) for finding in findings[:max_lines]]
     if len(findings) > max_lines:
         lines.append(f"And {len(findings) - max_lines:,} more.")
     place = f' line="{first.line}"' if first.line else ""
-    opening = f'<spec-finding file="{tags.attribute(first.path)}"{place} spec="{tags.attribute(first.ban.rule.path)}">'
+    opening = (
+        f'<spec-finding file="{escape_attribute(first.path)}"{place} spec="{escape_attribute(first.ban.rule.path)}">'
+    )
     return "\n".join([opening, *lines, "</spec-finding>"])
 
 
@@ -42,4 +44,4 @@ def left_out(firsts: Sequence[Finding]) -> str:
     """Return the sentence that stands for the elements that had no room, given the first finding of each."""
     paths = list(dict.fromkeys(finding.path for finding in firsts))
     named = ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
-    return tags.inline(f"Checks found more in {named}. `rulecue check --diff` lists what is in the files.")
+    return escape_line(f"Checks found more in {named}. `rulecue check --diff` lists what is in the files.")

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from rulecue.checks.versions import FileVersion
 from rulecue.core import checkouts, git
+from rulecue.core.cache import stamp
 from rulecue.core.records import Record
-from rulecue.core.stamps import stamp
 
 # This stands for the index in place of a commit, since `:0:PATH` is git's name for a staged file.
 STAGED = ":0"

@@ -8,8 +8,8 @@ import sys
 from typing import Any, TextIO
 
 from rulecue import __version__
-from rulecue.core.errors import UserError
 from rulecue.core.git import GitError
+from rulecue.core.problems import UserError
 from rulecue.core.text import one_line
 
 SUMMARIES = {

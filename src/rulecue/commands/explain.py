@@ -12,8 +12,7 @@ from collections.abc import Iterator, Sequence
 from rulecue.commands.shared import inventory
 from rulecue.commands.shared.terminal import Json, say, say_heading, say_json, some
 from rulecue.commands.shared.workspace import Workspace
-from rulecue.core.errors import UserError
-from rulecue.core.problems import NOTE
+from rulecue.core.problems import NOTE, UserError
 from rulecue.core.text import count
 from rulecue.rules.formats import dialect_of
 from rulecue.rules.globs import MATCH_ALL, fold, rank_of

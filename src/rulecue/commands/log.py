@@ -20,7 +20,7 @@ from rulecue.commands.shared.inventory import delivered_rules
 from rulecue.commands.shared.terminal import Json, clock, say, say_heading, say_json, some
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 from rulecue.core.text import count
 
 _STYLES = {

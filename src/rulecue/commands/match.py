@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rulecue.checks import differences
+from rulecue.checks.diff import differences_since
 from rulecue.commands.shared.terminal import Json, say, say_json, say_text
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.delivery import messages
@@ -75,7 +75,7 @@ def _print_names(listing: list[Json], *, headed: bool) -> None:
 
 def _changed(root: str, revision: str) -> list[str]:
     """Return the changed paths: both names of a renamed file, and untracked files unless two commits are compared."""
-    files = {each.file(path) for each in differences.since(root, revision) for path in each.changed}
+    files = {each.file(path) for each in differences_since(root, revision) for path in each.changed}
     return sorted(os.path.relpath(file, root).replace(os.sep, "/") for file in files)
 
 

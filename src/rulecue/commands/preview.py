@@ -10,12 +10,12 @@ from rulecue.commands.shared.conversations import SENDING_KINDS, describe_findin
 from rulecue.commands.shared.terminal import Json, say, say_heading, say_json, say_table, say_text
 from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
 from rulecue.core import HOST_NAMES
-from rulecue.core.errors import UserError
 from rulecue.core.events import Answer
+from rulecue.core.problems import UserError
 from rulecue.core.text import Unreadable, count, decode, units
-from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
+from rulecue.hook.simulation import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
-from rulecue.hosts.registered import named_or_usual
+from rulecue.hosts.setup import named_or_usual
 from rulecue.rules.model import Rule
 from rulecue.touches.writes.drafts import Drafts
 

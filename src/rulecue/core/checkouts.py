@@ -1,15 +1,10 @@
 """Finds git checkouts by looking for `.git`. Every event needs this, and most events must not start git."""
 
-from __future__ import annotations
-
 import os
 import stat
+from collections.abc import Sequence
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 # The real path of the home folder, by its name. It is cached because each of many rules needs it.
 _HOMES: dict[str, str] = {}

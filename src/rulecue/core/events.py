@@ -1,7 +1,5 @@
 """Defines the records that pass between a host and the rest of rulecue."""
 
-from __future__ import annotations
-
 from rulecue.core.records import Record
 
 # Kinds of event.

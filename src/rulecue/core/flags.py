@@ -1,7 +1,5 @@
 """Small facts about one conversation, a file each, for events too frequent to open the ledger."""
 
-from __future__ import annotations
-
 import os
 
 from rulecue.core import state
@@ -17,6 +15,11 @@ CALL_NOTE = "call "
 def pending(agent: str) -> str:
     """The flag that says an agent's next boundary has work to do."""
     return f"pending {agent}"
+
+
+def rules_of(agent: str) -> str:
+    """Return the name of the flag that lists the rule files that an agent was given, separated by NULs."""
+    return f"rules of {agent}"
 
 
 class Flags:
@@ -59,11 +62,7 @@ class Flags:
     def start(self, name: str) -> None:
         """Set a flag that is set once in a conversation, which is also the time to prune old ones."""
         if self.mark(name):
-            import time
-
-            from rulecue.core.pruning import prune_daily
-
-            prune_daily(time.time())
+            state.prune_daily()
 
     def add(self, name: str, amount: int = 1) -> None:
         """Raise a counter. Its value is the file's size, so parallel hooks need no lock."""

@@ -1,7 +1,5 @@
 """Runs git, in such a way that it starts no program which a repository names and takes no lock on the index."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,15 +1,15 @@
-"""Something wrong in a user's file."""
+"""Describes what is wrong in a user's file or command, and how to fix it."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
 from rulecue.core.records import Record
 from rulecue.core.text import one_line
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
 ERROR, WARNING, NOTE = "error", "warning", "note"
+
+
+class UserError(Exception):
+    """The argument names the file, the cause and the fix."""
 
 
 class Problem(Record):

@@ -6,9 +6,10 @@ from source at every start.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Any, ClassVar, Self, dataclass_transform
 else:
 

@@ -1,12 +1,19 @@
-"""The folder where rulecue keeps what it knows, private to the user and never in a repository."""
-
-from __future__ import annotations
+"""Manages the state folder, which is private to the user and never in a repository."""
 
 import os
+import re
+import time
 import zlib
 
 CONVERSATIONS, INDEXES, TEXTS = "conversations", "indexes", "texts"
 LEDGER = "ledger.db"
+
+_DAY = 86400
+_KEEP_SECONDS = 30 * _DAY
+# The rest waits for the next conversation, so that a long absence does not slow one event.
+_PRUNING_SECONDS = 0.05
+_OUR_FOLDER = r"[a-z]+-[0-9a-f]{16}"
+_OUR_FILE = r"(?:[0-9a-f]{16,32}(?:\.[a-z]+)?|ledger\.db(?:-journal)?)(?:\.\d+\.tmp)?"
 
 
 def folder(*parts: str) -> str:
@@ -81,3 +88,55 @@ def why_unwritable() -> str | None:
         return str(error.strerror)
     remove(probe)
     return None
+
+
+def prune_daily() -> None:
+    now, marker = time.time(), folder("pruned")
+    try:
+        if os.path.exists(marker) and abs(now - os.path.getmtime(marker)) < _DAY:
+            return
+        if _prune(now - _KEEP_SECONDS, time.monotonic() + _PRUNING_SECONDS):
+            write(marker, b"")
+    except OSError:
+        pass
+
+
+def _prune(cutoff: float, deadline: float) -> bool:
+    for kind in (CONVERSATIONS, INDEXES, TEXTS):
+        for entry in _entries(folder(kind)):
+            if entry.stat(follow_symlinks=False).st_mtime >= cutoff:
+                continue
+            if kind != CONVERSATIONS:
+                _remove_ours(entry)
+            elif _is_named(entry, _OUR_FOLDER):
+                _remove_conversation(entry.path, cutoff)
+            if time.monotonic() > deadline:
+                return False
+    return True
+
+
+def _entries(path: str) -> list[os.DirEntry[str]]:
+    if os.path.islink(path) or not os.path.isdir(path):
+        return []
+    with os.scandir(path) as entries:
+        return list(entries)
+
+
+def _is_named(entry: os.DirEntry[str], expression: str) -> bool:
+    return bool(re.fullmatch(expression, entry.name))
+
+
+def _remove_ours(entry: os.DirEntry[str]) -> None:
+    if entry.is_file(follow_symlinks=False) and _is_named(entry, _OUR_FILE):
+        remove(entry.path)
+
+
+def _remove_conversation(path: str, cutoff: float) -> None:
+    entries = _entries(path)
+    if all(entry.stat(follow_symlinks=False).st_mtime < cutoff for entry in entries):
+        for entry in entries:
+            _remove_ours(entry)
+        try:
+            os.rmdir(path)
+        except OSError:
+            pass

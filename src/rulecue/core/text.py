@@ -1,6 +1,4 @@
-"""Reading, measuring and showing text."""
-
-from __future__ import annotations
+"""Reads, measures and escapes text."""
 
 import os
 import stat
@@ -62,3 +60,22 @@ def one_line(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def escape_tags(text: str) -> str:
+    """Disarm our own tags. Everything else goes out as written."""
+    if "spec-" not in text.lower():
+        return text
+
+    import re
+
+    return re.sub(r"(?i)<(?=\s*+/?\s*+spec-(?:context|ticket|index|finding))", "&lt;", text)
+
+
+def escape_attribute(value: str) -> str:
+    return one_line(value).replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def escape_line(text: str) -> str:
+    """A path or a description inside one of our own lines."""
+    return escape_tags(one_line(text))

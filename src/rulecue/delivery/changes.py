@@ -1,15 +1,10 @@
 """Everything that can happen to an agent's history. `History.apply` carries these out."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.delivery.open_findings import OpenFinding
-    from rulecue.delivery.receipts import Chosen, Receipt
+from rulecue.delivery.open_findings import OpenFinding
+from rulecue.delivery.receipts import Chosen, Receipt
 
 
 class Change(Record):

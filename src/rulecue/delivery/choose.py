@@ -5,28 +5,27 @@ conventions of its layer, which go without their code examples. A file's layer i
 searched documents in the one folder that fits the change best.
 """
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence, Set
 
 from rulecue.core.records import Record
 from rulecue.core.settings import UNLIMITED
 from rulecue.delivery import changes, messages, ranges
-from rulecue.delivery.history import RETRY
-from rulecue.delivery.pending import PendingRules
+from rulecue.delivery.history import RETRY, History
+from rulecue.delivery.pending import PendingRule, PendingRules
 from rulecue.delivery.ranges import TextRange
 from rulecue.delivery.rank import ChangeWords, RankedSection, Ranking
 from rulecue.delivery.receipts import READ_FOR, UNOPENED, WRITTEN_FOR, Chosen
-from rulecue.delivery.request import Decision
-from rulecue.rules.text.body import FEATURE, MAY_STATE_RULES, SHORT_SECTION, STATES_RULES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence, Set
-
-    from rulecue.delivery.history import History
-    from rulecue.delivery.pending import PendingRule
-    from rulecue.delivery.request import Entry, Request
-    from rulecue.rules.matches import Hit
-    from rulecue.rules.text.body import Contents, MarkedSection, Section
+from rulecue.delivery.request import Decision, Entry, Request
+from rulecue.rules.matches import Hit
+from rulecue.rules.text.body import (
+    FEATURE,
+    MAY_STATE_RULES,
+    SHORT_SECTION,
+    STATES_RULES,
+    Contents,
+    MarkedSection,
+    Section,
+)
 
 # The constants were tuned against `benchmarks/choosing`. Scores are those of `rank.py`, where the best is about 2.
 # A change with no better score than this has nothing to do with any section.

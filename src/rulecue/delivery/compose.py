@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rulecue.core.records import Record
 from rulecue.core.text import units
 from rulecue.delivery import messages
 from rulecue.delivery.messages import GAP
-from rulecue.delivery.pending import TICKET, USEFUL_CHARS, RuleBlock
+from rulecue.delivery.pending import TICKET, USEFUL_CHARS, PendingRule, PendingRules, RuleBlock
+from rulecue.delivery.request import Request
 from rulecue.delivery.sources import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from rulecue.delivery.excerpt import Excerpt
-    from rulecue.delivery.pending import PendingRule, PendingRules
-    from rulecue.delivery.request import Request
 
 # About what the tags of a block take, and the least that an index needs to give a count and a command.
 _TAGS, _LEAST_INDEX = 150, 250
@@ -96,7 +95,7 @@ class Composer:
         self, excerpt: Excerpt, later: Sequence[PendingRule], room: float, *, is_first: bool
     ) -> RuleBlock | None:
         """Return a rule's block, cut if need be, or None if the rule had better wait for a later event."""
-        from rulecue.delivery.fitting import fit
+        from rulecue.delivery.excerpt import fit
 
         room -= len(GAP)
         if room < _TAGS and not is_first:

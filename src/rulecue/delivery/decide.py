@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from rulecue.core.events import Answer
 from rulecue.core.text import units
 from rulecue.delivery import changes, messages, recording
 from rulecue.delivery.compose import Composer, Composition
-from rulecue.delivery.history import RETRY
-from rulecue.delivery.hold import files_and_rules, hold, notice, unfinished_rules
+from rulecue.delivery.history import RETRY, History
+from rulecue.delivery.hold import Unread, files_and_rules, hold, notice, unfinished_rules
 from rulecue.delivery.pending import PendingRule, PendingRules
-from rulecue.delivery.request import Decision, Told
+from rulecue.delivery.request import Decision, Entry, Request, Told
 from rulecue.rules.matches import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Set
-
     from rulecue.checks.model import Finding
-    from rulecue.delivery.history import History
-    from rulecue.delivery.hold import Unread
-    from rulecue.delivery.request import Entry, Request
 
 # The most holds of one identical call with no boundary between them, and of one set of files whatever came between.
 MAX_HOLDS_BY_CALL, MAX_HOLDS_BY_FILES = 3, 24

@@ -1,26 +1,17 @@
 """Decides what an agent is told of a call's findings, and which of them hold it. It does no input or output."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
 from rulecue.checks.messages import element, left_out
-from rulecue.checks.model import line_checksum
+from rulecue.checks.model import BanState, Finding, Verdict, line_checksum
 from rulecue.core.records import Record
 from rulecue.core.text import units
 from rulecue.delivery import messages
-from rulecue.delivery.changes import Fixed, Found
-from rulecue.delivery.history import RETRY
+from rulecue.delivery.changes import Change, Fixed, Found
+from rulecue.delivery.history import RETRY, History
 from rulecue.delivery.messages import GAP
 from rulecue.delivery.open_findings import FIXED, HELD, KEPT, LANDED, WAIVED, OpenFinding
-from rulecue.delivery.request import Told
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.checks.model import BanState, Finding, Verdict
-    from rulecue.delivery.changes import Change
-    from rulecue.delivery.history import History
-    from rulecue.delivery.request import Entry
+from rulecue.delivery.request import Entry, Told
 
 # Findings go first, and must leave the rules their room.
 _MAX_ROOM = 5000

@@ -10,16 +10,13 @@ Anyone may read a history. Only `History.apply` writes it.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
 from rulecue.delivery import changes
 from rulecue.delivery.open_findings import CheckState
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from rulecue.delivery.receipts import Chosen, Receipt
-    from rulecue.rules.matches import Match
-    from rulecue.rules.model import Rule
+from rulecue.delivery.receipts import Chosen, Receipt
+from rulecue.rules.matches import Match
+from rulecue.rules.model import Rule
 
 OPEN, HELD, RETRY = "open", "held", "retry"
 _REMEMBERED_EVENTS = 100

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
 from rulecue.core.events import Answer
 from rulecue.core.text import units
 from rulecue.delivery import changes, messages, recording
 from rulecue.delivery.compose import Composer, Composition
+from rulecue.delivery.history import History
 from rulecue.delivery.messages import GAP
-from rulecue.delivery.pending import TICKET
-from rulecue.delivery.request import Decision, Told
+from rulecue.delivery.pending import TICKET, PendingRule, PendingRules
+from rulecue.delivery.receipts import Receipt
+from rulecue.delivery.request import Decision, Request, Told
+from rulecue.rules.matches import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import TypeAlias
-
     from rulecue.checks.model import Finding
-    from rulecue.delivery.history import History
-    from rulecue.delivery.pending import PendingRule, PendingRules
-    from rulecue.delivery.receipts import Receipt
-    from rulecue.delivery.request import Request
-    from rulecue.rules.matches import Hit
 
-    # The rules that have text which the model has not read, each with the written files that need it.
-    Unread: TypeAlias = dict[PendingRule, list[Hit]]
+# The rules that have text which the model has not read, each with the written files that need it.
+Unread = dict[PendingRule, list[Hit]]
 
 
 def hold(

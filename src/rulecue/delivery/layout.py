@@ -1,7 +1,5 @@
 """Lays out some parts of a rule in their own order, with a marker for each gap between them."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping, Sequence, Set
 

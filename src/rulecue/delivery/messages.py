@@ -1,17 +1,11 @@
 """Every sentence that the model gets from us. They state facts: hosts tell it to distrust orders from hooks."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
 
-from rulecue.core.tags import inline, wrap
-from rulecue.core.text import units
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from rulecue.rules.matches import Match
-    from rulecue.rules.model import Rule
-    from rulecue.rules.text.body import Heading
+from rulecue.core.text import escape_attribute, escape_line, units
+from rulecue.rules.matches import Match
+from rulecue.rules.model import Rule
+from rulecue.rules.text.body import Heading
 
 # Every denial starts with this, which tells ours from another hook's.
 SIGNATURE = "rulecue held this call"
@@ -33,7 +27,7 @@ _MAX_TITLE, _SHORTEST_ENTRY = 60, 8
 def listed(paths: Sequence[str], room: float = float("inf")) -> str:
     """A few of the paths, and a count of the rest."""
     paths = list(dict.fromkeys(paths))
-    named = [inline(path) for path in paths[:_MAX_NAMED]]
+    named = [escape_line(path) for path in paths[:_MAX_NAMED]]
     while len(named) > 1 and units(", ".join(named)) > room:
         named.pop()
     rest = len(paths) - len(named)
@@ -60,7 +54,7 @@ def given(paths: Sequence[str]) -> str:
 
 
 def body(match: Match, inside: str) -> str:
-    return wrap("spec-context", match.best.path, match.rule.path, match.rule.file_hash, inside)
+    return _element("spec-context", match, inside)
 
 
 def cut_note(rule: Rule) -> str:
@@ -73,7 +67,7 @@ def repeats_note(paths: Sequence[str]) -> str:
 
 
 def withdrawn(paths: Sequence[str]) -> str:
-    names = ", ".join(inline(path) for path in paths)
+    names = ", ".join(escape_line(path) for path in paths)
     return f"These rules were given earlier and have since been removed, so they no longer apply: {names}."
 
 
@@ -94,7 +88,7 @@ def _lines(rule: Rule, first: int, last: int) -> str:
     texts = []
     for path, start, end in places(rule, first, last):
         lines = f"line {start}" if start == end else f"lines {start}-{end}"
-        texts.append(lines if path == rule.path else f"{lines} of {inline(path)}")
+        texts.append(lines if path == rule.path else f"{lines} of {escape_line(path)}")
     return ", ".join(texts)
 
 
@@ -116,10 +110,10 @@ def outline(rule: Rule, headings: Sequence[Heading], room: int) -> str:
         for heading in headings[::-step][::-1]:
             path, first, last = places(rule, heading.first_line, heading.last_line)[0]
             if path != shown_path:
-                of_file = "" if path == rule.path else f" of {inline(path)}"
+                of_file = "" if path == rule.path else f" of {escape_line(path)}"
                 lines.append(f"Outline (lines{of_file}{', abridged' if step > 1 else ''}):")
                 shown_path = path
-            lines.append(f"{first}-{last} {inline(heading.title[:_MAX_TITLE])}")
+            lines.append(f"{first}-{last} {escape_line(heading.title[:_MAX_TITLE])}")
         if units(text := "\n".join(lines)) <= room:
             return text
     return ""
@@ -131,8 +125,10 @@ def applies_here(paths: Sequence[str]) -> str:
 
 def ticket(match: Match, *, whole: bool) -> str:
     sent = "It was" if whole else "Parts of it were"
-    text = f"This rule still applies, unchanged. {sent} given earlier; it can be read in {inline(match.rule.path)}."
-    return wrap("spec-ticket", match.best.path, match.rule.path, match.rule.file_hash, text)
+    text = (
+        f"This rule still applies, unchanged. {sent} given earlier; it can be read in {escape_line(match.rule.path)}."
+    )
+    return _element("spec-ticket", match, text)
 
 
 def index(matches: list[Match], room: float, outlines: Mapping[Match, str] | None = None) -> str:
@@ -152,8 +148,8 @@ def index(matches: list[Match], room: float, outlines: Mapping[Match, str] | Non
 def _entry(match: Match) -> str:
     description = match.rule.description or ""
     description = description if len(description) <= _MAX_DESCRIPTION else description[:_MAX_DESCRIPTION] + "…"
-    name = f"- {inline(match.rule.path)}"
-    return f"{name} — {inline(description)}" if description else name
+    name = f"- {escape_line(match.rule.path)}"
+    return f"{name} — {escape_line(description)}" if description else name
 
 
 def _rest(matches: list[Match]) -> str:
@@ -161,7 +157,7 @@ def _rest(matches: list[Match]) -> str:
 
     files = list(dict.fromkeys(match.best.path for match in matches))
     named = " ".join(shlex.quote(f"./{file}" if file.startswith("-") else file) for file in files[:3])
-    return inline(f"- and {len(matches)} more: rulecue match {named}{' ...' if len(files) > 3 else ''}")
+    return escape_line(f"- and {len(matches)} more: rulecue match {named}{' ...' if len(files) > 3 else ''}")
 
 
 def _short_index(matches: list[Match], room: float, sentence: str) -> str:
@@ -179,3 +175,8 @@ def _short_index(matches: list[Match], room: float, sentence: str) -> str:
         room += units(lines.pop())
         rest = _rest(matches[len(lines) :]) + "\n"
     return f"{opening}{''.join(lines)}{rest}{closing}" if matches and room >= units(rest) else ""
+
+
+def _element(tag: str, match: Match, inside: str) -> str:
+    file, spec = escape_attribute(match.best.path), escape_attribute(match.rule.path)
+    return f'<{tag} file="{file}" spec="{spec}" sha256="{match.rule.file_hash}">\n{inside}\n</{tag}>'

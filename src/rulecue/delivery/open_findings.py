@@ -5,13 +5,9 @@
 A finding that is fixed, or waived with a `rulecue-allow` comment, is forgotten.
 """
 
-from __future__ import annotations
+from collections.abc import Sequence
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 HELD, LANDED, KEPT = "held", "landed", "kept"
 # The two ways in which a finding ends.

@@ -1,23 +1,17 @@
-"""Pairs each rule of an event with what the agent has of it. This goes by receipts, and needs no text."""
+"""Pairs each rule of an event with what the agent has of it, and decides which rules go whole. This needs no text."""
 
-from __future__ import annotations
-
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 
 from rulecue.core.records import Record
-from rulecue.delivery.receipts import Chosen
+from rulecue.core.settings import Settings
+from rulecue.delivery.history import History
+from rulecue.delivery.receipts import Chosen, Receipt
+from rulecue.delivery.request import Request
 from rulecue.delivery.sources import Source
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence, Set
-
-    from rulecue.core.settings import Settings
-    from rulecue.delivery.history import History
-    from rulecue.delivery.receipts import Receipt
-    from rulecue.delivery.request import Request
-    from rulecue.rules.matches import Match
-    from rulecue.rules.model import Rule
+from rulecue.rules.matches import Hit, Match
+from rulecue.rules.model import Rule
 
 # The kinds of block, as the log has them. SCOPE says that text which the agent has governs these files too.
 BODY, PAGE, SCOPE, TICKET = "body", "page", "scope", "ticket"
@@ -28,6 +22,9 @@ USEFUL_CHARS = 1000
 # So that thousands of matching rules cannot run an event past its deadline, only this many are loaded, and only this
 # much text beyond what the event could carry. The others are named, and stay owed.
 _MOST_LOADED, _SPARE_CHARS = 300, 300_000
+
+# A rule up to this long is short. A pattern with more short rules than the second number is a layer, and not narrow.
+_SHORT_RULE, _NARROW_CHARS = 4000, 20_000
 
 
 def rule_limit(settings: Settings) -> float:
@@ -209,3 +206,34 @@ def _changed_copies(pending: PendingRule) -> Sequence[PendingRule]:
         if copy.content_id not in (content_id, pending.rule.content_id):
             changed.append(pending.replace(match=pending.match.replace(rule=copy), baseline=set(fingerprints.split())))
     return changed
+
+
+def whole_rules(request: Request, sizes: Mapping[Match, int]) -> set[Match]:
+    """Return the rules that go whole. `sizes` has each governing rule's length, less what came without us."""
+    by_file: dict[str, dict[Match, Hit]] = {}
+    for match in sizes:
+        for hit in match.hits:
+            by_file.setdefault(hit.file, {}).setdefault(match, hit)
+    whole: set[Match] = set()
+    for file, hits in by_file.items():
+        settings = request.settings_by_file[file]
+        are_few = sum(sizes[match] for match in hits) <= settings.whole_limit()
+        limit = rule_limit(settings)
+        whole.update(match for match in (hits if are_few else _short_and_narrow(hits)) if match.rule.size <= limit)
+    return whole
+
+
+def _short_and_narrow(hits: Mapping[Match, Hit]) -> list[Match]:
+    """Return those of one file's many rules that are short, and are about that file or one folder among many."""
+    short = {match: hit for match, hit in hits.items() if match.rule.size <= _SHORT_RULE}
+    chars_by_depth: Counter[int] = Counter()
+    for match, hit in short.items():
+        chars_by_depth[hit.literal_segments] += match.rule.size
+    # A top folder is narrow only beside a pattern that names no folder at all.
+    broad = min(1, *(hit.literal_segments for hit in hits.values()))
+    narrow = []
+    for match, hit in short.items():
+        has_wildcard, depth = hit.rank[0], hit.literal_segments
+        if not has_wildcard or (depth > broad and chars_by_depth[depth] <= _NARROW_CHARS):
+            narrow.append(match)
+    return narrow

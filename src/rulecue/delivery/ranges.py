@@ -1,16 +1,11 @@
 """Ranges of a rule's text, and which of them its author meant for the touched files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from rulecue.core.records import Record
 from rulecue.rules.globs import best_match, fold
 from rulecue.rules.matches import Hit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.rules.text.body import MarkedSection
+from rulecue.rules.text.body import MarkedSection
 
 
 class TextRange(Record):

@@ -1,13 +1,10 @@
 """Scores the sections of a file's rules by the words that they share with a change."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from rulecue.core.records import Record
-from rulecue.delivery.whole import literal_segments
 from rulecue.rules.matches import Hit
 from rulecue.rules.text import words
 from rulecue.rules.text.body import Contents, Section
@@ -120,7 +117,7 @@ def _with_rule_bonus(ranked: Sequence[RankedSection]) -> Iterator[RankedSection]
     for each in ranked:
         # The bonus at most doubles a score, so that it cannot carry a section that shares next to nothing.
         score = each.score + min(each.score, _SAME_RULE * best_in_rule[each.hit])
-        score *= 1 + _NARROWER * min(literal_segments(each.hit), 3)
+        score *= 1 + _NARROWER * min(each.hit.literal_segments, 3)
         yield RankedSection(each.hit, each.section, score, each.written_score)
 
 

@@ -1,7 +1,5 @@
 """What the history keeps about one rule: which sections were chosen from it, and what the agent has of it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rulecue.core.records import Record

@@ -1,22 +1,15 @@
 """Makes the receipts and the log entries for rules that reach the model."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Mapping
 
 from rulecue.core.text import units
 from rulecue.delivery import changes, messages
-from rulecue.delivery.pending import TICKET
+from rulecue.delivery.compose import Composition
+from rulecue.delivery.pending import TICKET, RuleBlock
 from rulecue.delivery.receipts import Receipt
-from rulecue.delivery.request import Decision
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-
-    from rulecue.delivery.compose import Composition
-    from rulecue.delivery.pending import RuleBlock
-    from rulecue.delivery.request import Entry, Request
-    from rulecue.rules.model import Rule
-    from rulecue.rules.text.body import Body
+from rulecue.delivery.request import Decision, Entry, Request
+from rulecue.rules.model import Rule
+from rulecue.rules.text.body import Body
 
 
 def empty_receipt(request: Request, rule: Rule) -> Receipt:

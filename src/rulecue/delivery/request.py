@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence, Set
+
 from rulecue.core.events import Answer
 from rulecue.core.records import Record
+from rulecue.core.settings import Settings
 from rulecue.core.text import units
+from rulecue.delivery.changes import Change
 from rulecue.delivery.messages import GAP
+from rulecue.delivery.sources import Source
+from rulecue.rules.matches import Match
+from rulecue.rules.text.body import Body
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence, Set
-    from typing import Any, TypeAlias
+    from typing import Any
 
     from rulecue.checks.model import Verdict
-    from rulecue.core.settings import Settings
-    from rulecue.delivery.changes import Change
-    from rulecue.delivery.sources import Source
-    from rulecue.rules.matches import Match
-    from rulecue.rules.text.body import Body
 
-    # One line of the log. Its keys are stored, and `rulecue log --json` shows them.
-    Entry: TypeAlias = dict[str, Any]
+# One line of the log. Its keys are stored, and `rulecue log --json` shows them.
+Entry = dict[str, "Any"]
 
 
 class Request(Record):

@@ -1,14 +1,9 @@
 """Keeps track of where an agent got each passage, so that none is sent twice."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Set
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Set
-
-    from rulecue.rules.matches import Hit
+from rulecue.rules.matches import Hit
 
 
 class Source(Record):

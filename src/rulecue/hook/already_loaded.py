@@ -1,31 +1,22 @@
 """Finds what reaches the model without us: the rules and files that its host loads, and rule files that it reads."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from rulecue import hosts
-from rulecue.core.events import AFTER, BEFORE, READ
+from rulecue.core.events import AFTER, BEFORE, READ, Event
 from rulecue.delivery import changes, recording
-from rulecue.delivery.request import Decision
+from rulecue.delivery.history import History
+from rulecue.delivery.receipts import Receipt
+from rulecue.delivery.request import Decision, Request
 from rulecue.delivery.sources import Source
+from rulecue.hook.lookup import Lookup
 from rulecue.hosts.native import INSTRUCTION_NAMES
-from rulecue.rules.text.body import HEADING, fingerprints_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from rulecue.core.events import Event
-    from rulecue.delivery.history import History
-    from rulecue.delivery.receipts import Receipt
-    from rulecue.delivery.request import Request
-    from rulecue.hook.lookup import Lookup
-    from rulecue.rules.library import Library
-    from rulecue.rules.matches import Match
-    from rulecue.rules.model import Rule
-    from rulecue.rules.text.body import Body, Piece
+from rulecue.rules.library import Library
+from rulecue.rules.matches import Match
+from rulecue.rules.model import Rule
+from rulecue.rules.text.body import HEADING, Body, Piece, fingerprints_of
 
 # The kinds of log entry for a rule that the host loaded, and for one that the agent read.
 _NATIVE, _READ_ITSELF = "native", "read"

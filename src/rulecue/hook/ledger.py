@@ -1,37 +1,17 @@
 """Stores one conversation's histories and its log. It holds paths and hashes, never code or prompts."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from rulecue.core import state
+from rulecue.core.flags import Flags
 from rulecue.core.records import Record
+from rulecue.delivery.history import History
+from rulecue.delivery.request import Entry
 from rulecue.hook import codec
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Protocol
-
-    from rulecue.core.flags import Flags
-    from rulecue.delivery.history import History
-    from rulecue.delivery.request import Entry
-
-    class Ledger(Protocol):
-        """One agent's part of a ledger, on disk or in memory."""
-
-        history: History
-        is_new: bool
-        # The path of a ledger that was damaged and has been started afresh.
-        healed: str
-
-        def prepare(self, entries: Sequence[Entry], now: float) -> None: ...
-        def confirm(self) -> None: ...
-        def reset_others(self) -> None: ...
-        def close(self) -> None: ...
-
 
 VERSION = 1
 # Long enough for dozens of parallel hooks to take turns, and well inside an event's deadline.
@@ -65,7 +45,32 @@ class Conversation(Record):
     root: str
 
 
-class DiskLedger:
+class Ledger(ABC):
+    """Gives access to one agent's part of a ledger, on disk or in memory."""
+
+    history: History
+    is_new = False
+    # The ledger's path if it was damaged and has been started afresh, or else "".
+    healed = ""
+
+    @abstractmethod
+    def prepare(self, entries: Sequence[Entry], now: float) -> None:
+        """Store the history as a draft, and keep these entries for the log."""
+
+    @abstractmethod
+    def confirm(self) -> None:
+        """Put the draft in force, and add its entries to the log."""
+
+    @abstractmethod
+    def reset_others(self) -> None:
+        """Clear the histories of the conversation's other agents."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release the lock. A draft that was not confirmed has no effect."""
+
+
+class DiskLedger(Ledger):
     """Keeps the lock from opening to closing, across both steps of a delivery.
 
     `prepare` stores a draft before anything is printed, which shows that the delivery can be recorded. `confirm` puts
@@ -77,7 +82,6 @@ class DiskLedger:
         stalled = flags.has(_STALLED)
         self._wait = _STALLED_WAIT_SECONDS if stalled else WAIT_SECONDS
         self._agent = agent
-        self.healed = ""
         try:
             try:
                 self._open(conversation)

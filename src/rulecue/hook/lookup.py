@@ -1,9 +1,13 @@
-"""Looks up the rules and the settings for the files and the commands of one event. This needs no ledger."""
+"""Looks up the rules and the settings for the files and the commands of one event. This needs no ledger.
+
+Holds and retries are kept for each target of a call. A target is a file's absolute path, or a command's key: the word
+"command", a hash of the command's first words, and the folder of the project that has the rule.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from rulecue import hosts, touches
 from rulecue.core.events import BEFORE, EDIT, READ, Event
@@ -11,7 +15,7 @@ from rulecue.core.flags import Flags
 from rulecue.core.problems import Problem
 from rulecue.core.records import Record
 from rulecue.core.settings import Settings
-from rulecue.hook import command_rules
+from rulecue.core.state import short_hash
 from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
 from rulecue.rules.matches import Hit, Match, merge
@@ -31,6 +35,9 @@ _SEARCHED_RANK = (2, 0, 0, 0)
 # Counting words stops after this long, and goes on at the next event.
 _COUNTING_SECONDS = 2
 _WAITS, _MAX_WAITS = "waits for the index", 20
+
+# A command is as narrow as an exact path.
+_COMMAND_RANK = (0, 0, 0, 0)
 
 
 class Lookup(Record):
@@ -66,7 +73,7 @@ class Lookup(Record):
         """Return the settings of a file, or of a command by its key."""
         if os.path.isabs(target):
             return self.library.settings(target)
-        return self.library.settings(os.path.join(command_rules.folder_of(target), "_"))
+        return self.library.settings(os.path.join(_folder_of_command(target), "_"))
 
     @property
     def targets(self) -> list[str]:
@@ -192,7 +199,7 @@ def earlier_matches(found: Lookup, targets: list[str], begun: Container[str]) ->
     # A write that met a rule's `when` may have been held, so the disk does not show it.
     met = set(_conditions_met(hits, None, touches.Touches(), []))
     hits = [hit for hit in hits if hit in met or hit.rule.file in begun]
-    return _merged(found.host, found.event, hits + command_rules.hits_of_keys(found.library, commands))
+    return _merged(found.host, found.event, hits + _earlier_command_hits(found.library, commands))
 
 
 def _possible_hits(library: Library, files: Iterable[str]) -> list[Hit]:
@@ -247,6 +254,46 @@ def _conditions_met(hits: list[Hit], event: Event | None, touched: Touches, prob
 def _command_hits(event: Event, touched: Touches, library: Library, problems: list[Problem]) -> list[Hit]:
     if not (event.call and touched.commands):
         return []
+    from rulecue.touches.command_words import starts_with
+
     moves = [words[-1] for words in touched.commands if words[0] in ("cd", "pushd") and len(words) > 1]
     folders = [folder for name in (".", *moves) if (folder := touches.absolute(name, event.cwd))]
-    return command_rules.hits_of_call(library, folders, touched, event.call.target, problems)
+    hits = {}
+    for folder in folders:
+        for hit in _possible_command_hits(library, folder):
+            if starts_with(touched, hit.path) and _command_meets_condition(hit.rule, event.call.target, problems):
+                hits[hit.rule.file, hit.file] = hit
+    return list(hits.values())
+
+
+def _earlier_command_hits(library: Library, keys: list[str]) -> list[Hit]:
+    """Return the hits for the commands of earlier calls."""
+    folders = dict.fromkeys(map(_folder_of_command, keys))
+    return [hit for folder in folders for hit in _possible_command_hits(library, folder) if hit.file in keys]
+
+
+def _folder_of_command(key: str) -> str:
+    """Return the folder whose settings a command goes by."""
+    return key.split(" ", 2)[2]
+
+
+def _command_meets_condition(rule: Rule, line: str, problems: list[Problem]) -> bool:
+    """In a rule with patterns, `when` is about its files. In one without, it is about the command line."""
+    if rule.patterns or not (rule.directives and rule.directives.when):
+        return True
+    from rulecue.checks import conditions
+
+    return conditions.is_met_by(rule, line, problems)
+
+
+def _possible_command_hits(library: Library, folder: str) -> Iterator[Hit]:
+    inside = os.path.join(folder, "_")
+    settings, places = library.settings(inside), library.places(inside)
+    if not (places and settings.enabled and settings.tools):
+        return
+    for index in library.indexes(inside):
+        for rule in map(index.rule, index.commanded):
+            for words in rule.directives.commands if rule.directives else ():
+                pattern = Pattern(words, rule.body_line, excludes=False, portable=False, globs=[])
+                key = f"command {short_hash(words)} {os.path.join(places[0].root, rule.prefix)}"
+                yield Hit(rule, library.copies(rule), _COMMAND_RANK, pattern, key, words)

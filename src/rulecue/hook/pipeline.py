@@ -5,62 +5,79 @@ Most events have nothing to do with any rule, so each step is imported only once
 
 from __future__ import annotations
 
-from rulecue.core.debug import step
-from rulecue.core.events import BEFORE, BOUNDARY, RESET, START, Answer
-from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, pending
+import os
+from collections.abc import Callable
+
+from rulecue.core import state
+from rulecue.core.events import BEFORE, BOUNDARY, RESET, START, Answer, Event
+from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, Flags, pending, rules_of
+from rulecue.core.logs import step
+from rulecue.hook.storage import Storage
+from rulecue.hosts.host import Host
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from rulecue.core.events import Event
-    from rulecue.core.flags import Flags
     from rulecue.hook.lookup import Lookup
-    from rulecue.hook.storage import Storage
     from rulecue.hook.transaction import Transaction
-    from rulecue.hosts.host import Host
     from rulecue.touches import Touches
+
+_MOST_PROBLEMS_SHOWN, _MOST_PROBLEMS = 5, 200
 
 
 def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], None]) -> None:
     """Answer one event. `send` is called at most once, and raises if the host cannot have got the answer."""
     flags = storage.flags(host.name, event.conversation)
     if event.kind in (START, RESET):
-        from rulecue.hook import lifecycle
-
-        return lifecycle.handle(host, event, storage, flags, send)
+        return _start_or_reset(host, event, storage, flags, send)
     rewound_to = _note_prompt(event, flags)
     is_awaited = step("awaited boundary", _note_boundary(event, flags)) or rewound_to is not None
     if not (event.call or is_awaited):
         return None
 
-    from rulecue.hook import lookup, notices, removed_rules
+    from rulecue.hook.lookup import look_up, waits_for_the_index
     from rulecue.touches import Touches, find
 
     touches = step("touches", find(event.call, event.cwd) if event.call else Touches())
     _note_writes(event, touches, flags)
     if not (is_awaited or touches.writes or touches.commands or touches.unexplained or (touches.reads and event.room)):
         return None
-    found = step("lookup", lookup.look_up(host, event, touches, storage.library(event)))
+    found = step("lookup", look_up(host, event, touches, storage.library(event)))
     if found.is_on:
         storage.note_writes(touches.writes)
     if touches.unexplained or found.has_checks:
-        from rulecue.hook import inspection
+        from rulecue.hook import call_checks
 
-        found = step("checks", inspection.inspect(found, storage, flags))
+        found = step("checks", call_checks.inspect(found, storage, flags))
 
-    tell = notices.with_problems(send, found, flags)
-    if lookup.waits_for_the_index(found, flags):
+    send = _with_problems(send, found, flags)
+    if waits_for_the_index(found, flags):
         from rulecue.delivery.messages import STILL_INDEXING
 
-        return tell(Answer(denial=STILL_INDEXING))
-    if found.has_work or is_awaited or (found.is_on and event.room and removed_rules.may_have_any(flags, event.agent)):
-        return _deliver(found, storage, flags, tell, rewound_to)
-    return tell(Answer())
+        return send(Answer(denial=STILL_INDEXING))
+    if found.has_work or is_awaited or (found.is_on and event.room and _is_any_rule_removed(event, flags)):
+        return _deliver(found, storage, flags, send, rewound_to)
+    return send(Answer())
+
+
+def _start_or_reset(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable[[Answer], None]) -> None:
+    """Handle the two events that touch no file: the start of a conversation, and a reset of its context."""
+    if event.kind == START and (cause := state.why_unwritable()):
+        notice = f"rulecue: {state.folder()} cannot be written ({cause}), so rules are named and not sent."
+        send(Answer(notice=notice, is_warning=True))
+    if (event.kind != START or event.resumed) and event.conversation and storage.has_ledger(flags):
+        from rulecue.hook.transaction import record_reset
+
+        record_reset(host, event, storage, flags)
+
+
+def _is_any_rule_removed(event: Event, flags: Flags) -> bool:
+    """Return whether the file of a rule that the agent was given is gone. No lookup would find such a rule."""
+    files = flags.get(rules_of(event.agent)).split("\0")
+    return not all(os.path.exists(file) for file in files if file)
 
 
 def _deliver(
-    found: Lookup, storage: Storage, flags: Flags, tell: Callable[[Answer], None], rewound_to: int | None
+    found: Lookup, storage: Storage, flags: Flags, send: Callable[[Answer], None], rewound_to: int | None
 ) -> None:
     """Take the steps that need the agent's history, answer, and record what was sent."""
     from rulecue.hook import steps
@@ -68,7 +85,7 @@ def _deliver(
 
     event = found.event
     if not event.conversation:
-        return tell(steps.pointer(found.without_ignored_files()))
+        return send(steps.pointer(found.without_ignored_files()))
     transaction = Transaction(found.host, event, storage, flags)
     try:
         transaction.begin(found.library.project.roots[0])
@@ -81,10 +98,10 @@ def _deliver(
         answer = transaction.withdraw() if is_withdrawn else transaction.prepare()
     except Exception as error:
         transaction.abandon(error)
-        return tell(steps.pointer(found.without_ignored_files()))
+        return send(steps.pointer(found.without_ignored_files()))
     if is_withdrawn:
-        return tell(Answer(denial=answer.denial))
-    return transaction.confirm_after(lambda: tell(answer))
+        return send(Answer(denial=answer.denial))
+    return transaction.confirm_after(lambda: send(answer))
 
 
 def _decide(transaction: Transaction, found: Lookup, flags: Flags) -> None:
@@ -98,8 +115,8 @@ def _decide(transaction: Transaction, found: Lookup, flags: Flags) -> None:
 
 def _decide_for(transaction: Transaction, found: Lookup, flags: Flags) -> None:
     from rulecue.delivery.decide import decide
-    from rulecue.delivery.whole import whole_rules
-    from rulecue.hook import already_loaded, removed_rules, steps
+    from rulecue.delivery.pending import whole_rules
+    from rulecue.hook import already_loaded, steps
 
     history, event = transaction.history, found.event
     request = step("request", steps.request(found, flags, transaction.now))
@@ -108,11 +125,11 @@ def _decide_for(transaction: Transaction, found: Lookup, flags: Flags) -> None:
     for receipt in already_loaded.receipts(history, found, request):
         transaction.record(step("already loaded", receipt))
     whole = whole_rules(request, already_loaded.sizes_to_send(history, found, request))
-    request = request.replace(whole=whole, removed=removed_rules.find(history, found))
+    request = request.replace(whole=whole, removed=steps.removed_rules(history, found))
     if len(whole) < len(request.matches):
-        from rulecue.hook import choosing
+        from rulecue.hook import section_choice
 
-        request = step("choice", choosing.choose_sections(transaction, found, request))
+        request = step("choice", section_choice.choose_sections(transaction, found, request))
     request = steps.with_texts(history, found, request)
     transaction.record(step("decision", decide(history, request)))
     transaction.record(step("wrap up", steps.wrap_up(history, event, request, transaction.outcome, flags)))
@@ -148,3 +165,25 @@ def _note_boundary(event: Event, flags: Flags) -> bool:
     if not flags.has(flag):
         flags.start(flag)
     return bool(event.dropped) or flags.has(pending(event.agent))
+
+
+def _with_problems(send: Callable[[Answer], None], found: Lookup, flags: Flags) -> Callable[[Answer], None]:
+    """Return a `send` that adds the problems which the user has not been told about to the answer's notice."""
+
+    def send_with_problems(answer: Answer) -> None:
+        can_notify = found.is_on and found.event.conversation and found.event.kind in found.host.tells_user_at
+        problems = [*found.problems, *found.library.problems()][:_MOST_PROBLEMS] if can_notify else []
+        new_problems = [text for text in dict.fromkeys(map(str, problems)) if flags.mark(f"told {text}")]
+        lines = [f"rulecue: {text}" for text in new_problems[:_MOST_PROBLEMS_SHOWN]]
+        if len(new_problems) > _MOST_PROBLEMS_SHOWN:
+            lines.append(f"rulecue: and {len(new_problems) - _MOST_PROBLEMS_SHOWN} more; `rulecue check` lists them")
+        if lines:
+            answer = answer.replace(notice="\n".join([answer.notice, *lines]).strip(), is_warning=True)
+        try:
+            send(answer)
+        except OSError:
+            for text in new_problems:
+                flags.drop(f"told {text}")
+            raise
+
+    return send_with_problems

@@ -1,7 +1,5 @@
 """The hook process: reads events, answers them in time, and lets the host go on whatever happens."""
 
-from __future__ import annotations
-
 import gc
 import json
 import os
@@ -9,15 +7,13 @@ import sys
 import threading
 
 from rulecue import hosts
-from rulecue.core import HOST_NAMES, debug
-from rulecue.hook import pipeline, served
+from rulecue.core import HOST_NAMES, logs
+from rulecue.core.events import Answer
+from rulecue.hook import pipeline
 from rulecue.hook.storage import Storage
+from rulecue.hosts import resident
+from rulecue.hosts.host import Host
 from rulecue.hosts.payloads import string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Answer
-    from rulecue.hosts.host import Host
 
 DEADLINE_SECONDS = 5
 MAX_PAYLOAD_BYTES = 64 << 20
@@ -42,7 +38,7 @@ def main(arguments: list[str]) -> None:
     else:
         # The process ends too soon for garbage to matter.
         gc.disable()
-        debug.begin(arguments[0])
+        logs.begin_event(arguments[0])
         host = hosts.get(arguments[0])
         _start_deadline(host.silence)
         _answer(host, sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1), in_lines=False)
@@ -55,14 +51,12 @@ def off_switches() -> list[str]:
 
 
 def _be_resident(name: str, *, as_worker: bool) -> None:
-    from rulecue.hosts import resident
-
     if name not in resident.HOST_NAMES:
         os.write(2, f"rulecue hook: the resident mode is for {' and '.join(resident.HOST_NAMES)}\n".encode())
     elif as_worker:
         _answer_lines(resident.limited(hosts.get(name)))
     else:
-        from rulecue.hook.resident import server
+        from rulecue.hook import server
 
         server.serve(name)
 
@@ -124,7 +118,7 @@ def _event_name(payload: object) -> str:
 def _answer(host: Host, data: bytes, *, in_lines: bool) -> None:
     """In lines, every event gets exactly one line for an answer."""
     _Output.started = False
-    debug.begin(host.name)
+    logs.begin_event(host.name)
     try:
         if len(data) > MAX_PAYLOAD_BYTES:
             os.write(2, b"rulecue: this event is over 64 MiB, so no rules were looked up for it\n")
@@ -137,19 +131,19 @@ def _answer(host: Host, data: bytes, *, in_lines: bool) -> None:
         # Lines come from our own plugin or server, which knows its host.
         if host.sender and not in_lines:
             host = hosts.get(host.sender(payload))
-        debug.begin(host.name, _event_name(payload))
+        logs.begin_event(host.name, _event_name(payload))
 
         def send(answer: Answer) -> None:
-            output = debug.step("output", host.write(payload, answer))
+            output = logs.step("output", host.write(payload, answer))
             # ASCII only: hosts decode their hooks' output in chunks, and in whatever the locale says.
             text = json.dumps(output) if output or in_lines else host.silence
             if answer.notice and host.notice_line and not in_lines:
                 text = f"{json.dumps(host.notice_line(answer.notice))}\n{text or '{}'}"
             _Output.write(text)
 
-        stands_aside = off_switches() or (not in_lines and served.is_taken(host.name, payload))
-        if not stands_aside and (event := debug.step("event", host.read(payload))):
-            debug.begin(host.name, _event_name(payload) or event.kind)
+        stands_aside = off_switches() or (not in_lines and resident.is_taken_by_server(host.name, payload))
+        if not stands_aside and (event := logs.step("event", host.read(payload))):
+            logs.begin_event(host.name, _event_name(payload) or event.kind)
             pipeline.handle(host, event, Storage(), send)
     except Exception as error:
         Storage().report_failure(error)

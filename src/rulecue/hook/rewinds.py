@@ -4,19 +4,13 @@ A rewind that restores the code leaves a trace: at the next prompt, a file that 
 no call of the agent's put it back. Only checksums of the files are stored.
 """
 
-from __future__ import annotations
-
 import json
 import zlib
+from collections.abc import Container, Iterable, Sequence
 
+from rulecue.core.flags import Flags
 from rulecue.core.records import Record
 from rulecue.core.text import Unreadable, read_bytes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Sequence
-
-    from rulecue.core.flags import Flags
 
 _PROMPTS, _WRITES = "prompts", "first writes"
 # A rewind restores every file since the turn that it goes back to, so a few files of each recent turn are enough.

@@ -1,23 +1,16 @@
 """The steps of an event around `decide`. Each returns changes to the agent's history, and makes none itself."""
 
-from __future__ import annotations
+import os
 
-from rulecue.core.events import AFTER, BEFORE, BOUNDARY, Answer
-from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, MISSED_REPLY
+from rulecue.core.events import AFTER, BEFORE, BOUNDARY, Answer, Event
+from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, MISSED_REPLY, Flags
 from rulecue.core.state import short_hash
 from rulecue.delivery import changes, messages
 from rulecue.delivery.history import History
 from rulecue.delivery.pending import PendingRules
-from rulecue.delivery.request import Decision, Request, Told
+from rulecue.delivery.request import Decision, Entry, Request, Told
 from rulecue.hook import already_loaded, rewinds
-from rulecue.hook.lookup import earlier_matches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.events import Event
-    from rulecue.core.flags import Flags
-    from rulecue.delivery.request import Entry
-    from rulecue.hook.lookup import Lookup
+from rulecue.hook.lookup import Lookup, earlier_matches
 
 _POINTER_ROOM = 2000
 
@@ -103,6 +96,19 @@ def request(found: Lookup, flags: Flags, now: float) -> Request:
         verdict=found.verdict,
         changed=found.changed,
     )
+
+
+def removed_rules(history: History, found: Lookup) -> list[str]:
+    """Return the keys of the receipts whose rules no longer exist."""
+    root = found.library.project.roots[0]
+    # A rule that came from a worktree which is gone may still be in the main checkout.
+    gone = [
+        key
+        for key, receipt in history.context.receipts.items()
+        if not os.path.exists(key) and not (receipt.path and os.path.exists(os.path.join(root, receipt.path)))
+    ]
+    in_use = {had[0] for match in found.matches if gone and (had := history.find_receipt(match.copies))}
+    return [key for key in gone if key not in in_use]
 
 
 def with_texts(history: History, found: Lookup, request: Request) -> Request:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Container, Iterable, Mapping
 
 from rulecue.core import state
+from rulecue.core.events import Call, Event
 from rulecue.core.flags import REPOSITORY, Flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Mapping
-
     from rulecue.checks.judge import Shipped
     from rulecue.checks.revisions import GitPosition
-    from rulecue.core.events import Call, Event
     from rulecue.hook.ledger import Ledger
     from rulecue.rules.library import Library
     from rulecue.touches import Touches
@@ -95,9 +94,9 @@ class Storage:
         return min(_CHECKS_SECONDS, self._began + _CHECKS_END_SECONDS - time.monotonic())
 
     def report_failure(self, error: BaseException) -> None:
-        from rulecue.core import error_log
+        from rulecue.core import logs
 
-        error_log.add(error)
+        logs.record_error(error)
 
     def now(self) -> float:
         return time.time()

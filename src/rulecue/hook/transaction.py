@@ -1,23 +1,15 @@
 """One event's turn with the ledger: begin, record, prepare, answer, confirm."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-from rulecue.core.events import BOUNDARY
-from rulecue.core.flags import MISSED_REPLY, pending
+from rulecue.core.events import BOUNDARY, START, Answer, Event
+from rulecue.core.flags import MISSED_REPLY, Flags, pending, rules_of
+from rulecue.delivery import changes
+from rulecue.delivery.history import History
 from rulecue.delivery.request import Decision
-from rulecue.hook import removed_rules
-from rulecue.hook.ledger import Unusable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from rulecue.core.events import Answer, Event
-    from rulecue.core.flags import Flags
-    from rulecue.delivery.history import History
-    from rulecue.hook.ledger import Ledger
-    from rulecue.hook.storage import Storage
-    from rulecue.hosts.host import Host
+from rulecue.hook.ledger import FromLaterRelease, Ledger, Unusable
+from rulecue.hook.storage import Storage
+from rulecue.hosts.host import Host
 
 
 class Transaction:
@@ -79,13 +71,19 @@ class Transaction:
         try:
             answering()
             self._ledger.confirm()
-            removed_rules.note(self.history, self._flags, self._event.agent)
+            self._list_rules_in_flag()
             if self._event.kind == BOUNDARY and not self._ledger.history.awaits_boundary():
                 self._flags.drop(pending(self._event.agent))
         finally:
             self._ledger.close()
         if self._ledger.is_new:
             self._flags.start("has a ledger")
+
+    def _list_rules_in_flag(self) -> None:
+        """Copy the names of the agent's rules to a flag, so that any event can notice a removal without the ledger."""
+        flag, files = rules_of(self._event.agent), "\0".join(self.history.context.receipts)
+        if files != self._flags.get(flag):
+            self._flags.put(flag, files)
 
     def abandon(self, error: Exception) -> None:
         self._storage.report_failure(error.__cause__ or error)
@@ -94,3 +92,35 @@ class Transaction:
         if not isinstance(error, Unusable):
             # A history that makes us fail would do so at every event.
             self._storage.discard_ledger(self._flags)
+
+
+def record_reset(host: Host, event: Event, storage: Storage, flags: Flags) -> None:
+    try:
+        ledger = storage.open_ledger(flags, host.name, event, event.cwd)
+        try:
+            _forget(ledger, event, storage.now())
+        finally:
+            ledger.close()
+    except Unusable as error:
+        if event.kind != START and not isinstance(error.__cause__, FromLaterRelease):
+            # A reset that went unrecorded would lose every rule.
+            storage.discard_ledger(flags)
+
+
+def _forget(ledger: Ledger, event: Event, now: float) -> None:
+    history = ledger.history
+    entries: list[dict[str, object]] = []
+    if event.kind == START:
+        history.apply([changes.Resumed()])
+    elif event.dropped:
+        if lost := history.rules_carried_by(event.dropped):
+            entries.append({"kind": "dropped", "count": len(lost)})
+        history.apply([changes.Dropped(event.dropped)])
+    else:
+        if history.context.receipts:
+            entries.append({"kind": "reset"})
+        history.apply([changes.Reset()])
+        if not event.agent:
+            ledger.reset_others()
+    ledger.prepare(entries, now)
+    ledger.confirm()

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 from rulecue.install.changes import Plan
 from rulecue.install.json_text import JsonText
 

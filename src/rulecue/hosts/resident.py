@@ -1,7 +1,9 @@
 """Carries an event in the resident mode, where a host runs its hook as a call to an MCP tool."""
 
 from rulecue import hosts
+from rulecue.core.flags import Flags
 from rulecue.hosts.host import Host, Json
+from rulecue.hosts.payloads import conversation, identifier
 
 HOST_NAMES = ("claude", "codex")
 # The server is not called "rulecue", since that is the name that people give to `rulecue mcp`.
@@ -27,3 +29,24 @@ def payload_of(host: str, arguments: Json, metadata: object) -> Json:
 def limited(host: Host) -> Host:
     """Return the host with the limit on context that applies to an answer from a server."""
     return host.replace(context_bytes=host.resident.context_bytes) if host.resident else host
+
+
+def flags_of(host: str, payload: Json) -> Flags:
+    return Flags(host, conversation(payload, "session_id"))
+
+
+def server_flag(payload: Json) -> str:
+    """Empty for an event that nothing tells from the next of its kind. Those are resets, which may well act twice."""
+    name = identifier(payload, "hook_event_name")
+    if name == "UserPromptSubmit":
+        unique = identifier(payload, "prompt_id", "turn_id")
+    elif isinstance(calls := payload.get("tool_calls"), list) and calls:
+        unique = identifier(calls[0], "tool_use_id")
+    else:
+        unique = identifier(payload, "tool_use_id", "request_id")
+    return f"served {name} {unique}" if unique else ""
+
+
+def is_taken_by_server(host: str, payload: Json) -> bool:
+    flag = server_flag(payload)
+    return bool(flag) and flags_of(host, payload).has(flag)

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from importlib import resources
 
 from rulecue.core import HOST_NAMES
-from rulecue.core.problems import ERROR, WARNING
+from rulecue.core.problems import ERROR, WARNING, UserError
 from rulecue.hosts import mcp_tools, preferences, resident
 from rulecue.hosts.host import Host, Json
-from rulecue.install import templates
+from rulecue.install import registering, templates
+from rulecue.install.changes import Plan
 from rulecue.install.registration import HookEntry, Registration
 from rulecue.install.servers import ServerEntry
 from rulecue.install.settings import Handler
@@ -178,3 +179,30 @@ def disabling_variables(*names: str, doubt: str = "") -> Iterator[Diagnosis]:
     for name in names:
         if os.environ.get(name, "").lower() in ("1", "true"):
             yield obstacle(f"{name} is set in the environment", "unset it", doubt)
+
+
+def registered_hosts(root: str) -> list[Host]:
+    """Return the hosts that run rulecue in this project, whether by its settings or by the user's."""
+    found = []
+    for each in chosen():
+        registrations = [each.registration(root), each.registration(None)]
+        if isinstance(each, ResidentSetup):
+            registrations.append(each.resident_registration())
+        if any(map(_is_registered, registrations)):
+            found.append(each.host)
+    return found
+
+
+def named_or_usual(name: str | None, root: str) -> Host:
+    """Return the host of this name. Without a name, return the first that is registered, or else the first of all."""
+    if name:
+        return get(name).host
+    return next(iter(registered_hosts(root)), get(HOST_NAMES[0]).host)
+
+
+def _is_registered(registration: Registration) -> bool:
+    try:
+        return bool(registering.registered_files(Plan(), registration))
+    except (UserError, OSError):
+        # The host cannot read such a file either, and `doctor` reports it.
+        return False

@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass, field
 
 from rulecue.core import text
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 
 _MAX_BYTES = 16 << 20
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH

@@ -6,7 +6,7 @@ import webencodings
 import yaml
 
 from rulecue.core import text
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 from rulecue.core.settings import SECTION as SECTION_KEY
 from rulecue.install import templates
 from rulecue.install.changes import Plan, newline_of

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 from rulecue.install import entries, templates
 from rulecue.install.changes import Plan
 from rulecue.install.registration import Registration

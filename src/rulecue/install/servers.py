@@ -10,7 +10,7 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 from rulecue.install import settings
 from rulecue.install.changes import Plan, newline_of
 

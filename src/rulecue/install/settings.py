@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 from rulecue.install.changes import Plan
 from rulecue.install.json_text import JsonText, Path
 from rulecue.install.lines import HookCall, calls

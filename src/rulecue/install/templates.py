@@ -9,7 +9,7 @@ import hashlib
 import re
 from importlib import resources
 
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 from rulecue.install.changes import Plan, newline_of
 
 MARK = "Written by `rulecue init`; `rulecue uninstall` removes it."

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rulecue.core import text
+from rulecue.core.cache import settled_stamp
 from rulecue.core.checkouts import home, is_checkout
 from rulecue.core.problems import ERROR, Problem
 from rulecue.core.settings import CONFIG_PATH
-from rulecue.core.stamps import settled_stamp
 from rulecue.rules import formats, globs
 from rulecue.rules.formats import Format
 from rulecue.rules.ignores import Ignores

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from rulecue.core import cache, state
 from rulecue.core.problems import Problem
 from rulecue.core.records import Record
-from rulecue.core.stamps import are_current
 from rulecue.rules.globs import best_match, fold, rank_of
 from rulecue.rules.model import Check, Directives, Example, Expression, Pattern, Rule
 from rulecue.rules.project import Site
@@ -95,7 +94,7 @@ class Index:
             return False
         if stored.ignored_folder and stored.is_ignored == self.site.has_start_in(stored.ignored_folder):
             return False
-        return are_current(stored.watched, stored.stamps)
+        return cache.are_current(stored.watched, stored.stamps)
 
     def files(self) -> list[str]:
         return self.stored.watched[: len(self.stored.rules)]

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rulecue.core import text
+from rulecue.core.cache import are_current, settled_stamp
 from rulecue.core.records import Record
-from rulecue.core.stamps import are_current, settled_stamp
 from rulecue.rules import copies, discovery
 from rulecue.rules.globs import fold, including_globs, with_stars
 from rulecue.rules.index import Index, Inherited, StoredIndex, glob_keywords, inputs_of, pack, path_keywords

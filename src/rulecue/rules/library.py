@@ -164,9 +164,9 @@ class Library:
 
     def fingerprints_of(self, file: str) -> list[str]:
         """Return the fingerprints of the passages in a file that the host has loaded."""
-        from rulecue.rules.text import context_files
+        from rulecue.rules.text import bodies
 
-        return context_files.fingerprints(file, keep=self.stores)
+        return bodies.fingerprints_of_file(file, keep=self.stores)
 
     def copies(self, rule: Rule) -> Sequence[Rule]:
         """Return a rule and its copies in other formats, the fullest first. For one file, use `Hit.copies`."""

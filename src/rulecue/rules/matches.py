@@ -18,6 +18,11 @@ class Hit(Record):
     file: str
     path: str
 
+    @property
+    def literal_segments(self) -> int:
+        """Return how many segments of the pattern that matched have no wildcard."""
+        return -self.rank[1]
+
 
 class Match(Record):
     """A rule that governs some of the files, with the hits of all its copies."""

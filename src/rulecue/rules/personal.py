@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from rulecue.core import cache, state
 from rulecue.core.problems import Problem
 from rulecue.core.records import Record
-from rulecue.core.stamps import settled_stamp, stamp
 from rulecue.rules.formats import FORMATS
 from rulecue.rules.project import from_home
 
@@ -43,8 +42,8 @@ def load(*, store: bool) -> Personal:
     file = os.path.join(own, "config.yaml")
     path = state.folder(state.INDEXES, state.short_hash(file))
     stored = cache.load(path)
-    if not stored or stored[0] != (stamp(own), stamp(file)):
-        stored = ((settled_stamp(own), settled_stamp(file)), *_read(file))
+    if not stored or stored[0] != (cache.stamp(own), cache.stamp(file)):
+        stored = ((cache.settled_stamp(own), cache.settled_stamp(file)), *_read(file))
         if store:
             cache.save(path, stored)
     _, settings, problems = stored

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulecue.commands.check.named_paths import named_paths
+from rulecue.commands.check.missing_paths import named_paths
 
 
 @pytest.mark.parametrize(

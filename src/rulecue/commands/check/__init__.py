@@ -11,8 +11,7 @@ from rulecue.commands.shared.inventory import count_rules
 from rulecue.commands.shared.terminal import STYLES, say, say_json
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.checkouts import is_checkout
-from rulecue.core.errors import UserError
-from rulecue.core.problems import ERROR, NOTE, Problem
+from rulecue.core.problems import ERROR, NOTE, Problem, UserError
 from rulecue.core.text import count
 
 

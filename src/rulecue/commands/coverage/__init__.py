@@ -18,12 +18,12 @@ from rulecue.commands.preview import CUT, NAMED, outcome_of, touch_until_silent
 from rulecue.commands.shared.terminal import Json, say, say_json
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES
-from rulecue.core.errors import UserError
+from rulecue.core.problems import UserError
 from rulecue.core.settings import Settings
 from rulecue.core.text import count, one_line, read_bytes
-from rulecue.hook.rehearsal import ANY_HOST, Rehearsal
+from rulecue.hook.simulation import ANY_HOST, Rehearsal
 from rulecue.hosts.host import Host
-from rulecue.hosts.registered import registered_hosts
+from rulecue.hosts.setup import registered_hosts
 from rulecue.rules.globs import MATCH_ALL
 from rulecue.rules.matches import Match, merge
 from rulecue.rules.model import Rule

@@ -13,9 +13,8 @@ from rulecue.commands.doctor.hosts import OK, HostExamination
 from rulecue.commands.shared.inventory import count_rules, undelivered_specs
 from rulecue.commands.shared.terminal import STYLES, say, say_json
 from rulecue.commands.shared.workspace import Workspace
-from rulecue.core import error_log, state
-from rulecue.core.errors import UserError
-from rulecue.core.problems import ERROR, WARNING
+from rulecue.core import logs, state
+from rulecue.core.problems import ERROR, WARNING, UserError
 from rulecue.core.settings import CONFIG_PATH
 from rulecue.core.text import count
 from rulecue.hook.process import off_switches
@@ -103,7 +102,7 @@ def _state() -> Diagnosis:
 
 
 def _logged_errors() -> Iterator[Diagnosis]:
-    log = Path(error_log.path())
+    log = Path(logs.error_log_path())
     if log.is_file():
         lines = log.read_text(encoding="utf-8", errors="replace").splitlines()[-_ERRORS_SHOWN:]
         for number, line in enumerate(lines, 1):

@@ -12,7 +12,7 @@ from rulecue.core import state
 from rulecue.core.problems import ERROR, NOTE, WARNING
 from rulecue.core.settings import CONFIG_PATH, Settings
 from rulecue.hook.process import off_switches
-from rulecue.hook.resident import presence
+from rulecue.hook.server import hosts_without_server
 from rulecue.hosts import faults
 from rulecue.hosts.setup import Diagnosis, ResidentSetup, Setup, broken
 from rulecue.install import entries, lines, registering, servers, trellis
@@ -100,7 +100,7 @@ class HostExamination:
             found.append(fault)
         if not found:
             found.append(Diagnosis(OK, "registered, and a round trip through the server delivered a rule"))
-        for process in presence.hosts_without_server(setup.host.name):
+        for process in hosts_without_server(setup.host.name):
             message = f"the server has died in a session that still runs (process {process})"
             found.append(Diagnosis(WARNING, message, "start that session again, or reconnect the server in /mcp"))
         return [replace(each, message=f"resident mode: {each.message}") for each in found]

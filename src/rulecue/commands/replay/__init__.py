@@ -23,7 +23,7 @@ from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
 from rulecue.core import HOST_NAMES
 from rulecue.core.text import count, units
 from rulecue.hosts.host import Host
-from rulecue.hosts.registered import named_or_usual, registered_hosts
+from rulecue.hosts.setup import named_or_usual, registered_hosts
 
 _MOST_SHOWN = 10
 _SHORT_HASH = 8

@@ -9,9 +9,9 @@ from rulecue.checks.revisions import contents
 from rulecue.commands.replay.playing import ADDED, DELETED, MOVED, FileEdit
 from rulecue.core import git
 from rulecue.core.checkouts import git_folders
-from rulecue.core.errors import UserError
 from rulecue.core.events import Replacement
-from rulecue.hook.rehearsal import Versions
+from rulecue.core.problems import UserError
+from rulecue.hook.simulation import Versions
 
 _SUBMODULE_MODE = "160000"
 # A project's git settings must neither change what is printed nor name a program to run.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rulecue.core import events
 from rulecue.core.events import Call, Replacement
-from rulecue.hook.rehearsal import Rehearsal, Step, Versions
+from rulecue.hook.simulation import Rehearsal, Step, Versions
 from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
 

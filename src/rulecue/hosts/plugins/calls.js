@@ -1,6 +1,5 @@
 // Decides which calls are forwarded to rulecue, and keeps the calls that a script makes until the script has ended.
 
-const PROTOCOL = 2;
 const FILE_TOOLS = new Set(["read", "write", "edit", "patch", "apply_patch", "bash", "shell", "powershell"]);
 // A tool with one of these arguments may be an MCP server's file tool. rulecue has the table.
 const PATH_ARGUMENTS = ["path", "paths", "relative_path", "destination"];
@@ -32,7 +31,7 @@ function relay(host, show) {
   const keyOf = (session, script) => `${session} ${script}`;
 
   async function send(event, message) {
-    const answer = await bridge.send({ event, protocol: PROTOCOL, ...sessions.get(message.session), ...message });
+    const answer = await bridge.send({ event, ...sessions.get(message.session), ...message });
     if (answer.notice) await guarded(show)(answer.notice, Boolean(answer.warning), message);
     return answer;
   }

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 
 from rulecue.core import text
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
-from rulecue.core.tags import as_text
 from rulecue.rules import formats
 from rulecue.rules.model import INSIDE, MAIN_CHECKOUT, MAX_RULE_BYTES, OUTSIDE, TEXT, Rule
 from rulecue.rules.parse import directives, frontmatter
@@ -37,10 +36,10 @@ def read(source: RuleSource) -> tuple[Rule, list[str]]:
     except BadFrontmatter as error:
         problem = Problem(ERROR, "frontmatter", rule.path, *error.args)
     except Exception as error:
-        from rulecue.core import error_log
+        from rulecue.core import logs
 
         # A bug that one file provokes must not take the other rules with it.
-        error_log.add(error)
+        logs.record_error(error)
         message = f"rulecue failed on this file ({type(error).__name__})"
         problem = Problem(ERROR, "unreadable", rule.path, 1, message, "please report it")
     return rule.replace(unscoped=BROKEN, problems=[problem]), depends_on
@@ -208,7 +207,7 @@ def _text_of(rule: Rule, document: Document, includer: Includer) -> tuple[Readin
     if not reading.body.strip() and rule.description and descriptions:
         reading = reading.replace(body=rule.description, line_numbers=[descriptions[0].line])
         places = [(own, descriptions[0].line)]
-    return reading.replace(body=as_text(reading.body)), places
+    return reading.replace(body=text.escape_tags(reading.body)), places
 
 
 def _origins(rule: Rule, places: Iterable[tuple[str, int]]) -> list[tuple[int, str, int]]:

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 
 from rulecue.core import cache, state
-from rulecue.rules.model import Pattern
+from rulecue.core.text import Unreadable
+from rulecue.rules.model import Pattern, Rule
 from rulecue.rules.text.body import Body, Contents, Heading, MarkedSection, Piece, Section, WordIndex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Any
-
-    from rulecue.rules.model import Rule
 
 
 def load(rule: Rule, *, keep: bool = True) -> Body | None:
@@ -86,3 +85,25 @@ def _unpack_marks(stored: list[tuple[Any, ...]]) -> list[MarkedSection]:
         mark.replace(paths=[Pattern(*fields) for fields in packed[-1]])
         for mark, packed in zip(marks, stored, strict=True)
     ]
+
+
+def fingerprints_of_file(file: str, *, keep: bool) -> list[str]:
+    path = state.folder(state.TEXTS, state.short_hash(file))
+    stored_stamp, found = cache.load(path) or (cache.UNSETTLED, [])
+    if stored_stamp != cache.stamp(file):
+        settled, found = cache.settled_stamp(file), _parse_fingerprints(file)
+        if keep:
+            cache.save(path, (settled, found))
+    return list(found)
+
+
+def _parse_fingerprints(file: str) -> list[str]:
+    from rulecue.rules.parse import directives, reader
+    from rulecue.rules.text import pieces
+
+    try:
+        document = reader.read_file(file, "agents").document
+    except Unreadable:
+        return []
+    reading = directives.read(document.body, document.body_line, file)
+    return Body(reading.body, pieces.split(reading.body), marks=()).fingerprints

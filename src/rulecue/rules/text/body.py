@@ -1,16 +1,10 @@
 """The records for a rule's text: the pieces that it can be cut into, and the sections that can be chosen from it."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from functools import cached_property
 
 from rulecue.core.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rulecue.rules.model import Pattern
+from rulecue.rules.model import Pattern
 
 # The kinds of piece.
 HEADING, PARAGRAPH, ITEM, ROW, CODE, DIVIDER = "heading", "paragraph", "item", "row", "code", "divider"

@@ -1,7 +1,5 @@
 """Tells from a heading's words, in nine languages, whether its section states rules or is about one feature."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Cuts a Markdown text into pieces, finds the headings and lead-ins over each, and fingerprints them."""
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 import re

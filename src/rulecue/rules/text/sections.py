@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from rulecue.core.records import Record
 from rulecue.rules.parse import markdown
+from rulecue.rules.parse.directives import Reading
 from rulecue.rules.text import headings, pieces, words
 from rulecue.rules.text.body import (
     FEATURE,
@@ -19,10 +20,6 @@ from rulecue.rules.text.body import (
     MarkedSection,
     Section,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.rules.parse.directives import Reading
 
 # A longer section is about several things, so its subsections are the topics.
 _LONGEST_TOPIC = 20_000

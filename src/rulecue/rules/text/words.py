@@ -1,7 +1,5 @@
 """Splits text into the words by which sections are ranked, the same way for a rule and for a change."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 import zlib

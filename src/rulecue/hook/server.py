@@ -4,29 +4,26 @@ The tool is not listed, so the model never learns of it. Both hosts let a hook c
 used: it is optional, and the host would wait a second for it to load before the first prompt.
 """
 
-from __future__ import annotations
-
 import collections
 import contextlib
 import json
+import os
 import queue
 import signal
+import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 
-from rulecue import __version__
-from rulecue.core import debug, error_log
-from rulecue.hook import served
-from rulecue.hook.resident import presence
-from rulecue.hook.resident.worker import Worker
+import rulecue
+from rulecue.core import logs, state
+from rulecue.core.cache import stamp
+from rulecue.core.flags import Flags
+from rulecue.core.records import Record
 from rulecue.hosts import resident
+from rulecue.hosts.host import Json
 from rulecue.hosts.payloads import string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rulecue.core.flags import Flags
-    from rulecue.hosts.host import Json
 
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 _PARSE_ERROR, _NO_SUCH_METHOD, _BAD_PARAMETERS = -32700, -32601, -32602
@@ -36,6 +33,10 @@ _PATIENCE_SECONDS = 8
 # No command hook is this many events behind the server.
 _FLAGS_KEPT = 64
 
+_NO_ANSWER = "{}"
+
+_MARKERS_FOLDER = "servers"
+
 
 class _Refusal(Exception):
     """The arguments are a JSON-RPC error's code and message."""
@@ -43,7 +44,7 @@ class _Refusal(Exception):
 
 def serve(host: str) -> None:
     """Until the host closes the input."""
-    debug.begin(host, "server")
+    logs.begin_event(host, "server")
     # A host may end its servers with a signal, which is as orderly an end as any.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arrivals: queue.SimpleQueue[tuple[bytes, float]] = queue.SimpleQueue()
@@ -51,7 +52,7 @@ def serve(host: str) -> None:
     with (
         contextlib.suppress(BrokenPipeError, KeyboardInterrupt),
         contextlib.closing(_Server(host)) as server,
-        presence.shown(host),
+        _marker_file(host),
     ):
         while True:
             line, arrived = arrivals.get()
@@ -71,10 +72,55 @@ def _read_lines(arrivals: queue.SimpleQueue[tuple[bytes, float]]) -> None:
         arrivals.put((b"", 0))
 
 
+class _Worker:
+    def __init__(self, host: str) -> None:
+        # Without -P, Python would look for rulecue in the project first.
+        self._command = [sys.executable, "-P", "-m", "rulecue", "hook", host, "--worker"]
+        self._child: subprocess.Popen[bytes] | None = None
+        self._code = 0
+
+    def start(self) -> subprocess.Popen[bytes]:
+        """The child, which is new if the last one has ended or rulecue has been upgraded under it."""
+        code = stamp(rulecue.__file__)
+        if self._child is None or self._child.poll() is not None or code != self._code:
+            self.stop()
+            self._code = code
+            self._child = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        return self._child
+
+    def ask(self, line: str, seconds: float) -> str:
+        """The answer to a line of JSON, which is empty of content if the child fails or takes longer."""
+        child = self.start()
+        assert child.stdin and child.stdout
+        deadline = threading.Timer(seconds, child.kill)
+        deadline.start()
+        try:
+            child.stdin.write(f"{line}\n".encode())
+            child.stdin.flush()
+            answer = child.stdout.readline()
+        except OSError:
+            answer = b""
+        finally:
+            deadline.cancel()
+        if not answer.endswith(b"\n"):
+            self.stop()
+            return _NO_ANSWER
+        return answer.decode().strip()
+
+    def stop(self) -> None:
+        """The end of its input ends the child, once it has recorded its last answer."""
+        child, self._child = self._child, None
+        if child:
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                child.communicate(timeout=1)
+            child.kill()
+            child.wait()
+
+
 class _Server:
     def __init__(self, host: str) -> None:
         self._host = host
-        self._worker = Worker(host)
+        self._worker = _Worker(host)
         self._taken: collections.deque[tuple[Flags, str]] = collections.deque()
         self._worker.start()
 
@@ -101,7 +147,7 @@ class _Server:
             return {
                 "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[-1],
                 "capabilities": {"tools": {}},
-                "serverInfo": {"name": resident.SERVER, "version": __version__},
+                "serverInfo": {"name": resident.SERVER, "version": rulecue.__version__},
             }
         if method == "ping":
             return {}
@@ -123,12 +169,12 @@ class _Server:
             self._take(payload)
             return self._worker.ask(json.dumps(payload), seconds_left)
         except Exception as error:
-            error_log.add(error)
-            return "{}"
+            logs.record_error(error)
+            return _NO_ANSWER
 
     def _take(self, payload: Json) -> None:
-        if flag := served.flag_for(payload):
-            flags = served.flags_of(self._host, payload)
+        if flag := resident.server_flag(payload):
+            flags = resident.flags_of(self._host, payload)
             flags.mark(flag)
             self._taken.append((flags, flag))
             self._forget(keep=_FLAGS_KEPT)
@@ -141,3 +187,53 @@ class _Server:
     def close(self) -> None:
         self._forget(keep=0)
         self._worker.stop()
+
+
+class _Marker(Record):
+    path: str
+    host: str
+    host_process: int
+    server_process: int
+
+
+@contextlib.contextmanager
+def _marker_file(host: str) -> Iterator[None]:
+    for marker in _markers():
+        is_replaced = marker.host_process == os.getppid()
+        if not _is_running(marker.server_process) and (is_replaced or not _is_running(marker.host_process)):
+            state.remove(marker.path)
+    path = state.folder(_MARKERS_FOLDER, f"{host}-{os.getppid()}-{os.getpid()}")
+    # On Windows, asking whether a process runs would signal it.
+    if os.name == "posix":
+        with contextlib.suppress(OSError):
+            state.write(path, b"")
+    try:
+        yield
+    finally:
+        state.remove(path)
+
+
+def hosts_without_server(host: str) -> list[int]:
+    """The ids of the host's processes that still run, though their server has died."""
+    markers = [marker for marker in _markers() if marker.host == host and _is_running(marker.host_process)]
+    return sorted({marker.host_process for marker in markers if not _is_running(marker.server_process)})
+
+
+def _markers() -> Iterator[_Marker]:
+    try:
+        names = os.listdir(state.folder(_MARKERS_FOLDER))
+    except OSError:
+        return
+    for name in names:
+        with contextlib.suppress(ValueError):
+            host, host_process, server_process = name.split("-")
+            yield _Marker(state.folder(_MARKERS_FOLDER, name), host, int(host_process), int(server_process))
+
+
+def _is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except (OSError, OverflowError):
+        # Another user's process is none of ours.
+        return False
+    return True

@@ -1,12 +1,10 @@
 """Plays a conversation through the pipeline with no host and no state on disk, for the commands and the tests."""
 
-from __future__ import annotations
-
 import itertools
 import os
 from collections.abc import Container, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
+from rulecue.checks.judge import Shipped
 from rulecue.checks.revisions import GitPosition
 from rulecue.checks.versions import FileVersion, as_text
 from rulecue.core import events
@@ -15,16 +13,14 @@ from rulecue.core.flags import CALL_NOTE, Flags
 from rulecue.core.records import Record
 from rulecue.core.settings import UNLIMITED
 from rulecue.delivery.history import History
+from rulecue.delivery.request import Entry
 from rulecue.hook import codec, pipeline
+from rulecue.hook.ledger import Ledger
 from rulecue.hook.storage import Storage
 from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
 from rulecue.touches import Touches
 from rulecue.touches.writes import Write
-
-if TYPE_CHECKING:
-    from rulecue.checks.judge import Shipped
-    from rulecue.delivery.request import Entry
 
 # Stands in where no host is named. It loads no rule by itself.
 ANY_HOST = Host("any", "any host", read=lambda payload: None, write=lambda payload, answer: {})
@@ -89,11 +85,8 @@ class _MemoryFlags(Flags):
         self._values = {name: value for name, value in self._values.items() if not name.startswith(CALL_NOTE)}
 
 
-class _MemoryLedger:
+class _MemoryLedger(Ledger):
     """One agent's. Its history goes through the codec, as on disk."""
-
-    healed = ""
-    is_new = False
 
     def __init__(self) -> None:
         self.history = History()
