@@ -104,6 +104,8 @@ def _cursor(output, payload):
 def _plugin(output, payload):
     answer = Answer(output.get("context", ""), output.get("denial", ""), output.get("notice", ""))
     exact = {"notice": answer.notice} if answer.notice else {}
+    if answer.notice and output.get("warning"):
+        exact["warning"] = True
     if answer.denial and payload["event"] == "before":
         exact["denial"] = answer.denial
     if answer.context and payload["event"] == "after":
