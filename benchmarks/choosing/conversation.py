@@ -10,7 +10,7 @@ from benchmarks.choosing.cases import Case
 from rulecue import hosts
 from rulecue.core import events
 from rulecue.core.events import Call, Replacement
-from rulecue.hook.simulation import Rehearsal
+from rulecue.hook.simulation import SimulatedAgent
 from rulecue.rules.library import Library
 
 # A topic came if this share of its lines did.
@@ -57,15 +57,15 @@ class Result:
 
 def play(case: Case, root: Path) -> Result:
     """Make each call in a reply of its own, and a held call once more. Nothing is run or written."""
-    rehearsal = Rehearsal(Library([str(root)]), hosts.get("claude"))
-    rehearsal.prompt()
+    agent = SimulatedAgent(Library([str(root)]), hosts.get("claude"))
+    agent.prompt()
     replies: list[Reply] = []
     before_last_write = 0
     for step in case.steps:
         call = _call(step, root)
-        replies.append(_reply(rehearsal, call))
+        replies.append(_reply(agent, call))
         if replies[-1].is_held:
-            replies.append(_reply(rehearsal, call))
+            replies.append(_reply(agent, call))
         if "write" in step:
             before_last_write = len(replies) - 1
     text = "\n".join(reply.text for reply in replies[:before_last_write])
@@ -86,13 +86,13 @@ def _call(step: dict[str, Any], root: Path) -> Call:
     return Call(events.EDIT, file, change, edits=tuple(Replacement(old, new) for old, new in hunks))
 
 
-def _reply(rehearsal: Rehearsal, call: Call) -> Reply:
-    start = len(rehearsal.steps)
+def _reply(agent: SimulatedAgent, call: Call) -> Reply:
+    start = len(agent.steps)
     if call.kind == events.READ:
-        rehearsal.read(call.target)
+        agent.read(call.target)
     else:
-        rehearsal.call(call)
-    rehearsal.boundary()
-    steps = rehearsal.steps[start:]
+        agent.call(call)
+    agent.boundary()
+    steps = agent.steps[start:]
     text = "\n\n".join(step.text for step in steps if step.text)
     return Reply(call, text, is_held=any(step.answer.denial for step in steps))

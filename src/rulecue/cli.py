@@ -1,10 +1,11 @@
-"""The entry point."""
+"""Starts the program. `rulecue hook` goes to `hook/process.py`, and every other command to `commands/`."""
 
 import os
 import sys
 
 
 def main() -> int:
+    """Run the hook or the command that the arguments name, and return the exit status."""
     # Hosts name files in UTF-8, and under another locale Python would spell those names differently on disk.
     if sys.getfilesystemencoding() != "utf-8" and os.name == "posix":
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -15,7 +16,7 @@ def main() -> int:
         try:
             _run_hook(arguments[1:])
         finally:
-            # Everything is written and closed. Taking the interpreter down in order would only keep the host waiting.
+            # Everything is written and closed. A normal shutdown would only keep the host waiting.
             os._exit(0)
 
     from rulecue import commands
@@ -24,7 +25,7 @@ def main() -> int:
 
 
 def _run_hook(arguments: list[str]) -> None:
-    """The imports are inside the guard, since a half-finished upgrade must not block the host either."""
+    """Run the hook and log any failure. The import is guarded too, so a broken upgrade cannot block the host."""
     try:
         from rulecue.hook import process
 

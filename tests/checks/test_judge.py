@@ -124,7 +124,7 @@ def test_opening_a_block_comment_makes_its_lines_count():
 def test_an_edit_that_cannot_be_applied_is_judged_by_its_own_text():
     def found(**fields):
         file, matcher = checked("a.py", PRINT), Matcher()
-        before, after = calls.foreseen([Write(file.file, "print(old)\n", None, **fields)])
+        before, after = calls.planned_versions([Write(file.file, "print(old)\n", None, **fields)])
         found = judge(before, after, {file.file: file}, {}, matcher).findings
         call = Call(WRITE, file.file, fields.get("added", ""))
         return [(each.line, each.quote) for each in calls.quoted(found, after, call, matcher)]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from tests.support.agents import Agent, patch
 from tests.support.texts import specs
 
@@ -54,7 +54,7 @@ def test_a_long_index_ends_with_a_count_and_a_command(repo):
         repo.rule(f"r{number:03}", "src/**", f"Rule {number}. " * 60, description="d" * 80)
     text = Agent(repo).read("src/it's.ts").context
     rest = re.search(r"- and (\d+) more: (rulecue match .*)\n</spec-index>$", text)
-    assert units(text) <= 9500
+    assert utf16_length(text) <= 9500
     assert len(specs(text)) + text.count("\n- .trellis") + int(rest[1]) == 200
     assert rest[2] == "rulecue match 'src/it'\"'\"'s.ts'"
 
@@ -72,7 +72,7 @@ def test_a_cut_body_says_so_and_gives_its_path(repo, settings):
     text = Agent(repo).read("src/a.ts").context
     assert "All of it is in .trellis/spec/api.md" in text
     assert "STARTxxx" in text
-    assert units(text) <= settings.get("max_total_chars", 9500)
+    assert utf16_length(text) <= settings.get("max_total_chars", 9500)
     assert len(re.search("STARTx*", text)[0]) <= settings.get("max_spec_chars", 9400)
 
 

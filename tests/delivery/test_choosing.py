@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from tests.delivery.test_excerpts import background, section
 from tests.support.agents import Agent, patch
 from tests.support.repo import INIT_SETTINGS
@@ -45,7 +45,7 @@ def test_a_hold_carries_all_the_pages_and_nothing_follows():
 
 def test_a_limit_that_the_user_set_for_one_rule_holds_in_a_hold_too():
     settings = INIT_SETTINGS | {"max_spec_chars": 9400}
-    assert units(Simulation({"long": section("Forbidden", "no", 500)}, settings, "codex").write().context) < 9600
+    assert utf16_length(Simulation({"long": section("Forbidden", "no", 500)}, settings, "codex").write().context) < 9600
 
 
 def test_a_write_is_held_for_the_rest_of_a_rule_that_a_read_had_no_room_for():
@@ -60,7 +60,7 @@ def test_a_long_rule_under_a_second_name_brings_only_its_own_lines():
     text = background(20) + section("Forbidden", "no", 10)
     rules = {"one": text, "two": text + "## More\n\nOnly in two."}
     held = Simulation(rules, INIT_SETTINGS | {"max_whole_chars": 0}, "codex").write().context
-    assert "Only in two." in held and units(held) < len(text) + 1000
+    assert "Only in two." in held and utf16_length(held) < len(text) + 1000
 
 
 def test_a_short_rule_that_does_not_fit_waits_in_a_read_and_is_cut_in_a_hold():

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.rules.parse import markdown
 from rulecue.rules.text import headings
 from rulecue.rules.text.body import MAY_STATE_RULES, PLAIN, STATES_RULES
@@ -43,7 +43,7 @@ def test_the_first_page_has_an_outline_the_rule_sections_and_what_names_the_file
     assert rule.read_text().split("\n")[start - 1 : end] == section("Common mistakes", "mistake").strip().split("\n")
     assert section("Common mistakes", "mistake").strip() in page
     assert page.index("filler0 point 0") < page.index("## Files\n\nIn `a.ts`") < page.index("## Common mistakes")
-    assert 9000 < units(page) <= 9500
+    assert 9000 < utf16_length(page) <= 9500
     assert page == Agent(repo, session="two").read("src/a.ts").context
 
 
@@ -202,9 +202,9 @@ def test_no_event_exceeds_its_budget_and_no_line_is_cut_or_sent_twice(seed):
         touch = agent.write if chance.random() < 0.4 else agent.read
         reply = touch(chance.choice(["src/a.ts", "b.ts"]))
         text = reply.denial + reply.context
-        assert units(text) <= settings["max_hold_chars" if reply.denial else "max_total_chars"]
+        assert utf16_length(text) <= settings["max_hold_chars" if reply.denial else "max_total_chars"]
         for inside in re.findall(r"<spec-context [^>]*>\n(.*?)\n</spec-context>", text, re.DOTALL):
-            assert units(inside) <= (settings["max_spec_chars"] or 28_000)
+            assert utf16_length(inside) <= (settings["max_spec_chars"] or 28_000)
             assert inside.count("```") % 2 == 0
         sent += text
         if chance.random() < 0.7:

@@ -10,7 +10,7 @@ import pytest
 from rulecue import hosts
 from rulecue.core import events
 from rulecue.core.events import Call, Denial, Event
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.hook import pipeline
 from rulecue.hook.storage import Storage
 from tests.support.agents import Agent
@@ -253,7 +253,7 @@ class Conversation:
         event = Event(kind, "one", root, (root,), call, call_id=str(self.calls), **more)
         pipeline.handle(hosts.get("claude"), event, Storage(), answers.append)
         answer = answers[0] if answers else events.Answer()
-        assert units(answer.context + answer.denial) <= (50_000 if answer.denial else 9500)
+        assert utf16_length(answer.context + answer.denial) <= (50_000 if answer.denial else 9500)
         self.sent.update(marks(answer.context))
         return answer
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from tests.support.agents import HOSTS, WITH_BOUNDARIES, Agent, Answer
 from tests.support.repo import INIT_SETTINGS
 from tests.support.texts import index_of
@@ -100,7 +100,7 @@ def test_what_did_not_fit_is_indexed_and_rides_on_later_events(repo):
     long_rules(repo, "abcde")
     agent = started(repo, "codex")
     held = agent.write("big/x.ts")
-    assert units(held.text) <= 28_000
+    assert utf16_length(held.text) <= 28_000
     assert "- .trellis/spec/d.md\n- .trellis/spec/e.md" in held.context
     agent.boundary()
     retry = agent.write("big/x.ts")
@@ -111,11 +111,11 @@ def test_what_did_not_fit_is_indexed_and_rides_on_later_events(repo):
 
 
 def test_the_denial_that_the_user_sees_is_short_where_the_host_has_another_channel(repo):
-    assert units(started(repo, "claude").write("src/a.ts").denial) < 200
+    assert utf16_length(started(repo, "claude").write("src/a.ts").denial) < 200
     long_rules(repo, "abc")
-    assert units(started(repo, "codex").write("big/x.ts").denial) < 250
+    assert utf16_length(started(repo, "codex").write("big/x.ts").denial) < 250
     claude = started(repo, "claude", session="two").write("big/x.ts")
-    assert 8000 < units(claude.context) <= 10_000
+    assert 8000 < utf16_length(claude.context) <= 10_000
     assert "RULE-b" in claude.denial and "RULE-c" in claude.denial
 
 

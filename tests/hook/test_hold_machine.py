@@ -9,7 +9,7 @@ import pytest
 
 from rulecue import hosts
 from rulecue.core.events import Answer
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.hook import pipeline
 from rulecue.hook.storage import Storage
 from tests.support.agents import Agent
@@ -67,7 +67,7 @@ class World:
         pipeline.handle(host, host.read(payload), Storage(), replies.append)
         reply = replies[0] if replies else Answer()
         text = reply.denial + reply.context
-        assert units(text) <= (self.budget if reply.denial else 1200)
+        assert utf16_length(text) <= (self.budget if reply.denial else 1200)
         context.arriving |= set(re.findall(r"(?:<spec-context [^>]*|- )\.trellis/spec/(\w+)\.md", text))
         context.has_new_rule |= "<spec-context" in text
         context.bodies += re.findall(r"START-\S+", text)

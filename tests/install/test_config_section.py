@@ -104,7 +104,7 @@ def test_the_released_section_is_upgraded_and_removed_whatever_ends_its_lines(re
 
 def test_a_section_of_any_other_release_is_known_by_its_stamp(repo):
     header, _, *rest = SECTION.splitlines(keepends=True)
-    file = repo.write(".trellis/config.yaml", templates.stamped(header, "".join(rest[:-2]), "#"))
+    file = repo.write(".trellis/config.yaml", templates.with_fingerprint(header, "".join(rest[:-2]), "#"))
     assert "the section that `init` wrote is outdated" in repo.run("doctor", status=1).stdout
     repo.run("init", "--host=pi")
     assert file.read_text() == SECTION

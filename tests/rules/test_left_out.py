@@ -39,7 +39,7 @@ def test_each_is_named_with_its_cure(repo):
 
     entries = found(repo)
     assert {entry.path: entry.code for entry in entries} == {path: code for path, (_, code, _) in cases.items()}
-    assert [entry.path for entry in entries if cases[entry.path][2] not in entry.cure] == []
+    assert [entry.path for entry in entries if cases[entry.path][2] not in entry.fix] == []
 
 
 def test_what_reaches_the_agent_another_way_or_is_no_rule_is_not_named(repo):

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from rulecue import hosts
-from rulecue.hook.simulation import Rehearsal
+from rulecue.hook.simulation import SimulatedAgent
 from rulecue.rules.library import Library
 from tests.support.answers import Answer
 
@@ -19,7 +19,7 @@ class Simulation:
             file = self.root / f".trellis/spec/{rank}/{name}.md"
             file.parent.mkdir(parents=True)
             file.write_text(f"---\npaths: '**'\n---\n{text}\n", encoding="utf-8")
-        self.agent = Rehearsal(Library([str(self.root)], overrides=settings), hosts.get(host))
+        self.agent = SimulatedAgent(Library([str(self.root)], overrides=settings), hosts.get(host))
 
     def read(self, file="src/a.ts", *, now=0.0):
         self.agent.set_clock(now)

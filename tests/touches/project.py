@@ -56,7 +56,7 @@ def changed(before, after):
 
 def assert_nothing_missed(found, project, before):
     """Every file that really changed was foreseen, or else the command counts as a script."""
-    assert found.unexplained or changed(before, project.contents()) <= project.names(found.writes)
+    assert found.has_unknown_writes or changed(before, project.contents()) <= project.names(found.writes)
 
 
 def assert_foreseen(described, before, after):

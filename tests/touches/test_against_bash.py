@@ -128,7 +128,7 @@ SCRIPTS = [
 
 @pytest.mark.parametrize("command", SCRIPTS, ids=lambda command: repr(command[:70]))
 def test_a_form_that_is_not_followed_is_a_script(command, project):
-    assert project.find(command).unexplained
+    assert project.find(command).has_unknown_writes
 
 
 @pytest.mark.parametrize("command", SPELT_OUT, ids=lambda command: repr(command[:70]))

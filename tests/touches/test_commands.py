@@ -102,7 +102,7 @@ def test_words_that_are_not_run_are_no_command(command, words, project):
     ],
 )
 def test_a_part_that_may_write_unnamed_files_is_unexplained(command, project):
-    assert project.find(command).unexplained
+    assert project.find(command).has_unknown_writes
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_part_that_may_write_unnamed_files_is_unexplained(command, project):
 )
 def test_reads_and_named_writes_are_explained(command, project):
     found = project.find(command)
-    assert not found.unexplained
+    assert not found.has_unknown_writes
     assert not found.rearranges
 
 

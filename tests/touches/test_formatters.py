@@ -24,7 +24,7 @@ def test_a_formatter_is_found_behind_any_launcher(launcher, project):
     found = project.find(f"{launcher}prettier --write src/a.py")
     assert project.names(found.writes) == {"src/a.py"}
     assert found.rearranges
-    assert not found.unexplained
+    assert not found.has_unknown_writes
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_a_formatter_writes_just_its_files(command, project):
 )
 def test_a_formatter_that_only_checks_writes_nothing(command, project):
     found = project.find(command)
-    assert (found.writes, found.unexplained, found.rearranges) == ((), False, False)
+    assert (found.writes, found.has_unknown_writes, found.rearranges) == ((), False, False)
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def assert_foreseen_and_still_a_script(command, project):
     before, found = project.contents(), project.find(command)
     project.bash(command, check=False)
     assert project.names(found.writes) == changed(before, project.contents())
-    assert found.unexplained
+    assert found.has_unknown_writes
 
 
 @pytest.mark.parametrize("code", PYTHON)
@@ -100,4 +100,4 @@ def test_code_is_found_however_it_reaches_the_interpreter(command, project):
 )
 def test_code_that_leaves_its_path_in_doubt_is_only_a_script(command, project):
     found = project.find(command)
-    assert (found.writes, found.unexplained) == ((), True)
+    assert (found.writes, found.has_unknown_writes) == ((), True)

@@ -156,7 +156,7 @@ def test_writes(command, project):
 
 @pytest.mark.parametrize("command", SCRIPTS, ids=lambda command: repr(command[:70]))
 def test_a_form_that_is_not_followed_is_a_script(command, project):
-    assert project.find(command, POWERSHELL).unexplained
+    assert project.find(command, POWERSHELL).has_unknown_writes
 
 
 @pytest.mark.parametrize("command", OVERESTIMATED)
@@ -308,7 +308,7 @@ def test_writes_that_one_run_here_cannot_confirm(command, files, project):
 def test_reads(command, files, project):
     found = project.find(command, POWERSHELL)
     assert project.names(found.reads) == set(files.split())
-    assert (found.writes, found.unexplained) == ((), False)
+    assert (found.writes, found.has_unknown_writes) == ((), False)
 
 
 @pytest.mark.parametrize(
@@ -328,7 +328,7 @@ def test_reads(command, files, project):
     ],
 )
 def test_a_part_that_may_write_unnamed_files_is_unexplained(command, project):
-    assert project.find(command, POWERSHELL).unexplained
+    assert project.find(command, POWERSHELL).has_unknown_writes
 
 
 def test_commands_are_found_by_their_words(project):

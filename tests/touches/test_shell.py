@@ -118,13 +118,13 @@ def test_output_that_is_thrown_away_is_no_write(project):
 
 def test_a_temporary_file_is_no_write_and_needs_no_look(project):
     found = project.find('T=$(mktemp); ls > "$T"; ls > $TMPDIR/$X.log; cat "$T" <(ls); rm "$T"')
-    assert (found.reads, found.writes, found.unexplained) == ((), (), False)
+    assert (found.reads, found.writes, found.has_unknown_writes) == ((), (), False)
 
 
 def test_a_command_past_a_limit_keeps_what_came_before(project):
     found = project.find("touch src/n.py\nfor a in {1..999}; do for b in {1..999}; do :; done; done; touch late")
     assert project.names(found.writes) == {"src/n.py"}
-    assert found.unexplained
+    assert found.has_unknown_writes
 
 
 @pytest.mark.parametrize(

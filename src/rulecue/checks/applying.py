@@ -1,4 +1,4 @@
-"""Which checks apply to which files."""
+"""Finds which checks apply to which files."""
 
 from collections.abc import Iterable, Iterator
 
@@ -31,7 +31,9 @@ def checked_files(library: Library, files: Iterable[str]) -> dict[str, CheckedFi
 
 def bans_of(rule: Rule) -> Iterator[Ban]:
     """Yield a ban for each `forbid` of a rule, and one for the `frozen` patterns of each of its checks."""
-    for check in rule.directives.checks if rule.directives else ():
+    if not rule.directives:
+        return
+    for check in rule.directives.checks:
         excuses = [excuse.source for excuse in check.unless]
         for expression in check.forbid:
             yield Ban(short_hash("\n".join([expression.source, *excuses])), rule, check, expression)
@@ -40,7 +42,7 @@ def bans_of(rule: Rule) -> Iterator[Ban]:
 
 
 def applies(ban: Ban, path: str) -> bool:
-    """Tell whether a ban covers a path, which starts where the patterns of the ban's rule do."""
+    """Return whether a ban covers a path, which starts where the patterns of the ban's rule do."""
     names = fold(path).split("/")
     if ban.check.within and not best_match(ban.check.within, names):
         return False

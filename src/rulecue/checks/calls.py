@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class CallChecker:
-    """Serves one event of a call. `describe` and `shipped` are given, since a rehearsal has its own of both."""
+    """Checks one event of a call. `describe` and `shipped` are passed in, since a simulation has its own."""
 
     def __init__(
         self,
@@ -67,18 +67,18 @@ class CallChecker:
             writes.append(write)
         return writes
 
-    def foresee(self, writes: list[Write]) -> None:
+    def add_planned_versions(self, writes: list[Write]) -> None:
         """Add the versions before and after some writes that have not happened yet."""
-        before, after = foreseen(writes)
+        before, after = planned_versions(writes)
         self._before |= before
         self.after |= after
 
-    def note_on(self, writes: list[Write]) -> dict[str, Any]:
+    def note_for_after(self, writes: list[Write]) -> dict[str, Any]:
         """Return what the event after the call needs to know of the files that the call names."""
         versions, unforeseen = {}, []
         for write in writes:
             # What git or a formatter writes is not the agent's, unless a script in the same command had a hand in it.
-            is_excused = write.rearranges and not self._touched.unexplained
+            is_excused = write.rearranges and not self._touched.has_unknown_writes
             if is_excused or self.matcher.seconds_left() <= 0:
                 old = FileVersion()
             else:
@@ -96,29 +96,29 @@ class CallChecker:
             "staged": {file: version.checksum for file, version in staged.items()},
         }
 
-    def recall(self, note: dict[str, Any], *, failed: bool) -> None:
-        """Pair the versions that `note_on` gave before the call with what is on disk now."""
+    def add_noted_versions(self, note: dict[str, Any], *, failed: bool) -> None:
+        """Pair the versions that `note_for_after` gave before the call with what is on disk now."""
         self._positions |= {checkout: GitPosition(*fields) for checkout, fields in note["positions"].items()}
         unchanged = set()
         for file, stored in note["versions"].items():
             if file in self.checked and self.matcher.seconds_left() > 0:
                 old, new = FileVersion.from_json(stored), FileVersion.on_disk(file)
                 is_restored = new.exists and new.checksum == note.get("staged", {}).get(file)
-                if is_restored or (self._touched.unexplained and new.differs_only_in_layout(old)):
+                if is_restored or (self._touched.has_unknown_writes and new.differs_only_in_layout(old)):
                     old = new
                 self._before[file], self.after[file] = old, new
                 if new.text is None or new.is_same_as(old):
                     unchanged.add(file)
         if unchanged and not (self.is_command or failed):
             # The disk shows nothing where an editor keeps the text in its buffer, or the file is past the limit.
-            self.foresee(self.writes(unchanged))
+            self.add_planned_versions(self.writes(unchanged))
 
-    def reconstruct(self) -> None:
+    def add_inferred_versions(self) -> None:
         """Work out the versions for a call that had no event before it, from its edits or else from HEAD."""
         call = self._call
         if call.edits:
             for file in self.checked:
-                self._before[file], self.after[file] = _in_hindsight(call, file)
+                self._before[file], self.after[file] = _versions_around_edits(call, file)
             return
         self._maybe_edited = set(self.checked)
         self._before |= revisions.in_revision("HEAD", self.checked, self.matcher.seconds_left())
@@ -145,7 +145,7 @@ class CallChecker:
             change = changed_files.since(snapshot, self._library, self.matcher)
             if not change.is_complete:
                 self._warn_of_unseen_writes(f"over {changed_files.MAX_FILES:,} files changed")
-            self._positions |= {checkout: GitPosition(*each) for checkout, each in snapshot.positions.items()}
+            self._positions |= {checkout: GitPosition(*position) for checkout, position in snapshot.positions.items()}
             files = select(change.after, snapshot.taken_at)
             self.checked |= checked_files(self._library, files)
             for file in files:
@@ -197,7 +197,7 @@ class CallChecker:
         return Verdict(findings, list(self.checked), states)
 
 
-def foreseen(writes: Sequence[Write]) -> tuple[dict[str, FileVersion], dict[str, FileVersion]]:
+def planned_versions(writes: Sequence[Write]) -> tuple[dict[str, FileVersion], dict[str, FileVersion]]:
     """Return the versions before and after some writes that have not happened yet.
 
     Where a file's new text cannot be worked out, the text that the call removes and adds stands for the file.
@@ -222,7 +222,7 @@ def foreseen(writes: Sequence[Write]) -> tuple[dict[str, FileVersion], dict[str,
     return before, after
 
 
-def _in_hindsight(call: Call, file: str) -> tuple[FileVersion, FileVersion]:
+def _versions_around_edits(call: Call, file: str) -> tuple[FileVersion, FileVersion]:
     """Return a file's versions before and after a file tool's edits, which have been made already."""
     new = FileVersion.on_disk(file)
     text = new.text
@@ -268,7 +268,7 @@ def _not_from_git(
     touched: Touches,
     matcher: Matcher,
 ) -> list[Finding]:
-    """Return the findings that no earlier version of their file explains.
+    """Return the findings that are not about text which git brought, as a merge or a stash does.
 
     `positions` say where each checkout stood before the command, so that its own commits excuse nothing.
     """
@@ -282,7 +282,7 @@ def _not_from_git(
             try:
                 known = revisions.known_versions(checkout, list(paths.values()), earlier, matcher.seconds_left())
             except GitError:
-                # A finding that goes untold does less harm than a wrong one, and `check --diff` still has it.
+                # A missed finding does less harm than a wrong one, and `check --diff` still has it.
                 known = {path: [after[file]] for file, path in paths.items()}
             may_have_merged = applies_diff or revisions.has_git_written(checkout, earlier)
             for file, path in paths.items():
@@ -296,8 +296,10 @@ def _not_from_git(
 def _not_merged_in(findings: list[Finding], version: FileVersion, known: list[FileVersion]) -> list[Finding]:
     """Leave out each line that some known version has just as often, and a frozen file that has a conflict."""
     most_often = Counter[int]()
-    for each in known:
-        most_often |= Counter(each.line_checksums())
+    for earlier in known:
+        most_often |= Counter(earlier.line_checksums())
     brought = {line for line, times in Counter(version.line_checksums()).items() if times <= most_often[line]}
     has_conflict = "=======" in version.lines
-    return [each for each in findings if not (has_conflict if each.ban.is_frozen else each.checksum in brought)]
+    return [
+        finding for finding in findings if not (has_conflict if finding.ban.is_frozen else finding.checksum in brought)
+    ]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_FILES = 2000
-# The stamp of a file that does not exist.
+# The stat hash of a file that does not exist.
 _GONE = 0
 
 
@@ -37,8 +37,8 @@ class Snapshot(Record):
     taken_at: float
     # The fields of each checkout's GitPosition: the root's, and those of the submodules. Empty without git.
     positions: dict[str, tuple[Any, ...]]
-    # A stamp of each file that differs from HEAD or, without git, of every file.
-    stamps: dict[str, int]
+    # A stat hash of each file that differs from HEAD or, without git, of every file.
+    stat_hashes: dict[str, int]
     # A stored FileVersion of those of them that a rule or a check applies to.
     versions: dict[str, dict[str, Any]]
 
@@ -59,12 +59,12 @@ def take(root: str, library: Library, matcher: Matcher) -> Snapshot:
     """Take a snapshot of a project. Raise GitError or TimeoutError if its files cannot be listed in time."""
     taken_at = time.time()
     uncommitted = _uncommitted(root, library, matcher)
-    stamps = {file: _stamp(file) for files in uncommitted.values() for file in files}
+    stat_hashes = {file: _write_hash(file) for files in uncommitted.values() for file in files}
     positions = {}
     for checkout in filter(checkouts.is_checkout, uncommitted):
         positions[checkout] = revisions.position(checkout, matcher.seconds_left()).as_tuple()
 
-    files = _shallowest(stamps)
+    files = _shallowest(stat_hashes)
     checked = checked_files(library, files)
     versions = {}
     # The command is waiting, so this stops well before the deadline. A file that is left out gets no findings.
@@ -72,7 +72,7 @@ def take(root: str, library: Library, matcher: Matcher) -> Snapshot:
     for file in dict.fromkeys([*checked, *(hit.file for hit in library.hits(files))]):
         if matcher.seconds_left() > stop:
             versions[file] = FileVersion.on_disk(file, follow_link=False).as_json(checked.get(file), matcher)
-    return Snapshot(root, taken_at, positions, stamps, versions)
+    return Snapshot(root, taken_at, positions, stat_hashes, versions)
 
 
 def since(snapshot: Snapshot, library: Library, matcher: Matcher) -> ChangedFiles:
@@ -85,23 +85,27 @@ def since(snapshot: Snapshot, library: Library, matcher: Matcher) -> ChangedFile
             for path in revisions.newly_committed(checkout, earlier, matcher.seconds_left()):
                 candidates[git.file_of(checkout, path)] = checkout
 
-    stamps = {file: _stamp(file) for file in (*snapshot.stamps, *candidates)}
-    changed = [file for file, stamp in stamps.items() if stamp != snapshot.stamps.get(file)]
+    stat_hashes = {file: _write_hash(file) for file in (*snapshot.stat_hashes, *candidates)}
+    changed = [file for file, stat_hash in stat_hashes.items() if stat_hash != snapshot.stat_hashes.get(file)]
     files = _shallowest(changed)
     governed = {*checked_files(library, files), *(hit.file for hit in library.hits(files))}
     # A deleted file matters even if no rule applies to it, since its lines may have moved to one that has checks.
-    files = [file for file in files if governed and (file in governed or stamps[file] == _GONE)]
+    files = [file for file in files if governed and (file in governed or stat_hashes[file] == _GONE)]
     before = _earlier_versions(snapshot, {file: candidates.get(file, "") for file in files}, matcher)
-    # A file that has the stamp which another had was moved, and has not been written.
-    moved_from = {stamp: file for file, stamp in snapshot.stamps.items() if stamp != _GONE and stamps[file] != stamp}
+    # A file that has the stat hash which another had was moved, and has not been written.
+    moved_from = {
+        stat_hash: file
+        for file, stat_hash in snapshot.stat_hashes.items()
+        if stat_hash != _GONE and stat_hashes[file] != stat_hash
+    }
     after, written = {}, set()
     for file in files:
         after[file] = FileVersion.on_disk(file, follow_link=False) if matcher.seconds_left() > 0 else FileVersion()
-        is_put_back = file not in candidates and stamps[file] != _GONE
+        is_put_back = file not in candidates and stat_hashes[file] != _GONE
         if not (is_put_back or after[file].differs_only_in_layout(before[file])):
             written.add(file)
-        if stamps[file] in moved_from and not before[file].exists:
-            before[file] = before.get(moved_from[stamps[file]], after[file])
+        if stat_hashes[file] in moved_from and not before[file].exists:
+            before[file] = before.get(moved_from[stat_hashes[file]], after[file])
     return ChangedFiles(before, after, written, is_complete=len(changed) <= MAX_FILES)
 
 
@@ -118,7 +122,7 @@ def _earlier_versions(snapshot: Snapshot, checkout_of: dict[str, str], matcher: 
     for file, checkout in checkout_of.items():
         if file in snapshot.versions:
             versions[file] = FileVersion.from_json(snapshot.versions[file])
-        elif file in snapshot.stamps:
+        elif file in snapshot.stat_hashes:
             versions[file] = FileVersion()
         elif checkout in snapshot.positions:
             committed.setdefault(checkout, {})[file] = os.path.relpath(file, checkout).replace(os.sep, "/")
@@ -160,7 +164,7 @@ def _in_ignored_folder(folder: str, library: Library) -> list[str]:
     patterns = (pattern for rule in rules for pattern in (*rule.patterns, *rule.checked) if not pattern.excludes)
     if not any(fold(name) in segments for pattern in patterns for _, segments in pattern.globs):
         return []
-    walked = (os.path.join(parent, each) for parent, _, names in os.walk(folder) for each in names)
+    walked = (os.path.join(parent, file) for parent, _, names in os.walk(folder) for file in names)
     files = list(itertools.islice(walked, MAX_FILES))
     return files if len(files) < MAX_FILES else []
 
@@ -177,7 +181,7 @@ def _walk(root: str, library: Library, matcher: Matcher) -> Iterator[str]:
             yield from (os.path.join(folder, name) for name in names)
 
 
-def _stamp(file: str) -> int:
+def _write_hash(file: str) -> int:
     """Return a number that changes when a file is written, and stays when it is moved or its mode changes."""
     try:
         status = os.lstat(file)

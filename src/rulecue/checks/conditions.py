@@ -1,4 +1,4 @@
-"""Applies `when`: such a rule is owed only for a file whose text, old or new, matches."""
+"""Applies `when`: such a rule is sent only for a file whose text, old or new, matches."""
 
 from collections.abc import Sequence
 
@@ -31,7 +31,7 @@ def met(hits: list[Hit], event: Event | None, touched: Touches, problems: list[P
 
 
 def is_met_by(rule: Rule, text: str, problems: list[Problem]) -> bool:
-    """Tell whether a rule's `when` matches one text, such as a command line. Faults are added to `problems`."""
+    """Return whether a rule's `when` matches one text, such as a command line. Faults are added to `problems`."""
     matcher = Matcher(seconds_in_all=_SECONDS_IN_ALL)
     is_met = _is_met(rule, [text], matcher)
     problems += matcher.problems

@@ -36,10 +36,13 @@ class Difference(Record):
     renamed_from: dict[str, str]
 
     def file(self, path: str) -> str:
+        """Return the absolute name of a path in this checkout."""
         return git.file_of(self.checkout, path)
 
 
 class Violations(Record):
+    """The result of running the checks on a diff."""
+
     findings: list[Finding]
     # What could not be checked.
     problems: list[Problem]
@@ -52,12 +55,15 @@ def violations(library: Library, root: str, revision: str, *, staged: bool = Fal
     """Judge the change since a revision, as `differences_since` reads it. Raise GitError if git cannot tell."""
     matcher = Matcher(_SECONDS_EACH)
     changes = differences_since(root, revision, staged=staged)
-    verdicts = [_judge(each, checked_files(library, map(each.file, each.changed)), matcher) for each in changes]
+    verdicts = [
+        _judge(difference, checked_files(library, map(difference.file, difference.changed)), matcher)
+        for difference in changes
+    ]
     findings = [finding for verdict in verdicts for finding in verdict.findings]
     return Violations(
         findings=sorted(findings, key=lambda finding: (finding.path, finding.line)),
         problems=matcher.problems,
-        changed_files=sum(len(each.changed) for each in changes),
+        changed_files=sum(len(difference.changed) for difference in changes),
         checked_files=sum(len(verdict.files) for verdict in verdicts),
         new_waivers=sum(state.new_waivers for verdict in verdicts for state in verdict.states.values()),
     )

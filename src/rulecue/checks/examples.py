@@ -10,7 +10,7 @@ from rulecue.checks.messages import shortened
 from rulecue.checks.model import Ban, CheckedFile
 from rulecue.checks.versions import FileVersion
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
-from rulecue.rules.globs import best_match, fold
+from rulecue.rules.globs import best_match, fold, including_globs
 from rulecue.rules.model import Check, Directives, Example, Rule
 
 _SECONDS_EACH = 1.0
@@ -22,7 +22,10 @@ def problems(rule: Rule, paths: Sequence[str]) -> list[Problem]:
         return []
     matcher = Matcher(_SECONDS_EACH)
     checks, bans = rule.directives.checks, list(bans_of(rule))
-    for expression in (*rule.directives.when, *(each for check in checks for each in (*check.forbid, *check.unless))):
+    for expression in (
+        *rule.directives.when,
+        *(expression for check in checks for expression in (*check.forbid, *check.unless)),
+    ):
         with suppress(ExpressionDropped):
             matcher.compile(expression, rule.path)
     found = [*_unused_keys(rule, rule.directives), *_catching_everything(bans, matcher)]
@@ -90,10 +93,9 @@ def _try(example: Example, bans: list[Ban], matcher: Matcher) -> Problem | None:
 
 def _sample_name(rule: Rule, check: Check) -> str:
     """Return a name like those of the check's files, which decides what a comment is in its examples."""
-    for pattern in (*check.within, *rule.patterns):
-        for _, segments in pattern.globs if not pattern.excludes else ():
-            name = segments[-1]
-            ending = name[-1] if isinstance(name, tuple) else name
-            if isinstance(ending, str) and ending:
-                return ending
+    for segments in including_globs([*check.within, *rule.patterns]):
+        name = segments[-1]
+        ending = name[-1] if isinstance(name, tuple) else name
+        if isinstance(ending, str) and ending:
+            return ending
     return ""

@@ -122,7 +122,7 @@ def _judge_frozen(
         return any(map(version.is_same_as, shipped))
 
     def finding(happens: str, line: int = 1) -> list[Finding]:
-        # One checksum for all, so that a "may change" which came true is not told again.
+        # One checksum for all, so that a "may change" which came true is not reported again.
         return [Finding(ban, target.file, target.path, line, line_checksum("changed"), happens=happens)]
 
     if not shipped or is_as_shipped(new):

@@ -27,6 +27,7 @@ class Matcher:
         self._compiled: dict[str, regex.Pattern[str]] = {}
 
     def seconds_left(self) -> float:
+        """Return how much of `seconds_in_all` remains."""
         return self._deadline - time.monotonic()
 
     def search(self, expression: Expression, text: str, rule_path: str) -> regex.Match[str] | None:

@@ -1,4 +1,4 @@
-"""The text of a finding, as the model gets it."""
+"""Writes the text of a finding, as the model gets it."""
 
 from collections.abc import Sequence
 

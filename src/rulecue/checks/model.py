@@ -1,4 +1,4 @@
-"""A check on one file, and what it finds there."""
+"""Defines the records for a check on one file, and for what it finds there."""
 
 import zlib
 from collections.abc import Mapping, Sequence

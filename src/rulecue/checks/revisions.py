@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from rulecue.checks.versions import FileVersion
 from rulecue.core import checkouts, git
-from rulecue.core.cache import stamp
+from rulecue.core.cache import stat_hash
 from rulecue.core.records import Record
 
 # This stands for the index in place of a commit, since `:0:PATH` is git's name for a staged file.
@@ -27,7 +27,7 @@ class GitPosition(Record):
     # The ids of HEAD and of every branch, tag and stash.
     tips: list[str]
     # The stat of the index file, which changes whenever git puts text into the files.
-    index_stamp: int
+    index_stat_hash: int
 
 
 def position(checkout: str, seconds: float = 60) -> GitPosition:
@@ -41,7 +41,7 @@ def position(checkout: str, seconds: float = 60) -> GitPosition:
     if "refs/stash" in ids:
         tips += _words(git.run(checkout, "stash", "list", "--format=%H", "--no-show-signature", timeout=seconds))
     default_branch = next((ids[name] for name in _DEFAULT_BRANCHES if name in ids), "")
-    return GitPosition(ids.get("HEAD", ""), default_branch, list(dict.fromkeys(tips)), _index_stamp(checkout))
+    return GitPosition(ids.get("HEAD", ""), default_branch, list(dict.fromkeys(tips)), _index_stat_hash(checkout))
 
 
 def by_checkout(files: Iterable[str]) -> dict[str, dict[str, str]]:
@@ -76,7 +76,7 @@ def in_revision(revision: str, files: Collection[str], seconds: float) -> dict[s
 def shipped_before(
     files: Iterable[str], positions: Mapping[str, GitPosition], seconds: float
 ) -> dict[str, list[FileVersion]]:
-    """Do as `shipped` does, for files in any checkout. Each checkout goes by its given position, or its present one."""
+    """Return the default branch's versions of files in any checkout, as of `positions` or else as of now."""
     versions: dict[str, list[FileVersion]] = {}
     for checkout, paths in by_checkout(files).items():
         # In the hook, a slow git costs a finding and not the event.
@@ -120,8 +120,8 @@ def shipped(
 
 
 def has_git_written(checkout: str, earlier: GitPosition) -> bool:
-    """Tell whether git may have put text into a checkout's files since an earlier moment."""
-    return _index_stamp(checkout) != earlier.index_stamp
+    """Return whether git may have put text into a checkout's files since an earlier moment."""
+    return _index_stat_hash(checkout) != earlier.index_stat_hash
 
 
 def newly_committed(checkout: str, earlier: GitPosition, seconds: float) -> list[str]:
@@ -154,7 +154,7 @@ def known_versions(
             names.setdefault(path, set()).update((old_id, new_id))
             if status == "D":
                 deleted.add(path)
-    blobs = _blobs(checkout, {name for each in names.values() for name in each}, seconds)
+    blobs = _blobs(checkout, {name for group in names.values() for name in group}, seconds)
     versions = {path: [FileVersion.of_bytes(blobs[name]) for name in names[path] if name in blobs] for path in names}
     for path in deleted:
         versions[path].append(FileVersion.of_bytes(None))
@@ -168,9 +168,9 @@ def _tips_and_fetched(checkout: str, earlier: GitPosition) -> list[str]:
     return [*earlier.tips, *(line.partition("\t")[0] for line in fetched.split("\n") if "\t" in line)]
 
 
-def _index_stamp(checkout: str) -> int:
+def _index_stat_hash(checkout: str) -> int:
     folders = checkouts.git_folders(checkout)
-    return stamp(os.path.join(folders.own, "index")) if folders else 0
+    return stat_hash(os.path.join(folders.own, "index")) if folders else 0
 
 
 def _blobs(checkout: str, names: Iterable[str], seconds: float) -> dict[str, bytes]:

@@ -1,4 +1,4 @@
-"""A file's contents at one moment, and the lines in it that a `forbid` catches."""
+"""Holds a file's contents at one moment, and finds the lines in it that a `forbid` catches."""
 
 from __future__ import annotations
 
@@ -86,12 +86,18 @@ class FileVersion:
             for ban in checked.bans:
                 if (lines := self.matched_lines(ban, checked.path, matcher)) is not None:
                     matched[ban.id] = [line.as_tuple() for line in lines]
-        return {"checksum": self.checksum, "exists": self.exists, "bare": self.checksum_sans_layout, "lines": matched}
+        return {
+            "checksum": self.checksum,
+            "exists": self.exists,
+            "bare": self.checksum_without_layout,
+            "lines": matched,
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> FileVersion:
+        """Return the version that `as_json` stored."""
         version = cls(None, stored["checksum"], exists=stored["exists"])
-        version.checksum_sans_layout = stored["bare"]
+        version.checksum_without_layout = stored["bare"]
         version._matched = {ban: [MatchedLine(*line) for line in lines] for ban, lines in stored["lines"].items()}
         return version
 
@@ -100,17 +106,19 @@ class FileVersion:
         return self.text.removesuffix("\n").split("\n") if self.text else []
 
     @cached_property
-    def checksum_sans_layout(self) -> int | None:
-        """A checksum that a formatter leaves as it is."""
+    def checksum_without_layout(self) -> int | None:
+        """Return a checksum that a formatter leaves as it is."""
         if self.text is None or not self.exists:
             return self.checksum
         return zlib.crc32(self.text.encode("utf-8", "surrogatepass").translate(None, _LAYOUT))
 
     def is_same_as(self, other: FileVersion) -> bool:
+        """Return whether both versions are known and have the same contents."""
         return self.checksum is not None and self.checksum == other.checksum
 
     def differs_only_in_layout(self, other: FileVersion) -> bool:
-        return self.checksum is not None and self.checksum_sans_layout == other.checksum_sans_layout
+        """Return whether both versions are known and differ at most in what a formatter changes."""
+        return self.checksum is not None and self.checksum_without_layout == other.checksum_without_layout
 
     def line_checksums(self) -> list[int]:
         """Return the checksum of each line or, for a stored version, of each line that matched."""
@@ -153,7 +161,7 @@ class FileVersion:
 def _matches_as_code(
     expression: Expression, line: str, comments: Sequence[range], rule_path: str, matcher: Matcher
 ) -> bool:
-    """Tell whether a matching line still matches without its comments.
+    """Return whether a matching line still matches without its comments.
 
     An expression that spells out the mark which opens a comment, as `// @ts-ignore` does, matches that comment too.
     """

@@ -57,7 +57,7 @@ class _Output(io.FileIO):
             return len(data)
 
 
-def _forgiving(stream: TextIO) -> TextIO:
+def _ignoring_broken_pipe(stream: TextIO) -> TextIO:
     if not isinstance(stream, io.TextIOWrapper):
         return stream
     stream.reconfigure(errors="backslashreplace")
@@ -71,7 +71,7 @@ def _forgiving(stream: TextIO) -> TextIO:
 
 def main(argv: list[str]) -> int:
     """Run the command that the arguments name, and return its exit status."""
-    sys.stdout, sys.stderr = _forgiving(sys.stdout), _forgiving(sys.stderr)
+    sys.stdout, sys.stderr = _ignoring_broken_pipe(sys.stdout), _ignoring_broken_pipe(sys.stderr)
     arguments = _parse(argv)
     try:
         status: int = arguments.run(arguments)

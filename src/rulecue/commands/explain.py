@@ -28,11 +28,13 @@ EXCLUDED, NEAR_MISSES = "excluded", "near_misses"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("file", metavar="PATH", help="a file, a folder, or a rule's own file")
 
 
 def run(arguments: Namespace) -> int:
+    """Print the report on a file or a folder."""
     workspace = Workspace()
     path = workspace.resolve(arguments.file)
     is_folder = os.path.isdir(path) or (arguments.file.endswith(("/", "\\")) and not os.path.exists(path))
@@ -58,12 +60,12 @@ def run(arguments: Namespace) -> int:
 
 
 def _print_heading(report: Json) -> None:
-    reach = ""
+    extent = ""
     if report.get("files"):
-        reach = f" for {report['governed']:,} of its {count(report['files'], 'file')}"
+        extent = f" for {report['governed']:,} of its {count(report['files'], 'file')}"
     elif "files" in report:
-        reach = " for any new file in it"
-    say((report["file"], "bold"), f": {count(len(report['rules']), 'rule')}{reach}")
+        extent = " for any new file in it"
+    say((report["file"], "bold"), f": {count(len(report['rules']), 'rule')}{extent}")
     if ignored := report["ignored"]:
         say(f"Git ignores it, by `{ignored['pattern']}`, so only a pattern with `{ignored['name']}` in it counts.")
     own = report.get("as_rule")
@@ -101,12 +103,12 @@ def _print_misses(report: Json) -> None:
 
 
 def _print_left_out(report: Json) -> None:
-    told = {report["file"], *(miss["path"] for miss in report[NEAR_MISSES])}
-    untold = [entry for entry in report["left_out"] if entry["path"] not in told]
-    if always_on := [entry["path"] for entry in untold if entry["always_on"]]:
+    shown = {report["file"], *(miss["path"] for miss in report[NEAR_MISSES])}
+    others = [entry for entry in report["left_out"] if entry["path"] not in shown]
+    if always_on := [entry["path"] for entry in others if entry["always_on"]]:
         say()
         say((f"Always on, and left to the hosts that load them: {some(always_on)}", "dim"))
-    causes = inventory.by_cause([entry for entry in untold if not entry["always_on"]])
+    causes = inventory.by_cause([entry for entry in others if not entry["always_on"]])
     if causes:
         say_heading("Left out for every file")
     largest_first = sorted(causes.items(), key=lambda cause: -len(cause[1]))
@@ -130,7 +132,7 @@ def _of_folder(workspace: Workspace, folder: str) -> Json:
     # Where there is no file to go by, a new one stands in.
     stand_in = os.path.join(folder, "_")
     files = inside or [stand_in]
-    hits = [hit for each in workspace.hits_of_each(files) for hit in each]
+    hits = [hit for file_hits in workspace.hits_of_each(files) for hit in file_hits]
     matches = merge(hits)
     report = {
         "file": workspace.shown(stand_in).removesuffix("_") or "./",
@@ -149,7 +151,7 @@ def _applies(position: int, match: Match) -> Json:
     hits = [hit for hit in match.hits if hit.rule is match.rule] or match.hits
     uses = Counter(hit.pattern for hit in hits)
     hit = min(hits, key=lambda hit: (-uses[hit.pattern], hit.rank))
-    others = [each.path for each in match.copies] + [each.rule.path for each in match.hits]
+    others = [copy.path for copy in match.copies] + [other.rule.path for other in match.hits]
     directives = hit.rule.directives
     return {
         "rank": position,
@@ -190,7 +192,7 @@ def _context(
     return {
         **_misses(workspace, rules, files, matches, ignored.name if ignored else ""),
         "searched": [{"path": rule.path, "chars": rule.size} for rule in searched if not ignored],
-        "left_out": [each.as_json() for each in undelivered if not each.rule or each.rule.prefix in prefixes],
+        "left_out": [entry.as_json() for entry in undelivered if not entry.rule or entry.rule.prefix in prefixes],
         "ignored": ignored and {"name": ignored.name, "pattern": ignored.pattern},
         "problems": [problem.as_json() for problem in problems if problem.level != NOTE],
     }
@@ -242,7 +244,7 @@ def _why_not(rule: Rule, below: list[str], ignored_name: str) -> tuple[str, Json
         return None
     if excluded := _exclusion(patterns, below):
         return excluded
-    matching = (pattern for each in _matching(patterns, below) for pattern in each if not pattern.excludes)
+    matching = (pattern for group in _matching(patterns, below) for pattern in group if not pattern.excludes)
     if included := next(matching, None):
         if not rule.patterns:
             why = rule.unscoped.replace(NO_PATTERNS, "under a key that this format does not read")
@@ -298,9 +300,9 @@ def _unused_patterns(rule: Rule) -> list[Pattern]:
     if rule.file_hash:
         with contextlib.suppress(BadFrontmatter, BadPattern):
             written = [
-                each for field in reader.read_document(rule).pattern_fields() for each in pattern_lists.read(field)
+                item for field in reader.read_document(rule).pattern_fields() for item in pattern_lists.read(field)
             ]
-            return [compile_pattern(each, line, dialect_of(rule.format)) for line, each in written]
+            return [compile_pattern(text, line, dialect_of(rule.format)) for line, text in written]
     return []
 
 
@@ -314,9 +316,9 @@ def _as_a_rule(workspace: Workspace, file: str, undelivered: list[inventory.Unde
     """Say whether a file that is itself a rule is delivered, which is mostly why someone names such a file."""
     path = workspace.shown(file)
     fields: Json = {"delivered": False, "searched": False, "files": 0, "reason": None, "fix": None}
-    for each in undelivered:
-        if each.path == path or (each.path.endswith("/") and path.startswith(each.path) and path.endswith(".md")):
-            return {"as_rule": fields | {"reason": each.reason, "fix": each.fix or None}}
+    for entry in undelivered:
+        if entry.path == path or (entry.path.endswith("/") and path.startswith(entry.path) and path.endswith(".md")):
+            return {"as_rule": fields | {"reason": entry.reason, "fix": entry.fix or None}}
     rule = workspace.library.rule_at(file)
     if not rule or not (rule.is_active or rule.is_searched):
         return {"as_rule": None}

@@ -123,6 +123,7 @@ class _HostPlan:
 
 
 def run(arguments: Namespace) -> int:
+    """Plan the changes to the hosts' and the project's files, make them, and say what is left to do."""
     root = None if arguments.user else Workspace(store=False).root
     if root == os.path.realpath(os.path.expanduser("~")):
         raise UserError(f"{root} is your home folder; run this in a project, or pass --user for all projects")
@@ -131,9 +132,9 @@ def run(arguments: Namespace) -> int:
     section = _plan_project_files(plan, root) if root else None
     plans.carry_out(plan, root, dry_run=arguments.dry_run)
 
-    for each in planned:
-        say_heading(each.setup.host.title)
-        for remark in each.remarks() or ["Nothing more to do."]:
+    for host_plan in planned:
+        say_heading(host_plan.setup.host.title)
+        for remark in host_plan.remarks() or ["Nothing more to do."]:
             say("  ", remark)
     if not planned:
         plans.warn("No coding agent was found, so no hook is registered.")
@@ -156,9 +157,9 @@ def _hosts(arguments: Namespace, root: str | None) -> list[Setup]:
     if not arguments.host:
         return [host for host in chosen() if host.is_in_use(root)]
     named = chosen(arguments.host)
-    for each in named:
-        if arguments.resident and not isinstance(each, ResidentSetup):
-            raise UserError(f"{each.host.title} has no resident mode; register it without --resident")
+    for setup in named:
+        if arguments.resident and not isinstance(setup, ResidentSetup):
+            raise UserError(f"{setup.host.title} has no resident mode; register it without --resident")
     return named
 
 
@@ -171,10 +172,10 @@ def _plan_project_files(plan: Plan, root: str) -> Origin:
 
 
 def _files_to_share(plan: Plan, planned: list[_HostPlan], root: str) -> Iterator[str]:
-    for each in planned:
-        if each.registered:
-            yield from each.registered.files
-    personal = {path for each in planned for path in each.personal_files}
+    for host_plan in planned:
+        if host_plan.registered:
+            yield from host_plan.registered.files
+    personal = {path for host_plan in planned for path in host_plan.personal_files}
     yield from (change.path for change in plan.changes() if change.path not in personal)
     if templates.is_ours(plan, launcher := os.path.join(root, templates.LAUNCHER_PATH)):
         yield launcher

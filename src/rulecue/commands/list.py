@@ -12,14 +12,18 @@ from rulecue.rules.model import Directives, Rule
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--files", action="store_true", help="name the files that each rule governs")
 
 
 def run(arguments: Namespace) -> int:
+    """Print every rule file, grouped by how it reaches an agent."""
     workspace = Workspace()
     entries = [_entry(workspace, rule.path, rule) for rule in workspace.rules if rule.is_active or rule.is_searched]
-    entries += [_entry(workspace, each.path, each.rule) | each.as_json() for each in inventory.undelivered(workspace)]
+    entries += [
+        _entry(workspace, entry.path, entry.rule) | entry.as_json() for entry in inventory.undelivered(workspace)
+    ]
     entries.sort(key=lambda entry: entry["path"])
     if not arguments.files:
         for entry in entries:

@@ -46,6 +46,7 @@ _SENTENCES = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("conversation", nargs="?", metavar="ID", help="a conversation's id, or its start")
     parser.add_argument("--list", action="store_true", help="list the project's conversations")
@@ -53,10 +54,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Print one conversation's log, or the list of conversations."""
     workspace = Workspace()
     start = arguments.conversation or ""
     found = (
-        each for each in of_project(workspace) if each.id.startswith(start) and arguments.host in (None, each.host)
+        stored
+        for stored in of_project(workspace)
+        if stored.id.startswith(start) and arguments.host in (None, stored.host)
     )
     if arguments.list:
         _list(list(found), as_json=arguments.json)
@@ -75,19 +79,19 @@ def run(arguments: Namespace) -> int:
 
 def _list(conversations: list[StoredConversation], *, as_json: bool) -> None:
     if as_json:
-        say_json([{"id": each.id, "host": each.host, "updated": each.updated} for each in conversations])
+        say_json([{"id": stored.id, "host": stored.host, "updated": stored.updated} for stored in conversations])
         return
-    for each in conversations:
-        say(f"{clock(each.updated)}  {each.host:<8}  {each.id}")
+    for stored in conversations:
+        say(f"{clock(stored.updated)}  {stored.host:<8}  {stored.id}")
 
 
 def _the_one(found: list[StoredConversation], start: str) -> StoredConversation:
     # A whole id wins, or one that is the start of another could never be asked for.
-    fitting = [each for each in found if each.id == start] or found
+    fitting = [stored for stored in found if stored.id == start] or found
     if not fitting:
         raise UserError(f"this project has no conversation {start}; `rulecue log --list` names those it has")
     if len(fitting) > 1:
-        names = some([f"{each.id} ({each.host})" for each in fitting])
+        names = some([f"{stored.id} ({stored.host})" for stored in fitting])
         fix = "add --host" if fitting[0].id == start else "give more of the id"
         raise UserError(f"{start} fits {len(fitting):,} conversations: {names}; {fix}")
     return fitting[0]

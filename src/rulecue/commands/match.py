@@ -13,6 +13,7 @@ from rulecue.rules.model import Rule
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("files", nargs="*", metavar="FILE")
     parser.add_argument("--bodies", action="store_true", help="print the rules' text too")
@@ -22,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Print the names or the text of the rules that govern the files."""
     if not arguments.files and arguments.diff is None:
         arguments.usage_error("match needs a FILE or --diff")
     workspace = Workspace()
@@ -75,7 +77,7 @@ def _print_names(listing: list[Json], *, headed: bool) -> None:
 
 def _changed(root: str, revision: str) -> list[str]:
     """Return the changed paths: both names of a renamed file, and untracked files unless two commits are compared."""
-    files = {each.file(path) for each in differences_since(root, revision) for path in each.changed}
+    files = {difference.file(path) for difference in differences_since(root, revision) for path in difference.changed}
     return sorted(os.path.relpath(file, root).replace(os.sep, "/") for file in files)
 
 

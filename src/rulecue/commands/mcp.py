@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Serve the `rules_for` tool on stdio, or return 1 if the MCP SDK is missing."""
     try:
         from mcp.server import MCPServer
         from mcp.types import ToolAnnotations

@@ -12,8 +12,8 @@ from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
 from rulecue.core import HOST_NAMES
 from rulecue.core.events import Answer
 from rulecue.core.problems import UserError
-from rulecue.core.text import Unreadable, count, decode, units
-from rulecue.hook.simulation import ANY_HOST, Rehearsal
+from rulecue.core.text import Unreadable, count, decode, utf16_length
+from rulecue.hook.simulation import ANY_HOST, SimulatedAgent
 from rulecue.hosts.host import Host
 from rulecue.hosts.setup import named_or_usual
 from rulecue.rules.model import Rule
@@ -25,6 +25,7 @@ _OUTCOMES = {WHOLE: "whole", CUT: "cut", NAMED: "only named", BY_HOST: "by the h
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--host", choices=HOST_NAMES, help="show a write in this host, in place of a read")
@@ -34,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Simulate a read or a write of the file, and print what the agent gets."""
     # A preview is wanted even where the hook is turned off.
     workspace = Workspace(store=False, overrides={"enabled": True})
     file = workspace.resolve(arguments.file)
@@ -64,22 +66,22 @@ def _read_edit(name: str) -> str:
 
 
 def _report(workspace: Workspace, file: str, host: Host | None, text: str | None) -> Json:
-    agent = Rehearsal(workspace.library, host or ANY_HOST)
+    agent = SimulatedAgent(workspace.library, host or ANY_HOST)
     answers = touch_until_silent(agent, file, text, is_write=host is not None)
     pages = [
-        {"held": bool(each.denial), "chars": units(each.denial + each.context)}
-        | {"denial": each.denial, "context": each.context}
-        for each in answers
+        {"held": bool(answer.denial), "chars": utf16_length(answer.denial + answer.context)}
+        | {"denial": answer.denial, "context": answer.context}
+        for answer in answers
     ]
     outcomes = [outcome_of(match.rule, match.copies, agent.log) for match in workspace.library.match([file])]
     searched = [outcome_of(rule, (), agent.log) for rule in workspace.library.searched(file)]
-    outcomes += [each for each in searched if each["outcome"] != NOT_SENT]
+    outcomes += [outcome for outcome in searched if outcome["outcome"] != NOT_SENT]
     findings = {entry["id"]: entry for entry in agent.log if entry["kind"] == "finding"}
     return {
         "file": workspace.shown(file),
         "host": host and host.name,
-        "chars": sum(units(each.denial + each.context) for each in answers),
-        "held": any(each.denial for each in answers),
+        "chars": sum(utf16_length(answer.denial + answer.context) for answer in answers),
+        "held": any(answer.denial for answer in answers),
         "rules": outcomes,
         "findings": [finding_as_json(entry) for entry in findings.values()],
         "pages": pages,
@@ -94,7 +96,7 @@ def _with_lines(file: str, text: str) -> str:
     return f"{present}{text}\n"
 
 
-def touch_until_silent(agent: Rehearsal, file: str, text: str | None = None, *, is_write: bool) -> list[Answer]:
+def touch_until_silent(agent: SimulatedAgent, file: str, text: str | None = None, *, is_write: bool) -> list[Answer]:
     """Read or write a file again and again until nothing more comes, and return the answers. A write adds `text`."""
     content = None if text is None else _with_lines(file, text)
 
@@ -150,7 +152,7 @@ def _print_pages(pages: list[Json]) -> None:
 
 def outcome_of(rule: Rule, copies: Sequence[Rule], log: Sequence[Json]) -> Json:
     """Say from a conversation's log how much was sent of a rule, or of one of its copies in its place."""
-    paths = {each.path for each in (rule, *copies)}
+    paths = {copy.path for copy in (rule, *copies)}
     own = [entry for entry in log if entry.get("rule") in paths]
     pages = [entry for entry in own if entry["kind"] in SENDING_KINDS]
     if pages:
@@ -178,7 +180,9 @@ def chosen_sections(log: Sequence[Json]) -> list[Json]:
     """
     chosen: list[Json] = []
     for entry in log:
-        for section in entry["sections"] if entry["kind"] == "choice" else ():
+        if entry["kind"] != "choice":
+            continue
+        for section in entry["sections"]:
             chosen = [earlier for earlier in chosen if not _is_inside(earlier, section)]
             chosen.append(section)
     return sorted(chosen, key=lambda section: (section["path"], section["first_line"]))

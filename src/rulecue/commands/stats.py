@@ -19,10 +19,12 @@ from rulecue.core.text import count
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: Namespace) -> int:
+    """Print the totals of all conversations in this project."""
     report = _report(Workspace())
     if arguments.json:
         say_json(report)

@@ -18,19 +18,20 @@ add_arguments = plans.add_arguments
 
 
 def run(arguments: Namespace) -> int:
+    """Remove what `init` added, and name whatever has to stay."""
     root = None if arguments.user or arguments.resident else project_root(os.getcwd())
     chosen = setup.chosen(arguments.host)
     plan = Plan()
     leftovers: dict[str, str] = {}
-    for each in chosen:
-        if not root and isinstance(each, ResidentSetup):
-            registering.unregister(plan, each.resident_registration(), {each.host.name})
-            servers.remove(plan, each.server())
+    for host_setup in chosen:
+        if not root and isinstance(host_setup, ResidentSetup):
+            registering.unregister(plan, host_setup.resident_registration(), {host_setup.host.name})
+            servers.remove(plan, host_setup.server())
         if not arguments.resident:
-            leftovers |= plans.unregister(plan, each, root)
-            for path in trellis.remove_guards(plan, each.registration(root)):
+            leftovers |= plans.unregister(plan, host_setup, root)
+            for path in trellis.remove_guards(plan, host_setup.registration(root)):
                 leftovers[path] = "has a guard of rulecue's at its end that was changed, so it stays; take it out"
-    if root and not any(may_be_registered(plan, each.registration(root)) for each in setup.chosen()):
+    if root and not any(may_be_registered(plan, host_setup.registration(root)) for host_setup in setup.chosen()):
         leftovers.update(_plan_project_files(plan, root))
     plans.carry_out(plan, root, dry_run=arguments.dry_run)
 
@@ -53,15 +54,19 @@ def _plan_project_files(plan: Plan, root: str) -> Iterator[tuple[str, str]]:
 
 def _report_approvals(plan: Plan, chosen: list[Setup], root: str | None) -> None:
     with_hooks_left = {change.path for change in plan.changes() if b"command" in (change.after or b"")}
-    for each in chosen:
-        if each.asks_approval and each.registration(root).path in with_hooks_left:
-            say(f"{each.host.title} will ask you to approve any hook that has moved or changed.")
+    for host_setup in chosen:
+        if host_setup.asks_approval and host_setup.registration(root).path in with_hooks_left:
+            say(f"{host_setup.host.title} will ask you to approve any hook that has moved or changed.")
 
 
 def _report_personal(plan: Plan, chosen: list[Setup]) -> None:
     """Say which hosts still run rulecue in this project because of the user's own settings."""
-    if titles := [each.host.title for each in chosen if may_be_registered(plan, each.registration(None))]:
+    if titles := [
+        host_setup.host.title for host_setup in chosen if may_be_registered(plan, host_setup.registration(None))
+    ]:
         say(f"Your own settings still run rulecue in {', '.join(titles)}: `rulecue uninstall --user` ends that.")
-    resident = [each for each in chosen if isinstance(each, ResidentSetup)]
-    if titles := [each.host.title for each in resident if may_be_registered(plan, each.resident_registration())]:
+    resident = [host_setup for host_setup in chosen if isinstance(host_setup, ResidentSetup)]
+    if titles := [
+        host_setup.host.title for host_setup in resident if may_be_registered(plan, host_setup.resident_registration())
+    ]:
         say(f"The resident mode still runs in {', '.join(titles)}: `rulecue uninstall --resident` ends that.")

@@ -15,10 +15,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-UNSETTLED = -1
+_TOO_RECENT = -1
 
 
-def stamp(path: str) -> int:
+def stat_hash(path: str) -> int:
     """Return a number that changes whenever a file or a folder does, or 0 if the path is missing."""
     try:
         status = os.stat(path)
@@ -27,16 +27,16 @@ def stamp(path: str) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
-def are_current(paths: list[str], stamps: list[int]) -> bool:
-    """Return whether each path still has the stamp that was stored for it."""
-    return list(map(stamp, paths)) == stamps
+def are_current(paths: list[str], stat_hashes: list[int]) -> bool:
+    """Return whether each path still has the stat hash that was stored for it."""
+    return list(map(stat_hash, paths)) == stat_hashes
 
 
-def settled_stamp(path: str) -> int:
-    """Return a stamp that is safe to store.
+def storable_stat_hash(path: str) -> int:
+    """Return a stat hash that is safe to store.
 
-    File times move in ticks, so a second change in the same tick as the first would leave the stamp as it is. A path
-    that changed just now therefore gets a stamp that nothing equals, and is read again at the next event.
+    File times move in ticks, so a second change in the same tick as the first would leave the hash as it is. A path
+    that changed just now therefore gets a value that nothing equals, and is read again at the next event.
     """
     try:
         status = os.stat(path)
@@ -46,14 +46,14 @@ def settled_stamp(path: str) -> int:
     changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
     if abs(time.time_ns() - changed) < tick:
-        return UNSETTLED
+        return _TOO_RECENT
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
 # An install or a checkout replaces files in these folders, so even builds of one version never share their data.
 _RULES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "rules")
 _FOLDERS = ["", *sorted(filter(str.isalpha, os.listdir(_RULES)))]
-_CODE = [stamp(os.path.join(_RULES, folder)) for folder in _FOLDERS]
+_CODE = [stat_hash(os.path.join(_RULES, folder)) for folder in _FOLDERS]
 _SEED = zlib.crc32(f"{__version__} {sys.version_info[:2]} {_CODE}".encode())
 
 

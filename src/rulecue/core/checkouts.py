@@ -11,6 +11,8 @@ _HOMES: dict[str, str] = {}
 
 
 class GitFolders(Record):
+    """The folders in which git keeps a checkout's data. They differ only for a linked worktree."""
+
     own: str
     # The one that a checkout shares with its linked worktrees.
     shared: str

@@ -72,7 +72,7 @@ class Event(Record):
     agent_type: str = ""
     # False for an agent that has no tool to write with.
     can_write: bool = True
-    # Changes with each prompt of the person, and never between a hold and its retry. Empty if the host does not say.
+    # Changes with each prompt of the user, and never between a hold and its retry. Empty if the host does not say.
     prompt: str = ""
     # Shared by the copies of one event that two registrations cause.
     call_id: str = ""
@@ -83,17 +83,17 @@ class Event(Record):
     seconds_run: float | None = None
     # Whether a script made the call. A script can retry at once, so its retries say nothing of what the model has read.
     in_script: bool = False
-    # Whether only a script gets the answer. A hold is then not recorded: it is asked for again at the script's end.
+    # Whether only a script gets the answer. A hold is then not recorded, and the plugin asks again after the script.
     is_trial: bool = False
     # False if the payload is from an older release of the host than the one that was tested.
-    as_tested: bool = True
+    is_recent_release: bool = True
     # How much text can reach the model without a hold, as far as the host is concerned.
     room: float = float("inf")
     # Names the model's reply, in a host that has no boundary event.
     reply: str = ""
     # Changes when the agent's context is replaced without an event of its own.
     epoch: str = ""
-    # A boundary that comes with the person's prompt. Hosts send it even when they do not mark every reply.
+    # Whether this boundary comes with the user's prompt. Hosts send that one even if they send no other.
     prompted: bool = False
     # At a start: the conversation is an earlier one that goes on. A plugin cannot tell, and says so of a new one too.
     resumed: bool = False
@@ -116,5 +116,5 @@ class Answer(Record):
     denial: str = ""
     # For the user alone.
     notice: str = ""
-    # Whether the notice tells of something wrong, and not only of a delivery.
+    # Whether the notice reports a problem, and not only a delivery.
     is_warning: bool = False

@@ -1,29 +1,31 @@
-"""Small facts about one conversation, a file each, for events too frequent to open the ledger."""
+"""Stores small facts about a conversation as one file each, for events that are too frequent to open the ledger."""
 
 import os
 
 from rulecue.core import state
 
-# A boundary came after a reply; one came with a prompt; a hold waited in vain for one after a reply.
-MARKS_REPLIES, MARKS_PROMPTS, MISSED_REPLY = "marks replies", "marks prompts", "missed a reply"
+# These are set once the host has sent a boundary after a reply, and once it has sent one with a prompt.
+MARKS_REPLIES, MARKS_PROMPTS = "marks replies", "marks prompts"
+# This is set once a hold has waited in vain for the boundary after a reply.
+MISSED_REPLY = "missed a reply"
 # For a conversation in a linked worktree: the git folder that it shares with the main checkout.
 REPOSITORY = "repository"
 # A flag whose name starts with this is the note that the event before a call leaves for the event after it.
 CALL_NOTE = "call "
 
 
-def pending(agent: str) -> str:
-    """The flag that says an agent's next boundary has work to do."""
+def boundary_flag(agent: str) -> str:
+    """Return the name of the flag which says that an agent's next boundary has to open the ledger."""
     return f"pending {agent}"
 
 
-def rules_of(agent: str) -> str:
+def rules_flag(agent: str) -> str:
     """Return the name of the flag that lists the rule files that an agent was given, separated by NULs."""
     return f"rules of {agent}"
 
 
 class Flags:
-    """A flag that cannot be written is skipped: without state, rulecue gives pointers anyway."""
+    """Reads and writes one conversation's flags. A failure to write one is ignored, so that the call goes on."""
 
     def __init__(self, host: str, conversation: str) -> None:
         self.folder = state.folder(state.CONVERSATIONS, f"{host}-{state.short_hash(conversation)}")
@@ -33,12 +35,15 @@ class Flags:
         return os.path.join(self.folder, state.short_hash(name) + ending)
 
     def has(self, name: str) -> bool:
+        """Return whether a flag is set."""
         return os.access(self._path(name), os.F_OK)
 
     def has_file(self, name: str) -> bool:
+        """Return whether the conversation's folder has a file of this name, such as the ledger."""
         return os.path.isfile(os.path.join(self.folder, name))
 
     def get(self, name: str) -> str:
+        """Return a flag's text, or "" if it is not set."""
         try:
             with open(self._path(name), "rb") as file:
                 return os.fsdecode(file.read())
@@ -46,21 +51,22 @@ class Flags:
             return ""
 
     def put(self, name: str, value: str) -> None:
+        """Set a flag to this text."""
         try:
             state.write(self._path(name), os.fsencode(value))
         except OSError:
             pass
 
     def mark(self, name: str) -> bool:
-        """Set a flag. True for the one process that was first to."""
+        """Set a flag without text. Return True if this process was the first to set it."""
         try:
             os.close(state.open_private(self._path(name), os.O_WRONLY | os.O_EXCL))
         except OSError:
             return False
         return True
 
-    def start(self, name: str) -> None:
-        """Set a flag that is set once in a conversation, which is also the time to prune old ones."""
+    def mark_and_prune(self, name: str) -> None:
+        """Set a flag and, if it is new, delete old state. Use it for flags that are set once in a conversation."""
         if self.mark(name):
             state.prune_daily()
 
@@ -73,12 +79,14 @@ class Flags:
             pass
 
     def total(self, name: str) -> int:
+        """Return the value of a counter that `add` raises."""
         try:
             return os.stat(self._path(name)).st_size
         except OSError:
             return 0
 
     def drop(self, name: str) -> None:
+        """Remove a flag, if it is set."""
         state.remove(self._path(name))
 
     def drop_call_notes(self) -> None:

@@ -14,7 +14,7 @@ _PATIENT_SECONDS = 60
 
 
 class GitError(Exception):
-    pass
+    """git is missing, has failed or took too long. The argument is the cause."""
 
 
 def run(

@@ -27,12 +27,13 @@ _MAX_FRAMES = 12
 
 
 def begin_event(host: str, event: str = "") -> None:
+    """Set the host and the event that later log lines are about, and restart the timer for steps."""
     global _event, _last_step_at
     _event, _last_step_at = f"{host} {event}".strip(), time.perf_counter()
 
 
 def step(name: str, result: Result) -> Result:
-    """Pass a step's result on, showing it and the time since the step before."""
+    """Return a step's result unchanged. With RULECUE_DEBUG=1, also log it with the time since the step before."""
     global _last_step_at
     if _is_debugging:
         milliseconds = (time.perf_counter() - _last_step_at) * 1000
@@ -42,17 +43,18 @@ def step(name: str, result: Result) -> Result:
 
 
 def _debug(text: str) -> None:
-    """Hosts and the registered hook lines drop stderr, hence the file."""
+    """Write to stderr and to debug.log, since hosts and the registered hook lines discard stderr."""
     sys.stderr.write(text)
     state.append("debug.log", text, limit=_MAX_DEBUG_LOG_BYTES)
 
 
 def error_log_path() -> str:
+    """Return the path of the log of failures, which `rulecue doctor` shows."""
     return state.folder(_ERROR_LOG)
 
 
 def record_error(error: BaseException) -> None:
-    """Keep a line. It leaves out the error's message, which may quote the user's code."""
+    """Add a line to the log of failures. It leaves out the error's message, which may quote the user's code."""
     if _is_debugging:
         import traceback
 

@@ -9,10 +9,12 @@ ERROR, WARNING, NOTE = "error", "warning", "note"
 
 
 class UserError(Exception):
-    """The argument names the file, the cause and the fix."""
+    """A command cannot go on. The argument names the file, the cause and the fix, and no traceback is shown."""
 
 
 class Problem(Record):
+    """Something that is wrong at one line of a user's file, with the way to fix it."""
+
     level: str
     code: str
     file: str
@@ -21,7 +23,7 @@ class Problem(Record):
     fix: str
 
     def as_json(self) -> dict[str, object]:
-        """These keys are public."""
+        """Return the problem as `--json` prints it. Users' programs depend on these keys."""
         return {
             "level": self.level,
             "code": self.code,
@@ -35,8 +37,8 @@ class Problem(Record):
         return one_line(f"{self.file}:{self.line}: {self.message}; {self.fix}")
 
 
-def likely(word: str, known: Iterable[str]) -> str | None:
-    """The known word that `word` is a misspelling of."""
+def closest_match(word: str, known: Iterable[str]) -> str | None:
+    """Return the known word that `word` is probably a misspelling of, or None."""
     import difflib
 
     by_lower = {name.lower(): name for name in known}

@@ -1,4 +1,4 @@
-"""Frozen records with named fields, for the hook's path.
+"""Provides frozen records with named fields, which the hook uses in place of dataclasses.
 
 Importing dataclasses or typing would cost more than all of the hook's own work, and each namedtuple class is compiled
 from source at every start.

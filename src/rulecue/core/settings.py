@@ -1,4 +1,4 @@
-"""The settings and their defaults, which docs/reference/configuration.md describes."""
+"""Defines the settings and their defaults, which docs/reference/configuration.md describes."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _DEFAULT_WHOLE_CHARS = 40_000
 
 
 class Settings(Record):
+    """The values of the `spec_injection` section that apply in one folder."""
+
     enabled: bool = True
     max_spec_chars: int = 9400
     max_total_chars: int = 9500

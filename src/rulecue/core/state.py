@@ -17,6 +17,7 @@ _OUR_FILE = r"(?:[0-9a-f]{16,32}(?:\.[a-z]+)?|ledger\.db(?:-journal)?)(?:\.\d+\.
 
 
 def folder(*parts: str) -> str:
+    """Return the path of the state folder or, given `parts`, of something inside it."""
     parent = os.environ.get("TRELLIS_SPEC_STATE_DIR") or os.path.join("~", ".trellis", "spec-inject")
     # A relative setting would follow the hook's working folder into the repository.
     parent = os.path.join(os.path.expanduser("~"), os.path.expanduser(parent))
@@ -25,13 +26,13 @@ def folder(*parts: str) -> str:
 
 
 def short_hash(text: str) -> str:
-    """Sixteen hex digits that tell names apart. It is no secure hash: hashlib is too slow to import."""
+    """Return sixteen hex digits that tell names apart. The hash is not secure, since hashlib is slow to import."""
     data = text.encode("utf-8", "surrogatepass")
     return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
 
 
 def make_folder(path: str) -> None:
-    """Like os.makedirs, which would leave the parents that it makes open to other users."""
+    """Create a folder and its parents for this user alone. os.makedirs would leave the parents open to others."""
     try:
         os.mkdir(path, 0o700)
     except FileExistsError:
@@ -42,6 +43,7 @@ def make_folder(path: str) -> None:
 
 
 def open_private(path: str, flags: int) -> int:
+    """Open or create a file that only this user can read, and return its descriptor."""
     flags |= os.O_CREAT | getattr(os, "O_NONBLOCK", 0)
     try:
         return os.open(path, flags, 0o600)
@@ -51,6 +53,7 @@ def open_private(path: str, flags: int) -> int:
 
 
 def remove(path: str) -> None:
+    """Delete a file, and ignore any failure."""
     try:
         os.unlink(path)
     except OSError:
@@ -81,6 +84,7 @@ def append(log: str, text: str, *, limit: int) -> None:
 
 
 def why_unwritable() -> str | None:
+    """Return the system's reason why the state folder cannot be written, or None if it can."""
     probe = folder(f"probe-{os.getpid()}")
     try:
         write(probe, b"probe")
@@ -91,6 +95,7 @@ def why_unwritable() -> str | None:
 
 
 def prune_daily() -> None:
+    """Delete old state, at most once a day. Only files with names like ours go, and no link is followed."""
     now, marker = time.time(), folder("pruned")
     try:
         if os.path.exists(marker) and abs(now - os.path.getmtime(marker)) < _DAY:

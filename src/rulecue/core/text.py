@@ -16,7 +16,7 @@ class Unreadable(Exception):
 
 
 def read_bytes(path: str, limit: int) -> bytes:
-    """At most `limit` bytes of a regular file."""
+    """Return at most `limit` bytes of a regular file, or raise Unreadable."""
     try:
         # Without O_NONBLOCK, opening a FIFO waits for a writer.
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))) as file:
@@ -25,11 +25,11 @@ def read_bytes(path: str, limit: int) -> bytes:
                 raise Unreadable("it is not a regular file", "remove it")
             return file.read(min(limit, status.st_size))
     except OSError as error:
-        raise Unreadable(f"it cannot be read: {error.strerror}", "mend its permissions or its link") from error
+        raise Unreadable(f"it cannot be read: {error.strerror}", "fix its permissions or its link") from error
 
 
 def decode(data: bytes, *, whole: bool = True) -> str:
-    """UTF-8, or UTF-16 with its byte-order mark, with every line ending as a line feed."""
+    """Decode UTF-8, or UTF-16 with a byte-order mark, and turn every line ending into a line feed."""
     import webencodings
 
     try:
@@ -41,29 +41,25 @@ def decode(data: bytes, *, whole: bool = True) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def units(text: str) -> int:
-    """The length in UTF-16 units, which is how hosts count."""
+def utf16_length(text: str) -> int:
+    """Return a text's length in UTF-16 units, which is how hosts count characters."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def head(text: str, limit: int) -> str:
-    """The first `limit` UTF-16 units, without half a character."""
-    return text[:limit].encode("utf-16-le")[: 2 * limit].decode("utf-16-le", "ignore")
-
-
 def one_line(text: str) -> str:
-    """Spell out line breaks, terminal escapes and undecodable bytes, which any file name may hold."""
+    """Return a text with its line breaks, terminal escapes and undecodable bytes written as backslash escapes."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() or char in _HARMLESS else ascii(char)[1:-1] for char in text)
 
 
 def count(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 rule" or "1,200 rules"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def escape_tags(text: str) -> str:
-    """Disarm our own tags. Everything else goes out as written."""
+    """Escape anything in a user's text that looks like one of our own tags. All else stays as it is written."""
     if "spec-" not in text.lower():
         return text
 
@@ -73,9 +69,10 @@ def escape_tags(text: str) -> str:
 
 
 def escape_attribute(value: str) -> str:
+    """Escape a value for use between the double quotes of a tag's attribute."""
     return one_line(value).replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def escape_line(text: str) -> str:
-    """A path or a description inside one of our own lines."""
+    """Escape a path or a description for use inside one of our own lines."""
     return escape_tags(one_line(text))

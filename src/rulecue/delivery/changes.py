@@ -1,4 +1,4 @@
-"""Everything that can happen to an agent's history. `History.apply` carries these out."""
+"""Defines everything that can happen to an agent's history. `History.apply` carries these changes out."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from rulecue.delivery.receipts import Chosen, Receipt
 
 
 class Change(Record):
-    pass
+    """Something has happened that the history must record."""
 
 
 class Reset(Change):
@@ -16,17 +16,19 @@ class Reset(Change):
 
 
 class EpochBegan(Change):
+    """The value has changed by which a host without a reset event shows that the context was replaced."""
+
     epoch: str
 
 
 class ReplyBegan(Change):
-    """In a host that names the model's replies."""
+    """The model has begun a new reply, in a host that names replies and has no boundary event."""
 
     name: str
 
 
 class Prompted(Change):
-    """The person has spoken again, so the next write to a held file is no longer its retry."""
+    """The user has sent a new prompt, so the next write to a held file is no longer its retry."""
 
     # Empty where the host does not name prompts.
     prompt: str
@@ -55,6 +57,8 @@ class Displaced(Change):
 
 
 class Received(Change):
+    """The agent now has what this receipt says of a rule."""
+
     rule_file: str
     receipt: Receipt
 
@@ -91,6 +95,8 @@ class SentInDenial(Change):
 
 
 class Held(Change):
+    """A call was held."""
+
     call_key: str
     files_key: str
     # For each file, the content ids of the rules that will not hold it again.
@@ -98,7 +104,7 @@ class Held(Change):
 
 
 class LetThrough(Change):
-    """A write that could have been held was not."""
+    """A write that could have been held was allowed to run."""
 
     files_key: str
     files: Sequence[str]
@@ -118,6 +124,8 @@ class Found(Change):
 
 
 class Fixed(Change):
+    """A finding was fixed, or waived with a comment."""
+
     finding: OpenFinding
 
 
@@ -128,6 +136,8 @@ class MoreToSend(Change):
 
 
 class Answered(Change):
+    """An event was answered, so a second copy of it must be ignored."""
+
     event_key: str
 
 

@@ -107,7 +107,7 @@ def choose(
     if touch.stage == WRITTEN_FOR and (layer or touch.wants_topic):
         chooser.take_topics(ranking, is_new_layer=bool(layer))
     chooser.take_general(ranking, layer)
-    chooser.open(layer)
+    chooser.mark_opened(layer)
     return chooser.decision()
 
 
@@ -134,8 +134,10 @@ class _Chooser:
         self._rules = {hit: touch.rules[hit].rule for hit in contents}
         earlier = history.context.chosen
         self._chosen = {hit: earlier.get(rule.body_hash) or Chosen() for hit, rule in self._rules.items()}
-        self._is_first_write = all(each.stage < WRITTEN_FOR for each in earlier.values())
-        self._left_out = {hit: ranges.not_meant_for([hit], each.marks) for hit, each in contents.items()}
+        self._is_first_write = all(chosen.stage < WRITTEN_FOR for chosen in earlier.values())
+        self._left_out = {
+            hit: ranges.not_meant_for([hit], rule_contents.marks) for hit, rule_contents in contents.items()
+        }
         self._room = _room(history, request, touch)
         self._changed: list[Hit] = []
         self._logged: dict[Hit, list[Entry]] = {}
@@ -149,12 +151,12 @@ class _Chooser:
         """Return the rules of the file's layer whose general sections no such touch has chosen yet."""
         layer = [hit for hit in self._contents if not hit.rule.is_searched]
         scores: dict[str, list[float]] = {}
-        ranked = [each for each in ranked if not _is_signpost(each.hit)]
-        for each in ranked:
-            scores.setdefault(_folder(each.hit), []).append(each.score)
+        ranked = [candidate for candidate in ranked if not _is_index_or_guide(candidate.hit)]
+        for candidate in ranked:
+            scores.setdefault(_folder(candidate.hit), []).append(candidate.score)
         if ranked and ranked[0].score >= _LEAST_SCORE and not self._touch.file.lower().endswith(_PROSE):
             best = max(scores, key=lambda folder: sum(scores[folder][:_LAYER_SECTIONS]))
-            searched = [hit for hit in self._contents if hit.rule.is_searched and not _is_signpost(hit)]
+            searched = [hit for hit in self._contents if hit.rule.is_searched and not _is_index_or_guide(hit)]
             layer += [hit for hit in searched if _folder(hit) == best]
         return [hit for hit in layer if self._chosen[hit].stage < self._touch.stage]
 
@@ -167,49 +169,59 @@ class _Chooser:
 
     def take_topics(self, ranking: Ranking, *, is_new_layer: bool) -> None:
         """Take the best few topics at the first write, and later only one that clearly leads."""
-        topics = [each for each in ranking.sections if each.section.can_be_topic]
+        topics = [candidate for candidate in ranking.sections if candidate.section.can_be_topic]
         if not topics or topics[0].score < _LEAST_SCORE:
             return
         best = topics[0]
-        had = [each for each in topics if self._has(each.hit, each.section)]
+        had = [candidate for candidate in topics if self._has(candidate.hit, candidate.section)]
         chars_left = min(_TOPIC_CHARS, self._room * 0.6)
-        if is_new_layer or all(best.score >= _LEAD * each.score for each in had):
-            for each in topics[: _FIRST_TOPICS if is_new_layer and self._is_first_write else 1]:
-                size = each.section.end - each.section.start
-                is_close = each.score >= _TOPIC_SHARE * best.score and not _is_signpost(each.hit)
-                if each is best or (is_close and size <= chars_left):
+        if is_new_layer or all(best.score >= _LEAD * known.score for known in had):
+            most_topics = _FIRST_TOPICS if is_new_layer and self._is_first_write else 1
+            for candidate in topics[:most_topics]:
+                size = candidate.section.end - candidate.section.start
+                is_close = candidate.score >= _TOPIC_SHARE * best.score and not _is_index_or_guide(candidate.hit)
+                if candidate is best or (is_close and size <= chars_left):
                     chars_left -= size
-                    had.append(each)
-                    self._take(each.hit, each.section, _shares("topic", ranking, each.section), with_code=True)
+                    had.append(candidate)
+                    self._take(
+                        candidate.hit, candidate.section, _shares("topic", ranking, candidate.section), with_code=True
+                    )
         # An edit may bring a new feature into a file whose path and contents are all about another.
-        own = max(topics, key=lambda each: each.written_score)
+        own = max(topics, key=lambda candidate: candidate.written_score)
         if own.written_score >= _LEAST_WRITTEN and all(
-            own.written_score >= _WRITTEN_LEAD * each.written_score for each in had
+            own.written_score >= _WRITTEN_LEAD * known.written_score for known in had
         ):
             self._take(own.hit, own.section, _shares("topic", ranking, own.section), with_code=True)
 
     def take_general(self, ranking: Ranking, layer: Sequence[Hit]) -> None:
         """Take the layer's sections that state rules, and then its short ones by their worth for their length."""
         in_layer = set(layer)
-        candidates = [each for each in ranking.sections if each.hit in in_layer and each.section.kind != FEATURE]
+        candidates = [
+            candidate
+            for candidate in ranking.sections
+            if candidate.hit in in_layer and candidate.section.kind != FEATURE
+        ]
         if not candidates:
             return
         chars_left = self._general_chars(layer)
         best = max(ranking.sections[0].score, _LEAST_SCORE)
-        others = sorted((each for each in candidates if not _must_go(each)), key=lambda each: -_worth(each, best))
-        for each in [*filter(_must_go, candidates), *others]:
-            section = each.section
+        others = sorted(
+            (candidate for candidate in candidates if not _must_go(candidate)),
+            key=lambda candidate: -_worth(candidate, best),
+        )
+        for candidate in [*filter(_must_go, candidates), *others]:
+            section = candidate.section
             least_score = 0 if section.kind == MAY_STATE_RULES else _GENERAL_SHARE * best
-            is_wanted = each.score > least_score or section.kind == STATES_RULES
-            if _must_go(each) and self._touch.stage == WRITTEN_FOR:
+            is_wanted = candidate.score > least_score or section.kind == STATES_RULES
+            if _must_go(candidate) and self._touch.stage == WRITTEN_FOR:
                 fits = section.prose_size <= max(chars_left, self._room)
             else:
                 fits = is_wanted and section.prose_size <= min(SHORT_SECTION, chars_left - _SECTION_OVERHEAD)
-            if fits and not self._has(each.hit, section):
+            if fits and not self._has(candidate.hit, section):
                 why = (
                     "its heading states rules" if section.kind == STATES_RULES else _shares("general", ranking, section)
                 )
-                chars_left -= self._take(each.hit, section, why, with_code=False)
+                chars_left -= self._take(candidate.hit, section, why, with_code=False)
 
     def _general_chars(self, layer: Sequence[Hit]) -> float:
         """Return how many characters of general sections this touch may choose."""
@@ -220,7 +232,7 @@ class _Chooser:
         # Where the hold is full, one more event's worth follows it, since otherwise the conventions would never come.
         return min(allowance - from_reads, max(self._room, _READ_CHARS - from_reads))
 
-    def open(self, layer: Sequence[Hit]) -> None:
+    def mark_opened(self, layer: Sequence[Hit]) -> None:
         """Record that these rules have had this touch, and give each long one that governs the file an outline."""
         governing = [hit for hit in layer if not hit.rule.is_searched]
         outline_room = max(_LEAST_OUTLINE, min(_MOST_OUTLINE, _OUTLINE_CHARS // max(len(governing), 1)))
@@ -230,13 +242,13 @@ class _Chooser:
                 chosen = chosen.replace(outline=messages.outline(rule, self._contents[hit].outline, outline_room))
             self._update(hit, chosen)
             if not rule.is_searched and self._settings.whole_limit() == UNLIMITED:
-                # The base contract is the body, within the budget, so its start follows whatever was chosen.
+                # With no limit on whole text, users expect a rule's start too, so it follows the chosen sections.
                 start = TextRange(0, int(min(self._settings.rule_budget(), rule.size)))
                 self._update(hit, chosen.replace(ranges=[*chosen.ranges, *ranges.without(start, self._left_out[hit])]))
 
     def _has(self, hit: Hit, section: Section | MarkedSection, *, with_code: bool = False) -> bool:
         """Return whether a section was chosen before, by itself or as a part of another."""
-        had = [each for each in self._chosen[hit].ranges if each.with_code or not with_code]
+        had = [part for part in self._chosen[hit].ranges if part.with_code or not with_code]
         return bool(had) and not ranges.without(TextRange(section.start, section.end), [*had, *self._left_out[hit]])
 
     def _take(self, hit: Hit, section: Section | MarkedSection, why: str, *, with_code: bool) -> int:
@@ -278,7 +290,7 @@ class _Chooser:
 
 
 def _room(history: History, request: Request, touch: RankedTouch) -> float:
-    """Return what is left of the event that will carry the sections, after what is owed already."""
+    """Return what is left of the event that will carry the sections, after the text that is already pending."""
     if touch.file in request.holdable:
         budget = request.hold_budget
     elif touch.stage == READ_FOR:
@@ -289,7 +301,7 @@ def _room(history: History, request: Request, touch: RankedTouch) -> float:
     for pending in PendingRules(history, request).unfinished():
         unsent = pending.chosen.ranges[pending.receipt.ranges_sent if pending.receipt else 0 :]
         budget -= (
-            pending.rule.size + _RULE_OVERHEAD if pending.goes_whole else sum(each.end - each.start for each in unsent)
+            pending.rule.size + _RULE_OVERHEAD if pending.goes_whole else sum(part.end - part.start for part in unsent)
         )
     return budget - _OUTLINE_CHARS / 2
 
@@ -298,7 +310,7 @@ def _folder(hit: Hit) -> str:
     return hit.rule.path.rpartition("/")[0]
 
 
-def _is_signpost(hit: Hit) -> bool:
+def _is_index_or_guide(hit: Hit) -> bool:
     """Return whether a searched document is one of the indexes and thinking guides that every Trellis project has.
 
     They mention everything and state no layer's conventions, so a section of theirs goes only if it leads the ranking.

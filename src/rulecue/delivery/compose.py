@@ -1,11 +1,11 @@
-"""Turns the rules that an event owes into its text, within its budget."""
+"""Turns an event's pending rules into its text, within its budget."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from rulecue.core.records import Record
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.delivery import messages
 from rulecue.delivery.messages import GAP
 from rulecue.delivery.pending import TICKET, USEFUL_CHARS, PendingRule, PendingRules, RuleBlock
@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulecue.delivery.excerpt import Excerpt
 
-# About what the tags of a block take, and the least that an index needs to give a count and a command.
+# These are the characters that a block's tags take, roughly, and the fewest that an index can do with.
 _TAGS, _LEAST_INDEX = 150, 250
 
 
@@ -24,7 +24,7 @@ class Composition(Record):
     """The rules' part of one answer."""
 
     blocks: Sequence[RuleBlock] = ()
-    # The rules that found no room and stay owed, and those of which no text is wanted.
+    # The rules that found no room and stay pending, and those of which no text is wanted.
     waiting: Sequence[PendingRule] = ()
     named: Sequence[PendingRule] = ()
     index: str = ""
@@ -35,23 +35,26 @@ class Composition(Record):
         return bool(self.waiting) or not all(block.is_complete for block in self.blocks)
 
     def texts(self) -> list[str]:
+        """Return the text of each block, and then the index."""
         return [text for text in (*(block.text for block in self.blocks), self.index) if text]
 
 
 class Composer:
+    """Shares one event's room among its rules. `holding` says that the text is for a hold."""
+
     def __init__(self, rules: PendingRules, request: Request, *, holding: bool) -> None:
         self._rules = rules
         self._request = request
         self._holding = holding
         self._for_short_rules = 0.0
 
-    def compose(self, owed: Sequence[PendingRule], room: float) -> Composition:
+    def compose(self, unsent: Sequence[PendingRule], room: float) -> Composition:
         """Return the blocks, the tickets and the index that fit in `room`."""
         # Each text is counted with the gap after it, and the last has none.
         room += len(GAP)
         kept_for_index = 0
         while True:
-            composition = self._fill(owed, room - kept_for_index)
+            composition = self._fill(unsent, room - kept_for_index)
             left = room - sum(_size(block.text) for block in composition.blocks)
             index = self._index(composition, room / 3) or self._index(composition, min(room - len(GAP), _LEAST_INDEX))
             if _size(index) <= max(left, kept_for_index):
@@ -62,8 +65,9 @@ class Composer:
         tickets = self._tickets(composition.blocks, left - _size(index))
         return composition.replace(blocks=[*composition.blocks, *tickets], index=index)
 
-    def _fill(self, owed: Sequence[PendingRule], room: float) -> Composition:
-        if not owed:
+    def _fill(self, unsent: Sequence[PendingRule], room: float) -> Composition:
+        """Give each rule in turn a block while there is room, and sort the rest into waiting and named."""
+        if not unsent:
             return Composition()
         from rulecue.delivery.excerpt import Excerpt
 
@@ -72,7 +76,7 @@ class Composer:
         sources = self._rules.sources()
         # A rule that is cut in any case leaves up to this much to the short rules after it.
         self._for_short_rules = room / 2
-        for place, pending in enumerate(owed):
+        for place, pending in enumerate(unsent):
             body = self._request.bodies.get(pending.rule.file)
             if not pending.wants_text:
                 named.append(pending)
@@ -81,7 +85,7 @@ class Composer:
             elif not (excerpt := Excerpt(pending, body, sources)).has_news(pending.match.hits):
                 if not (pending.receipt or pending.goes_whole or pending.rule.is_searched or excerpt.is_all_known()):
                     named.append(pending)
-            elif block := self._block(excerpt, owed[place + 1 :], room, is_first=not blocks):
+            elif block := self._block(excerpt, unsent[place + 1 :], room, is_first=not blocks):
                 blocks.append(block)
                 room -= _size(block.text)
                 sources.append(
@@ -103,7 +107,7 @@ class Composer:
         event_budget = self._request.settings.event_budget()
         full = fit(excerpt, max(room, event_budget), holding=self._holding)
         if full and full.is_complete:
-            if units(full.text) <= room:
+            if utf16_length(full.text) <= room:
                 return full
             # A hold is the last event before the write. Anywhere else, a later event can carry the rule in one piece.
             if not (self._holding or is_first):
@@ -121,6 +125,7 @@ class Composer:
         return messages.index([pending.match for pending in (*waiting, *composition.named)], room, outlines)
 
     def _tickets(self, blocks: Sequence[RuleBlock], room: float) -> list[RuleBlock]:
+        """Return the tickets that fit in `room`, for the rules that were sent long ago and have no block now."""
         tickets = []
         with_block = {block.pending.key for block in blocks}
         for pending in self._rules.all:
@@ -144,4 +149,4 @@ def _size_of_short_rules(rules: Sequence[PendingRule], room: float) -> int:
 
 
 def _size(text: str) -> int:
-    return units(text) + len(GAP) if text else 0
+    return utf16_length(text) + len(GAP) if text else 0

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Set
 
 from rulecue.core.events import Answer
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.delivery import changes, messages, recording
 from rulecue.delivery.compose import Composer, Composition
 from rulecue.delivery.history import RETRY, History
 from rulecue.delivery.hold import Unread, files_and_rules, hold, notice, unfinished_rules
 from rulecue.delivery.pending import PendingRule, PendingRules
-from rulecue.delivery.request import Decision, Entry, Request, Told
+from rulecue.delivery.request import Decision, Entry, Preface, Request
 from rulecue.rules.matches import Hit
 
 TYPE_CHECKING = False
@@ -27,7 +27,7 @@ def decide(history: History, request: Request) -> Decision:
     decision = _decide(history, request)
     # Budgets count characters. Where the host counts bytes, a text that proves too heavy is composed again.
     while (size := len(decision.answer.context.encode("utf-8", "surrogatepass"))) > request.context_bytes:
-        fitting = int(units(decision.answer.context) * request.context_bytes / size)
+        fitting = int(utf16_length(decision.answer.context) * request.context_bytes / size)
         request = request.replace(hold_budget=min(request.hold_budget, fitting), room=min(request.room, fitting))
         decision = _decide(history, request)
     return decision
@@ -36,16 +36,18 @@ def decide(history: History, request: Request) -> Decision:
 def _decide(history: History, request: Request) -> Decision:
     rules = PendingRules(history, request)
     unread = _holding_rules(history, rules, request)
-    stopping: list[Finding] = []
+    holding_findings: list[Finding] = []
     if request.verdict:
         from rulecue.delivery import findings
 
-        stopping = findings.stopping(history, request.verdict, request.holdable)
-    if not (unread or stopping):
+        holding_findings = findings.that_hold(history, request.verdict, request.holdable)
+    if not (unread or holding_findings):
         return _let_through(history, rules, request, gave_up=False)
     if _has_held_enough(history, request):
         return _let_through(history, rules, request, gave_up=True)
-    return hold(history, rules, request, unread, stopping) or _let_through(history, rules, request, gave_up=False)
+    return hold(history, rules, request, unread, holding_findings) or _let_through(
+        history, rules, request, gave_up=False
+    )
 
 
 def _holding_rules(history: History, rules: PendingRules, request: Request) -> Unread:
@@ -81,6 +83,7 @@ def _has_news(pending: PendingRule, hits: list[Hit], rules: PendingRules, reques
 
 
 def _has_held_enough(history: History, request: Request) -> bool:
+    """Return whether this call, or its set of files, was held so often that it must now run."""
     # A script can retry at once, so its retries do not show that a boundary went missing.
     if not request.in_script and history.reply.holds_by_call.get(request.call_key, 0) >= MAX_HOLDS_BY_CALL:
         return True
@@ -89,7 +92,7 @@ def _has_held_enough(history: History, request: Request) -> bool:
 
 def _let_through(history: History, rules: PendingRules, request: Request, *, gave_up: bool) -> Decision:
     """Return the decision for a call that runs, or has run."""
-    told, composition = _context(history, rules, request)
+    preface, composition = _context(history, rules, request)
     sent = recording.record(request, composition)
     happened: list[changes.Change] = []
     if request.holdable:
@@ -98,49 +101,49 @@ def _let_through(history: History, rules: PendingRules, request: Request, *, gav
         happened += [changes.Waived(file, ids) for file, ids in unfinished_rules(rules, spared).items() if ids]
         happened.append(changes.LetThrough(request.files_key, request.writes))
     entries: list[Entry] = []
-    landed = set(request.writes if request.writes_land or gave_up else request.changed)
-    if late := _unread_rules(rules, request, landed):
+    written = set(request.writes if request.writes_take_effect or gave_up else request.changed)
+    if late := _unread_rules(rules, request, written):
         entries.append({"kind": "early", **files_and_rules(late)})
         if request.changed:
             entries[0]["script"] = True
     return Decision(
-        changes=[*happened, *told.changes, *sent.changes],
-        entries=[*entries, *told.entries, *sent.entries],
-        answer=Answer(context=told.before(composition.texts()), notice=notice(request, composition)),
+        changes=[*happened, *preface.changes, *sent.changes],
+        entries=[*entries, *preface.entries, *sent.entries],
+        answer=Answer(context=preface.followed_by(composition.texts()), notice=notice(request, composition)),
         gave_up=gave_up,
     )
 
 
-def _context(history: History, rules: PendingRules, request: Request) -> tuple[Told, Composition]:
+def _context(history: History, rules: PendingRules, request: Request) -> tuple[Preface, Composition]:
     """Return the text that goes with a call that is not held: our own lines and the findings, and then the rules."""
     if not request.room:
-        return Told(), Composition()
+        return Preface(), Composition()
     room = min(request.room, request.settings.event_budget())
     withdrawn = _withdrawn(history, request, room / 3)
-    changed_files = Told(_changed_files(request, room / 8))
+    changed_files = Preface(_changed_files(request, room / 8))
     room -= withdrawn.size + changed_files.size
-    told = Told()
+    preface = Preface()
     if request.verdict:
         from rulecue.delivery import findings
 
-        told = findings.in_context(history, request.verdict, room)
-    composition = Composer(rules, request, holding=False).compose(rules.unfinished(), room - told.size)
-    opening = changed_files.text if told.text or composition.texts() else ""
-    text = withdrawn.before([opening, told.text])
-    return Told(text, [*withdrawn.changes, *told.changes], [*withdrawn.entries, *told.entries]), composition
+        preface = findings.in_context(history, request.verdict, room)
+    composition = Composer(rules, request, holding=False).compose(rules.unfinished(), room - preface.size)
+    opening = changed_files.text if preface.text or composition.texts() else ""
+    text = withdrawn.followed_by([opening, preface.text])
+    return Preface(text, [*withdrawn.changes, *preface.changes], [*withdrawn.entries, *preface.entries]), composition
 
 
-def _withdrawn(history: History, request: Request, room: float) -> Told:
+def _withdrawn(history: History, request: Request, room: float) -> Preface:
     """Return the line that withdraws the rules which the agent was given and which have since been removed."""
     receipts = [history.context.receipts[key] for key in request.removed]
     forgotten = [changes.Forgotten(key) for key in request.removed]
     paths = [receipt.path for receipt in receipts if receipt.has_text and receipt.path]
     if not paths:
-        return Told(changes=forgotten)
+        return Preface(changes=forgotten)
     text = messages.withdrawn(paths)
-    if units(text) > room:
-        return Told()
-    return Told(text, forgotten, [{"kind": "withdrawn", "rules": paths, "chars": units(text)}])
+    if utf16_length(text) > room:
+        return Preface()
+    return Preface(text, forgotten, [{"kind": "withdrawn", "rules": paths, "chars": utf16_length(text)}])
 
 
 def _changed_files(request: Request, room: float) -> str:

@@ -4,7 +4,7 @@ import itertools
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.delivery import messages
 from rulecue.delivery.layout import Layout, Shown
 from rulecue.delivery.pending import BODY, PAGE, SCOPE, USEFUL_CHARS, PendingRule, RuleBlock
@@ -18,7 +18,7 @@ _WORTH_A_MARKER = 160
 
 
 class Excerpt:
-    """What one rule has to say to one agent. Pieces go by their numbers in the rule's body."""
+    """Works out which pieces of one rule to send to one agent. A piece is known by its position in the body."""
 
     def __init__(self, pending: PendingRule, body: Body, sources: Iterable[Source]) -> None:
         self.pending = pending
@@ -47,9 +47,9 @@ class Excerpt:
             self._to_say = [number for number in wanted if number in self._news or number not in self._repeats]
 
     def has_news(self, hits: Iterable[Hit]) -> bool:
-        """Return whether the agent lacks wanted text, or does not know that text which it has governs these files."""
-        unexplained = self._from_elsewhere.difference(self._receipt.borrowed.split() if self._receipt else ())
-        return bool(self._to_say) or not self._overlap.is_known_to_govern(unexplained, hits)
+        """Return whether the agent lacks wanted text, or has it but was never told that it governs these files."""
+        has_unknown_writes = self._from_elsewhere.difference(self._receipt.borrowed.split() if self._receipt else ())
+        return bool(self._to_say) or not self._overlap.is_known_to_govern(has_unknown_writes, hits)
 
     def is_all_known(self) -> bool:
         """Return whether the agent has the whole rule, from wherever."""
@@ -60,12 +60,14 @@ class Excerpt:
         receipt, baseline = self._receipt, self.pending.baseline
         pieces = enumerate(self._pieces)
         if baseline is not None:
-            return {n: each.end for n, each in pieces if each.fingerprint in baseline or self._is_known(n)}
-        if receipt and receipt.whole:
+            return {n: piece.end for n, piece in pieces if piece.fingerprint in baseline or self._is_known(n)}
+        if not receipt:
+            return {}
+        if receipt.whole:
             borrowed = set(receipt.borrowed.split())
             return {number: piece.end for number, piece in pieces if piece.fingerprint not in borrowed}
         sent_to: dict[int, int] = {}
-        for start, end in sorted(map(tuple, receipt.spans)) if receipt else ():
+        for start, end in sorted(map(tuple, receipt.spans)):
             for number in self._pieces_in(start, end):
                 if start <= sent_to.get(number, self._pieces[number].start) + 1:
                     sent_to[number] = max(min(end, self._pieces[number].end), sent_to.get(number, 0))
@@ -87,11 +89,11 @@ class Excerpt:
                 TextRange(0, len(self.body.text)),
             ]
             left_out = not_meant_for(pending.match.hits, marks)
-            ranges = [each for part in parts for each in without(part, left_out)]
+            ranges = [kept for part in parts for kept in without(part, left_out)]
         wanted: dict[int, None] = {}
-        for each in ranges:
-            for number in self._pieces_in(each.start, each.end):
-                if each.with_code or self._pieces[number].kind != CODE or self._is_announced(number):
+        for part in ranges:
+            for number in self._pieces_in(part.start, part.end):
+                if part.with_code or self._pieces[number].kind != CODE or self._is_announced(number):
                     wanted[number] = None
         return list(wanted)
 
@@ -123,13 +125,13 @@ class Excerpt:
         if not known:
             return set()
         is_known = set(known).__contains__
-        saying = [number for number, piece in enumerate(self._pieces) if piece.fingerprint]
+        with_text = [number for number, piece in enumerate(self._pieces) if piece.fingerprint]
         repeats = set()
-        for are_known, neighbours in itertools.groupby(saying, is_known):
+        for are_known, neighbours in itertools.groupby(with_text, is_known):
             run = list(neighbours)
             if are_known and self._size(run) >= _WORTH_A_MARKER:
                 repeats.update(run)
-        for _, members in itertools.groupby(saying, lambda number: self._pieces[number].passage):
+        for _, members in itertools.groupby(with_text, lambda number: self._pieces[number].passage):
             passage = list(members)
             had = list(filter(is_known, passage))
             if self._size(had) >= max(_WORTH_A_MARKER, self._size(passage) / 2):
@@ -181,12 +183,15 @@ class Excerpt:
         notes = self._notes(self._from_elsewhere.difference(pieces[n].fingerprint for n in sent), is_cut=bool(missing))
         if missing and not pending.receipt and 0 < len(pending.chosen.outline) <= room / 5:
             notes.append(pending.chosen.outline + "\n")
-        fingerprints = [each for n in sorted(sent) if pieces[n].fingerprint for each in fingerprints_of(pieces[n])]
+        fingerprints = [
+            fingerprint for n in sorted(sent) if pieces[n].fingerprint for fingerprint in fingerprints_of(pieces[n])
+        ]
         return RuleBlock(
             kind=PAGE if missing or pending.has_text else BODY,
             pending=pending,
             text=messages.body(pending.match, "\n".join([*notes, layout.text()])),
-            fingerprints=fingerprints + [each for n in sorted(reheaded) for each in pieces[n].context_fingerprints],
+            fingerprints=fingerprints
+            + [fingerprint for n in sorted(reheaded) for fingerprint in pieces[n].context_fingerprints],
             borrowed=self._borrowed(shown),
             spans=[[shown[first][0], shown[last][1]] for first, last in layout.stretches()],
             whole=not missing,
@@ -227,7 +232,7 @@ def fit(excerpt: Excerpt, room: float, *, holding: bool, must_send: bool = False
     `must_send` says that no later event will have more room, so that even a line may be cut.
     """
     if line := excerpt.scope_line():
-        return line if units(line.text) <= room else None
+        return line if utf16_length(line.text) <= room else None
     settings = excerpt.pending.settings
     limit = excerpt.pending.chars_left()
     # A hold is the last event before the write, so it carries all the pages, unless the user has capped a rule.
@@ -244,7 +249,7 @@ class _Fitter:
         self._text = excerpt.body.text
         self._limit = limit
         # A tiny limit is all for the rule's own text, and our notes come on top of it.
-        tags = units(messages.body(excerpt.pending.match, ""))
+        tags = utf16_length(messages.body(excerpt.pending.match, ""))
         self._room = room if limit < USEFUL_CHARS else min(room, limit + tags)
         self._most = min(self._room, limit)
 
@@ -292,7 +297,10 @@ class _Fitter:
         def up_to(stop: int) -> RuleBlock | None:
             return self._try([*taken, step | {number: (start, stop)}])
 
-        for stops in (line_ends, range(first + 1, last + 1) if may_cut_line else ()):
+        choices: list[Sequence[int]] = [line_ends]
+        if may_cut_line:
+            choices.append(range(first + 1, last + 1))
+        for stops in choices:
             if count := bisect_left(stops, True, key=lambda stop: not up_to(stop)):
                 return up_to(stops[count - 1])
         return None
@@ -307,4 +315,4 @@ class _Fitter:
         if self._limit < USEFUL_CHARS and sum(end - start + 1 for start, end in shown.values()) > self._limit + 1:
             return None
         block = self._excerpt.write(shown, self._most)
-        return block if units(block.text) <= self._room else None
+        return block if utf16_length(block.text) <= self._room else None

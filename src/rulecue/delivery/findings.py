@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from rulecue.checks.messages import element, left_out
 from rulecue.checks.model import BanState, Finding, Verdict, line_checksum
 from rulecue.core.records import Record
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.delivery import messages
 from rulecue.delivery.changes import Change, Fixed, Found
 from rulecue.delivery.history import RETRY, History
 from rulecue.delivery.messages import GAP
 from rulecue.delivery.open_findings import FIXED, HELD, KEPT, LANDED, WAIVED, OpenFinding
-from rulecue.delivery.request import Entry, Told
+from rulecue.delivery.request import Entry, Preface
 
 # Findings go first, and must leave the rules their room.
 _MAX_ROOM = 5000
@@ -34,7 +34,7 @@ class _FindingGroup(Record):
 
     @property
     def is_known(self) -> bool:
-        """Tell whether the model was told of these very lines, in the hold before this call or in this reply."""
+        """Return whether the model was told of these very lines, in the hold before this call or in this reply."""
         earlier = self.earlier
         if earlier is None or (earlier.seen and earlier.stage != HELD):
             return False
@@ -44,43 +44,43 @@ class _FindingGroup(Record):
 class FindingsHold(Record):
     """The findings' part in a hold."""
 
-    told: Told
+    preface: Preface
     # Those that the call is held for, and the first line of such a hold. Both are empty if only rules can hold it.
     findings: Sequence[Finding] = ()
     line: str = ""
 
 
-def stopping(history: History, verdict: Verdict, holdable: Sequence[str]) -> list[Finding]:
+def that_hold(history: History, verdict: Verdict, holdable: Sequence[str]) -> list[Finding]:
     """Return the findings that may hold the call. A check holds each file once, and never a retry."""
     files = {finding.file for finding in verdict.findings}.intersection(holdable)
-    files = {file for file in files if history.file_stage(file) != RETRY and history.checks.may_stop(file)}
+    files = {file for file in files if history.file_stage(file) != RETRY and history.checks.may_hold(file)}
     return [finding for finding in verdict.findings if finding.file in files]
 
 
-def in_hold(history: History, verdict: Verdict, stoppers: Sequence[Finding], room: float) -> FindingsHold:
+def in_hold(history: History, verdict: Verdict, holding: Sequence[Finding], room: float) -> FindingsHold:
     """Write the findings' part of a hold. Those that cannot hold the call go along, since the retry always runs."""
-    may_stop = set(stoppers)
-    groups = sorted(_groups(history, verdict), key=lambda group: group.first not in may_stop)
+    may_hold = set(holding)
+    groups = sorted(_groups(history, verdict), key=lambda group: group.first not in may_hold)
     news = [group for group in groups if not group.is_known]
-    if not stoppers:
-        told, _ = _tell(news, HELD, room / 2)
-        return FindingsHold(told)
-    paths = [finding.ban.rule.path for finding in stoppers]
+    if not holding:
+        preface, _ = _write_groups(news, HELD, room / 2)
+        return FindingsHold(preface)
+    paths = [finding.ban.rule.path for finding in holding]
     line = _held(paths, room, "")
-    told, shown = _tell(news, HELD, room - units(line))
-    if any(group.first in may_stop for group in shown):
-        return FindingsHold(told, stoppers, line)
-    if any(group.first in may_stop and group.is_known for group in groups):
-        return FindingsHold(Told(), stoppers, _held(paths, room, ", as shown with an earlier call of this reply"))
-    # A finding that the model has not got holds nothing.
-    return FindingsHold(Told())
+    preface, shown = _write_groups(news, HELD, room - utf16_length(line))
+    if any(group.first in may_hold for group in shown):
+        return FindingsHold(preface, holding, line)
+    if any(group.first in may_hold and group.is_known for group in groups):
+        return FindingsHold(Preface(), holding, _held(paths, room, ", as shown with an earlier call of this reply"))
+    # There was no room to show a finding, and a hold without its reason would not help.
+    return FindingsHold(Preface())
 
 
-def in_context(history: History, verdict: Verdict, room: float) -> Told:
+def in_context(history: History, verdict: Verdict, room: float) -> Preface:
     """Write the findings of a call that is not held, and record what it does about earlier ones."""
     happened, entries = _outcomes(history, verdict)
-    told, _ = _tell([group for group in _groups(history, verdict) if not group.is_known], LANDED, room)
-    return Told(told.text, [*happened, *told.changes], [*entries, *told.entries])
+    preface, _ = _write_groups([group for group in _groups(history, verdict) if not group.is_known], LANDED, room)
+    return Preface(preface.text, [*happened, *preface.changes], [*entries, *preface.entries])
 
 
 def _held(paths: Sequence[str], room: float, again: str) -> str:
@@ -123,7 +123,7 @@ def _outcome(earlier: OpenFinding, state: BanState | None) -> str:
     return WAIVED if state.new_waivers else FIXED
 
 
-def _tell(groups: list[_FindingGroup], stage: str, room: float) -> tuple[Told, list[_FindingGroup]]:
+def _write_groups(groups: list[_FindingGroup], stage: str, room: float) -> tuple[Preface, list[_FindingGroup]]:
     """Write as many groups as fit in their share of the room, count the rest, and also return those written."""
     texts: list[str] = []
     happened: list[Change] = []
@@ -131,10 +131,10 @@ def _tell(groups: list[_FindingGroup], stage: str, room: float) -> tuple[Told, l
     share = min(room / 2, _MAX_ROOM)
     for group in groups:
         text = element(group.findings)
-        if not texts and units(text) > share:
+        if not texts and utf16_length(text) > share:
             text = element(group.findings, max_lines=1)
-        # The first may take all the room, since a finding that is not shown holds nothing.
-        if units(GAP.join([*texts, text])) > (share if texts else room):
+        # The first may take all the room, since a finding must be shown before it can hold the call.
+        if utf16_length(GAP.join([*texts, text])) > (share if texts else room):
             break
         texts.append(text)
         finding = _opened(group, stage)
@@ -142,9 +142,9 @@ def _tell(groups: list[_FindingGroup], stage: str, room: float) -> tuple[Told, l
         entries.append(_entry("finding", finding) | _details(group, stage, text))
     shown, rest = groups[: len(texts)], groups[len(texts) :]
     note = left_out([group.first for group in rest])
-    if rest and units(GAP.join([*texts, note])) <= room:
+    if rest and utf16_length(GAP.join([*texts, note])) <= room:
         texts.append(note)
-    return Told(GAP.join(texts), happened, entries), shown
+    return Preface(GAP.join(texts), happened, entries), shown
 
 
 def _opened(group: _FindingGroup, stage: str) -> OpenFinding:
@@ -171,5 +171,5 @@ def _details(group: _FindingGroup, stage: str, text: str) -> Entry:
         "count": len(group.findings),
         "check": "frozen" if group.first.ban.is_frozen else "forbid",
         "held": stage == HELD,
-        "chars": units(text),
+        "chars": utf16_length(text),
     }

@@ -1,11 +1,10 @@
-"""What one agent has been given, and which of its writes are waiting.
+"""Keeps what one agent has been given, and which of its writes are waiting.
 
-    Rule:  OWED -send→ SENT -boundary→ SEEN      an edit, a reset, a drop or a displaced denial → OWED
+    Rule:  PENDING -send→ SENT -boundary→ SEEN    an edit, a reset, a drop or a displaced denial → PENDING
     File:  OPEN -hold→ HELD -boundary→ RETRY -write or prompt→ OPEN
 
-A further section takes a rule from SEEN back to SENT. `open_findings` has the stages of a finding.
-
-Anyone may read a history. Only `History.apply` writes it.
+A further section takes a rule from SEEN back to SENT. `open_findings.py` has the stages of a finding. Any code may read
+a history, but only `History.apply` changes it.
 """
 
 from __future__ import annotations
@@ -23,7 +22,7 @@ _REMEMBERED_EVENTS = 100
 
 
 class AgentState:
-    """Outlives the agent's own reset."""
+    """The part of a history that outlasts a reset of the agent's context."""
 
     def __init__(self) -> None:
         self.epoch = ""
@@ -35,7 +34,7 @@ class AgentState:
 
 
 class ContextState:
-    """New at a reset."""
+    """The part of a history that starts afresh when the agent's context is reset."""
 
     def __init__(self) -> None:
         # By the rule's file.
@@ -51,7 +50,7 @@ class ContextState:
 
 
 class ReplyState:
-    """New at a boundary."""
+    """The part of a history that starts afresh at each boundary."""
 
     def __init__(self) -> None:
         # For each held file, the content ids of the rules that will not hold it again.
@@ -66,6 +65,8 @@ class ReplyState:
 
 
 class History:
+    """Holds all that is known of one agent, in four parts that last for different times."""
+
     def __init__(
         self,
         agent: AgentState | None = None,
@@ -79,7 +80,7 @@ class History:
         self.checks = checks or CheckState()
 
     def copy(self) -> History:
-        """Return a history that later changes to this one leave alone. What its lists and tables hold never changes."""
+        """Return a history that later changes to this one leave alone. Items never change, so they are shared."""
         copied = History()
         for name, part in vars(self).items():
             for field, value in vars(part).items():
@@ -87,7 +88,7 @@ class History:
         return copied
 
     def find_receipt(self, copies: Sequence[Rule]) -> tuple[str, Rule] | None:
-        """Where a receipt for one of a rule's copies is kept, and which copy that is."""
+        """Return the key of the receipt for one of a rule's copies, and that copy, or None if there is none."""
         receipts = self.context.receipts
         for copy in copies:
             if copy.file in receipts:
@@ -100,24 +101,28 @@ class History:
         return None
 
     def receipt(self, key: str, rule: Rule) -> Receipt | None:
-        """None if the rule is OWED: it was never sent, or its file has changed since."""
+        """Return the receipt under this key, or None if the rule was never sent or its file has changed since."""
         receipt = self.context.receipts.get(key)
         return receipt if receipt and (key != rule.file or receipt.file_hash == rule.file_hash) else None
 
     def file_stage(self, file: str) -> str:
+        """Return HELD for a file that was held in this reply, RETRY if its retry is due, or else OPEN."""
         if file in self.context.retries:
             return RETRY
         return HELD if file in self.reply.held else OPEN
 
     def is_waived(self, match: Match, file: str) -> bool:
+        """Return whether a rule has lost its right to hold this file, by having held it already."""
         waived = self.context.waived.get(file, ())
         return all(copy.content_id in waived for copy in match.copies)
 
     def rules_carried_by(self, calls: Sequence[str]) -> list[str]:
+        """Return the files of the rules whose text came with any of these calls."""
         wanted = set(calls)
         return [file for file, receipt in self.context.receipts.items() if not wanted.isdisjoint(receipt.calls)]
 
     def awaits_boundary(self) -> bool:
+        """Return whether the next boundary would change anything in this history."""
         reply = self.reply
         unseen = any(not receipt.seen for receipt in self.context.receipts.values())
         is_open = bool(reply.held or reply.holds_by_call or reply.answered or reply.waiting)
@@ -125,6 +130,7 @@ class History:
         return unseen or is_open or bool(self.context.retries) or self.checks.awaits_boundary()
 
     def apply(self, happened: Iterable[changes.Change]) -> None:
+        """Carry out these changes in order."""
         for change in happened:
             self._apply(change)
 
@@ -198,6 +204,7 @@ class History:
         self.checks.forget_lines()
 
     def _see_all(self) -> None:
+        """Record that the model has read all that was sent, so that the held files may be retried."""
         self.checks.see_all()
         context = self.context
         for file, receipt in context.receipts.items():
@@ -221,7 +228,7 @@ class History:
         self.context.waived[file] = list(dict.fromkeys([*self.context.waived.get(file, ()), *content_ids]))
 
     def _take_back(self, call: str) -> None:
-        """The model never got this call's denial, so what was in it is owed again."""
+        """Make the rules in this call's denial pending again, since the model never got it."""
         context, reply = self.context, self.reply
         for file, earlier in reply.replaced.pop(call, {}).items():
             lost = context.receipts.pop(file, None)

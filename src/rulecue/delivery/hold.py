@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from rulecue.core.events import Answer
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.delivery import changes, messages, recording
 from rulecue.delivery.compose import Composer, Composition
 from rulecue.delivery.history import History
 from rulecue.delivery.messages import GAP
 from rulecue.delivery.pending import TICKET, PendingRule, PendingRules
 from rulecue.delivery.receipts import Receipt
-from rulecue.delivery.request import Decision, Request, Told
+from rulecue.delivery.request import Decision, Preface, Request
 from rulecue.rules.matches import Hit
 
 TYPE_CHECKING = False
@@ -24,43 +24,52 @@ Unread = dict[PendingRule, list[Hit]]
 
 
 def hold(
-    history: History, rules: PendingRules, request: Request, unread: Unread, stopping: Sequence[Finding]
+    history: History, rules: PendingRules, request: Request, unread: Unread, holding_findings: Sequence[Finding]
 ) -> Decision | None:
     """Return the hold for these rules and findings, or None if there is no room for any of them."""
-    told, line = Told(), ""
+    preface, line = Preface(), ""
     if request.verdict:
         from rulecue.delivery import findings
 
-        stop = findings.in_hold(history, request.verdict, stopping, request.hold_budget - units(request.hold_gap))
-        told, stopping, line = stop.told, stop.findings, stop.line
+        part = findings.in_hold(
+            history, request.verdict, holding_findings, request.hold_budget - utf16_length(request.hold_gap)
+        )
+        preface, holding_findings, line = part.preface, part.findings, part.line
     held_for = {pending.key for pending in unread}
     paths = [pending.rule.path for pending in unread]
     line = line or messages.held(paths, request.hold_budget)
-    owed = sorted(rules.unfinished(), key=lambda pending: pending.key not in held_for)
-    room = request.hold_budget - units(line + request.hold_gap) - told.size
-    composition = Composer(rules, request, holding=True).compose(owed, room)
-    if not (stopping or any(block.pending.key in held_for and block.kind != TICKET for block in composition.blocks)):
+    unsent = sorted(rules.unfinished(), key=lambda pending: pending.key not in held_for)
+    room = request.hold_budget - utf16_length(line + request.hold_gap) - preface.size
+    composition = Composer(rules, request, holding=True).compose(unsent, room)
+    if not (
+        holding_findings or any(block.pending.key in held_for and block.kind != TICKET for block in composition.blocks)
+    ):
         if all(not pending.receipt or pending.receipt.seen for pending in unread):
-            # An index alone never holds.
+            # A hold that could only name the rules would cost a retry and teach the model nothing.
             return None
         composition, line = Composition(), messages.held_again(paths, request.hold_budget)
-    if units(line) + (units(request.hold_gap + told.text) if told.text else 0) > request.hold_budget:
+    if (
+        utf16_length(line) + (utf16_length(request.hold_gap + preface.text) if preface.text else 0)
+        > request.hold_budget
+    ):
         return None
 
-    beside, within, replaced = _split(told, composition, request.room_beside_denial)
+    beside, within, replaced = _split(preface, composition, request.room_beside_denial)
     sent = recording.record(request, composition)
-    happened = [*told.changes, *sent.changes]
+    happened = [*preface.changes, *sent.changes]
     if request.call_id and request.room_beside_denial and replaced:
         # If another hook's denial displaces ours, the boundary sends these rules again.
         happened += [changes.SentInDenial(request.call_id, replaced), changes.MoreToSend(request.writes)]
     happened.append(changes.Held(request.call_key, request.files_key, unfinished_rules(rules, request.writes)))
-    entry = {"kind": "hold", **files_and_rules(unread, stopping), "chars": units(line)}
+    entry = {"kind": "hold", **files_and_rules(unread, holding_findings), "chars": utf16_length(line)}
     denial = line + request.hold_gap + GAP.join(within) if within else line
     answer = Answer(GAP.join(beside), denial, notice(request, composition))
-    return Decision(happened, [entry, *told.entries, *sent.entries], answer)
+    return Decision(happened, [entry, *preface.entries, *sent.entries], answer)
 
 
-def _split(told: Told, composition: Composition, room: float) -> tuple[list[str], list[str], dict[str, Receipt | None]]:
+def _split(
+    preface: Preface, composition: Composition, room: float
+) -> tuple[list[str], list[str], dict[str, Receipt | None]]:
     """Return the texts that go beside the denial, those that go in it, and the receipts that the latter replace.
 
     The user's screen shows the denial, so as much as the host allows goes beside it.
@@ -69,11 +78,11 @@ def _split(told: Told, composition: Composition, room: float) -> tuple[list[str]
     replaced = {}
     room += len(GAP)
     blocks = [(block.text, block.pending) for block in composition.blocks]
-    for text, pending in [(told.text, None), *blocks, (composition.index, None)]:
+    for text, pending in [(preface.text, None), *blocks, (composition.index, None)]:
         if not text:
             continue
-        if units(text + GAP) <= room:
-            room -= units(text + GAP)
+        if utf16_length(text + GAP) <= room:
+            room -= utf16_length(text + GAP)
             beside.append(text)
         else:
             within.append(text)
@@ -94,7 +103,7 @@ def unfinished_rules(rules: PendingRules, files: Iterable[str]) -> dict[str, lis
 
 
 def notice(request: Request, composition: Composition) -> str:
-    """Return the line that tells the person which rules the agent was given."""
+    """Return the line that tells the user which rules the agent was given."""
     given = [block.pending for block in composition.blocks if block.kind != TICKET and block.pending.settings.notify]
     return messages.given([pending.rule.path for pending in given]) if given and request.can_notify else ""
 

@@ -62,15 +62,15 @@ class Layout(Record):
         pieces = self.body.pieces
         if broken_at:
             return [messages.gap(self.rule, broken_at, pieces[gap.stop - 1].last_line, is_given=False)]
-        saying = [number for number in gap if pieces[number].fingerprint]
-        if not saying:
+        with_text = [number for number in gap if pieces[number].fingerprint]
+        if not with_text:
             return []
         first_line = pieces[gap.start].first_line
-        if saying[0] not in self.under_new_heading:
-            is_given = self.missing.isdisjoint(saying)
-            return [messages.gap(self.rule, first_line, pieces[saying[-1]].last_line, is_given=is_given)]
+        if with_text[0] not in self.under_new_heading:
+            is_given = self.missing.isdisjoint(with_text)
+            return [messages.gap(self.rule, first_line, pieces[with_text[-1]].last_line, is_given=is_given)]
         # The heading above this marker is news, so the marker has to say which passage the heading is about.
-        given = list(itertools.takewhile(lambda number: number not in self.missing, saying))
+        given = list(itertools.takewhile(lambda number: number not in self.missing, with_text))
         paths = self.overlap.paths({pieces[number].fingerprint for number in given})
         what = _describe([pieces[number] for number in given])
         marker = messages.given_elsewhere(self.rule, first_line, pieces[given[-1]].last_line, what, paths)

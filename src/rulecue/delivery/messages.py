@@ -1,8 +1,8 @@
-"""Every sentence that the model gets from us. They state facts: hosts tell it to distrust orders from hooks."""
+"""Writes every sentence that the model gets from us. They state facts, since models distrust orders from hooks."""
 
 from collections.abc import Mapping, Sequence
 
-from rulecue.core.text import escape_attribute, escape_line, units
+from rulecue.core.text import escape_attribute, escape_line, utf16_length
 from rulecue.rules.matches import Match
 from rulecue.rules.model import Rule
 from rulecue.rules.text.body import Heading
@@ -25,22 +25,24 @@ _MAX_TITLE, _SHORTEST_ENTRY = 60, 8
 
 
 def listed(paths: Sequence[str], room: float = float("inf")) -> str:
-    """A few of the paths, and a count of the rest."""
+    """Return the first few paths that fit in `room`, and a count of the rest."""
     paths = list(dict.fromkeys(paths))
     named = [escape_line(path) for path in paths[:_MAX_NAMED]]
-    while len(named) > 1 and units(", ".join(named)) > room:
+    while len(named) > 1 and utf16_length(", ".join(named)) > room:
         named.pop()
     rest = len(paths) - len(named)
     return ", ".join(named) + (f" and {rest:,} more" if rest else "")
 
 
 def held(paths: Sequence[str], budget: float) -> str:
+    """Return the first line of a denial that carries the rules at these paths."""
     if budget < _TINY_BUDGET:
         return _HELD_IN_SHORT
     return f"{SIGNATURE} to show the rules in {listed(paths, budget / 4)}. {RETRY_RUNS}"
 
 
 def held_again(paths: Sequence[str], budget: float) -> str:
+    """Return the denial for a call whose rules came with an earlier call of the same reply."""
     if budget < _TINY_BUDGET:
         return _HELD_IN_SHORT
     return (
@@ -49,24 +51,28 @@ def held_again(paths: Sequence[str], budget: float) -> str:
 
 
 def given(paths: Sequence[str]) -> str:
-    """For the person."""
+    """Return the notice that tells the user which rules the agent was given."""
     return f"rulecue gave the agent {listed(paths)}"
 
 
 def body(match: Match, inside: str) -> str:
+    """Return a rule's text in its `<spec-context>` element."""
     return _element("spec-context", match, inside)
 
 
 def cut_note(rule: Rule) -> str:
+    """Return the note which says that only parts of a rule follow, and where all of it is."""
     files = [rule.path, *(path for _, path, _ in rule.origins)]
     return f"[Cut to fit: these are parts of the rule. All of it is in {listed(files)}.]"
 
 
 def repeats_note(paths: Sequence[str]) -> str:
+    """Return the note which says that lines already given in these files are left out."""
     return f"[Lines that were already given in {listed(paths)} are not repeated. They apply here too.]"
 
 
 def withdrawn(paths: Sequence[str]) -> str:
+    """Return the sentence which says that these rules were removed and no longer apply."""
     names = ", ".join(escape_line(path) for path in paths)
     return f"These rules were given earlier and have since been removed, so they no longer apply: {names}."
 
@@ -114,16 +120,18 @@ def outline(rule: Rule, headings: Sequence[Heading], room: int) -> str:
                 lines.append(f"Outline (lines{of_file}{', abridged' if step > 1 else ''}):")
                 shown_path = path
             lines.append(f"{first}-{last} {escape_line(heading.title[:_MAX_TITLE])}")
-        if units(text := "\n".join(lines)) <= room:
+        if utf16_length(text := "\n".join(lines)) <= room:
             return text
     return ""
 
 
 def applies_here(paths: Sequence[str]) -> str:
+    """Return the note that stands for a rule whose whole text the agent has from these files."""
     return f"[This rule has the same text as was given in {listed(paths)}. That text applies here too.]"
 
 
 def ticket(match: Match, *, whole: bool) -> str:
+    """Return the `<spec-ticket>` element that reminds the model of a rule."""
     sent = "It was" if whole else "Parts of it were"
     text = (
         f"This rule still applies, unchanged. {sent} given earlier; it can be read in {escape_line(match.rule.path)}."
@@ -140,7 +148,7 @@ def index(matches: list[Match], room: float, outlines: Mapping[Match, str] | Non
         lines.append(_entry(match))
         lines += [f"  {line}" for line in (outlines or {}).get(match, "").splitlines()]
     text = "\n".join([*lines, "</spec-index>"])
-    if units(text) <= room:
+    if utf16_length(text) <= room:
         return text
     return _short_index(matches, room, f"{_INDEX_OPENS}\n") or _short_index(matches, room, "")
 
@@ -167,14 +175,14 @@ def _short_index(matches: list[Match], room: float, sentence: str) -> str:
     lines = []
     for match in matches:
         lines.append(_entry(match) + "\n")
-        room -= units(lines[-1])
+        room -= utf16_length(lines[-1])
         if room < 0:
             break
     rest = ""
-    while lines and room < units(rest):
-        room += units(lines.pop())
+    while lines and room < utf16_length(rest):
+        room += utf16_length(lines.pop())
         rest = _rest(matches[len(lines) :]) + "\n"
-    return f"{opening}{''.join(lines)}{rest}{closing}" if matches and room >= units(rest) else ""
+    return f"{opening}{''.join(lines)}{rest}{closing}" if matches and room >= utf16_length(rest) else ""
 
 
 def _element(tag: str, match: Match, inside: str) -> str:

@@ -1,8 +1,9 @@
-"""The part of an agent's history that is about checks. It holds paths and checksums, and no line of code.
+"""Keeps the part of an agent's history that is about checks. It holds paths and checksums, and no line of code.
 
     Finding:  HELD -retry→ KEPT or fixed      LANDED -a later write→ KEPT or fixed      KEPT -a later write→ fixed
 
-A finding that is fixed, or waived with a `rulecue-allow` comment, is forgotten.
+LANDED is for a write that was not held. A finding that is fixed, or waived with a `rulecue-allow` comment, is
+forgotten.
 """
 
 from collections.abc import Sequence
@@ -37,31 +38,37 @@ class CheckState:
 
     def __init__(self) -> None:
         # The files that a check has held.
-        self.stopped: list[str] = []
+        self.held_files: list[str] = []
         self.open: dict[tuple[str, str], OpenFinding] = {}
 
-    def may_stop(self, file: str) -> bool:
-        """Tell whether a check may hold a file: once, and for the rest of the reply in which that happened."""
-        if file not in self.stopped:
+    def may_hold(self, file: str) -> bool:
+        """Return whether a check may hold a file: once, and for the rest of the reply in which that happened."""
+        if file not in self.held_files:
             return True
-        return any(each.file == file and each.stage == HELD and not each.seen for each in self.open.values())
+        return any(
+            finding.file == file and finding.stage == HELD and not finding.seen for finding in self.open.values()
+        )
 
     def awaits_boundary(self) -> bool:
-        return any(not each.seen for each in self.open.values())
+        """Return whether the model has yet to read any of the findings."""
+        return any(not finding.seen for finding in self.open.values())
 
     def add(self, finding: OpenFinding) -> None:
+        """Store a finding in place of any for the same file and ban. Past a limit, the oldest is forgotten."""
         self.open[finding.file, finding.ban] = finding
-        if finding.stage == HELD and finding.file not in self.stopped:
-            self.stopped.append(finding.file)
+        if finding.stage == HELD and finding.file not in self.held_files:
+            self.held_files.append(finding.file)
         if len(self.open) > _MAX_OPEN:
             del self.open[next(iter(self.open))]
 
     def remove(self, finding: OpenFinding) -> None:
+        """Forget a finding."""
         self.open.pop((finding.file, finding.ban), None)
 
     def see_all(self) -> None:
-        self.open = {key: each if each.seen else each.replace(seen=True) for key, each in self.open.items()}
+        """Record that the model has read all the findings."""
+        self.open = {key: finding if finding.seen else finding.replace(seen=True) for key, finding in self.open.items()}
 
     def forget_lines(self) -> None:
         """Forget which lines the model was told of, since it no longer knows them after a reset."""
-        self.open = {key: each.replace(seen=True, lines=()) for key, each in self.open.items()}
+        self.open = {key: finding.replace(seen=True, lines=()) for key, finding in self.open.items()}

@@ -16,11 +16,11 @@ from rulecue.rules.model import Rule
 # The kinds of block, as the log has them. SCOPE says that text which the agent has governs these files too.
 BODY, PAGE, SCOPE, TICKET = "body", "page", "scope", "ticket"
 
-# A part of a rule that is shorter than this is a scrap, and not worth sending.
+# A part of a rule that is shorter than this is not worth sending.
 USEFUL_CHARS = 1000
 
 # So that thousands of matching rules cannot run an event past its deadline, only this many are loaded, and only this
-# much text beyond what the event could carry. The others are named, and stay owed.
+# much text beyond what the event could carry. The others are named, and stay pending.
 _MOST_LOADED, _SPARE_CHARS = 300, 300_000
 
 # A rule up to this long is short. A pattern with more short rules than the second number is a layer, and not narrow.
@@ -90,7 +90,7 @@ class RuleBlock(Record):
 
 
 class PendingRules:
-    """All the rules of one event."""
+    """Pairs all the rules of one event with what the agent has of each."""
 
     def __init__(self, history: History, request: Request) -> None:
         self._history = history
@@ -140,7 +140,9 @@ class PendingRules:
         # Searched documents have no pattern to order them by, so they go by how much the change needs them.
         order = {body_hash: place for place, body_hash in enumerate(self._request.just_chosen, 1)}
         last = len(order) + 1
-        return sorted(unfinished, key=lambda each: order.get(each.rule.body_hash, last) if each.rule.is_searched else 0)
+        return sorted(
+            unfinished, key=lambda pending: order.get(pending.rule.body_hash, last) if pending.rule.is_searched else 0
+        )
 
     def _is_unfinished(self, pending: PendingRule) -> bool:
         receipt = pending.receipt
@@ -148,7 +150,8 @@ class PendingRules:
             return bool(pending.chosen.ranges) or not pending.rule.is_searched
         if not pending.wants_text:
             return False
-        if receipt.borrowed and set(receipt.borrowed.split()).difference(*(s.fingerprints for s in self._rules_sent)):
+        borrowed = set(receipt.borrowed.split())
+        if borrowed and borrowed.difference(*(source.fingerprints for source in self._rules_sent)):
             return True
         if receipt.whole or receipt.body_hash != pending.rule.body_hash:
             return False
@@ -176,15 +179,17 @@ class PendingRules:
 
     @cached_property
     def _rules_sent(self) -> list[Source]:
+        if not self._history.context.receipts:
+            return []
         request = self._request
         by_key = {pending.key: pending for pending in self.all}
         governed: dict[str, set[str]] = {}
-        for pending in self.all if self._history.context.receipts else ():
+        for pending in self.all:
             for file in {pending.key, *(hit.rule.file for hit in pending.match.hits)}:
                 governed.setdefault(file, set()).update(pending.match.files())
         sources = []
         for key, receipt in self._history.context.receipts.items():
-            # The old text of a rule that has changed or gone no longer speaks for the project.
+            # The old text of a rule that has changed or gone must not stand in for a passage of another rule.
             is_outdated = key in request.removed or (key in by_key and not by_key[key].receipt)
             may_be_dropped = not request.keeps_context and self._is_stale(receipt)
             if is_outdated or may_be_dropped:
@@ -219,7 +224,8 @@ def whole_rules(request: Request, sizes: Mapping[Match, int]) -> set[Match]:
         settings = request.settings_by_file[file]
         are_few = sum(sizes[match] for match in hits) <= settings.whole_limit()
         limit = rule_limit(settings)
-        whole.update(match for match in (hits if are_few else _short_and_narrow(hits)) if match.rule.size <= limit)
+        candidates = list(hits) if are_few else _short_and_narrow(hits)
+        whole.update(match for match in candidates if match.rule.size <= limit)
     return whole
 
 

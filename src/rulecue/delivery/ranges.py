@@ -1,4 +1,4 @@
-"""Ranges of a rule's text, and which of them its author meant for the touched files."""
+"""Works with ranges of a rule's text, and finds those that its author meant for the touched files."""
 
 from collections.abc import Iterable, Sequence
 
@@ -27,7 +27,7 @@ def not_meant_for(hits: Sequence[Hit], marks: Iterable[MarkedSection]) -> list[T
     for mark in marks:
         if mark.paths:
             section = TextRange(mark.start, mark.end)
-            ranges = [part for each in ranges for part in without(each, [section])]
+            ranges = [part for earlier in ranges for part in without(earlier, [section])]
             if not is_meant_for(hits, mark):
                 ranges.append(section)
     return ranges

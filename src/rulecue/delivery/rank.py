@@ -33,6 +33,8 @@ class ChangeWords(Record):
 
 
 class RankedSection(Record):
+    """A section of one rule, with its score for a change."""
+
     hit: Hit
     section: Section
     score: float
@@ -52,7 +54,7 @@ class Ranking:
             (set(map(words.number_of, query)), weight)
             for query, weight in ((change.written, _WRITTEN), (change.contents, _CONTENTS), (path_words, _PATH))
         ]
-        candidates = [(hit, section) for hit, each in contents.items() for section in each.sections]
+        candidates = [(hit, section) for hit, rule_contents in contents.items() for section in rule_contents.sections]
         self._rarity: dict[int, float] = {}
         # For each section, the weight in it of each word that it shares with the change.
         self._shared: dict[Section, dict[int, int]] = {section: {} for _, section in candidates}
@@ -69,10 +71,13 @@ class Ranking:
             RankedSection(hit, section, written + contents + path + self._naming_bonus(section), written)
             for (hit, section), written, contents, path in zip(candidates, *columns, strict=True)
         ]
-        self.sections = sorted(_with_rule_bonus(ranked), key=lambda each: -each.score)
+        self.sections = sorted(_with_rule_bonus(ranked), key=lambda candidate: -candidate.score)
 
     def _find_shared(self, contents: Iterable[Contents]) -> None:
-        found = [(each.sections, list(words.look_up(each.words, self._spelling.keys()))) for each in contents]
+        found = [
+            (rule_contents.sections, list(words.look_up(rule_contents.words, self._spelling.keys())))
+            for rule_contents in contents
+        ]
         holders: Counter[int] = Counter()
         for _, own_words in found:
             holders.update({word: len(numbers) for word, numbers, _ in own_words})
@@ -112,13 +117,13 @@ class Ranking:
 def _with_rule_bonus(ranked: Sequence[RankedSection]) -> Iterator[RankedSection]:
     """Raise each score by what is known of the section's rule: its best section, and how narrow its pattern is."""
     best_in_rule: dict[Hit, float] = {}
-    for each in ranked:
-        best_in_rule[each.hit] = max(each.score, best_in_rule.get(each.hit, 0))
-    for each in ranked:
+    for candidate in ranked:
+        best_in_rule[candidate.hit] = max(candidate.score, best_in_rule.get(candidate.hit, 0))
+    for candidate in ranked:
         # The bonus at most doubles a score, so that it cannot carry a section that shares next to nothing.
-        score = each.score + min(each.score, _SAME_RULE * best_in_rule[each.hit])
-        score *= 1 + _NARROWER * min(each.hit.literal_segments, 3)
-        yield RankedSection(each.hit, each.section, score, each.written_score)
+        score = candidate.score + min(candidate.score, _SAME_RULE * best_in_rule[candidate.hit])
+        score *= 1 + _NARROWER * min(candidate.hit.literal_segments, 3)
+        yield RankedSection(candidate.hit, candidate.section, score, candidate.written_score)
 
 
 def _rarity(holders: int, sections: int) -> float:

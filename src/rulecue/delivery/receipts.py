@@ -1,10 +1,11 @@
-"""What the history keeps about one rule: which sections were chosen from it, and what the agent has of it."""
+"""Defines what the history keeps about one rule: the sections chosen from it, and what the agent has of it."""
 
 from collections.abc import Sequence
 
 from rulecue.core.records import Record
 from rulecue.delivery.ranges import TextRange
 
+# These say whether sections were chosen from a rule for no touch yet, for a read, or for a write too.
 UNOPENED, READ_FOR, WRITTEN_FOR = range(3)
 
 
@@ -43,7 +44,7 @@ class Receipt(Record):
 
 
 class Chosen(Record):
-    """What a conversation has chosen from one rule. It is owed until a receipt says that it was sent."""
+    """What a conversation has chosen from one rule. It is pending until a receipt says that it was sent."""
 
     # Whether the rule's general sections have competed for a read, or for a write too.
     stage: int = UNOPENED

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.delivery import changes, messages
 from rulecue.delivery.compose import Composition
 from rulecue.delivery.pending import TICKET, RuleBlock
@@ -41,7 +41,7 @@ def record(request: Request, composition: Composition) -> Decision:
     receipts: dict[str, Receipt] = {}
     if composition.index:
         rules = list(dict.fromkeys(pending.rule.path for pending in (*composition.waiting, *composition.named)))
-        entries.append({"kind": "index", "rules": rules, "chars": units(composition.index)})
+        entries.append({"kind": "index", "rules": rules, "chars": utf16_length(composition.index)})
         # A rule of which no text is wanted is done with once it has been named.
         for pending in composition.named:
             receipts[pending.key] = empty_receipt(request, pending.rule).replace(calls=_calls(request))
@@ -63,7 +63,7 @@ def _entry(block: RuleBlock) -> Entry:
     rule = block.pending.rule
     entry = {"kind": block.kind, "rule": rule.path, "sha256": rule.file_hash, "file": block.pending.match.best.path}
     details = {} if block.kind == TICKET else {"whole": block.whole}
-    return {**entry, "chars": units(block.text), **details}
+    return {**entry, "chars": utf16_length(block.text), **details}
 
 
 def _with_block(earlier: Receipt | None, block: RuleBlock, request: Request) -> Receipt:
@@ -88,7 +88,7 @@ def _with_block(earlier: Receipt | None, block: RuleBlock, request: Request) -> 
     return receipt.replace(
         whole=block.whole or receipt.whole,
         spans=() if block.whole else [*receipt.spans, *block.spans],
-        chars=receipt.chars + units(block.text) - units(messages.body(pending.match, "")),
+        chars=receipt.chars + utf16_length(block.text) - utf16_length(messages.body(pending.match, "")),
         ranges_sent=len(pending.chosen.ranges) if block.is_complete else receipt.ranges_sent,
         borrowed=" ".join(sorted(borrowed)),
     )

@@ -1,4 +1,4 @@
-"""The values that `decide` is given, and those that it returns."""
+"""Defines the values that `decide` is given, and those that it returns."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence, Set
 from rulecue.core.events import Answer
 from rulecue.core.records import Record
 from rulecue.core.settings import Settings
-from rulecue.core.text import units
+from rulecue.core.text import utf16_length
 from rulecue.delivery.changes import Change
 from rulecue.delivery.messages import GAP
 from rulecue.delivery.sources import Source
@@ -58,7 +58,7 @@ class Request(Record):
     # False in a host that may drop old text without a sign, where a ticket could point at nothing.
     keeps_context: bool
     # Whether the writes of this event run, or have run, with nothing more to stop them.
-    writes_land: bool
+    writes_take_effect: bool
     can_write: bool
     can_notify: bool
     # Whether a script made the call, and so can retry it at once.
@@ -85,7 +85,7 @@ class Decision(Record):
     gave_up: bool = False
 
 
-class Told(Record):
+class Preface(Record):
     """Text that goes before an event's rules, such as its findings, and what sending it changes."""
 
     text: str = ""
@@ -95,8 +95,8 @@ class Told(Record):
     @property
     def size(self) -> int:
         """Return the length of the text with the gap after it."""
-        return units(self.text + GAP) if self.text else 0
+        return utf16_length(self.text + GAP) if self.text else 0
 
-    def before(self, texts: Sequence[str]) -> str:
+    def followed_by(self, texts: Sequence[str]) -> str:
         """Return this text followed by the others."""
         return GAP.join(text for text in (self.text, *texts) if text)

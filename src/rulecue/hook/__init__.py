@@ -1,1 +1,1 @@
-"""The hook: its process, the steps that an event takes, and the ledger."""
+"""Runs the hook. `process.py` reads an event, `pipeline.py` answers it, and `ledger.py` stores what was sent."""

@@ -25,10 +25,10 @@ _NATIVE, _READ_ITSELF = "native", "read"
 _UNCUT_CHARACTERS, _UNCUT_LINES = 30_000, 2000
 
 
-def host_files(found: Lookup) -> list[Source]:
+def host_files(lookup: Lookup) -> list[Source]:
     """Return the files that the host has put in the agent's context, such as the root AGENTS.md."""
-    files = hosts.native_rules(found.host).files_in_context(found.event)
-    return [_host_file(found.library, file) for file in files]
+    files = hosts.native_rules(lookup.host).files_in_context(lookup.event)
+    return [_host_file(lookup.library, file) for file in files]
 
 
 # `replay` sends thousands of events through one library.
@@ -42,15 +42,15 @@ def _host_file(library: Library, file: str) -> Source:
     return Source(file, path, set(library.fingerprints_of(file)), folder=f"{folder}/" if is_local else "")
 
 
-def with_own_copy(match: Match, found: Lookup) -> Match:
+def with_own_copy(match: Match, lookup: Lookup) -> Match:
     """Return the match with the copy that the host will load anyway, since another would give the agent two."""
     if len(match.copies) == 1 or match.is_in_context:
         return match
-    native = hosts.native_rules(found.host)
+    native = hosts.native_rules(lookup.host)
     return match.replace(rule=next((copy for copy in match.copies if native.is_own(copy)), match.rule))
 
 
-def sizes_to_send(history: History, found: Lookup, request: Request) -> dict[Match, int]:
+def sizes_to_send(history: History, lookup: Lookup, request: Request) -> dict[Match, int]:
     """Return the length of each rule that governs the event's files, less the text that came without us."""
     sizes = {}
     for match in request.matches:
@@ -60,35 +60,35 @@ def sizes_to_send(history: History, found: Lookup, request: Request) -> dict[Mat
             sizes[match] = 0 if came_without_us or match.is_in_context else match.rule.size
     # Comparing passages means loading every rule, so it is done only where it could bring the rules under the limit.
     excess = sum(sizes.values()) - request.settings.whole_limit()
-    sources = host_files(found) if excess > 0 else []
+    sources = host_files(lookup) if excess > 0 else []
     if sources and excess <= sum(os.path.getsize(source.file) for source in sources):
         loaded = set().union(*(source.fingerprints for source in sources))
         for match, size in sizes.items():
-            if size and (body := found.library.body(match.rule)):
+            if size and (body := lookup.library.body(match.rule)):
                 sizes[match] -= sum(piece.end - piece.start for piece in body.pieces if piece.fingerprint in loaded)
     return sizes
 
 
-def receipts(history: History, found: Lookup, request: Request) -> Iterator[Decision]:
-    """Yield the receipts for the rules that are in every request, and for those that came with this call."""
+def receipts(history: History, lookup: Lookup, request: Request) -> Iterator[Decision]:
+    """Yield changes that record the rules which the host always loads, or which came with this call."""
     in_context = [match for match in request.matches if match.is_in_context]
     for match in in_context:
-        yield _in_every_request(history, found, request, match)
-    if found.event.kind == BEFORE:
+        yield _in_every_request(history, lookup, request, match)
+    if lookup.event.kind == BEFORE:
         return
     has_receipt = {copy.file for match in in_context for copy in match.copies}
-    for rule in found.read_rules:
-        if rule.file not in has_receipt and (body := found.library.body(rule)):
-            yield _given(history, found, request, rule, _shown_pieces(found.event, rule, body), _READ_ITSELF)
+    for rule in lookup.read_rules:
+        if rule.file not in has_receipt and (body := lookup.library.body(rule)):
+            yield _receipt_for(history, lookup, request, rule, _shown_pieces(lookup.event, rule, body), _READ_ITSELF)
     for match in request.matches:
-        loaded = None if match.is_in_context or match.rule.is_searched else _loaded_by_host(history, found, match)
-        if loaded and (body := found.library.body(loaded)):
-            yield _given(history, found, request, loaded, body.pieces, _NATIVE)
+        loaded = None if match.is_in_context or match.rule.is_searched else _loaded_by_host(history, lookup, match)
+        if loaded and (body := lookup.library.body(loaded)):
+            yield _receipt_for(history, lookup, request, loaded, body.pieces, _NATIVE)
 
 
-def _in_every_request(history: History, found: Lookup, request: Request, match: Match) -> Decision:
-    """Return a receipt that keeps what a rule's copies say now, so that lines which are added later can be told."""
-    from rulecue.hosts.native.files import as_loaded
+def _in_every_request(history: History, lookup: Lookup, request: Request, match: Match) -> Decision:
+    """Record what the copies of an always-loaded rule say now, so that lines added later can be sent."""
+    from rulecue.hosts.native.files import unchanged_since_start
 
     rule = match.rule
     if history.receipt(rule.file, rule):
@@ -97,20 +97,20 @@ def _in_every_request(history: History, found: Lookup, request: Request, match: 
         other_copies = earlier.other_copies
     else:
         # In a copy that has changed since the start, old drift cannot be told from new lines. Both are then sent.
-        unchanged = as_loaded([copy.file for copy in match.copies], found.host.name, found.event)
-        other_copies = _other_copies(found.library, rule, [copy for copy in match.copies if copy.file in unchanged])
+        unchanged = unchanged_since_start([copy.file for copy in match.copies], lookup.host.name, lookup.event)
+        other_copies = _other_copies(lookup.library, rule, [copy for copy in match.copies if copy.file in unchanged])
     receipt = recording.empty_receipt(request, rule).replace(whole=True, other_copies=other_copies)
     return Decision([changes.Received(rule.file, receipt)])
 
 
-def _loaded_by_host(history: History, found: Lookup, match: Match) -> Rule | None:
+def _loaded_by_host(history: History, lookup: Lookup, match: Match) -> Rule | None:
     """Return the copy of a rule that the host has loaded with this call, if it has."""
-    native = hosts.native_rules(found.host)
+    native = hosts.native_rules(lookup.host)
     for hit in match.hits:
-        if native.loads_natively(hit, found.event, history.agent.resets):
+        if native.loads_after_call(hit, lookup.event, history.agent.resets):
             return hit.rule
-        body = found.library.body(hit.rule) if native.may_append(hit) and found.event.output else None
-        if body and body.text and _is_in(body.text, found.event.output or ""):
+        body = lookup.library.body(hit.rule) if native.may_append(hit) and lookup.event.output else None
+        if body and body.text and _is_in(body.text, lookup.event.output or ""):
             return hit.rule
     return None
 
@@ -162,31 +162,34 @@ def _is_in(text: str, output: str) -> bool:
     return True
 
 
-def _given(
-    history: History, found: Lookup, request: Request, rule: Rule, pieces: Sequence[Piece], how: str
+def _receipt_for(
+    history: History, lookup: Lookup, request: Request, rule: Rule, pieces: Sequence[Piece], how: str
 ) -> Decision:
     """Return the receipt and the log entry for these pieces of a rule, which have reached the model without us."""
-    copies, body = found.library.copies(rule), found.library.body(rule)
+    copies, body = lookup.library.copies(rule), lookup.library.body(rule)
     key, had = history.find_receipt([rule, *copies]) or (rule.file, rule)
     earlier = history.receipt(key, had)
-    saying = [piece for piece in pieces if piece.fingerprint]
-    whole = body is not None and len(saying) == sum(bool(piece.fingerprint) for piece in body.pieces)
+    with_text = [piece for piece in pieces if piece.fingerprint]
+    whole = body is not None and len(with_text) == sum(bool(piece.fingerprint) for piece in body.pieces)
     # A host loads a rule once, so it may still hold the text from before an edit.
     is_outdated = how == _NATIVE and not earlier and rule.file in history.context.receipts
-    if not saying or is_outdated or (earlier and earlier.whole) or (had is not rule and not whole):
+    if not with_text or is_outdated or (earlier and earlier.whole) or (had is not rule and not whole):
         return Decision()
     receipt = _with_pieces(
-        earlier if earlier and not whole else recording.empty_receipt(request, rule), saying, request
+        earlier if earlier and not whole else recording.empty_receipt(request, rule), with_text, request
     )
     receipt = receipt.replace(
-        whole=whole, other_copies=receipt.other_copies or _other_copies(found.library, rule, copies)
+        whole=whole, other_copies=receipt.other_copies or _other_copies(lookup.library, rule, copies)
     )
     entry = {"kind": how, "rule": rule.path, "sha256": rule.file_hash, "chars": 0, "whole": whole}
     return Decision([changes.Forgotten(key), changes.Received(rule.file if whole else key, receipt)], [entry])
 
 
 def _with_pieces(receipt: Receipt, pieces: Sequence[Piece], request: Request) -> Receipt:
-    fingerprints = [*receipt.fingerprints.split(), *(each for piece in pieces for each in fingerprints_of(piece))]
+    fingerprints = [
+        *receipt.fingerprints.split(),
+        *(fingerprint for piece in pieces for fingerprint in fingerprints_of(piece)),
+    ]
     spans = {*map(tuple, receipt.spans), *((piece.start, piece.end) for piece in pieces)}
     return receipt.replace(
         seen=False,

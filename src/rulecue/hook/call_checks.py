@@ -30,100 +30,100 @@ _HOOK_START_SECONDS = 1.0
 _MAX_CALL_CHARS = 8_000_000
 
 
-def inspect(found: Lookup, storage: Storage, flags: Flags) -> Lookup:
-    """Add the checks' verdict and a script's changed files to a lookup. A failure here does not cost the rules."""
-    call = found.event.call
+def run_checks(lookup: Lookup, storage: Storage, flags: Flags) -> Lookup:
+    """Add the checks' verdict and a script's changed files to a lookup. If that fails, the rules are still sent."""
+    call = lookup.event.call
     if not call:
-        return found
+        return lookup
     if len(call.target) > _MAX_CALL_CHARS:
         message = f"a call of over {_MAX_CALL_CHARS:,} characters was not checked"
         problem = Problem(WARNING, "unseen", ".", 1, message, "`rulecue check --diff` checks what it wrote")
-        return found.replace(problems=[*found.problems, problem])
+        return lookup.replace(problems=[*lookup.problems, problem])
     try:
-        return _inspect(found, call, storage, flags)
+        return _run_checks(lookup, call, storage, flags)
     except Exception as error:
         storage.report_failure(error)
-        return found
+        return lookup
 
 
-def _inspect(found: Lookup, call: Call, storage: Storage, flags: Flags) -> Lookup:
-    event = found.event
+def _run_checks(lookup: Lookup, call: Call, storage: Storage, flags: Flags) -> Lookup:
+    event = lookup.event
     # Codex is asked only before a patch.
-    has_one_event = found.host.speaks_before and call.kind == PATCH
+    has_one_event = lookup.host.sends_context_before and call.kind == PATCH
     # Some hosts give the two events of one call different ids.
     note_name = f"{CALL_NOTE}{event.agent} {short_hash(f'{call.kind} {call.target} {call.change}')}"
     note: dict[str, Any] = {}
     if event.kind != BEFORE:
         if has_one_event:
-            return found
+            return lookup
         note = json.loads(flags.get(note_name) or "{}")
         flags.drop(note_name)
-    # The note has what a folder held, or a wildcard matched, which can no longer be told from the command.
-    named = set(found.touched.writes).intersection(found.writes).union(note.get("versions", ()))
-    checked = checked_files(found.library, sorted(named))
-    if not (checked or found.script_root or note):
-        return found
+    # The note has what a folder held, or a wildcard matched, which the command no longer shows after it has run.
+    named = set(lookup.touched.writes).intersection(lookup.writes).union(note.get("versions", ()))
+    checked = checked_files(lookup.library, sorted(named))
+    if not (checked or lookup.script_root or note):
+        return lookup
 
     from rulecue.checks.calls import CallChecker
 
-    describe = partial(storage.writes, call, event.cwd, found.touched)
+    describe = partial(storage.writes, call, event.cwd, lookup.touched)
     seconds = storage.seconds_for_checks()
-    checker = CallChecker(call, found.touched, found.library, checked, describe, storage.shipped, seconds)
+    checker = CallChecker(call, lookup.touched, lookup.library, checked, describe, storage.shipped, seconds)
     if event.kind == BEFORE:
-        found = _before_call(found, checker, note, has_one_event=has_one_event)
+        lookup = _before_call(lookup, checker, note, has_one_event=has_one_event)
         if note and event.conversation:
             flags.put(note_name, json.dumps(note))
     else:
-        found = _after_call(found, checker, note, storage)
-    return found.replace(problems=[*found.problems, *checker.matcher.problems])
+        lookup = _after_call(lookup, checker, note, storage)
+    return lookup.replace(problems=[*lookup.problems, *checker.matcher.problems])
 
 
-def _before_call(found: Lookup, checker: CallChecker, note: dict[str, Any], *, has_one_event: bool) -> Lookup:
+def _before_call(lookup: Lookup, checker: CallChecker, note: dict[str, Any], *, has_one_event: bool) -> Lookup:
     """Judge the text that the call spells out, and add to the note what the second event will need."""
     if checker.checked:
         writes = checker.writes(checker.checked)
-        if found.may_hold or found.event.room:
-            checker.foresee([write for write in writes if not write.rearranges])
+        if lookup.may_hold or lookup.event.room:
+            checker.add_planned_versions([write for write in writes if not write.rearranges])
         moved_away = [write.moved_from for write in writes if write.moved_from]
-        settled = {write.file for write in writes if write.is_known and found.host.speaks_before}
-        found = found.replace(verdict=checker.verdict(settled.difference(moved_away)))
+        settled = {write.file for write in writes if write.is_known and lookup.host.sends_context_before}
+        lookup = lookup.replace(verdict=checker.verdict(settled.difference(moved_away)))
         if not has_one_event:
-            note |= checker.note_on([write for write in writes if write.file not in settled])
+            note |= checker.note_for_after([write for write in writes if write.file not in settled])
             note["moved away"] = moved_away
-    if found.script_root:
-        note["snapshot"] = checker.take_snapshot(found.script_root)
-    return found
+    if lookup.script_root:
+        note["snapshot"] = checker.take_snapshot(lookup.script_root)
+    return lookup
 
 
-def _after_call(found: Lookup, checker: CallChecker, note: dict[str, Any], storage: Storage) -> Lookup:
+def _after_call(lookup: Lookup, checker: CallChecker, note: dict[str, Any], storage: Storage) -> Lookup:
     """Judge what the call has left on disk, in the files that it names and in those that a script changed."""
-    failed = found.event.failed
+    failed = lookup.event.failed
     if "versions" in note:
-        checker.recall(note, failed=failed)
-    elif checker.checked and not (failed or found.touched.rearranges):
-        checker.reconstruct()
-    written = _scan(found, checker, note, storage)
+        checker.add_noted_versions(note, failed=failed)
+    elif checker.checked and not (failed or lookup.touched.rearranges):
+        checker.add_inferred_versions()
+    written = _scan(lookup, checker, note, storage)
     if checker.checked:
         settled = set() if failed and not checker.is_command else set(checker.after)
-        found = found.replace(verdict=checker.verdict(settled.difference(note.get("moved away", ()))))
-    return found.with_changed_files(written) if written else found
+        lookup = lookup.replace(verdict=checker.verdict(settled.difference(note.get("moved away", ()))))
+    return lookup.with_changed_files(written) if written else lookup
 
 
-def _scan(found: Lookup, checker: CallChecker, note: dict[str, Any], storage: Storage) -> list[str]:
+def _scan(lookup: Lookup, checker: CallChecker, note: dict[str, Any], storage: Storage) -> list[str]:
     """Return the files that a script has written, and have the checker judge them too."""
 
-    def the_scripts_own(files: Collection[str], start: float) -> list[str]:
+    def written_by_script(files: Collection[str], start: float) -> list[str]:
         """Leave out the files that this call names, and those that another call wrote while the script ran."""
-        explained = {*found.writes, *checker.checked, *storage.written_since(start, files)}
-        return [file for file in files if file not in explained and found.is_scanned(file)]
+        explained = {*lookup.writes, *checker.checked, *storage.written_since(start, files)}
+        return [file for file in files if file not in explained and lookup.is_scanned(file)]
 
     if note.get("snapshot"):
-        written = checker.compare_with(note["snapshot"], the_scripts_own)
+        written = checker.compare_with(note["snapshot"], written_by_script)
         # A longer script of another agent would find these files changed too.
         storage.note_writes(written)
         return written
-    if found.script_root and "snapshot" not in note and found.event.seconds_run is not None:
+    if lookup.script_root and "snapshot" not in note and lookup.event.seconds_run is not None:
         # Without a first event, the script gets its rules and no findings.
-        start = storage.now() - found.event.seconds_run - _HOOK_START_SECONDS
-        return the_scripts_own(checker.modified_since(found.script_root, start), start)
+        start = storage.now() - lookup.event.seconds_run - _HOOK_START_SECONDS
+        return written_by_script(checker.modified_since(lookup.script_root, start), start)
     return []

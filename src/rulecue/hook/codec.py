@@ -26,6 +26,7 @@ _PAGE_CHARS = 9400
 
 
 def encode(history: History) -> str:
+    """Return a history as JSON text."""
     agent, context, reply = history.agent, history.context, history.reply
     return json.dumps(
         {
@@ -47,20 +48,20 @@ def encode(history: History) -> str:
                 call: {file: receipt and _encode_receipt(receipt) for file, receipt in earlier.items()}
                 for call, earlier in reply.replaced.items()
             },
-            "stopped": history.checks.stopped,
+            "stopped": history.checks.held_files,
             "findings": [_encode_finding(finding) for finding in history.checks.open.values()],
         }
     )
 
 
 def with_counts_of_holds(stored: str, history: History) -> str:
-    """An earlier history, with only the counts of holds brought up to date."""
+    """Return the JSON of an earlier history, with only its counts of holds taken from `history`."""
     counts = {"strikes": history.reply.holds_by_call, "streaks": history.agent.holds_by_files}
     return json.dumps(json.loads(stored) | counts)
 
 
 def decode(text: str) -> History:
-    """Raises ValueError, TypeError or KeyError if the text is damaged."""
+    """Return the history in a JSON text. Raise ValueError, TypeError or KeyError if the text is damaged."""
     stored = dict(json.loads(text))
 
     def field(key: str, default: Value) -> Value:
@@ -88,7 +89,7 @@ def decode(text: str) -> History:
     for call, earlier in field("replaced", no_entries).items():
         reply.replaced[call] = {file: receipt and _decode_receipt(receipt) for file, receipt in dict(earlier).items()}
     checks = CheckState()
-    checks.stopped = field("stopped", checks.stopped)
+    checks.held_files = field("stopped", checks.held_files)
     for finding in stored.get("findings", ()):
         checks.add(_decode_finding(finding))
     return History(agent, context, reply, checks)
@@ -136,7 +137,7 @@ def _decode_receipt(stored: dict[str, Any]) -> Receipt:
 
 
 def _encode_chosen(chosen: Chosen) -> dict[str, Any]:
-    ranges = [[each.start, each.end, each.with_code] for each in chosen.ranges]
+    ranges = [[part.start, part.end, part.with_code] for part in chosen.ranges]
     return {"stage": chosen.stage, "ranges": ranges, "general": chosen.general_chars, "outline": chosen.outline}
 
 

@@ -16,7 +16,7 @@ from rulecue.hook import codec
 VERSION = 1
 # Long enough for dozens of parallel hooks to take turns, and well inside an event's deadline.
 WAIT_SECONDS = 2
-# Once a wait has failed, the holder is taken to be stalled, and later events only try the door.
+# Once a wait has failed, the holder is taken to be stalled, and later events hardly wait.
 _STALLED, _STALLED_WAIT_SECONDS = "ledger is locked", 0.1
 _SCHEMA = (
     "CREATE TABLE conversation (host TEXT, id TEXT, root BLOB)",
@@ -31,7 +31,7 @@ class Unusable(Exception):
 
 
 class FromLaterRelease(Exception):
-    pass
+    """The ledger is in a newer format, so it must be left as it is."""
 
 
 class _Damaged(Exception):
@@ -39,6 +39,8 @@ class _Damaged(Exception):
 
 
 class Conversation(Record):
+    """The conversation that a ledger belongs to."""
+
     host: str
     id: str
     # The project that it was started in.
@@ -51,7 +53,7 @@ class Ledger(ABC):
     history: History
     is_new = False
     # The ledger's path if it was damaged and has been started afresh, or else "".
-    healed = ""
+    recreated_path = ""
 
     @abstractmethod
     def prepare(self, entries: Sequence[Entry], now: float) -> None:
@@ -71,10 +73,10 @@ class Ledger(ABC):
 
 
 class DiskLedger(Ledger):
-    """Keeps the lock from opening to closing, across both steps of a delivery.
+    """Stores the ledger in SQLite, and keeps it locked from opening to closing.
 
     `prepare` stores a draft before anything is printed, which shows that the delivery can be recorded. `confirm` puts
-    it in force once the output is written. A hook that dies between the two leaves the rules owed.
+    it in force once the output is written. A hook that dies between the two leaves the rules pending.
     """
 
     def __init__(self, flags: Flags, conversation: Conversation, agent: str) -> None:
@@ -88,7 +90,7 @@ class DiskLedger(Ledger):
             except _Damaged:
                 self.close()
                 discard(flags.folder)
-                self.healed = self.path
+                self.recreated_path = self.path
                 self._open(conversation)
         except (OSError, sqlite3.Error, _Damaged, FromLaterRelease) as error:
             self.close()
@@ -170,13 +172,14 @@ class DiskLedger(Ledger):
 
 
 def _is_damage(error: Exception) -> bool:
-    # Locks, full disks and permissions are the operational errors that pass. A missing table does not.
+    """Return whether an error means a damaged ledger, rather than a lock, a full disk or missing permissions."""
+    # A missing table is the one operational error that does not pass by itself.
     return (
         not isinstance(error, sqlite3.OperationalError) or getattr(error, "sqlite_errorcode", 1) == sqlite3.SQLITE_ERROR
     )
 
 
 def discard(folder: str) -> None:
-    """Forget a whole conversation. This needs no lock and no free space, and at worst it causes a repeat."""
+    """Delete a conversation's ledger. This needs no lock and no free space, and at worst rules are sent again."""
     state.remove(os.path.join(folder, state.LEDGER))
     state.remove(os.path.join(folder, state.LEDGER + "-journal"))

@@ -109,7 +109,7 @@ class Lookup(Record):
     @property
     def script_root(self) -> str:
         """Return the repository to scan for changed files after this command, or "" if its writes are known."""
-        if not self.touched.unexplained:
+        if not self.touched.has_unknown_writes:
             return ""
         # A script that runs elsewhere may still write in the project.
         for inside in (os.path.join(self.event.cwd, "_"), os.path.join(self.library.project.roots[0], "_")):
@@ -152,7 +152,7 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library) -> Loo
     hits = _conditions_met(_possible_hits(library, [*writes, *reads]), event, touched, problems)
     of_commands = _command_hits(event, touched, library, problems)
     concerned = [*touched.reads, *touched.writes]
-    if touched.unexplained or of_commands:
+    if touched.has_unknown_writes or of_commands:
         concerned.append(os.path.join(event.cwd, "_"))
     return Lookup(
         host,
@@ -169,37 +169,37 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library) -> Loo
     )
 
 
-def waits_for_the_index(found: Lookup, flags: Flags) -> bool:
+def waits_for_the_index(lookup: Lookup, flags: Flags) -> bool:
     """Return whether to hold a write because there was no time to index every rule that may govern it.
 
     Such holds are counted, so that they end. If the count cannot be stored, there is no hold.
     """
-    if not (found.event.conversation and (_count_words(found) or found.library.unread) and found.may_hold):
+    if not (lookup.event.conversation and (_count_words(lookup) or lookup.library.unread) and lookup.may_hold):
         return False
     flags.add(_WAITS)
     return 0 < flags.total(_WAITS) <= _MAX_WAITS
 
 
-def _count_words(found: Lookup) -> int:
+def _count_words(lookup: Lookup) -> int:
     """Count the words of the rules that will be ranked, before the ledger is locked. Return how many must wait."""
-    rules = [match.rule for match in found.matches]
-    are_few = sum(rule.size for rule in rules) <= found.settings.whole_limit()
+    rules = [match.rule for match in lookup.matches]
+    are_few = sum(rule.size for rule in rules) <= lookup.settings.whole_limit()
     ranked = [rule for rule in rules if rule.is_searched or not are_few]
-    if not (ranked and found.library.stores and found.has_work):
+    if not (ranked and lookup.library.stores and lookup.has_work):
         return 0
     from rulecue.rules.text import bodies
 
     return bodies.prepare_contents(ranked, _COUNTING_SECONDS)
 
 
-def earlier_matches(found: Lookup, targets: list[str], begun: Container[str]) -> list[Match]:
-    """Return the rules for the targets of earlier calls. `begun` are the rule files that the agent has a part of."""
+def earlier_matches(lookup: Lookup, targets: list[str], begun: Container[str]) -> list[Match]:
+    """Return the rules for the targets of earlier calls. `begun` are the rule files that were partly sent."""
     commands = [target for target in targets if not os.path.isabs(target)]
-    hits = _possible_hits(found.library, [target for target in targets if target not in commands])
+    hits = _possible_hits(lookup.library, [target for target in targets if target not in commands])
     # A write that met a rule's `when` may have been held, so the disk does not show it.
     met = set(_conditions_met(hits, None, touches.Touches(), []))
     hits = [hit for hit in hits if hit in met or hit.rule.file in begun]
-    return _merged(found.host, found.event, hits + _earlier_command_hits(found.library, commands))
+    return _merged(lookup.host, lookup.event, hits + _earlier_command_hits(lookup.library, commands))
 
 
 def _possible_hits(library: Library, files: Iterable[str]) -> list[Hit]:
@@ -252,6 +252,7 @@ def _conditions_met(hits: list[Hit], event: Event | None, touched: Touches, prob
 
 
 def _command_hits(event: Event, touched: Touches, library: Library, problems: list[Problem]) -> list[Hit]:
+    """Return a hit for each rule whose `commands` directive names a command that the call runs."""
     if not (event.call and touched.commands):
         return []
     from rulecue.touches.command_words import starts_with
@@ -273,12 +274,12 @@ def _earlier_command_hits(library: Library, keys: list[str]) -> list[Hit]:
 
 
 def _folder_of_command(key: str) -> str:
-    """Return the folder whose settings a command goes by."""
+    """Return the folder whose settings apply to the command with this key."""
     return key.split(" ", 2)[2]
 
 
 def _command_meets_condition(rule: Rule, line: str, problems: list[Problem]) -> bool:
-    """In a rule with patterns, `when` is about its files. In one without, it is about the command line."""
+    """Return whether a command line meets a rule's `when`. In a rule with patterns, `when` is only about files."""
     if rule.patterns or not (rule.directives and rule.directives.when):
         return True
     from rulecue.checks import conditions
@@ -287,13 +288,16 @@ def _command_meets_condition(rule: Rule, line: str, problems: list[Problem]) -> 
 
 
 def _possible_command_hits(library: Library, folder: str) -> Iterator[Hit]:
+    """Yield a hit for each command that is named by a rule which applies in this folder."""
     inside = os.path.join(folder, "_")
     settings, places = library.settings(inside), library.places(inside)
     if not (places and settings.enabled and settings.tools):
         return
     for index in library.indexes(inside):
         for rule in map(index.rule, index.commanded):
-            for words in rule.directives.commands if rule.directives else ():
+            if not rule.directives:
+                continue
+            for words in rule.directives.commands:
                 pattern = Pattern(words, rule.body_line, excludes=False, portable=False, globs=[])
                 key = f"command {short_hash(words)} {os.path.join(places[0].root, rule.prefix)}"
                 yield Hit(rule, library.copies(rule), _COMMAND_RANK, pattern, key, words)

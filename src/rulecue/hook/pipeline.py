@@ -1,4 +1,4 @@
-"""One event's way through rulecue. The hook, `preview` and the tests all take it.
+"""Takes one event through all the steps to its answer. The hook, `preview`, `replay` and the tests all use this.
 
 Most events have nothing to do with any rule, so each step is imported only once the one before it has found work.
 """
@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from rulecue.core import state
 from rulecue.core.events import BEFORE, BOUNDARY, RESET, START, Answer, Event
-from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, Flags, pending, rules_of
+from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, Flags, boundary_flag, rules_flag
 from rulecue.core.logs import step
 from rulecue.hook.storage import Storage
 from rulecue.hosts.host import Host
@@ -37,25 +37,26 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
     from rulecue.hook.lookup import look_up, waits_for_the_index
     from rulecue.touches import Touches, find
 
-    touches = step("touches", find(event.call, event.cwd) if event.call else Touches())
-    _note_writes(event, touches, flags)
-    if not (is_awaited or touches.writes or touches.commands or touches.unexplained or (touches.reads and event.room)):
+    touched = step("touches", find(event.call, event.cwd) if event.call else Touches())
+    _note_writes(event, touched, flags)
+    may_change_something = touched.writes or touched.commands or touched.has_unknown_writes
+    if not (is_awaited or may_change_something or (touched.reads and event.room)):
         return None
-    found = step("lookup", look_up(host, event, touches, storage.library(event)))
-    if found.is_on:
-        storage.note_writes(touches.writes)
-    if touches.unexplained or found.has_checks:
+    lookup = step("lookup", look_up(host, event, touched, storage.library(event)))
+    if lookup.is_on:
+        storage.note_writes(touched.writes)
+    if touched.has_unknown_writes or lookup.has_checks:
         from rulecue.hook import call_checks
 
-        found = step("checks", call_checks.inspect(found, storage, flags))
+        lookup = step("checks", call_checks.run_checks(lookup, storage, flags))
 
-    send = _with_problems(send, found, flags)
-    if waits_for_the_index(found, flags):
+    send = _with_problems(send, lookup, flags)
+    if waits_for_the_index(lookup, flags):
         from rulecue.delivery.messages import STILL_INDEXING
 
         return send(Answer(denial=STILL_INDEXING))
-    if found.has_work or is_awaited or (found.is_on and event.room and _is_any_rule_removed(event, flags)):
-        return _deliver(found, storage, flags, send, rewound_to)
+    if lookup.has_work or is_awaited or (lookup.is_on and event.room and _is_any_rule_removed(event, flags)):
+        return _deliver(lookup, storage, flags, send, rewound_to)
     return send(Answer())
 
 
@@ -72,71 +73,72 @@ def _start_or_reset(host: Host, event: Event, storage: Storage, flags: Flags, se
 
 def _is_any_rule_removed(event: Event, flags: Flags) -> bool:
     """Return whether the file of a rule that the agent was given is gone. No lookup would find such a rule."""
-    files = flags.get(rules_of(event.agent)).split("\0")
+    files = flags.get(rules_flag(event.agent)).split("\0")
     return not all(os.path.exists(file) for file in files if file)
 
 
 def _deliver(
-    found: Lookup, storage: Storage, flags: Flags, send: Callable[[Answer], None], rewound_to: int | None
+    lookup: Lookup, storage: Storage, flags: Flags, send: Callable[[Answer], None], rewound_to: int | None
 ) -> None:
     """Take the steps that need the agent's history, answer, and record what was sent."""
     from rulecue.hook import steps
     from rulecue.hook.transaction import Transaction
 
-    event = found.event
+    event = lookup.event
     if not event.conversation:
-        return send(steps.pointer(found.without_ignored_files()))
-    transaction = Transaction(found.host, event, storage, flags)
+        return send(steps.index_answer(lookup.without_ignored_files()))
+    transaction = Transaction(lookup.host, event, storage, flags)
     try:
-        transaction.begin(found.library.project.roots[0])
+        transaction.begin(lookup.library.project.roots[0])
         transaction.record(step("catch up", steps.catch_up(transaction.history, event, rewound_to)))
-        found = step("waiting files", steps.add_waiting_files(transaction.history, found))
+        lookup = step("waiting files", steps.add_waiting_files(transaction.history, lookup))
         transaction.record(step("end of reply", steps.end_reply(transaction.history, event)))
-        _decide(transaction, found, flags)
-        # Only a script gets a trial's denial. The plugin asks again when the model can be told.
+        _decide(transaction, lookup, flags)
+        # The model never sees a denial inside a script, so it is not recorded. The plugin asks again afterwards.
         is_withdrawn = event.is_trial and bool(transaction.outcome.answer.denial)
         answer = transaction.withdraw() if is_withdrawn else transaction.prepare()
     except Exception as error:
         transaction.abandon(error)
-        return send(steps.pointer(found.without_ignored_files()))
+        return send(steps.index_answer(lookup.without_ignored_files()))
     if is_withdrawn:
         return send(Answer(denial=answer.denial))
     return transaction.confirm_after(lambda: send(answer))
 
 
-def _decide(transaction: Transaction, found: Lookup, flags: Flags) -> None:
-    """Decide the event. Most have nothing to send, so git is asked what it ignores only once there is something."""
+def _decide(transaction: Transaction, lookup: Lookup, flags: Flags) -> None:
+    """Decide the event, and again if git ignores a touched file. git is asked only if there is something to send."""
     undo = transaction.savepoint()
-    _decide_for(transaction, found, flags)
-    if transaction.outcome.entries and (governed := found.without_ignored_files()) is not found:
+    _decide_for(transaction, lookup, flags)
+    if transaction.outcome.entries and (governed := lookup.without_ignored_files()) is not lookup:
         undo()
         _decide_for(transaction, governed, flags)
 
 
-def _decide_for(transaction: Transaction, found: Lookup, flags: Flags) -> None:
+def _decide_for(transaction: Transaction, lookup: Lookup, flags: Flags) -> None:
+    """Work out what the agent lacks of the rules in this lookup, and record the answer in the transaction."""
     from rulecue.delivery.decide import decide
     from rulecue.delivery.pending import whole_rules
     from rulecue.hook import already_loaded, steps
 
-    history, event = transaction.history, found.event
-    request = step("request", steps.request(found, flags, transaction.now))
+    history, event = transaction.history, lookup.event
+    request = step("request", steps.request(lookup, flags, transaction.now))
     if step("duplicate", steps.is_duplicate(history, event, request)):
         return
-    for receipt in already_loaded.receipts(history, found, request):
+    for receipt in already_loaded.receipts(history, lookup, request):
         transaction.record(step("already loaded", receipt))
-    whole = whole_rules(request, already_loaded.sizes_to_send(history, found, request))
-    request = request.replace(whole=whole, removed=steps.removed_rules(history, found))
+    whole = whole_rules(request, already_loaded.sizes_to_send(history, lookup, request))
+    request = request.replace(whole=whole, removed=steps.removed_rules(history, lookup))
     if len(whole) < len(request.matches):
         from rulecue.hook import section_choice
 
-        request = step("choice", section_choice.choose_sections(transaction, found, request))
-    request = steps.with_texts(history, found, request)
+        request = step("choice", section_choice.choose_sections(transaction, lookup, request))
+    request = steps.with_texts(history, lookup, request)
     transaction.record(step("decision", decide(history, request)))
     transaction.record(step("wrap up", steps.wrap_up(history, event, request, transaction.outcome, flags)))
 
 
 def _note_prompt(event: Event, flags: Flags) -> int | None:
-    """At the person's prompt, return the earliest turn that they have rewound, if they have."""
+    """At the user's prompt, return the earliest turn that they have rewound, or None."""
     if not (event.prompted and event.conversation):
         return None
     from rulecue.hook import rewinds
@@ -145,16 +147,16 @@ def _note_prompt(event: Event, flags: Flags) -> int | None:
     return rewinds.at_prompt(flags)
 
 
-def _note_writes(event: Event, touches: Touches, flags: Flags) -> None:
-    """Keep track of the files that the agent changes, from which a rewind can be told."""
-    may_write_anything = touches.unexplained or touches.rearranges
-    if event.conversation and (touches.writes or may_write_anything):
+def _note_writes(event: Event, touched: Touches, flags: Flags) -> None:
+    """Keep track of the files that the agent changes, so that a rewind can be detected later."""
+    may_write_anything = touched.has_unknown_writes or touched.rearranges
+    if event.conversation and (touched.writes or may_write_anything):
         from rulecue.hook import rewinds
 
         if event.kind == BEFORE:
-            rewinds.before_write(flags, list(touches.writes))
+            rewinds.before_write(flags, list(touched.writes))
         else:
-            rewinds.after_call(flags, None if may_write_anything else touches.writes)
+            rewinds.after_call(flags, None if may_write_anything else touched.writes)
 
 
 def _note_boundary(event: Event, flags: Flags) -> bool:
@@ -163,16 +165,19 @@ def _note_boundary(event: Event, flags: Flags) -> bool:
         return False
     flag = MARKS_PROMPTS if event.prompted else MARKS_REPLIES
     if not flags.has(flag):
-        flags.start(flag)
-    return bool(event.dropped) or flags.has(pending(event.agent))
+        flags.mark_and_prune(flag)
+    return bool(event.dropped) or flags.has(boundary_flag(event.agent))
 
 
-def _with_problems(send: Callable[[Answer], None], found: Lookup, flags: Flags) -> Callable[[Answer], None]:
-    """Return a `send` that adds the problems which the user has not been told about to the answer's notice."""
+def _with_problems(send: Callable[[Answer], None], lookup: Lookup, flags: Flags) -> Callable[[Answer], None]:
+    """Return a `send` that also tells the user of problems in the rules, each once in a conversation."""
 
     def send_with_problems(answer: Answer) -> None:
-        can_notify = found.is_on and found.event.conversation and found.event.kind in found.host.tells_user_at
-        problems = [*found.problems, *found.library.problems()][:_MOST_PROBLEMS] if can_notify else []
+        can_notify = lookup.is_on and lookup.event.conversation and lookup.event.kind in lookup.host.shows_notices_at
+        if not can_notify:
+            send(answer)
+            return
+        problems = [*lookup.problems, *lookup.library.problems()][:_MOST_PROBLEMS]
         new_problems = [text for text in dict.fromkeys(map(str, problems)) if flags.mark(f"told {text}")]
         lines = [f"rulecue: {text}" for text in new_problems[:_MOST_PROBLEMS_SHOWN]]
         if len(new_problems) > _MOST_PROBLEMS_SHOWN:

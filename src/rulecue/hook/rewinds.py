@@ -1,4 +1,4 @@
-"""Notices that the person has rewound the conversation. No host reports that, and transcripts are never read.
+"""Notices that the user has rewound the conversation. No host reports that, and transcripts are never read.
 
 A rewind that restores the code leaves a trace: at the next prompt, a file that the agent changed is back as it was, and
 no call of the agent's put it back. Only checksums of the files are stored.

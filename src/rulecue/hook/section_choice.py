@@ -1,4 +1,4 @@
-"""Loads what the ranking needs, the sections of the rules and the words of a change, and records what it chooses."""
+"""Loads the sections of the rules and the words of a change, has `delivery/choose.py` choose, and records that."""
 
 from rulecue.core.events import BOUNDARY
 from rulecue.core.text import Unreadable, read_bytes
@@ -14,30 +14,35 @@ from rulecue.rules.text.words import words_in
 _MOST_CHARS = 100_000
 
 
-def choose_sections(transaction: Transaction, found: Lookup, request: Request) -> Request:
+def choose_sections(transaction: Transaction, lookup: Lookup, request: Request) -> Request:
     """Choose the sections that each touched file needs, and return the request with the rules that gained any."""
-    if found.event.kind == BOUNDARY:
+    if lookup.event.kind == BOUNDARY:
         return request
     history = transaction.history
-    held_files = {file for file in request.settings_by_file if found.holds(file)}
+    held_files = {file for file in request.settings_by_file if lookup.holds(file)}
     for number, touch in enumerate(choose.touches_to_rank(history, request, held_files)):
         path = next(iter(touch.rules)).path
         if number < MOST_RANKED_FILES:
-            change = _change(found, touch.file, path)
+            change = _change(lookup, touch.file, path)
         elif choose.has_unopened_rules(history, touch):
             change = ChangeWords(path, written=set(), contents=set())
         else:
             continue
-        loaded = {hit: bodies.load_contents(each.rule, keep=found.library.stores) for hit, each in touch.rules.items()}
-        choice = choose.choose(history, request, touch, {hit: each for hit, each in loaded.items() if each}, change)
+        loaded = {
+            hit: bodies.load_contents(pending.rule, store=lookup.library.stores) for hit, pending in touch.rules.items()
+        }
+        choice = choose.choose(
+            history, request, touch, {hit: contents for hit, contents in loaded.items() if contents}, change
+        )
         request = request.replace(just_chosen=[*request.just_chosen, *choose.rules_with_new_sections(history, choice)])
         transaction.record(choice)
     return request
 
 
-def _change(found: Lookup, file: str, path: str) -> ChangeWords:
-    call = found.event.call
-    written = call.change[:_MOST_CHARS] if call and file in found.writes else ""
+def _change(lookup: Lookup, file: str, path: str) -> ChangeWords:
+    """Return the words of the text that the call writes to a file, and of the file as it is now."""
+    call = lookup.event.call
+    written = call.change[:_MOST_CHARS] if call and file in lookup.writes else ""
     try:
         contents = read_bytes(file, _MOST_CHARS).decode("utf-8", "ignore")
     except Unreadable:

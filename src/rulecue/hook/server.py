@@ -1,7 +1,8 @@
-"""Speaks as much of MCP as a hook needs: the greeting, and calls of one tool.
+"""Runs the resident mode: an MCP server that the host keeps alive, so that no event has to start a process.
 
-The tool is not listed, so the model never learns of it. Both hosts let a hook call it all the same. The MCP SDK is not
-used: it is optional, and the host would wait a second for it to load before the first prompt.
+It speaks only as much of MCP as a hook needs: the greeting, and calls of one tool. The tool is not listed, so the model
+never learns of it, but both hosts let a hook call it. The MCP SDK is not used, because it is optional and takes a
+second to load.
 """
 
 import collections
@@ -18,7 +19,7 @@ from collections.abc import Iterator
 
 import rulecue
 from rulecue.core import logs, state
-from rulecue.core.cache import stamp
+from rulecue.core.cache import stat_hash
 from rulecue.core.flags import Flags
 from rulecue.core.records import Record
 from rulecue.hosts import resident
@@ -27,10 +28,10 @@ from rulecue.hosts.payloads import string
 
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 _PARSE_ERROR, _NO_SUCH_METHOD, _BAD_PARAMETERS = -32700, -32601, -32602
-# From an event's arrival. It is above the worker's own deadline, and below the host's timeout: an answer that came
-# after that would count as delivered, and never be read.
+# An event is given up this long after it arrives. That is above the worker's own deadline and below the host's
+# timeout, after which an answer would count as delivered and never be read.
 _PATIENCE_SECONDS = 8
-# No command hook is this many events behind the server.
+# Only the flags of the latest events are kept, since no command hook lags this far behind the server.
 _FLAGS_KEPT = 64
 
 _NO_ANSWER = "{}"
@@ -39,13 +40,13 @@ _MARKERS_FOLDER = "servers"
 
 
 class _Refusal(Exception):
-    """The arguments are a JSON-RPC error's code and message."""
+    """A request cannot be served. The arguments are the JSON-RPC error's code and message."""
 
 
 def serve(host: str) -> None:
-    """Until the host closes the input."""
+    """Answer requests from stdin until the host closes it."""
     logs.begin_event(host, "server")
-    # A host may end its servers with a signal, which is as orderly an end as any.
+    # A host may end its servers with a signal, and the server should then clean up as usual.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arrivals: queue.SimpleQueue[tuple[bytes, float]] = queue.SimpleQueue()
     threading.Thread(target=_read_lines, args=(arrivals,), daemon=True).start()
@@ -64,7 +65,7 @@ def serve(host: str) -> None:
 
 
 def _read_lines(arrivals: queue.SimpleQueue[tuple[bytes, float]]) -> None:
-    """In a thread, so that the time that an event waits behind others is known."""
+    """Queue each line of stdin with its time of arrival. This runs in a thread, so that waiting time is known."""
     try:
         for line in sys.stdin.buffer:
             arrivals.put((line, time.monotonic()))
@@ -73,6 +74,12 @@ def _read_lines(arrivals: queue.SimpleQueue[tuple[bytes, float]]) -> None:
 
 
 class _Worker:
+    """Runs the child process that answers the events.
+
+    Codex never restarts a server that has ended. So whatever can crash, hang or go out of date runs in this child, and
+    the server replaces it.
+    """
+
     def __init__(self, host: str) -> None:
         # Without -P, Python would look for rulecue in the project first.
         self._command = [sys.executable, "-P", "-m", "rulecue", "hook", host, "--worker"]
@@ -80,8 +87,8 @@ class _Worker:
         self._code = 0
 
     def start(self) -> subprocess.Popen[bytes]:
-        """The child, which is new if the last one has ended or rulecue has been upgraded under it."""
-        code = stamp(rulecue.__file__)
+        """Return the child process, starting a new one if the last has ended or rulecue has been upgraded."""
+        code = stat_hash(rulecue.__file__)
         if self._child is None or self._child.poll() is not None or code != self._code:
             self.stop()
             self._code = code
@@ -89,7 +96,7 @@ class _Worker:
         return self._child
 
     def ask(self, line: str, seconds: float) -> str:
-        """The answer to a line of JSON, which is empty of content if the child fails or takes longer."""
+        """Send the child a line of JSON and return its answer, or an empty object if it fails or takes too long."""
         child = self.start()
         assert child.stdin and child.stdout
         deadline = threading.Timer(seconds, child.kill)
@@ -108,7 +115,7 @@ class _Worker:
         return answer.decode().strip()
 
     def stop(self) -> None:
-        """The end of its input ends the child, once it has recorded its last answer."""
+        """Close the child's input, so that it ends once it has recorded its last answer. Kill it if it does not."""
         child, self._child = self._child, None
         if child:
             with contextlib.suppress(OSError, subprocess.TimeoutExpired):
@@ -118,6 +125,8 @@ class _Worker:
 
 
 class _Server:
+    """Answers JSON-RPC requests, and passes the events among them to the worker."""
+
     def __init__(self, host: str) -> None:
         self._host = host
         self._worker = _Worker(host)
@@ -125,7 +134,7 @@ class _Server:
         self._worker.start()
 
     def respond(self, line: bytes, arrived: float) -> Json | None:
-        """None for a notification."""
+        """Return the response to one request, or None for a notification, which gets none."""
         try:
             request = json.loads(line.decode("utf-8", "surrogateescape"))
         except (ValueError, RecursionError):
@@ -173,6 +182,7 @@ class _Server:
             return _NO_ANSWER
 
     def _take(self, payload: Json) -> None:
+        """Set the flag which tells a command hook that the server is answering this event."""
         if flag := resident.server_flag(payload):
             flags = resident.flags_of(self._host, payload)
             flags.mark(flag)
@@ -190,6 +200,8 @@ class _Server:
 
 
 class _Marker(Record):
+    """An empty file whose name has a running server's host and the ids of both processes."""
+
     path: str
     host: str
     host_process: int
@@ -198,6 +210,7 @@ class _Marker(Record):
 
 @contextlib.contextmanager
 def _marker_file(host: str) -> Iterator[None]:
+    """Keep a marker file while the server runs, so that `doctor` can report a server that has died."""
     for marker in _markers():
         is_replaced = marker.host_process == os.getppid()
         if not _is_running(marker.server_process) and (is_replaced or not _is_running(marker.host_process)):
@@ -214,7 +227,7 @@ def _marker_file(host: str) -> Iterator[None]:
 
 
 def hosts_without_server(host: str) -> list[int]:
-    """The ids of the host's processes that still run, though their server has died."""
+    """Return the ids of the host's processes that still run, although their server has died."""
     markers = [marker for marker in _markers() if marker.host == host and _is_running(marker.host_process)]
     return sorted({marker.host_process for marker in markers if not _is_running(marker.server_process)})
 
@@ -234,6 +247,6 @@ def _is_running(process: int) -> bool:
     try:
         os.kill(process, 0)
     except (OSError, OverflowError):
-        # Another user's process is none of ours.
+        # This includes another user's process, which cannot be our host or our server.
         return False
     return True

@@ -35,11 +35,11 @@ class Step(Record):
 
     @property
     def text(self) -> str:
-        """All that the model gets."""
+        """Return all the text that the model gets."""
         return "\n\n".join(text for text in (self.answer.denial, self.answer.context) if text)
 
 
-class Versions(Record):
+class SimulatedWrite(Record):
     """A file as it is committed and as a write leaves it, where the disk does not show that. None is no file."""
 
     before: bytes | None
@@ -47,6 +47,7 @@ class Versions(Record):
     is_committed: bool
 
     def as_write(self, file: str) -> Write:
+        """Return the change between the two versions as a write to this file."""
         before, after = as_text(self.before or b""), as_text(self.after or b"")
         return Write(file, before, after, is_known=after is not None, deletes=self.after is None)
 
@@ -69,7 +70,7 @@ class _MemoryFlags(Flags):
         self._values.setdefault(name, "")
         return is_new
 
-    def start(self, name: str) -> None:
+    def mark_and_prune(self, name: str) -> None:
         self.mark(name)
 
     def add(self, name: str, amount: int = 1) -> None:
@@ -86,7 +87,7 @@ class _MemoryFlags(Flags):
 
 
 class _MemoryLedger(Ledger):
-    """One agent's. Its history goes through the codec, as on disk."""
+    """Keeps one agent's ledger in memory. The history still goes through the codec, as it does on disk."""
 
     def __init__(self) -> None:
         self.history = History()
@@ -99,14 +100,14 @@ class _MemoryLedger(Ledger):
         self.history = codec.decode(codec.encode(self.history))
 
     def reset_others(self) -> None:
-        """There are none."""
+        """Do nothing, since a simulation has only one agent."""
 
     def close(self) -> None:
-        """Nothing is locked."""
+        """Do nothing, since nothing is locked."""
 
 
 class _MemoryStorage(Storage):
-    def __init__(self, library: Library, versions: Mapping[str, Versions]) -> None:
+    def __init__(self, library: Library, versions: Mapping[str, SimulatedWrite]) -> None:
         self._library = library
         self._versions = versions
         self._flags = _MemoryFlags()
@@ -120,7 +121,7 @@ class _MemoryStorage(Storage):
         return self._library
 
     def note_writes(self, files: Iterable[str]) -> None:
-        """Record nothing, since a rehearsal writes no file."""
+        """Record nothing, since a simulation writes no file."""
 
     def has_ledger(self, flags: Flags) -> bool:
         return True
@@ -145,17 +146,19 @@ class _MemoryStorage(Storage):
         return 60
 
     def report_failure(self, error: BaseException) -> None:
-        """No host is waiting here, so a bug need not be swallowed."""
+        """Raise the error. No host is waiting here, so a bug need not be hidden."""
         raise error
 
     def now(self) -> float:
         return self.clock
 
 
-class Rehearsal:
-    """One new agent. Each method sends the events that the host would, and returns the answers that have text."""
+class SimulatedAgent:
+    """Plays a new agent. Its methods send the events that the host would, and return the answers with text."""
 
-    def __init__(self, library: Library, host: Host = ANY_HOST, versions: Mapping[str, Versions] | None = None) -> None:
+    def __init__(
+        self, library: Library, host: Host = ANY_HOST, versions: Mapping[str, SimulatedWrite] | None = None
+    ) -> None:
         self._host = host
         self._root = library.project.roots[0]
         self._storage = _MemoryStorage(library, versions or {})
@@ -168,35 +171,45 @@ class Rehearsal:
         return self._storage.ledger.log
 
     def set_clock(self, now: float) -> None:
+        """Set the time of the events that follow, in seconds."""
         self._storage.clock = now
 
     def read(self, file: str) -> list[Answer]:
+        """Read a file."""
         return self._send(events.AFTER, Call(events.READ, file), str(next(self._calls)), UNLIMITED)
 
     def write(self, file: str, change: str = "", content: str | None = None) -> list[Answer]:
+        """Write a file. `change` is the text that is added, and `content` the whole new text if it is known."""
         is_edit = self._host.writes_by_patch or os.path.lexists(file)
         return self.call(Call(events.EDIT if is_edit else events.WRITE, file, change, content))
 
     def call(self, call: Call) -> list[Answer]:
+        """Make any tool call. It runs unless it is held."""
         call_id = str(next(self._calls))
-        answers = self._send(events.BEFORE, call, call_id, UNLIMITED if self._host.speaks_before else 0)
-        if self._host.speaks_before or any(answer.denial for answer in answers):
+        answers = self._send(events.BEFORE, call, call_id, UNLIMITED if self._host.sends_context_before else 0)
+        if self._host.sends_context_before or any(answer.denial for answer in answers):
             return answers
         return answers + self._send(events.AFTER, call, call_id, UNLIMITED)
 
     def boundary(self) -> list[Answer]:
-        return self._send(events.BOUNDARY, None, "", UNLIMITED if self._host.speaks_at_boundary else 0)
+        """End the model's reply."""
+        return self._send(events.BOUNDARY, None, "", UNLIMITED if self._host.sends_context_at_boundary else 0)
 
     def prompt(self) -> list[Answer]:
-        """The boundary that comes with the person's next prompt."""
-        return self._send(events.BOUNDARY, None, "", UNLIMITED if self._host.speaks_at_boundary else 0, prompted=True)
+        """Send the boundary that comes with the user's next prompt."""
+        return self._send(
+            events.BOUNDARY, None, "", UNLIMITED if self._host.sends_context_at_boundary else 0, prompted=True
+        )
 
     def reset(self) -> None:
+        """Clear the agent's context."""
         self._send(events.RESET, None, "", 0)
 
     def _send(self, kind: str, call: Call | None, call_id: str, room: float, *, prompted: bool = False) -> list[Answer]:
         answers: list[Answer] = []
-        event = Event(kind, "rehearsal", self._root, (self._root,), call, call_id=call_id, room=room, prompted=prompted)
+        event = Event(
+            kind, "simulation", self._root, (self._root,), call, call_id=call_id, room=room, prompted=prompted
+        )
         logged = len(self.log)
         pipeline.handle(self._host, event, self._storage, answers.append)
         self.steps.append(Step(event, answers[0] if answers else Answer(), self.log[logged:]))

@@ -1,4 +1,4 @@
-"""The steps of an event around `decide`. Each returns changes to the agent's history, and makes none itself."""
+"""Provides the steps before and after `decide`. They return changes to the agent's history, and apply none."""
 
 import os
 
@@ -8,11 +8,11 @@ from rulecue.core.state import short_hash
 from rulecue.delivery import changes, messages
 from rulecue.delivery.history import History
 from rulecue.delivery.pending import PendingRules
-from rulecue.delivery.request import Decision, Entry, Request, Told
+from rulecue.delivery.request import Decision, Entry, Preface, Request
 from rulecue.hook import already_loaded, rewinds
 from rulecue.hook.lookup import Lookup, earlier_matches
 
-_POINTER_ROOM = 2000
+_INDEX_ROOM = 2000
 
 
 def catch_up(history: History, event: Event, rewound_to: int | None) -> Decision:
@@ -35,89 +35,92 @@ def catch_up(history: History, event: Event, rewound_to: int | None) -> Decision
         happened += [changes.ReplyEnded(), changes.ReplyBegan(event.reply)]
     happened += [changes.Displaced(denial.call_id) for denial in event.denials if messages.SIGNATURE not in denial.text]
     if event.kind != BOUNDARY and (prompted := _new_prompt(history, event)):
-        happened += [changes.ReplyEnded(), *prompted] if history.agent.prompt else prompted
+        if history.agent.prompt:
+            happened.append(changes.ReplyEnded())
+        happened += prompted
     return Decision(happened, entries)
 
 
 def _new_prompt(history: History, event: Event) -> list[changes.Change]:
+    """Return the change that records a new prompt of the user's, if this event shows that there was one."""
     prompt = short_hash(event.prompt) if event.prompt else history.agent.prompt
     if event.prompted or prompt != history.agent.prompt:
         return [changes.Prompted(prompt, ends_retries=event.prompted or bool(history.agent.prompt))]
     return []
 
 
-def add_waiting_files(history: History, found: Lookup) -> Lookup:
+def add_waiting_files(history: History, lookup: Lookup) -> Lookup:
     """At a boundary that can carry text, add the rules that still have more for the files of the reply."""
-    event = found.event
+    event = lookup.event
     if event.kind != BOUNDARY or not event.room or not history.reply.waiting:
-        return found
-    files = [*found.reads, *history.reply.waiting]
-    return found.replace(matches=earlier_matches(found, files, history.context.receipts))
+        return lookup
+    files = [*lookup.reads, *history.reply.waiting]
+    return lookup.replace(matches=earlier_matches(lookup, files, history.context.receipts))
 
 
 def end_reply(history: History, event: Event) -> Decision:
-    """At a boundary, return the end of the model's reply."""
+    """At a boundary, return the changes which record that the model's reply is over."""
     if event.kind != BOUNDARY:
         return Decision()
     return Decision([changes.ReplyEnded(), *_new_prompt(history, event)])
 
 
-def request(found: Lookup, flags: Flags, now: float) -> Request:
+def request(lookup: Lookup, flags: Flags, now: float) -> Request:
     """Return the values that `decide` needs about an event and its host."""
-    host, event, call = found.host, found.event, found.event.call
-    matches = found.matches
-    if event.kind == BEFORE and not found.targets:
+    host, event, call = lookup.host, lookup.event, lookup.event.call
+    matches = lookup.matches
+    if event.kind == BEFORE and not lookup.targets:
         # The call is about to show these rules itself. If it does not, they come when it has run.
-        showing = {rule.content_id for rule in found.read_rules}
+        showing = {rule.content_id for rule in lookup.read_rules}
         matches = [match for match in matches if showing.isdisjoint(copy.content_id for copy in match.copies)]
-    holdable, settings_of = found.holdable, found.settings_of
+    holdable, settings_of = lookup.holdable, lookup.settings_of
     hold_budgets = [settings_of(file).hold_budget(host.hold_cap) for file in holdable]
     return Request(
-        matches=[already_loaded.with_own_copy(match, found) for match in matches],
-        writes=found.targets,
+        matches=[already_loaded.with_own_copy(match, lookup) for match in matches],
+        writes=lookup.targets,
         holdable=holdable,
-        settings=found.settings,
+        settings=lookup.settings,
         settings_by_file={hit.file: settings_of(hit.file) for match in matches for hit in match.hits},
         now=now,
         turn=rewinds.turn(flags),
         call_id=event.call_id,
         call_key=short_hash(f"{call.kind} {call.target} {call.change}") if call else "",
-        files_key=short_hash("\0".join(sorted(found.targets))),
-        hold_budget=max(hold_budgets, default=found.settings.event_budget()),
+        files_key=short_hash("\0".join(sorted(lookup.targets))),
+        hold_budget=max(hold_budgets, default=lookup.settings.event_budget()),
         hold_gap=host.hold_gap,
         context_bytes=host.context_bytes,
         room=event.room,
         room_beside_denial=host.room_beside_denial,
         keeps_context=host.keeps_context,
-        writes_land=not event.failed and event.kind == (BEFORE if host.speaks_before else AFTER),
+        writes_take_effect=not event.failed and event.kind == (BEFORE if host.sends_context_before else AFTER),
         can_write=event.can_write,
-        can_notify=event.kind in host.tells_user_at,
+        can_notify=event.kind in host.shows_notices_at,
         in_script=event.in_script,
-        verdict=found.verdict,
-        changed=found.changed,
+        verdict=lookup.verdict,
+        changed=lookup.changed,
     )
 
 
-def removed_rules(history: History, found: Lookup) -> list[str]:
+def removed_rules(history: History, lookup: Lookup) -> list[str]:
     """Return the keys of the receipts whose rules no longer exist."""
-    root = found.library.project.roots[0]
+    root = lookup.library.project.roots[0]
     # A rule that came from a worktree which is gone may still be in the main checkout.
     gone = [
         key
         for key, receipt in history.context.receipts.items()
         if not os.path.exists(key) and not (receipt.path and os.path.exists(os.path.join(root, receipt.path)))
     ]
-    in_use = {had[0] for match in found.matches if gone and (had := history.find_receipt(match.copies))}
+    in_use = {had[0] for match in lookup.matches if gone and (had := history.find_receipt(match.copies))}
     return [key for key in gone if key not in in_use]
 
 
-def with_texts(history: History, found: Lookup, request: Request) -> Request:
+def with_texts(history: History, lookup: Lookup, request: Request) -> Request:
     """Return the request with the texts that `decide` will need, so that `decide` opens no file."""
     rules = PendingRules(history, request).rules_to_load()
     if not rules:
         return request
-    bodies = {rule.file: body for rule in rules if (body := found.library.body(rule))}
-    return request.replace(bodies=bodies, host_files=already_loaded.host_files(found))
+    bodies = {rule.file: body for rule in rules if (body := lookup.library.body(rule))}
+    return request.replace(bodies=bodies, host_files=already_loaded.host_files(lookup))
 
 
 def _event_key(event: Event, request: Request) -> str:
@@ -143,6 +146,7 @@ def wrap_up(history: History, event: Event, request: Request, outcome: Decision,
 
 
 def _expects_boundary(flags: Flags, outcome: Decision) -> bool:
+    """Return whether the host can be relied on to report the end of this reply."""
     if flags.has(MARKS_REPLIES):
         return True
     # Assume that a host which reports prompts also reports the end of each reply. Older versions do not, so stop once
@@ -150,16 +154,16 @@ def _expects_boundary(flags: Flags, outcome: Decision) -> bool:
     return flags.has(MARKS_PROMPTS) and not (outcome.gave_up or flags.has(MISSED_REPLY))
 
 
-def pointer(found: Lookup) -> Answer:
-    """Return an index of the rules, for when there is no history and a body would be repeated at every touch."""
-    room = min(_POINTER_ROOM, found.settings.event_budget(), found.event.room)
-    told = Told()
-    if found.verdict:
+def index_answer(lookup: Lookup) -> Answer:
+    """Return an answer that only names the rules. Without a history, their text would repeat at every touch."""
+    room = min(_INDEX_ROOM, lookup.settings.event_budget(), lookup.event.room)
+    preface = Preface()
+    if lookup.verdict:
         from rulecue.delivery import findings
 
-        told = findings.in_context(History(), found.verdict, room)
+        preface = findings.in_context(History(), lookup.verdict, room)
     # Searched documents concern every file, so they are named only where it matters most.
     named = [
-        match for match in found.matches if not match.is_in_context and (found.targets or not match.rule.is_searched)
+        match for match in lookup.matches if not match.is_in_context and (lookup.targets or not match.rule.is_searched)
     ]
-    return Answer(context=told.before([messages.index(named, room - told.size)]))
+    return Answer(context=preface.followed_by([messages.index(named, room - preface.size)]))

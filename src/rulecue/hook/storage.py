@@ -1,4 +1,4 @@
-"""The pipeline's access to the disk, git and the clock. `rehearsal` has a stand-in that keeps its state in memory."""
+"""Gives the pipeline its access to the disk, git and the clock. `simulation.py` has a version that works in memory."""
 
 from __future__ import annotations
 
@@ -27,15 +27,17 @@ _WRITES_LOG, _WRITES_LOG_BYTES = "writes.log", 1 << 18
 
 
 class Storage:
-    """Serves one event."""
+    """Does the input and output for one event, and keeps track of its time limits."""
 
     def __init__(self) -> None:
         self._began = time.monotonic()
 
     def flags(self, host: str, conversation: str) -> Flags:
+        """Return the flags of a conversation."""
         return Flags(host, conversation)
 
     def library(self, event: Event) -> Library:
+        """Return the rules of the event's project. Indexing stops after INDEXING_SECONDS."""
         from rulecue.rules.library import Library
 
         stop = time.monotonic() + INDEXING_SECONDS
@@ -60,9 +62,11 @@ class Storage:
         return {file for file in files if hashes and _file_hash(file) in hashes}
 
     def has_ledger(self, flags: Flags) -> bool:
+        """Return whether the conversation has a ledger yet."""
         return flags.has_file(state.LEDGER)
 
     def open_ledger(self, flags: Flags, host: str, event: Event, root: str) -> Ledger:
+        """Open and lock the conversation's ledger, creating it if need be. Raise Unusable if that fails."""
         from rulecue.core.checkouts import git_folders
         from rulecue.hook.ledger import Conversation, DiskLedger
 
@@ -73,6 +77,7 @@ class Storage:
         return ledger
 
     def discard_ledger(self, flags: Flags) -> None:
+        """Delete the conversation's ledger, so that all rules are sent again."""
         from rulecue.hook import ledger
 
         ledger.discard(flags.folder)
@@ -94,11 +99,13 @@ class Storage:
         return min(_CHECKS_SECONDS, self._began + _CHECKS_END_SECONDS - time.monotonic())
 
     def report_failure(self, error: BaseException) -> None:
+        """Log an error, and let the event go on."""
         from rulecue.core import logs
 
         logs.record_error(error)
 
     def now(self) -> float:
+        """Return the time in seconds since 1970."""
         return time.time()
 
 

@@ -1,4 +1,4 @@
-"""Everything that is particular to a host, in a folder for each name in `core.HOST_NAMES`.
+"""Holds everything that is particular to a host, in a folder for each name in `core.HOST_NAMES`.
 
 A host's `__init__.py` translates its payloads and our answers, `native.py` knows which rules it loads itself, and
 `setup.py` knows how to register rulecue with it. Each is imported only when it is needed, so an event pays for one host

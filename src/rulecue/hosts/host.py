@@ -39,8 +39,8 @@ class Host(Record):
     resident: ResidentMode | None = None
     holds_by_default: bool = True
     # Whether text reaches the model from before a call that is not held, and from a boundary.
-    speaks_before: bool = False
-    speaks_at_boundary: bool = False
+    sends_context_before: bool = False
+    sends_context_at_boundary: bool = False
     # Whether even a new file comes as a patch, which is an Edit.
     writes_by_patch: bool = False
     # How much of a hold's text can go beside the denial, where the user does not have to see it.
@@ -55,6 +55,6 @@ class Host(Record):
     # How many UTF-8 bytes of context arrive whole, in a host that counts bytes.
     context_bytes: float = float("inf")
     # The kinds of event whose answer can show the user a notice.
-    tells_user_at: tuple[str, ...] = (BEFORE, AFTER, BOUNDARY, START)
+    shows_notices_at: tuple[str, ...] = (BEFORE, AFTER, BOUNDARY, START)
     # What to print when there is nothing to say.
-    silence: str = ""
+    empty_output: str = ""

@@ -136,8 +136,10 @@ def _text(arguments: Json, keys: tuple[str, ...]) -> str | None:
 def _edits(arguments: Json) -> tuple[Replacement, ...]:
     """Return all of a call's replacements, or none if any of them cannot be read."""
     listed = arguments.get("edits")
+    if not isinstance(listed, list):
+        listed = [arguments]
     edits = []
-    for edit in listed if isinstance(listed, list) else [arguments]:
+    for edit in listed:
         if not isinstance(edit, dict):
             return ()
         old, new = _text(edit, _OLD_KEYS), _text(edit, _NEW_KEYS)

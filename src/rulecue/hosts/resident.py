@@ -1,4 +1,4 @@
-"""Carries an event in the resident mode, where a host runs its hook as a call to an MCP tool."""
+"""Carries an event in the resident mode, where a host runs its hook as a call to our MCP server."""
 
 from rulecue import hosts
 from rulecue.core.flags import Flags
@@ -32,11 +32,12 @@ def limited(host: Host) -> Host:
 
 
 def flags_of(host: str, payload: Json) -> Flags:
+    """Return the flags of the conversation that a payload belongs to."""
     return Flags(host, conversation(payload, "session_id"))
 
 
 def server_flag(payload: Json) -> str:
-    """Empty for an event that nothing tells from the next of its kind. Those are resets, which may well act twice."""
+    """Return the name of the flag for this event, or "" if it has no id. Those are resets, which may act twice."""
     name = identifier(payload, "hook_event_name")
     if name == "UserPromptSubmit":
         unique = identifier(payload, "prompt_id", "turn_id")
@@ -48,5 +49,10 @@ def server_flag(payload: Json) -> str:
 
 
 def is_taken_by_server(host: str, payload: Json) -> bool:
+    """Return whether the server is answering this event, so that a command hook can skip it.
+
+    A host gives each event to both at once, and the server has it long before a process has started. If the process
+    comes first after all, the ledger still makes the event act only once.
+    """
     flag = server_flag(payload)
     return bool(flag) and flags_of(host, payload).has(flag)

@@ -184,12 +184,12 @@ def disabling_variables(*names: str, doubt: str = "") -> Iterator[Diagnosis]:
 def registered_hosts(root: str) -> list[Host]:
     """Return the hosts that run rulecue in this project, whether by its settings or by the user's."""
     found = []
-    for each in chosen():
-        registrations = [each.registration(root), each.registration(None)]
-        if isinstance(each, ResidentSetup):
-            registrations.append(each.resident_registration())
+    for setup in chosen():
+        registrations = [setup.registration(root), setup.registration(None)]
+        if isinstance(setup, ResidentSetup):
+            registrations.append(setup.resident_registration())
         if any(map(_is_registered, registrations)):
-            found.append(each.host)
+            found.append(setup.host)
     return found
 
 

@@ -26,7 +26,7 @@ SETTINGS = """\
   search: [.trellis/spec/]
 """
 _HEADER = "# rulecue: how rules reach the coding agent. `rulecue uninstall` removes this section if it is unchanged."
-SECTION = templates.stamped(f"{_HEADER}\n", f"{SECTION_KEY}:\n{SETTINGS}", "#")
+SECTION = templates.with_fingerprint(f"{_HEADER}\n", f"{SECTION_KEY}:\n{SETTINGS}", "#")
 
 # Our header and the section's key, then every line up to the last indented one before the next key.
 _OUR_SECTION = re.compile(

@@ -67,7 +67,7 @@ def register(plan: Plan, registration: Registration) -> None:
 def _add(plan: Plan, registration: Registration, new_entries: list[HookEntry]) -> None:
     """Add entries to the file that has the most of ours, and have them start rulecue in the same way as those."""
     earlier = by_file(plan, registration)
-    path = max(earlier, key=lambda each: len(earlier[each]), default=registration.path)
+    path = max(earlier, key=lambda file: len(earlier[file]), default=registration.path)
     launchers = _shared_launchers(earlier.get(path, []))
     hooks: dict[str, list[dict[str, Any]]] = {}
     for entry in new_entries:
@@ -107,14 +107,14 @@ def _shared_launchers(handlers: list[Handler]) -> dict[str, str]:
 
 
 def _update(document: JsonText, path: str, registration: Registration, handler: Handler) -> None:
-    entry = next((each for each in registration.entries if registration.serving(each, [handler])), None)
+    entry = next((candidate for candidate in registration.entries if registration.serving(candidate, [handler])), None)
     if entry is None:
         return
     for key, value in _todays_values(registration, entry, handler).items():
         if handler.fields.get(key) != value:
             document.replace((*handler.path, key), value)
     # A key that `init` writes for other events only is one that this event does not take.
-    our_keys = {key for each in registration.entries for key in each.handler}
+    our_keys = {key for candidate in registration.entries for key in candidate.handler}
     for key in sorted((our_keys - entry.handler.keys()) & handler.fields.keys()):
         document.remove((*handler.path, key))
     if not registration.is_outdated_matcher(entry, handler.matcher):

@@ -59,7 +59,7 @@ class JsonText:
         member = _Member("", start, start, len(self._plain.rstrip()))
         for key in path:
             # Of two equal keys, the last is the one that counts.
-            member = [each for each in self._members(member.value) if each.key == key][-1]
+            member = [child for child in self._members(member.value) if child.key == key][-1]
         return member
 
     def at(self, path: Path) -> Any:
@@ -143,7 +143,7 @@ class JsonText:
         """Copy the comments inside a member to the lines above it, so that removing the member keeps them."""
         found = _STRING_OR_COMMENT.finditer(self.text, member.start, member.end)
         line_end = newline_of(self.text) + self._margin(member.start)
-        if comments := "".join(each[1] + line_end for each in found if each[1]):
+        if comments := "".join(token[1] + line_end for token in found if token[1]):
             self._splice(member.start, member.start, comments)
 
     def _comments_in(self, start: int, end: int) -> str:

@@ -69,9 +69,9 @@ class Registration:
     def serving(self, entry: HookEntry, handlers: list[Handler]) -> list[Handler]:
         """Return the handlers that do this entry's job, however the user has tuned their matchers."""
         of_event = [handler for handler in handlers if handler.event == entry.event]
-        extras = [each for each in self.entries if each.event == entry.event and each.is_optional and each.tools]
+        extras = [other for other in self.entries if other.event == entry.event and other.is_optional and other.tools]
         if entry in extras:
-            return [each for each in of_event if any(self.selects(each.matcher, tool) for tool in entry.tools)]
+            return [handler for handler in of_event if any(self.selects(handler.matcher, tool) for tool in entry.tools)]
         return [handler for handler in of_event if all(handler.matcher != extra.matcher for extra in extras)]
 
     def missing(self, handlers: list[Handler]) -> list[HookEntry]:

@@ -91,7 +91,9 @@ def _is_blank(content: str) -> bool:
 def handlers(document: JsonText) -> Iterator[Handler]:
     """Yield every handler, whether it stands directly under its event or in a group that shares a matcher."""
     for event, entries in document.value.get("hooks", {}).items():
-        for entry_at, entry in enumerate(entries if isinstance(entries, list) else ()):
+        if not isinstance(entries, list):
+            continue
+        for entry_at, entry in enumerate(entries):
             if isinstance(entry, dict) and isinstance(entry.get("hooks"), list):
                 for at, fields in enumerate(entry["hooks"]):
                     if isinstance(fields, dict):

@@ -14,10 +14,16 @@ from rulecue.install.changes import Plan, newline_of
 
 MARK = "Written by `rulecue init`; `rulecue uninstall` removes it."
 LAUNCHER_PATH = ".trellis/scripts/get_context.py"
-_STAMP = "While its text has this fingerprint, `rulecue init` keeps it up to date: "
-_STAMP_LINE = re.compile(rf"(?://|#) {re.escape(_STAMP)}(\w+)")
-# The fingerprints of the two plugins, the launcher and the two sections that were released without a stamp.
-_UNSTAMPED = {"59fb22c2db8e81ad", "75f27ee1e6a8cf02", "e4c16744ca7d5a03", "8ee25fe96c28fd74", "f81ed6eeed8f4654"}
+_FINGERPRINT_NOTE = "While its text has this fingerprint, `rulecue init` keeps it up to date: "
+_FINGERPRINT_LINE = re.compile(rf"(?://|#) {re.escape(_FINGERPRINT_NOTE)}(\w+)")
+# The fingerprints of the two plugins, the launcher and the two sections that were released without a stat hash.
+_RELEASED_WITHOUT_NOTE = {
+    "59fb22c2db8e81ad",
+    "75f27ee1e6a8cf02",
+    "e4c16744ca7d5a03",
+    "8ee25fe96c28fd74",
+    "f81ed6eeed8f4654",
+}
 
 
 class Origin(enum.Enum):
@@ -34,13 +40,13 @@ class Origin(enum.Enum):
 
 def fingerprint(content: str) -> str:
     """Return a hash of the text that ignores what git and formatters change: layout, quotes and punctuation."""
-    essence = re.sub(r"""[\s\ufeff"'(),;]""", "", _STAMP_LINE.sub("", content))
+    essence = re.sub(r"""[\s\ufeff"'(),;]""", "", _FINGERPRINT_LINE.sub("", content))
     return hashlib.sha256(essence.encode(errors="replace")).hexdigest()[:16]
 
 
-def stamped(head: str, body: str, comment: str) -> str:
+def with_fingerprint(head: str, body: str, comment: str) -> str:
     """Join the two texts, with a comment line between them that holds their fingerprint."""
-    return f"{head}{comment} {_STAMP}{fingerprint(head + body)}\n{body}"
+    return f"{head}{comment} {_FINGERPRINT_NOTE}{fingerprint(head + body)}\n{body}"
 
 
 def compare(content: str, current: str) -> Origin:
@@ -48,21 +54,21 @@ def compare(content: str, current: str) -> Origin:
     found = fingerprint(content)
     if found == fingerprint(current):
         return Origin.CURRENT
-    if found in _UNSTAMPED or found in _STAMP_LINE.findall(content):
+    if found in _RELEASED_WITHOUT_NOTE or found in _FINGERPRINT_LINE.findall(content):
         return Origin.OUTDATED
     return Origin.CHANGED
 
 
 def script(code: str) -> str:
     """Return JavaScript code as `init` writes it into a project."""
-    return stamped(f"// {MARK}\n", code, "//")
+    return with_fingerprint(f"// {MARK}\n", code, "//")
 
 
 def launcher() -> str:
     """Return the script for Trellis's pull mode, as `init` writes it into a project."""
     source = (resources.files("rulecue.install") / "get_context.py.txt").read_text(encoding="utf-8")
     shebang, _, code = source.partition("\n")
-    return stamped(f"{shebang}\n# {MARK}\n", code, "#")
+    return with_fingerprint(f"{shebang}\n# {MARK}\n", code, "#")
 
 
 def _read(plan: Plan, path: str) -> str:

@@ -84,7 +84,9 @@ def _files(plan: Plan, registration: Registration) -> list[str]:
 
 
 def _handlers(document: JsonText) -> list[Handler]:
-    return [each for each in settings.handlers(document) if _SCRIPT in json.dumps([each.lines, each.arguments])]
+    return [
+        handler for handler in settings.handlers(document) if _SCRIPT in json.dumps([handler.lines, handler.arguments])
+    ]
 
 
 def find(registration: Registration) -> list[TrellisHook]:

@@ -1,1 +1,1 @@
-"""What a rule is, and which rules govern a file. `library` is the way in."""
+"""Finds, reads and matches rules. Start at `library.py`, which answers which rules govern a file."""

@@ -50,7 +50,7 @@ def find_namesakes(rules: Sequence[Rule]) -> dict[str, list[int]]:
 def copies_of(rule: Rule, namesakes: Sequence[Rule], *, store: bool) -> list[Rule]:
     """Return a rule and its copies among some namesakes, of which it is one, with the fullest first."""
     groups = ([namesakes[position] for position in group] for group in _cached_groups(namesakes, store=store))
-    return next((group for group in groups if any(each.file == rule.file for each in group)), [rule])
+    return next((group for group in groups if any(copy.file == rule.file for copy in group)), [rule])
 
 
 def _cached_groups(namesakes: Sequence[Rule], *, store: bool) -> list[list[int]]:
@@ -59,7 +59,7 @@ def _cached_groups(namesakes: Sequence[Rule], *, store: bool) -> list[list[int]]
     path = state.folder(state.TEXTS, state.short_hash(key))
     groups: list[list[int]] | None = cache.load(path)
     if groups is None:
-        texts = [body.text for rule in namesakes if (body := bodies.load(rule, keep=store))]
+        texts = [body.text for rule in namesakes if (body := bodies.load(rule, store=store))]
         if len(texts) < len(namesakes):
             # One of them has just been edited. Until the next event has read it, each stands alone.
             return []

@@ -1,4 +1,4 @@
-"""Finds the settings and the rule files of one project, of one sub-project or of the person."""
+"""Finds the settings and the rule files of one project, of one sub-project or of the user."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rulecue.core import text
-from rulecue.core.cache import settled_stamp
+from rulecue.core.cache import storable_stat_hash
 from rulecue.core.checkouts import home, is_checkout
 from rulecue.core.problems import ERROR, Problem
 from rulecue.core.settings import CONFIG_PATH
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 MAX_FOLDERS = 5000
 # Editors and macOS leave lock and resource files beside the real one.
-_LITTER = (".#", "._", "~$")
+_EDITOR_FILE_PREFIXES = (".#", "._", "~$")
 # A file that only points to another is shorter than this.
 _MAX_POINTER_BYTES = 4096
 
@@ -50,15 +50,15 @@ def discover(site: Site, inherited: Inherited) -> Listing:
         if own is not None or not site.prefix:
             listing.add_searched(in_force.get("search", ()))
 
-    # A sub-project's `exclude` adds to those of the projects around it, and the person's replaces them all.
+    # A sub-project's `exclude` adds to those of the projects around it, and the user's replaces them all.
     excluded = [*inherited.exclude, *((site.prefix, written) for written in (own or {}).get("exclude", ()))]
     if "exclude" in inherited.forced:
         excluded = [("", written) for written in inherited.forced["exclude"]]
     listing.remove_excluded(excluded)
 
-    notes = [source.file for source in listing.sources.values() if source.is_note]
-    for file in notes:
-        listing.sources[file] = listing.sources[file].replace(beside=notes)
+    instruction_files = [source.file for source in listing.sources.values() if source.is_instruction_file]
+    for file in instruction_files:
+        listing.sources[file] = listing.sources[file].replace(beside=instruction_files)
     return listing
 
 
@@ -66,7 +66,7 @@ def chosen_formats(site: Site, inherited: Inherited, own: Mapping[str, Any] | No
     """Return the formats that the `sources` setting selects. `own` are the site's own settings, if it has any."""
     sources = inherited.forced.get("sources", inherited.sources if own is None else own.get("sources"))
     if site.folder == home():
-        # Other tools' folders in the home are the person's, and count only through the person's own `sources`.
+        # Other tools' folders in the home are the user's, and count only through the user's own `sources`.
         return [format for format in formats.selected(sources) if format.name == "trellis"]
     return formats.selected(sources, inherited.added_formats)
 
@@ -80,7 +80,7 @@ class Listing:
         self.sources: dict[str, RuleSource] = {}
         self.settings: dict[str, Any] | None = None
         self.problems: list[Problem] = []
-        # Each path is stamped before it is read, so that a change in between is noticed by the next event.
+        # Each path is hashed before it is read, so that a change in between is noticed by the next event.
         self.watched: dict[str, int] = {}
         self.ignored_folder = ""
         self.is_ignored = False
@@ -102,6 +102,7 @@ class Listing:
         self.is_ignored = bool(self.ignored_folder) and not site.has_start_in(self.ignored_folder)
 
     def read_settings(self) -> None:
+        """Read the site's own configuration file, if it has one."""
         file, _ = self.locate(CONFIG_PATH)
         if not file:
             return
@@ -109,11 +110,11 @@ class Listing:
         from rulecue.rules.parse import config_file
 
         folder = self.site.folder
-        folder_stamp = settled_stamp(folder)
+        folder_hash = storable_stat_hash(folder)
         self.settings, problems = config_file.read_file(file, shown(file, self.site.root), folder)
         if problems:
             # An unknown name in `sources` stops being a mistake once a folder of that name is made.
-            self.watched[folder] = folder_stamp
+            self.watched[folder] = folder_hash
         self.problems += problems
 
     def locate(self, place: str) -> tuple[str, str]:
@@ -137,11 +138,15 @@ class Listing:
         found = [source for format in chosen for source in self._places_of(format)]
         for source in sorted(found, key=lambda source: source.through_text):
             self._add(source)
-            if site.main and source.origin == PROJECT and not (site.checkout or source.through_text or source.is_note):
+            if (
+                site.main
+                and source.origin == PROJECT
+                and not (site.checkout or source.through_text or source.is_instruction_file)
+            ):
                 self._borrow_ignored_files(source)
 
     def add_personal(self) -> None:
-        """Add the rules in the person's own folders. Another tool's folder is read in that tool's format."""
+        """Add the rules in the user's own folders. Another tool's folder is read in that tool's format."""
         for folder in filter(self._watch, self.site.personal_folders):
             path = folder.replace(os.sep, "/")
             fitting = (format for format in formats.FORMATS.values() if path.endswith(format.places))
@@ -170,22 +175,22 @@ class Listing:
         by_prefix: dict[str, list[Pattern]] = {}
         for prefix, written in excluded:
             by_prefix.setdefault(prefix, []).append(exclusion(written))
-        removed_notes = []
+        removed = []
         for prefix, patterns in by_prefix.items():
             for source in list(self.sources.values()):
                 if globs.best_match(patterns, globs.fold(source.path_in_its_checkout[len(prefix) :]).split("/")):
                     del self.sources[source.file]
-                    if source.is_note:
-                        removed_notes.append(source.file)
+                    if source.is_instruction_file:
+                        removed.append(source.file)
         # A CLAUDE.md that only imports an excluded AGENTS.md would bring that file back.
         for source in list(self.sources.values()):
-            if source.is_note and removed_notes and _only_points_to(source.file, removed_notes):
+            if source.is_instruction_file and removed and _only_points_to(source.file, removed):
                 del self.sources[source.file]
 
     def _watch(self, path: str) -> bool:
         """Make the index depend on a path, and return whether the path exists."""
         if path not in self.watched:
-            self.watched[path] = settled_stamp(path)
+            self.watched[path] = storable_stat_hash(path)
         return bool(self.watched[path]) or os.path.islink(path)
 
     def _watch_ignore_files(self, ignores: Ignores, path: str) -> None:
@@ -203,7 +208,7 @@ class Listing:
                 continue
             if not self._watch(path):
                 return ""
-            may_be_folder = depth < len(names) or place not in (*formats.NOTES, CONFIG_PATH)
+            may_be_folder = depth < len(names) or place not in (*formats.INSTRUCTION_FILES, CONFIG_PATH)
             if may_be_folder and os.path.isfile(path) and (target := self._linked_folder(path)):
                 path = target
         return path
@@ -216,22 +221,24 @@ class Listing:
     def _places_of(self, format: Format) -> Iterator[RuleSource]:
         """Yield those of a format's folders and single files that exist."""
         site = self.site
-        notes = format.notes
+        instruction_files = format.instruction_files
         # `.claude/CLAUDE.md` and its like are about the folder above.
         if site.prefix and os.path.basename(site.folder) in (".claude", ".gemini", ".codex"):
-            notes = ()
-        for place in (*format.places, *notes):
+            instruction_files = ()
+        for place in (*format.places, *instruction_files):
             path, origin = self.locate(place)
             # Where names have no case, a page such as docs/gemini.md would pass for GEMINI.md.
-            if not path or (globs.IGNORE_CASE and place in notes and not _has_exact_case(path)):
+            if not path or (globs.IGNORE_CASE and place in instruction_files and not _has_exact_case(path)):
                 continue
             is_linked = path != below(site.main if origin == MAIN_CHECKOUT else site.root, site.prefix + place)
-            yield RuleSource(path, format, site, origin, is_note=place in notes, through_text=is_linked)
+            yield RuleSource(
+                path, format, site, origin, is_instruction_file=place in instruction_files, through_text=is_linked
+            )
 
     def _add(self, top: RuleSource) -> None:
         """Add a single rule file, or all those below a folder."""
         found = {top.file: top.through_text}
-        if os.path.isdir(top.file) and not top.is_note:
+        if os.path.isdir(top.file) and not top.is_instruction_file:
             found = self._walk(top)
         for file in sorted(found):
             self.sources.setdefault(file, top.replace(file=file, through_text=found[file]))
@@ -313,7 +320,11 @@ class Listing:
         self._watch(folder)
         try:
             with os.scandir(folder) as entries:
-                kept = [entry for entry in entries if entry.name != ".git" and not entry.name.startswith(_LITTER)]
+                kept = [
+                    entry
+                    for entry in entries
+                    if entry.name != ".git" and not entry.name.startswith(_EDITOR_FILE_PREFIXES)
+                ]
         except OSError as error:
             self._report(folder, f"the folder cannot be read: {error.strerror}", "fix its permissions")
             return []

@@ -17,7 +17,7 @@ class Mode(Record):
     key: str
     by_path: tuple[str, ...]
     always: tuple[str, ...]
-    # When the person or the model asks for the rule, or never.
+    # When the user or the model asks for the rule, or never.
     others: tuple[str, ...] = ()
     # Whether a rule that says `by_path` and has no patterns is a mistake.
     promises_patterns: bool = True
@@ -35,7 +35,7 @@ class Format(Record):
     modes: tuple[Mode, ...] = ()
     dialect: str = COMMON
     # Single files such as AGENTS.md, which need no frontmatter and are always on for the folder that holds them.
-    notes: tuple[str, ...] = ()
+    instruction_files: tuple[str, ...] = ()
     # Whether its tool has a rule always on that has no patterns, no mode and none of these other conditions.
     is_always_by_default: bool = False
     conditions: tuple[str, ...] = ()
@@ -84,7 +84,7 @@ FORMATS = {
             ("globs",),
             suffixes=(".mdc", "/rule.md"),
             modes=(_ALWAYS_APPLY,),
-            notes=(".cursorrules",),
+            instruction_files=(".cursorrules",),
             includes_from_root=True,
         ),
         Format(
@@ -92,11 +92,15 @@ FORMATS = {
             (".github/instructions",),
             ("applyTo",),
             suffixes=(".instructions.md",),
-            notes=(".github/copilot-instructions.md",),
+            instruction_files=(".github/copilot-instructions.md",),
             native=STRICT_YAML,
         ),
         Format(
-            "windsurf", (".devin/rules", ".windsurf/rules"), ("globs",), modes=(_TRIGGER,), notes=(".windsurfrules",)
+            "windsurf",
+            (".devin/rules", ".windsurf/rules"),
+            ("globs",),
+            modes=(_TRIGGER,),
+            instruction_files=(".windsurfrules",),
         ),
         Format(
             "kiro",
@@ -120,20 +124,20 @@ FORMATS = {
         _like_cursor("trae", ".trae/rules"),
         _like_cursor("opencode", ".opencode/rules", conditions=("keywords", "tools")),
         Format("jetbrains", (".aiassistant/rules",), ("patterns",), modes=(_APPLY,)),
-        Format("agents", (), notes=("AGENTS.md",)),
-        Format("claude-md", (), notes=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")),
-        Format("gemini-md", (), notes=("GEMINI.md",)),
+        Format("agents", (), instruction_files=("AGENTS.md",)),
+        Format("claude-md", (), instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")),
+        Format("gemini-md", (), instruction_files=("GEMINI.md",)),
     )
 }
-# The format of the folders that `sources` adds, and of the person's own.
+# The format of the folders that `sources` adds, and of the user's own.
 FOLDER = _shared("folder")
 # Markdown that only the `search` setting reaches. It is never delivered by path.
 DOCUMENT = Format("document", (), PATTERN_KEYS, suffixes=MARKDOWN)
 # Cline keeps other things than rules in these.
 NOT_RULE_FOLDERS = ("/.clinerules/workflows", "/.clinerules/hooks", "/.clinerules/skills")
 RULE_FOLDERS = tuple([place for entry in FORMATS.values() for place in entry.places])
-NOTES = tuple([file for entry in FORMATS.values() for file in entry.notes])
-PLACES = RULE_FOLDERS + NOTES
+INSTRUCTION_FILES = tuple([file for entry in FORMATS.values() for file in entry.instruction_files])
+PLACES = RULE_FOLDERS + INSTRUCTION_FILES
 # Every rule file's name, in lower case, ends with one of these.
 RULE_ENDINGS = (*MARKDOWN, ".txt", "rules")
 # A folder that holds none of these names has no rules of its own.

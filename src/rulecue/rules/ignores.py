@@ -128,7 +128,7 @@ class Ignores:
 
     @property
     def index_file(self) -> str:
-        """The file whose change can change what `is_tracked` says."""
+        """Return the path of git's index, whose change can change what `is_tracked` says."""
         own = self._git.own if self._git else os.path.join(self._checkout, ".git")
         return os.path.join(own, "index")
 

@@ -1,4 +1,4 @@
-"""The parsed rules of one project, of one sub-project or of the person, as they are kept between events."""
+"""Stores the parsed rules of one project, of one sub-project or of the user between events."""
 
 from __future__ import annotations
 
@@ -30,9 +30,9 @@ class Inherited(Record):
     sources: Sequence[str] | None
     # The `exclude` patterns of the projects around this one, each after the folder that it starts at.
     exclude: Sequence[tuple[str, str]]
-    # The person's settings, which win over the project's.
+    # The user's settings, which win over the project's.
     forced: dict[str, Any]
-    # The formats that the person's `sources` add.
+    # The formats that the user's `sources` add.
     added_formats: Sequence[str]
 
 
@@ -41,12 +41,12 @@ class StoredIndex(Record):
 
     # What the index was built for: see `inputs_of`.
     inputs: tuple[Any, ...]
-    # The rule files in order, then the other paths that the index depends on, and a stamp for each.
+    # The rule files in order, then the other paths that the index depends on, and a stat hash for each.
     watched: list[str]
-    stamps: list[int]
+    stat_hashes: list[int]
     # Each rule is packed apart, so that an event unpacks only those that it needs.
     rules: list[bytes]
-    # For each rule, packed, how it was found and the stamps of its files. Only the next build reads them.
+    # For each rule, packed, how it was found and the stat hashes of its files. Only the next build reads them.
     histories: list[bytes]
     # Each glob is filed under one keyword that a matching path must have, so that a path leads to few rules. One
     # table is for the files that rules govern, and one for the files that they check.
@@ -73,7 +73,7 @@ class Index:
     def __init__(self, site: Site, inherited: Inherited, stored: StoredIndex) -> None:
         self.site, self.inherited, self.stored = site, inherited, stored
         self.root, self.prefix = site.root, site.prefix
-        self.settings, self.stamps, self.commanded = stored.settings, stored.stamps, stored.commanded
+        self.settings, self.stat_hashes, self.commanded = stored.settings, stored.stat_hashes, stored.commanded
         self.has_checks = bool(stored.check_table)
         self._rules: dict[int, Rule] = {}
 
@@ -94,20 +94,24 @@ class Index:
             return False
         if stored.ignored_folder and stored.is_ignored == self.site.has_start_in(stored.ignored_folder):
             return False
-        return cache.are_current(stored.watched, stored.stamps)
+        return cache.are_current(stored.watched, stored.stat_hashes)
 
     def files(self) -> list[str]:
+        """Return the rules' files, in the order of their numbers."""
         return self.stored.watched[: len(self.stored.rules)]
 
     def rule(self, number: int) -> Rule:
+        """Return the rule with this number."""
         if number not in self._rules:
             self._rules[number] = _from_plain(marshal.loads(self.stored.rules[number]))
         return self._rules[number]
 
     def rules(self) -> list[Rule]:
+        """Return all the rules."""
         return [self.rule(number) for number in range(len(self.stored.rules))]
 
     def rule_at(self, file: str) -> Rule | None:
+        """Return the rule that was read from this file, or None."""
         files = self.files()
         return self.rule(files.index(file)) if file in files else None
 
@@ -123,14 +127,14 @@ class Index:
         """Return whether this folder's `checkouts` setting names the checkout at a path, or None if it is silent."""
         written = (self.settings or {}).get("checkouts", ())
         if "checkouts" in self.inherited.forced:
-            # The person's patterns start at the root.
+            # The user's patterns start at the root.
             written = () if self.prefix else self.inherited.forced["checkouts"]
         if not written:
             return None
 
         from rulecue.rules.parse.glob_compiler import checkout_pattern
 
-        patterns = [checkout_pattern(each) for each in written]
+        patterns = [checkout_pattern(text) for text in written]
         names = fold(path[len(self.prefix) : -1]).split("/")
         if any(pattern.excludes and rank_of(pattern, names) for pattern in patterns):
             return False

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rulecue.core import text
-from rulecue.core.cache import are_current, settled_stamp
+from rulecue.core.cache import are_current, storable_stat_hash
 from rulecue.core.records import Record
 from rulecue.rules import copies, discovery
 from rulecue.rules.globs import fold, including_globs, with_stars
@@ -31,8 +31,8 @@ _FRONTMATTER_BYTES = 2000
 class _Entry(Record):
     rule: Rule
     packed: bytes
-    # The stamps of the rule's own file and of the other paths that it depends on.
-    stamps: dict[str, int]
+    # The stat hashes of the rule's own file and of the other paths that it depends on.
+    stat_hashes: dict[str, int]
 
 
 def build(
@@ -53,17 +53,17 @@ def build(
 
     entries = {source: entries[source] for source in sources if source in entries}
     rules = [entry.rule for entry in entries.values()]
-    watched = {source.file: entry.stamps[source.file] for source, entry in entries.items()}
-    for stamps in (listing.watched, *(entry.stamps for entry in entries.values())):
-        for path, stamp in stamps.items():
-            watched.setdefault(path, stamp)
+    watched = {source.file: entry.stat_hashes[source.file] for source, entry in entries.items()}
+    for stat_hashes in (listing.watched, *(entry.stat_hashes for entry in entries.values())):
+        for path, stat_hash in stat_hashes.items():
+            watched.setdefault(path, stat_hash)
     problems = [*listing.problems, *(problem for rule in rules for problem in rule.problems)]
     stored = StoredIndex(
         inputs=inputs_of(site, inherited),
         watched=list(watched),
-        stamps=list(watched.values()),
+        stat_hashes=list(watched.values()),
         rules=[entry.packed for entry in entries.values()],
-        histories=[marshal.dumps((_how_found(source), entry.stamps)) for source, entry in entries.items()],
+        histories=[marshal.dumps((_how_found(source), entry.stat_hashes)) for source, entry in entries.items()],
         table=keyword_table(rule.patterns for rule in rules),
         check_table=keyword_table(rule.checked for rule in rules),
         commanded=[number for number, rule in enumerate(rules) if rule.directives and rule.directives.commands],
@@ -92,18 +92,18 @@ def _unchanged(old: Index, sources: list[RuleSource]) -> Iterator[tuple[RuleSour
         number = numbers.get(source.file)
         if number is None:
             continue
-        how_found, stamps = marshal.loads(old.stored.histories[number])
-        if how_found == _how_found(source) and are_current(list(stamps), list(stamps.values())):
-            yield source, _Entry(old.rule(number), old.stored.rules[number], stamps)
+        how_found, stat_hashes = marshal.loads(old.stored.histories[number])
+        if how_found == _how_found(source) and are_current(list(stat_hashes), list(stat_hashes.values())):
+            yield source, _Entry(old.rule(number), old.stored.rules[number], stat_hashes)
 
 
 def _read(source: RuleSource) -> _Entry:
-    # The stamp comes first, so that an edit during the reading is noticed by the next event.
-    stamps = {source.file: settled_stamp(source.file)}
+    # The stat hash comes first, so that an edit during the reading is noticed by the next event.
+    stat_hashes = {source.file: storable_stat_hash(source.file)}
     rule, depends_on = reader.read(source)
     for path in depends_on:
-        stamps.setdefault(path, settled_stamp(path))
-    return _Entry(rule, pack(rule), stamps)
+        stat_hashes.setdefault(path, storable_stat_hash(path))
+    return _Entry(rule, pack(rule), stat_hashes)
 
 
 def _may_match(source: RuleSource, path_words: set[str]) -> bool:

@@ -23,7 +23,7 @@ from rulecue.rules.project import RuleSource, Site, below, from_home, is_inside
 
 # The rule folder of a tool that we do not know, and the suffixes that only rules have.
 _RULE_LIKE = re.compile(r"(?:^|/)\.[\w-]+/(?:rules(?:-\w+)?|rule|steering|instructions)/|\.mdc$|\.instructions\.md$")
-_NEARLY_NOTES = re.compile(r"(?:agents?(?:\.override|\.local)?|claude|gemini|qwen)\.md", re.IGNORECASE)
+_NEARLY_INSTRUCTION_FILE = re.compile(r"(?:agents?(?:\.override|\.local)?|claude|gemini|qwen)\.md", re.IGNORECASE)
 # What is in these has patterns for another purpose, or is about agents and not for them.
 _NOT_RULES = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts|workflows|fixtures|testdata|templates)/|SKILL\.md$")
 # How a rule is renamed to turn it off, and what editors and merges leave behind.
@@ -46,10 +46,11 @@ class LeftOut(Record):
     # missing, unknown-place.
     code: str
     reason: str
-    cure: str
+    fix: str
 
     def as_problem(self) -> Problem:
-        return Problem(NOTE, "left-out", self.path, 1, f"it is not delivered: {self.reason}", self.cure)
+        """Return the entry as a note for `rulecue check`."""
+        return Problem(NOTE, "left-out", self.path, 1, f"it is not delivered: {self.reason}", self.fix)
 
 
 def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
@@ -63,7 +64,7 @@ def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
     rules = [rule for index in indexes for rule in index.rules()]
     delivered = _Delivered(rules)
 
-    left_out = [entry for rule in rules if (entry := _inactive(rule)) and not delivered.has_twin_of(rule)]
+    left_out = [entry for rule in rules if (entry := _inactive(rule)) and not delivered.has_copy_of(rule)]
     listed = {rule.file for rule in rules}
     unread = []
     for index in indexes:
@@ -77,7 +78,7 @@ def find(library: Library, files: Sequence[str]) -> list[LeftOut]:
         source = RuleSource(below(root, path), formats.FOLDER, indexes[0].site)
         if not path.startswith(tuple(checkouts)) and (entry := _in_unknown_place(source)):
             unread.append((source, entry))
-    left_out += [entry for source, entry in unread if not delivered.has_twin_of(reader.read(source)[0])]
+    left_out += [entry for source, entry in unread if not delivered.has_copy_of(reader.read(source)[0])]
     left_out += [*checkouts.values(), *_in_the_home(library, indexes[0].site), *_missing_places(library, indexes)]
     left_out += _linked_projects(root, files)
     return sorted(left_out, key=lambda entry: entry.path)
@@ -102,7 +103,7 @@ class _Delivered:
         for rule in reaching:
             self._by_name.setdefault(copies.name_of(rule), []).append(rule)
 
-    def has_twin_of(self, rule: Rule) -> bool:
+    def has_copy_of(self, rule: Rule) -> bool:
         """Return whether a rule's text is delivered as another file: by a link, by an include or as a copy."""
         if rule.file in self._files or rule.content_id in self._texts:
             return True
@@ -141,7 +142,7 @@ def _inactive(rule: Rule) -> LeftOut | None:
         code = "always-on"
     elif rule.format == "trellis" and rule.unscoped == NO_PATTERNS:
         code = "no-paths"
-    return LeftOut(rule.path, code, rule.unscoped, rule.cure)
+    return LeftOut(rule.path, code, rule.unscoped, rule.fix)
 
 
 def _not_selected(index: Index, listed: set[str]) -> Iterator[tuple[RuleSource, LeftOut]]:
@@ -194,7 +195,7 @@ def _in_unknown_place(source: RuleSource) -> LeftOut | None:
         return _with_unknown_suffix(source)
     if _NOT_RULES.search(path) or name.lower() == "readme.md":
         return None
-    if folder and _NEARLY_NOTES.fullmatch(name) and (name[:5].isupper() or not _DOCUMENTATION.search(path)):
+    if folder and _NEARLY_INSTRUCTION_FILE.fullmatch(name) and (name[:5].isupper() or not _DOCUMENTATION.search(path)):
         return LeftOut(path, "unknown-place", "no format has a file of this name", "rename it to AGENTS.md")
     if not name.lower().endswith(formats.MARKDOWN):
         return None
@@ -247,7 +248,7 @@ def _linked_projects(root: str, files: Iterable[str]) -> Iterator[LeftOut]:
 
 
 def _missing_places(library: Library, indexes: list[Index]) -> Iterator[LeftOut]:
-    """Explain what `sources` and `search` name in vain. The person's relative folders need not be in every project."""
+    """Explain what `sources` and `search` name in vain. The user's relative folders need not be in every project."""
     fix = "fix its name in `sources`, which takes folders and no patterns"
     for index in indexes:
         settings = index.settings or {}
@@ -276,7 +277,7 @@ def _unsearched_place(index: Index, place: str) -> Iterator[LeftOut]:
 
 
 def _in_the_home(library: Library, site: Site) -> Iterator[LeftOut]:
-    """Explain other tools' folders in the home that have rules with patterns, and that the person has not named."""
+    """Explain other tools' folders in the home that have rules with patterns, and that the user has not named."""
     named = {os.path.realpath(folder) for folder in library.personal.folders}
     for place in formats.RULE_FOLDERS:
         folder = below(home(), place)

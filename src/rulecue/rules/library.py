@@ -30,7 +30,7 @@ _SELECTING_KEYS = ("sources", "exclude", "checkouts", "always_on", "search")
 class _Layers(Record):
     """The indexes and settings that apply in one folder."""
 
-    # Those of the project, of the person, and of each sub-project down to the folder.
+    # Those of the project, of the user, and of each sub-project down to the folder.
     indexes: list[Index]
     settings: Settings
     # What a sub-project further down inherits.
@@ -159,14 +159,14 @@ class Library:
         if key not in self._bodies:
             from rulecue.rules.text import bodies
 
-            self._bodies[key] = bodies.load(rule, keep=self.stores)
+            self._bodies[key] = bodies.load(rule, store=self.stores)
         return self._bodies[key]
 
     def fingerprints_of(self, file: str) -> list[str]:
         """Return the fingerprints of the passages in a file that the host has loaded."""
         from rulecue.rules.text import bodies
 
-        return bodies.fingerprints_of_file(file, keep=self.stores)
+        return bodies.fingerprints_of_file(file, store=self.stores)
 
     def copies(self, rule: Rule) -> Sequence[Rule]:
         """Return a rule and its copies in other formats, the fullest first. For one file, use `Hit.copies`."""
@@ -183,7 +183,7 @@ class Library:
             for index in self._layers_at(place).indexes:
                 if rule := index.rule_at(os.path.normpath(os.path.join(place.root, place.path))):
                     return rule
-        # The person's rules, and those of the main checkout, lie outside the project.
+        # The user's rules, and those of the main checkout, lie outside the project.
         return next((rule for index in self._loaded if (rule := index.rule_at(file))), None)
 
     def problems(self) -> list[Problem]:

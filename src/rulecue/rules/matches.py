@@ -37,6 +37,7 @@ class Match(Record):
     is_in_context: bool = False
 
     def files(self) -> list[str]:
+        """Return the files that the rule governs, each once."""
         return list(dict.fromkeys([hit.file for hit in self.hits]))
 
 
@@ -45,7 +46,7 @@ def merge(hits: Iterable[Hit]) -> list[Match]:
     by_rule: dict[str, list[Hit]] = {}
     for hit in hits:
         by_rule.setdefault(hit.copies[0].file, []).append(hit)
-    matches = [_match(own) for own in _join_twins(by_rule.values())]
+    matches = [_match(own) for own in _join_identical(by_rule.values())]
     return sorted(matches, key=lambda match: (not _is_first(match), match.best.rank, match.rule.path))
 
 
@@ -53,15 +54,15 @@ def _is_first(match: Match) -> bool:
     return any(rule.directives and rule.directives.first for rule in match.copies)
 
 
-def _join_twins(groups: Iterable[list[Hit]]) -> list[list[Hit]]:
+def _join_identical(groups: Iterable[list[Hit]]) -> list[list[Hit]]:
     """Join the hits of rules that have the same text under different names, unless the later governs further files."""
     joined: list[list[Hit]] = []
     by_text: dict[str, list[Hit]] = {}
     for group in groups:
         texts = [copy.content_id for copy in group[0].copies]
-        twin = next((by_text[text] for text in texts if text in by_text), None)
-        if twin and {hit.file for hit in group} <= {hit.file for hit in twin}:
-            twin += group
+        identical = next((by_text[text] for text in texts if text in by_text), None)
+        if identical and {hit.file for hit in group} <= {hit.file for hit in identical}:
+            identical += group
         else:
             joined.append(group)
             for text in texts:

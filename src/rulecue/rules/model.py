@@ -89,7 +89,7 @@ class Rule(Record):
     # Why the rule is not delivered by path. Empty if it is.
     unscoped: str = ""
     # What the author can do to have it delivered, unless one of its problems says that.
-    cure: str = ""
+    fix: str = ""
     description: str | None = None
     # Twelve hex digits of the file's SHA-256. Empty if it cannot be read.
     file_hash: str = ""
@@ -137,5 +137,5 @@ class Rule(Record):
 
     @property
     def is_active(self) -> bool:
-        """Whether a file or a command can bring this rule to an agent. A searched document is not active."""
+        """Return whether a file or a command can bring this rule to an agent. A searched document is not active."""
         return bool(self.patterns or (self.directives and self.directives.commands))

@@ -1,4 +1,4 @@
-"""Loads the person's own settings, which win over a project's key by key, and finds their own rule folders."""
+"""Loads the user's own settings, which win over a project's key by key, and finds their own rule folders."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Personal(Record):
-    """The person's own configuration."""
+    """The user's own configuration."""
 
     # Every setting but `sources`. That one only adds to a project's, and is split into the next two fields.
     settings: Mapping[str, Any]
@@ -28,22 +28,22 @@ class Personal(Record):
 
 
 def folder() -> str:
-    """Return the folder of the person's own configuration."""
+    """Return the folder of the user's own configuration."""
     parent = os.environ.get("XDG_CONFIG_HOME", "")
     # A relative setting would follow the hook's working folder into the repository.
     return os.path.join(parent if os.path.isabs(parent) else os.path.expanduser("~/.config"), "rulecue")
 
 
 def load(*, store: bool) -> Personal:
-    """Return the person's configuration, parsing its file only if that has changed."""
+    """Return the user's configuration, parsing its file only if that has changed."""
     own = os.path.normpath(folder())
     if not os.path.isabs(own) or not os.access(own, os.F_OK):
         return Personal({})
     file = os.path.join(own, "config.yaml")
     path = state.folder(state.INDEXES, state.short_hash(file))
     stored = cache.load(path)
-    if not stored or stored[0] != (cache.stamp(own), cache.stamp(file)):
-        stored = ((cache.settled_stamp(own), cache.settled_stamp(file)), *_read(file))
+    if not stored or stored[0] != (cache.stat_hash(own), cache.stat_hash(file)):
+        stored = ((cache.storable_stat_hash(own), cache.storable_stat_hash(file)), *_read(file))
         if store:
             cache.save(path, stored)
     _, settings, problems = stored
@@ -58,7 +58,7 @@ def load(*, store: bool) -> Personal:
 
 
 def _read(file: str) -> tuple[dict[str, object], list[tuple[Any, ...]]]:
-    """Return the settings in the person's file and its problems, as plain values for the cache."""
+    """Return the settings in the user's file and its problems, as plain values for the cache."""
     from rulecue.rules.parse import config_file
 
     settings, problems = config_file.read_file(file, from_home(file), os.path.dirname(file), is_personal=True)

@@ -67,7 +67,7 @@ class Site(Record):
     personal_folders: Sequence[str] = ()
     # The folders that the host was started in.
     started_in: Sequence[str] = ()
-    # Whether the rules to read are the person's own, as they apply to this project.
+    # Whether the rules to read are the user's own, as they apply to this project.
     is_personal: bool = False
     # The `always_on` setting.
     always_on: bool = False
@@ -81,6 +81,7 @@ class Site(Record):
         return below(self.root, self.checkout)
 
     def has_start_in(self, folder: str) -> bool:
+        """Return whether the host was started in or below a folder, whose path starts at the root."""
         return has_start_in(self.started_in, self.root, folder)
 
 
@@ -92,7 +93,7 @@ class RuleSource(Record):
     site: Site
     origin: str = PROJECT
     # Whether it is an AGENTS.md or its like: one of the format's `notes`.
-    is_note: bool = False
+    is_instruction_file: bool = False
     # Whether its folder was reached through a link that git checked out as text.
     through_text: bool = False
     # For an AGENTS.md or its like, all the files of that kind that govern the same folder, itself among them.
@@ -106,7 +107,7 @@ class RuleSource(Record):
 
     @property
     def path_in_its_checkout(self) -> str:
-        """The path from the checkout that has the file, which for a borrowed rule is the main one."""
+        """Return the path from the checkout that has the file, which for a borrowed rule is the main one."""
         return shown(self.file, self.site.main) if self.origin == MAIN_CHECKOUT else self.path
 
 
@@ -152,7 +153,7 @@ class Project:
     """Locates files in the project, and remembers what it has learnt of each folder on the way."""
 
     def __init__(self, started_in: Sequence[str], is_named: Callable[[Place, str], bool]) -> None:
-        """`is_named` says whether a folder's `checkouts` setting names the checkout at a path below it."""
+        """Find the roots. `is_named` says whether a folder's `checkouts` setting names a checkout below it."""
         self.started_in = started_in
         self.roots = [project_root(folder) for folder in started_in]
         self._folded_roots = {fold(root) for root in self.roots}

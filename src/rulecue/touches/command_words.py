@@ -5,10 +5,10 @@ from rulecue.touches.programs import table
 from rulecue.touches.programs.arguments import NAMES, ParsedArguments, Program
 
 
-def starts_with(touches: Touches, words: str) -> bool:
+def starts_with(touched: Touches, words: str) -> bool:
     """Return whether any command of a call starts with `words`. Options may come anywhere in that command."""
     wanted = words.split()
-    return bool(wanted) and any(_matches(list(command), wanted) for command in touches.commands)
+    return bool(wanted) and any(_matches(list(command), wanted) for command in touched.commands)
 
 
 def _matches(command: list[str], wanted: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""A view of the disk that records what a command line would do to it."""
+"""Records what a command line would do to the disk, without changing anything."""
 
 import itertools
 import os
@@ -37,6 +37,7 @@ def looks_like_file(name: str) -> bool:
 
 
 def has_wildcard(name: str) -> bool:
+    """Return whether a name has a character that is special in a glob."""
     return bool(set(name) & set("*?["))
 
 
@@ -62,7 +63,7 @@ class VirtualDisk:
         # The text of each file that was written, for a later part of the command to read back.
         self.written: dict[str, str] = {}
         # Something ran that may have written anything.
-        self.unexplained = False
+        self.has_unknown_writes = False
         # git or one of its hooks may have changed files that the command does not name.
         self.has_side_effects = False
         # git moved the working tree to other commits.
@@ -79,26 +80,31 @@ class VirtualDisk:
         self._limit = model.WorkLimit(_MAX_CHANGES)
 
     def make_folder(self, path: str | None) -> None:
+        """Record that a folder and its parents are created."""
         while path and path not in self._made_folders:
             self._made_folders.add(path)
             path = os.path.dirname(path)
 
     def temporary_path(self) -> str:
+        """Return a new made-up path that belongs to no project."""
         return os.path.abspath(f"/{TEMPORARY}{next(self._serial)}").replace(os.sep, "/")
 
     def temporary_file(self, text: str) -> str:
+        """Record a temporary file with this text, and return its path."""
         name = self.temporary_path()
         self.write(model.PUT, name, "", text)
         return name
 
     def is_folder(self, path: str | None) -> bool:
+        """Return whether a path is a folder on disk, or one that the command has created."""
         return path is not None and (path in self._made_folders or os.path.isdir(path))
 
     def may_be_folder(self, path: str) -> bool:
         """Return whether a folder exists, or may have been made by a part of the command that was not understood."""
-        return self.unexplained or self.git_moved_tree or TEMPORARY in path or self.is_folder(path)
+        return self.has_unknown_writes or self.git_moved_tree or TEMPORARY in path or self.is_folder(path)
 
     def is_file(self, path: str | None) -> bool:
+        """Return whether a path is a file on disk, or one that the command has written."""
         return path is not None and (path in self.written or os.path.isfile(path))
 
     def read(self, name: str, cwd: str) -> None:
@@ -113,7 +119,7 @@ class VirtualDisk:
             return
         path = locate(name, cwd)
         if not path or (UNKNOWN_PART in path and TEMPORARY not in path):
-            self.unexplained = True
+            self.has_unknown_writes = True
         if not path or self.is_folder(path):
             return
         if text == model.GIT_OUTPUT and (action == model.PUT or self.written.get(path) == ""):
@@ -122,6 +128,7 @@ class VirtualDisk:
         self.add(PlannedChange(action, path, text, source))
 
     def add(self, change: PlannedChange) -> None:
+        """Record a change to a file, and work out the file's new text if that is possible."""
         self._limit.spend()
         text = UNKNOWN
         if change.action == model.PUT:
@@ -157,6 +164,7 @@ class VirtualDisk:
         return target
 
     def remove(self, name: str, cwd: str, *, recursive: bool) -> None:
+        """Record that a file is deleted or, with `recursive`, the files in a folder."""
         folder = self._real_folder(name, cwd)
         if not folder:
             self.write(model.DELETE, name, cwd)
@@ -165,6 +173,7 @@ class VirtualDisk:
                 self.write(model.DELETE, f"./{file}", folder)
 
     def copy(self, name: str, new_name: str, cwd: str, *, recursive: bool) -> None:
+        """Record that a file is copied or, with `recursive`, the files in a folder."""
         if NO_MATCH in name:
             return
         folder = self._real_folder(name, cwd)
@@ -177,6 +186,7 @@ class VirtualDisk:
             self.make_folder(locate(new_name, cwd))
 
     def move(self, name: str, new_name: str, cwd: str) -> None:
+        """Record that a file or a folder is moved."""
         path = locate(name, cwd)
         if not path or path != locate(new_name, cwd):
             self.copy(name, new_name, cwd, recursive=True)
@@ -213,7 +223,7 @@ class VirtualDisk:
         """Return the first `count` names without repeats. If there are more, the command becomes a script."""
         taken = list(itertools.islice(names, count + 1))
         if len(taken) > count:
-            self.unexplained = True
+            self.has_unknown_writes = True
         return list(dict.fromkeys(taken[:count]))
 
     def _written_below(self, folder: str) -> Iterator[str]:
@@ -228,7 +238,7 @@ class VirtualDisk:
         for parent, folders, names in os.walk(folder):
             self._folders_walked += 1
             if self._folders_walked > _MAX_FOLDERS:
-                self.unexplained = True
+                self.has_unknown_writes = True
                 return
             folders[:] = sorted(name for name in folders if name not in model.NOT_SOURCE)
             for name in sorted(names):

@@ -1,4 +1,4 @@
-"""The records and markers that all of this package shares."""
+"""Defines the records and markers that all of this package shares."""
 
 import os
 
@@ -61,7 +61,7 @@ class Touches(Record):
     commands: tuple[tuple[str, ...], ...] = ()
     # Whether some part of the call may write files that are not in `writes`. Such a call is called a script.
     # The files that a known formatter or `git stash` finds by itself do not count, since their text is not the agent's.
-    unexplained: bool = False
+    has_unknown_writes: bool = False
     # Whether git moves the working tree to other commits, or the call does nothing but format or restore files.
     rearranges: bool = False
 
@@ -99,6 +99,7 @@ class WorkLimit:
         self._left = limit
 
     def spend(self, amount: int = 1) -> None:
+        """Count some work, and raise CannotFollow if that passes the limit."""
         self._left -= amount
         if self._left < 0:
             raise CannotFollow

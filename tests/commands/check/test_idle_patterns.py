@@ -61,11 +61,11 @@ def test_a_rule_that_commands_bring_is_not_orphaned(repo, check):
         ("**/Domain/**/*.cs", "**/*.Domain/**/*.cs"),
     ],
 )
-def test_the_fix_is_a_pattern_that_matches(repo, check, written, mended):
+def test_the_fix_is_a_pattern_that_matches(repo, check, written, corrected):
     repo.write("Shop.Domain/Order.cs")
     repo.rule("a", written)
-    assert check("no-match")[0].fix.split("`")[-2] == mended
-    repo.rule("a", mended)
+    assert check("no-match")[0].fix.split("`")[-2] == corrected
+    repo.rule("a", corrected)
     assert check() == []
 
 
@@ -79,7 +79,7 @@ def test_the_fix_is_a_pattern_that_matches(repo, check, written, mended):
         (["**/*.ts", "!src/db/sql/**"], ["!store/sql/**"]),
     ],
 )
-def test_where_git_knows_that_a_folder_moved_the_fix_names_the_new_one(repo, check, patterns, mended):
+def test_where_git_knows_that_a_folder_moved_the_fix_names_the_new_one(repo, check, patterns, corrected):
     repo.rule("a", patterns)
     repo.commit()
     repo.git("mv", "src/db", "store")
@@ -88,8 +88,8 @@ def test_where_git_knows_that_a_folder_moved_the_fix_names_the_new_one(repo, che
     (finding,) = check("no-match")
 
     assert finding.level == "warning"
-    assert finding.fix.partition("so write ")[2].split("`")[1::2] == mended
-    repo.rule("a", patterns[:-1] + mended)
+    assert finding.fix.partition("so write ")[2].split("`")[1::2] == corrected
+    repo.rule("a", patterns[:-1] + corrected)
     assert check() == []
 
 

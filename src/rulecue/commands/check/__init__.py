@@ -16,6 +16,7 @@ from rulecue.core.text import count
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--strict", action="store_true", help="exit 1 on warnings too")
     parser.add_argument("--github", action="store_true", help="print GitHub Actions annotations")
@@ -33,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Print the problems, and return 1 if any of them should fail a build."""
     failing_codes = _failing_codes(arguments)
     if arguments.staged and ".." in (arguments.diff or ""):
         arguments.usage_error("--staged compares what is staged with one commit, and not two commits")
@@ -53,8 +55,9 @@ def run(arguments: Namespace) -> int:
         listed = [problem.as_json() for problem in problems]
         say_json({"rule_files": rules.rule_files, "scoped": rules.rules, **counts, "findings": listed})
     else:
+        show = _annotate if arguments.github else _print
         for problem in problems:
-            (_annotate if arguments.github else _print)(problem)
+            show(problem)
         levels = Counter(problem.level for problem in problems)
         say((f"{subject}: {', '.join(count(levels[level], level) for level in LEVELS)}", "bold"))
     return int(any(_fails(problem, failing_codes, strict=arguments.strict) for problem in problems))
@@ -92,10 +95,12 @@ def _in_diff(workspace: Workspace, found: diff.Violations) -> list[Problem]:
     """Return the violations, and the faults that keep a check from running, since those must not pass unnoticed."""
     problems = list(found.problems)
     for rule in workspace.rules:
-        faults = [each for each in examples.problems(rule, workspace.files) if each.code == "expression"]
-        faults += [each for each in rule.problems if each.code in ("directive", "expression")]
-        problems += [each for each in faults if each.code not in ignored_codes(rule)]
-    problems += [_violation(each) for each in found.findings if "violation" not in ignored_codes(each.ban.rule)]
+        faults = [problem for problem in examples.problems(rule, workspace.files) if problem.code == "expression"]
+        faults += [problem for problem in rule.problems if problem.code in ("directive", "expression")]
+        problems += [problem for problem in faults if problem.code not in ignored_codes(rule)]
+    problems += [
+        _violation(finding) for finding in found.findings if "violation" not in ignored_codes(finding.ban.rule)
+    ]
     return in_order(problems)
 
 

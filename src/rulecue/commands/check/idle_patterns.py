@@ -23,9 +23,12 @@ _FOR_FILES_TO_COME = "<!-- rulecue: ignore: orphaned, no-match -->"
 
 def find(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
     """Yield the problems with the patterns of these rules."""
-    idle = {rule: [each for each in rule.patterns if not any(repo.tree.matching(each, rule.prefix))] for rule in rules}
+    idle = {
+        rule: [pattern for pattern in rule.patterns if not any(repo.tree.matching(pattern, rule.prefix))]
+        for rule in rules
+    }
     samples = {pattern: _samples(pattern, rule) for rule, patterns in idle.items() for pattern in patterns}
-    ignored = repo.ignored([sample for each in samples.values() for sample in each])
+    ignored = repo.ignored([sample for group in samples.values() for sample in group])
     for rule, patterns in idle.items():
         judge = _RulePatterns(rule, repo)
         is_for_ignored_files = False
@@ -60,12 +63,12 @@ def _bare(written: str) -> str:
 
 def _expanded(written: str) -> list[str]:
     """Expand a pattern's braces. It was compiled before, so they are valid and not too many."""
-    return [each.strip() for each in bracex.expand(re.sub(r" *, *", ",", written), keep_escapes=True)]
+    return [alternative.strip() for alternative in bracex.expand(re.sub(r" *, *", ",", written), keep_escapes=True)]
 
 
 def _alternatives(pattern: Pattern) -> list[str]:
     """Return each expansion of a pattern's braces, without a leading `!`, `./` or `/`."""
-    return [_bare(each) for each in _expanded(_bare(pattern.written))]
+    return [_bare(alternative) for alternative in _expanded(_bare(pattern.written))]
 
 
 def _split(written: str) -> tuple[str, str]:
@@ -78,8 +81,8 @@ def _split(written: str) -> tuple[str, str]:
 def _samples(pattern: Pattern, rule: Rule) -> list[str]:
     """Make up paths that the pattern would match, to ask git whether it ignores such files."""
     alternatives = _alternatives(pattern)[:_MOST_SUGGESTIONS]
-    filled = [re.sub(r"\*+|\?", "x", each.replace("**/", "").removesuffix("*")) for each in alternatives]
-    return [rule.prefix + each.rstrip("/") for each in filled if each.strip("/")]
+    filled = [re.sub(r"\*+|\?", "x", alternative.replace("**/", "").removesuffix("*")) for alternative in alternatives]
+    return [rule.prefix + alternative.rstrip("/") for alternative in filled if alternative.strip("/")]
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class _RulePatterns:
 
     def is_unlisted(self, pattern: Pattern) -> bool:
         """Return whether a pattern names something on disk that git does not list, such as an empty folder."""
-        places = (self._from_root(_split(each)[0]) for each in _alternatives(pattern))
+        places = (self._from_root(_split(alternative)[0]) for alternative in _alternatives(pattern))
         return any(not self._tree.has(place) and self._repo.is_unlisted(place) for place in places)
 
     def moved(self, pattern: Pattern, *, is_idle: bool) -> Problem | None:
@@ -133,8 +136,8 @@ class _RulePatterns:
         sign = "!" if pattern.excludes else ""
         if whole := self._move(_bare(pattern.written)):
             return f"`{sign}{whole.corrected}`"
-        moves = {each: self._move(each) for each in alternatives}
-        return " and ".join(f"`{sign}{move.corrected if move else each}`" for each, move in moves.items())
+        moves = {alternative: self._move(alternative) for alternative in alternatives}
+        return " and ".join(f"`{sign}{move.corrected if move else alternative}`" for alternative, move in moves.items())
 
     def _move(self, written: str) -> _Move | None:
         """Return the move that left a pattern without files, if git knows of one."""
@@ -206,7 +209,7 @@ class _RulePatterns:
             if not self._tree.has_anywhere(inner):
                 # .NET names a layer's folder `Shop.Domain`.
                 yield _with_name(written, inner, f"*.{inner}")
-                yield from (_with_name(written, inner, escaped(each)) for each in self._tree.folder_names_like(inner))
+                yield from (_with_name(written, inner, escaped(name)) for name in self._tree.folder_names_like(inner))
 
     def _from_root(self, literal: str) -> str:
         """Return a pattern's literal start from the project's root. A sub-project may have written it from there."""

@@ -43,6 +43,8 @@ _SHELL_FENCE = re.compile(r"(?:bash|sh|shell|zsh|console)\s*$")
 
 
 class PathForm(Enum):
+    """The way in which a path stands in a rule's text."""
+
     WHOLE = "a path on its own"
     LINK = "a link's target"
     PART = "the start of a pattern or of a path with a blank in it, or a command's argument"
@@ -50,6 +52,8 @@ class PathForm(Enum):
 
 @dataclass(frozen=True)
 class NamedPath:
+    """A path that a rule's text names, and where it stands."""
+
     path: str
     form: PathForm
     # Counted from 0.
@@ -117,12 +121,14 @@ class _Suspect:
 
 def find(documents: dict[Rule, Document], repo: Repo) -> list[Problem]:
     """Return a problem for each missing path in the texts of these rules."""
-    suspects = [each for rule, document in documents.items() for each in _RulePaths(rule, document, repo).suspects()]
-    ignored = repo.ignored([path for each in suspects for path in each.excused_by])
+    suspects = [
+        suspect for rule, document in documents.items() for suspect in _RulePaths(rule, document, repo).suspects()
+    ]
+    ignored = repo.ignored([path for suspect in suspects for path in suspect.excused_by])
     return [
-        each.problem
-        for each in suspects
-        if not any(path in ignored or repo.is_unlisted(path) for path in each.excused_by)
+        suspect.problem
+        for suspect in suspects
+        if not any(path in ignored or repo.is_unlisted(path) for path in suspect.excused_by)
     ]
 
 

@@ -12,7 +12,7 @@ from rulecue.commands.shared.terminal import Progress
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import text
 from rulecue.core.checkouts import is_checkout
-from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
+from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, closest_match
 from rulecue.rules import left_out
 from rulecue.rules.formats import FOLDER
 from rulecue.rules.model import PERSONAL, Rule
@@ -77,7 +77,11 @@ def find(workspace: Workspace) -> list[Problem]:
     problems += drift.find(ours, workspace.library, repo.tree)
 
     ignored = {(rule.path, code) for rule in documents for code in ignored_codes(rule)}
-    unique = {(each.file, each.line, each.message): each for each in problems if (each.file, each.code) not in ignored}
+    unique = {
+        (problem.file, problem.line, problem.message): problem
+        for problem in problems
+        if (problem.file, problem.code) not in ignored
+    }
     return in_order(unique.values())
 
 
@@ -94,7 +98,7 @@ def ignored_codes(rule: Rule) -> tuple[str, ...]:
 
 def suggest_code(unknown: str) -> str:
     """Name the code that was probably meant, or else all of them."""
-    if meant := likely(unknown, CODES):
+    if meant := closest_match(unknown, CODES):
         return f"did you mean `{meant}`?"
     return f"the codes are {', '.join(CODES)}"
 
@@ -113,7 +117,7 @@ def _misspelt_keys(rule: Rule, document: Document) -> Iterator[Problem]:
     reported = {problem.line for problem in rule.problems}
     for field in document.fields[:100]:
         is_unknown = normal_key(field.key) not in NORMAL_KEYS and field.line not in reported
-        if is_unknown and (meant := likely(field.key, KNOWN_KEYS)):
+        if is_unknown and (meant := closest_match(field.key, KNOWN_KEYS)):
             message, fix = f"`{field.key}` is not read", f"did you mean `{meant}`?"
             yield Problem(WARNING, "unknown-key", rule.path, field.line, message, fix)
 

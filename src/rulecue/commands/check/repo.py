@@ -32,6 +32,8 @@ class TreeChange:
 
 @dataclass(frozen=True)
 class Removal:
+    """The change that took a path away, and where the path went."""
+
     change: TreeChange
     # Where the path is today, or None if it was deleted.
     moved_to: str | None
@@ -141,13 +143,13 @@ class Repo:
         pairs = "".join(f"{commit} {parent}\n" for commit, parent in parents.items()).encode()
         options = ("-r", "-z", "--relative", "--name-status", "--no-renames", "--diff-filter=AD")
         fields = iter(git.names(self._ask("diff-tree", "--stdin", *options, stdin=pairs)))
-        for each in fields:
-            if each == "D":
+        for word in fields:
+            if word == "D":
                 changes[-1].deleted.append(next(fields))
-            elif each == "A":
+            elif word == "A":
                 changes[-1].added.append(next(fields))
             else:
-                changes.append(TreeChange(parents[each], each))
+                changes.append(TreeChange(parents[word], word))
         return changes
 
     def _ask(self, *arguments: str, stdin: bytes = b"") -> bytes:

@@ -21,7 +21,7 @@ from rulecue.core import HOST_NAMES
 from rulecue.core.problems import UserError
 from rulecue.core.settings import Settings
 from rulecue.core.text import count, one_line, read_bytes
-from rulecue.hook.simulation import ANY_HOST, Rehearsal
+from rulecue.hook.simulation import ANY_HOST, SimulatedAgent
 from rulecue.hosts.host import Host
 from rulecue.hosts.setup import registered_hosts
 from rulecue.rules.globs import MATCH_ALL
@@ -53,6 +53,7 @@ class FileRules:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--depth", type=int, default=2, metavar="N", help="levels of folders to show (default 2)")
     parser.add_argument(
@@ -61,52 +62,58 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Print the coverage by folder or as JSON, or write the HTML page."""
     workspace = Workspace(overrides=_HOLDING)
     if arguments.html:
         _refuse_to_overwrite(arguments.html, workspace.root)
     host = _tightest_host(workspace.root)
-    loads = _measure(workspace, host)
+    rules_by_file = _measure(workspace, host)
     if arguments.html:
-        Path(arguments.html).write_text(_page(loads, os.path.basename(workspace.root)), encoding="utf-8")
+        Path(arguments.html).write_text(_page(rules_by_file, os.path.basename(workspace.root)), encoding="utf-8")
     if arguments.json:
-        say_json(_as_json(loads, workspace.settings.hold_budget(host.hold_cap)))
+        say_json(_as_json(rules_by_file, workspace.settings.hold_budget(host.hold_cap)))
     elif arguments.html:
         say(f"Wrote {arguments.html}")
     else:
-        _print_folders(loads, arguments.depth)
+        _print_folders(rules_by_file, arguments.depth)
         say()
-        _print_totals(loads)
+        _print_totals(rules_by_file)
         if searched := sum(rule.is_searched for rule in workspace.rules):
             say(f"Not counted: {count(searched, 'searched document')}, from which any change may get sections.")
     return 0
 
 
-def _all_rules(loads: dict[str, FileRules]) -> list[Json]:
-    by_path = {rule.path: rule for load in set(loads.values()) for rule in load.rules}
+def _all_rules(rules_by_file: dict[str, FileRules]) -> list[Json]:
+    by_path = {rule.path: rule for file_rules in set(rules_by_file.values()) for rule in file_rules.rules}
     return [
         {"path": path, "description": rule.description, "chars": rule.size} for path, rule in sorted(by_path.items())
     ]
 
 
-def _as_json(loads: dict[str, FileRules], hold_chars: float) -> Json:
-    totals = Counter(load.state for load in loads.values())
+def _as_json(rules_by_file: dict[str, FileRules], hold_chars: float) -> Json:
+    totals = Counter(file_rules.state for file_rules in rules_by_file.values())
     return {
         "totals": {"files": totals.total(), **{state: totals[state] for state in STATES}},
         "hold_chars": hold_chars if isinstance(hold_chars, int) else None,
-        "rules": _all_rules(loads),
+        "rules": _all_rules(rules_by_file),
         "files": [
-            {"path": path, "state": load.state, "chars": load.chars, "rules": [rule.path for rule in load.rules]}
-            for path, load in loads.items()
+            {
+                "path": path,
+                "state": file_rules.state,
+                "chars": file_rules.chars,
+                "rules": [rule.path for rule in file_rules.rules],
+            }
+            for path, file_rules in rules_by_file.items()
         ],
     }
 
 
-def _print_folders(loads: dict[str, FileRules], depth: int) -> None:
+def _print_folders(rules_by_file: dict[str, FileRules], depth: int) -> None:
     folders: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for path, load in loads.items():
+    for path, file_rules in rules_by_file.items():
         names = path.split("/")[:-1]
         for length in range(min(len(names), depth) + 1):
-            folders[tuple(names[:length])][load.state] += 1
+            folders[tuple(names[:length])][file_rules.state] += 1
     say((f"{'files':>7}" + "".join(f"{_HEADINGS[state]:>11}" for state in _COLUMNS), "bold"))
     for path_names, states in sorted(folders.items()):
         # If all of a folder's files are in one state, its subfolders would add nothing.
@@ -120,13 +127,17 @@ def _print_folders(loads: dict[str, FileRules], depth: int) -> None:
         say(f"{states.total():>7,}", *cells, f"  {'  ' * len(path_names)}{name}/")
 
 
-def _print_totals(loads: dict[str, FileRules]) -> None:
-    totals = Counter(load.state for load in loads.values())
+def _print_totals(rules_by_file: dict[str, FileRules]) -> None:
+    totals = Counter(file_rules.state for file_rules in rules_by_file.values())
     say(f"{count(totals.total(), 'file')}: {totals[NONE]:,} with no rule, {totals[CATCH_ALL]:,} with only a catch-all.")
-    if overloaded := {path: load.chars for path, load in loads.items() if load.state == OVERLOADED}:
+    if overloaded := {
+        path: file_rules.chars for path, file_rules in rules_by_file.items() if file_rules.state == OVERLOADED
+    }:
         worst = max(overloaded, key=overloaded.__getitem__)
         say(f"{len(overloaded):,} overloaded: their rules are too long to send whole, so sections are chosen.")
-        partial = Counter(path for load in loads.values() for path in (*load.cut, *load.named))
+        partial = Counter(
+            path for file_rules in rules_by_file.values() for path in (*file_rules.cut, *file_rules.named)
+        )
         [(rule, files)] = partial.most_common(1)
         say(f"The rule most often cut is {rule}, for {count(files, 'file')}.")
         say(f"The most rule text is {overloaded[worst]:,} characters, for {worst}")
@@ -136,14 +147,14 @@ def _measure(workspace: Workspace, host: Host) -> dict[str, FileRules]:
     """Find the rules and the state of every file. The workspace must have the settings in `_HOLDING`."""
     files = [workspace.absolute(path) for path in workspace.files]
     shared: dict[object, FileRules] = {}
-    loads = {}
+    rules_by_file = {}
     for path, file, matches in zip(workspace.files, files, map(merge, workspace.hits_of_each(files)), strict=True):
         rules = tuple((match.rule, match.best.rank == MATCH_ALL) for match in matches)
         key = (rules, workspace.library.settings(file))
         if key not in shared:
-            shared[key] = _load(workspace, host, file, matches)
-        loads[path] = shared[key]
-    return loads
+            shared[key] = _rules_of(workspace, host, file, matches)
+        rules_by_file[path] = shared[key]
+    return rules_by_file
 
 
 def _tightest_host(root: str) -> Host:
@@ -153,13 +164,13 @@ def _tightest_host(root: str) -> Host:
     return ANY_HOST.replace(hold_cap=min(hosts.get(name).hold_cap for name in HOST_NAMES))
 
 
-def _load(workspace: Workspace, host: Host, file: str, matches: list[Match]) -> FileRules:
+def _rules_of(workspace: Workspace, host: Host, file: str, matches: list[Match]) -> FileRules:
     """Write the file as `preview` does. Sizes alone cannot tell what comes whole, since repeated text is left out."""
-    agent = Rehearsal(workspace.library, host)
+    agent = SimulatedAgent(workspace.library, host)
     touch_until_silent(agent, file, is_write=True)
     outcomes = [outcome_of(match.rule, match.copies, agent.log) for match in matches]
-    cut = [each["path"] for each in outcomes if each["outcome"] == CUT]
-    named = [each["path"] for each in outcomes if each["outcome"] == NAMED]
+    cut = [outcome["path"] for outcome in outcomes if outcome["outcome"] == CUT]
+    named = [outcome["path"] for outcome in outcomes if outcome["outcome"] == NAMED]
     if not matches:
         state = NONE
     elif cut or named:
@@ -183,25 +194,25 @@ def _refuse_to_overwrite(target: str, root: str) -> None:
         raise UserError(f"{target} exists and is not HTML; give --html the name of the page to write, such as map.html")
 
 
-def _page(loads: dict[str, FileRules], name: str) -> str:
+def _page(rules_by_file: dict[str, FileRules], name: str) -> str:
     """Return the HTML page. Its data lists each rule and each set of rules once, and refers to them by position."""
-    rules = _all_rules(loads)
+    rules = _all_rules(rules_by_file)
     rule_numbers = {rule["path"]: number for number, rule in enumerate(rules)}
-    load_numbers = {load: number for number, load in enumerate(dict.fromkeys(loads.values()))}
+    set_numbers = {file_rules: number for number, file_rules in enumerate(dict.fromkeys(rules_by_file.values()))}
     data = {
         "name": one_line(name),
         "rules": [rule | {"path": one_line(rule["path"])} for rule in rules],
         "loads": [
             {
-                "state": load.state,
-                "chars": load.chars,
-                "rules": [rule_numbers[rule.path] for rule in load.rules],
-                "cut": [rule_numbers[path] for path in load.cut],
-                "named": [rule_numbers[path] for path in load.named],
+                "state": file_rules.state,
+                "chars": file_rules.chars,
+                "rules": [rule_numbers[rule.path] for rule in file_rules.rules],
+                "cut": [rule_numbers[path] for path in file_rules.cut],
+                "named": [rule_numbers[path] for path in file_rules.named],
             }
-            for load in load_numbers
+            for file_rules in set_numbers
         ],
-        "files": [[one_line(path), load_numbers[load]] for path, load in loads.items()],
+        "files": [[one_line(path), set_numbers[file_rules]] for path, file_rules in rules_by_file.items()],
     }
     # With no `<` in the data, no name can end the script element that holds it.
     encoded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")

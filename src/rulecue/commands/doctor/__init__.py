@@ -28,10 +28,12 @@ _ERRORS_SHOWN = 3
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: Namespace) -> int:
+    """Print what was examined, and return 1 if anything is an error."""
     workspace = Workspace()
     by_subject = {
         "command": _command(),
@@ -42,9 +44,9 @@ def run(arguments: Namespace) -> int:
         **_hosts(workspace),
     }
     checks = [
-        {"level": each.level, "subject": subject, "message": each.message, "fix": each.fix}
+        {"level": diagnosis.level, "subject": subject, "message": diagnosis.message, "fix": diagnosis.fix}
         for subject, diagnoses in by_subject.items()
-        for each in diagnoses
+        for diagnosis in diagnoses
     ]
     is_healthy = all(check["level"] != ERROR for check in checks)
     if arguments.json:
@@ -118,13 +120,13 @@ def _hosts(workspace: Workspace) -> dict[str, list[Diagnosis]]:
         versions = list(pool.map(probes.installed_versions, everyone))
     found: dict[str, list[Diagnosis]] = {}
     is_registered = False
-    for each, installed in zip(everyone, versions, strict=True):
+    for host_setup, installed in zip(everyone, versions, strict=True):
         try:
-            examination = HostExamination(each, workspace.root, workspace.settings, installed)
+            examination = HostExamination(host_setup, workspace.root, workspace.settings, installed)
             is_registered = is_registered or examination.is_registered
-            found[each.host.name] = list(examination.diagnoses())
+            found[host_setup.host.name] = list(examination.diagnoses())
         except UserError as error:
-            found[each.host.name] = [Diagnosis(ERROR, str(error))]
+            found[host_setup.host.name] = [Diagnosis(ERROR, str(error))]
     if not is_registered:
         found["hosts"] = [Diagnosis(ERROR, "rulecue is registered with no host", "run `rulecue init`")]
     return found

@@ -25,7 +25,7 @@ OK = "ok"
 
 
 def _will_run(diagnoses: list[Diagnosis]) -> bool:
-    return not any(each.stops_hook for each in diagnoses)
+    return not any(diagnosis.stops_hook for diagnosis in diagnoses)
 
 
 class HostExamination:
@@ -35,8 +35,10 @@ class HostExamination:
         self._setup, self._settings, self._installed = setup, settings, installed
         self._here, self._root = root, setup.loaded_root(root)
         self._plan = Plan()
-        by_path = {each.path: each for each in map(setup.registration, (self._root, None))}
-        self._registrations = [each for each in by_path.values() if registering.registered_files(self._plan, each)]
+        by_path = {candidate.path: candidate for candidate in map(setup.registration, (self._root, None))}
+        self._registrations = [
+            candidate for candidate in by_path.values() if registering.registered_files(self._plan, candidate)
+        ]
         self._resident = None
         if isinstance(setup, ResidentSetup):
             has_hooks = registering.registered_files(self._plan, setup.resident_registration())
@@ -48,12 +50,12 @@ class HostExamination:
         """Yield the lines of the report on this host."""
         if not self.is_registered:
             if self._installed:
-                yield Diagnosis(WARNING, f"{self._presence()}, but not registered", self._init())
+                yield Diagnosis(WARNING, f"{self._installed_versions()}, but not registered", self._init())
             else:
                 yield Diagnosis(NOTE, "not installed, and not registered")
             return
-        yield Diagnosis(NOTE, self._presence())
-        groups = [self._command_hooks(each) for each in self._registrations]
+        yield Diagnosis(NOTE, self._installed_versions())
+        groups = [self._command_hooks(candidate) for candidate in self._registrations]
         if self._resident:
             server = self._resident_mode(self._resident)
             groups = [server, *(_beside_server(group, server) for group in groups)]
@@ -68,10 +70,10 @@ class HostExamination:
         yield from self._budgets()
         yield self._holding(hook_runs=any(map(_will_run, groups)))
 
-    def _presence(self) -> str:
+    def _installed_versions(self) -> str:
         if not self._installed:
             return f"{self._setup.host.title} is not installed here"
-        labels = [each.label or f"(`{each.program} --version` gave none)" for each in self._installed]
+        labels = [installed.label or f"(`{installed.program} --version` gave none)" for installed in self._installed]
         return f"{self._setup.host.title} {' and '.join(dict.fromkeys(labels))} is installed"
 
     def _init(self, registration: Registration | None = None) -> str:
@@ -84,14 +86,16 @@ class HostExamination:
 
     def _command_hooks(self, registration: Registration) -> list[Diagnosis]:
         # The host runs both the project's hooks and the user's, so one can make up for the other.
-        together = [handler for each in self._registrations for handler in entries.our_handlers(self._plan, each)]
+        together = [
+            handler for candidate in self._registrations for handler in entries.our_handlers(self._plan, candidate)
+        ]
         found = self._faults(registration, together)
         # It would mislead to say that the program answers, if the host never starts it.
-        if not any(each.stops_hook and each.level == ERROR for each in found):
+        if not any(diagnosis.stops_hook and diagnosis.level == ERROR for diagnosis in found):
             success = Diagnosis(NOTE if found else OK, "registered, and a round trip delivered a rule")
             found.append(self._round_trip(registration) or success)
         file = shown(registering.registered_files(self._plan, registration)[0], self._here)
-        return [replace(each, message=f"{file}: {each.message}") for each in found]
+        return [replace(diagnosis, message=f"{file}: {diagnosis.message}") for diagnosis in found]
 
     def _resident_mode(self, setup: ResidentSetup) -> list[Diagnosis]:
         registration = setup.resident_registration()
@@ -103,7 +107,7 @@ class HostExamination:
         for process in hosts_without_server(setup.host.name):
             message = f"the server has died in a session that still runs (process {process})"
             found.append(Diagnosis(WARNING, message, "start that session again, or reconnect the server in /mcp"))
-        return [replace(each, message=f"resident mode: {each.message}") for each in found]
+        return [replace(diagnosis, message=f"resident mode: {diagnosis.message}") for diagnosis in found]
 
     def _faults(self, registration: Registration, together: list[Handler]) -> list[Diagnosis]:
         """Return what is wrong in a registration, given all our handlers that the host runs along with its own."""
@@ -125,12 +129,14 @@ class HostExamination:
 
     def _trust(self, registration: Registration, handlers: list[Handler]) -> Iterator[Diagnosis]:
         setup = self._setup
-        if self._installed and all(each.version and each.version < setup.needs_trust_from for each in self._installed):
+        if self._installed and all(
+            installed.version and installed.version < setup.needs_trust_from for installed in self._installed
+        ):
             return
         if cause := setup.unapproved(registration, self._root, handlers):
             # After an upgrade only the new hooks may be waiting, and writes are then held as before.
             of_event = [handler for handler in handlers if handler.event == setup.holding_event]
-            holding = [each for each in of_event if registration.selects(each.matcher, setup.main_writers[0])]
+            holding = [handler for handler in of_event if registration.selects(handler.matcher, setup.main_writers[0])]
             stops_hook = bool(setup.unapproved(registration, self._root, holding))
             message = f"{cause}, so {'the hooks are' if stops_hook else 'it is'} skipped"
             yield Diagnosis(setup.untrusted_level if self._installed else NOTE, message, setup.how_to_trust, stops_hook)
@@ -145,7 +151,11 @@ class HostExamination:
             return broken(f"it starts {gone[0]}, which is not there", "write `rulecue` in its place")
         if not paths and not (program and os.path.isabs(program)):
             return broken("the round trip failed: `rulecue` is not on PATH")
-        if not program or not os.path.isabs(program) or not all(_is_program(each, program) for each in launchers):
+        if (
+            not program
+            or not os.path.isabs(program)
+            or not all(_is_program(launcher, program) for launcher in launchers)
+        ):
             return Diagnosis(WARNING, "its command is not the one that `init` writes, so it was not run")
         if cause := probes.round_trip(self._setup, program, ["--lines"] if registration.plugin else []):
             return broken(f"the round trip failed: {cause}")
@@ -214,7 +224,7 @@ def _beside_server(command_hooks: list[Diagnosis], server: list[Diagnosis]) -> l
         return [*command_hooks, Diagnosis(NOTE, "these command hooks still start a process for each event")]
     if not _will_run(server):
         return command_hooks
-    cause = next(each.message for each in command_hooks if each.stops_hook)
+    cause = next(diagnosis.message for diagnosis in command_hooks if diagnosis.stops_hook)
     return [Diagnosis(NOTE, f"{cause}; the server answers in their place")]
 
 

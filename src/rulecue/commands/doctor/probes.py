@@ -26,9 +26,9 @@ class Installed:
     label: str = ""
 
 
-def installed_versions(host: Setup) -> list[Installed]:
+def installed_versions(setup: Setup) -> list[Installed]:
     """Return the host's programs that are on PATH. There can be two, one for each generation."""
-    programs = {os.path.realpath(found): found for name in reversed(host.programs) if (found := shutil.which(name))}
+    programs = {os.path.realpath(found): found for name in reversed(setup.programs) if (found := shutil.which(name))}
     return [ask_version(program) for program in programs.values()]
 
 
@@ -58,7 +58,7 @@ def ask_version(program: str) -> Installed:
     return Installed(program, tuple(map(int, found[1].split(b"."))), (found[1] + (found[2] or b"")).decode())
 
 
-def round_trip(host: Setup, program: str, options: list[str]) -> str | None:
+def round_trip(setup: Setup, program: str, options: list[str]) -> str | None:
     """Have `rulecue hook` answer a read in a scratch project, and return why its rule did not come, or None if it did.
 
     The program is run without the registered line around it, which would hide its errors.
@@ -72,13 +72,13 @@ def round_trip(host: Setup, program: str, options: list[str]) -> str | None:
         environment = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
         # The user's own settings are examined separately, and could leave this rule out.
         environment["TRELLIS_SPEC_STATE_DIR"] = environment["XDG_CONFIG_HOME"] = scratch
-        message = host.sample(str(root / "probe.txt"), str(root))
+        message = setup.sample(str(root / "probe.txt"), str(root))
         if "--resident" in options:
             parameters = {"name": resident.TOOL, "arguments": message}
             message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": parameters}
         try:
             done = subprocess.run(
-                [program, "hook", host.host.name, *options],
+                [program, "hook", setup.host.name, *options],
                 input=f"{json.dumps(message)}\n".encode(),
                 capture_output=True,
                 cwd=root,

@@ -21,7 +21,7 @@ from rulecue.commands.shared.inventory import say_unused, undelivered_specs, unu
 from rulecue.commands.shared.terminal import Json, Progress, say, say_heading, say_json, say_some, say_table
 from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
 from rulecue.core import HOST_NAMES
-from rulecue.core.text import count, units
+from rulecue.core.text import count, utf16_length
 from rulecue.hosts.host import Host
 from rulecue.hosts.setup import named_or_usual, registered_hosts
 
@@ -34,6 +34,7 @@ _MOST_FILES = 100
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("revision", nargs="?", metavar="REV", help="a branch, or a range such as main..HEAD")
     parser.add_argument("-n", "--commits", type=int, default=30, metavar="N", help="how many commits (default 30)")
@@ -42,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Replay the commits in each host, and print what the rules cost."""
     if arguments.commits < 1:
         arguments.usage_error("--commits must be 1 or more")
     workspace = Workspace(store=False, overrides={"enabled": True})
@@ -80,7 +82,8 @@ def _print_opening(report: Json, hosts: list[Host], *, unread: bool) -> None:
 
 def _print_cost(report: Json, hosts: list[Host]) -> None:
     names = {
-        each["commit"]: f"{each['commit'][:_SHORT_HASH]} {each['subject'][:50]}" for each in report["conversations"]
+        conversation["commit"]: f"{conversation['commit'][:_SHORT_HASH]} {conversation['subject'][:50]}"
+        for conversation in report["conversations"]
     }
     for host, cost in zip(hosts, report["hosts"], strict=True):
         say_heading(f"Cost of such a conversation in {host.title}")
@@ -98,13 +101,13 @@ def _print_details(report: Json, hosts: list[Host]) -> None:
     if sections := report["sections"][:_MOST_SHOWN]:
         say_heading(f"Most expensive sections{where}")
         costs = [
-            (each["chars"], each["deliveries"], f"{each['path']}:{each['first_line']} {each['title']}")
-            for each in sections
+            (section["chars"], section["deliveries"], f"{section['path']}:{section['first_line']} {section['title']}")
+            for section in sections
         ]
         say_table(("characters", "deliveries", "section"), costs)
     if report["findings"]:
         say_heading(f"{count(len(report['findings']), 'finding')} of checks")
-        lines = [f"{each['commit'][:_SHORT_HASH]}  {describe_finding(each)}" for each in report["findings"]]
+        lines = [f"{finding['commit'][:_SHORT_HASH]}  {describe_finding(finding)}" for finding in report["findings"]]
         say_some(lines)
 
 
@@ -112,7 +115,9 @@ def _print_gaps(report: Json) -> None:
     say_unused(report["never_used"], "never used in these commits", report["match_nothing"])
     if folders := report["folders_with_no_rule"][:_MOST_SHOWN]:
         say_heading("Most edited folders, by files with no rule")
-        say_table(("edits", "files", "folder"), [(each["edits"], each["files"], each["path"]) for each in folders])
+        say_table(
+            ("edits", "files", "folder"), [(folder["edits"], folder["files"], folder["path"]) for folder in folders]
+        )
 
 
 class _HostTotals:
@@ -134,12 +139,14 @@ class _HostTotals:
         if not (is_governed or log):
             return
         # The log leaves out the blank lines between blocks, so the characters are counted in the text itself.
-        cost = cost_of(log) | {"chars": sum(units(step.answer.denial + step.answer.context) for step in steps)}
+        cost = cost_of(log) | {"chars": sum(utf16_length(step.answer.denial + step.answer.context) for step in steps)}
         self.sums.add(commit.hash, cost, log)
         self.conversations.append(
             {"commit": commit.hash, "subject": commit.subject, "files": len(commit.files), **cost}
         )
-        self.findings += [{"commit": commit.hash, **finding_as_json(each)} for each in log if each["kind"] == "finding"]
+        self.findings += [
+            {"commit": commit.hash, **finding_as_json(entry)} for entry in log if entry["kind"] == "finding"
+        ]
         for section in chosen_sections(log):
             place = {key: section[key] for key in ("path", "title", "first_line", "last_line")}
             total = self.sections.setdefault(
@@ -169,8 +176,8 @@ def _summarise(workspace: Workspace, hosts: list[Host], commits: Sequence[Commit
         checked = {hit.path for hit in library.check_hits(files)}
         searched = {file.path for file in commit.files if library.searched(workspace.absolute(file.path))}
         edits = edits_of(commit, workspace.root, governed | checked | searched)
-        for each in totals:
-            each.add(commit, play(library, each.host, edits, unread=unread), is_governed=bool(governed))
+        for host_totals in totals:
+            host_totals.add(commit, play(library, host_totals.host, edits, unread=unread), is_governed=bool(governed))
 
     first = totals[0]
     never_used, match_nothing = unused_rules(workspace, used | first.sums.rules.keys())
@@ -180,7 +187,7 @@ def _summarise(workspace: Workspace, hosts: list[Host], commits: Sequence[Commit
         "too_large": len(commits) - len(played),
         "conversations": first.conversations,
         **first.sums.spread(),
-        "hosts": [{"host": each.host.name, **each.sums.spread()} for each in totals],
+        "hosts": [{"host": host_totals.host.name, **host_totals.sums.spread()} for host_totals in totals],
         "rules": [_rule_as_json(rule) for rule in first.sums.most_expensive_first()],
         "sections": sorted(first.sections.values(), key=lambda section: -section["chars"]),
         "never_used": never_used,

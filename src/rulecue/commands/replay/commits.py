@@ -11,7 +11,7 @@ from rulecue.core import git
 from rulecue.core.checkouts import git_folders
 from rulecue.core.events import Replacement
 from rulecue.core.problems import UserError
-from rulecue.hook.simulation import Versions
+from rulecue.hook.simulation import SimulatedWrite
 
 _SUBMODULE_MODE = "160000"
 # A project's git settings must neither change what is printed nor name a program to run.
@@ -22,6 +22,8 @@ _PLAIN_HUNKS = (*_PLAIN_DIFF, "--unified=3", "--inter-hunk-context=0", "--diff-a
 
 @dataclass(frozen=True)
 class CommittedFile:
+    """A file that a commit changed, with git's letter for the kind of change."""
+
     status: str
     # The file's name before the commit and after it, and the newest name that it has had since.
     old_path: str
@@ -31,6 +33,8 @@ class CommittedFile:
 
 @dataclass(frozen=True)
 class Commit:
+    """A commit to replay."""
+
     hash: str
     subject: str
     files: Sequence[CommittedFile]
@@ -91,7 +95,7 @@ def edits_of(commit: Commit, root: str, with_text: Container[str]) -> list[FileE
             continue
         before, after = old.get(file.old_path), new.get(file.new_path)
         # Under another name, the file was not yet the one that a rule may have frozen.
-        versions = Versions(before, after, is_committed=before is not None and file.old_path == file.path)
+        versions = SimulatedWrite(before, after, is_committed=before is not None and file.old_path == file.path)
         hunks = _hunks(commit, file, root) if before is not None and after is not None else ()
         edits.append(FileEdit(file.status, file.path, versions, hunks))
     return edits

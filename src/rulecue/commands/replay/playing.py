@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from rulecue.core import events
 from rulecue.core.events import Call, Replacement
-from rulecue.hook.simulation import Rehearsal, Step, Versions
+from rulecue.hook.simulation import SimulatedAgent, SimulatedWrite, Step
 from rulecue.hosts.host import Host
 from rulecue.rules.library import Library
 
-ADDED, MODIFIED, DELETED, MOVED = "A", "M", "D", "R"
+ADDED, DELETED, MOVED = "A", "D", "R"
 # These say what the agent does in one reply.
 READ, WRITE, RETRY = "read", "write", "retry"
 
@@ -24,7 +24,7 @@ class FileEdit:
     # From the root, with forward slashes.
     path: str
     # The file's contents and the commit's hunks for it, where they are known.
-    versions: Versions | None = None
+    versions: SimulatedWrite | None = None
     hunks: tuple[Replacement, ...] = ()
 
 
@@ -55,15 +55,15 @@ def play(library: Library, host: Host, edits: Sequence[FileEdit], *, unread: boo
     root = library.project.roots[0]
     files = [os.path.normpath(os.path.join(root, edit.path)) for edit in edits]
     versions = {file: edit.versions for file, edit in zip(files, edits, strict=True) if edit.versions}
-    rehearsal = Rehearsal(library, host, versions)
+    agent = SimulatedAgent(library, host, versions)
     replies = []
     for file, edit in zip(files, edits, strict=True):
         call = _call(file, edit, host)
         if not unread and edit.status not in (ADDED, DELETED, MOVED):
-            replies.append(_reply(rehearsal, READ, edit, call))
-        replies.append(_reply(rehearsal, WRITE, edit, call))
+            replies.append(_reply(agent, READ, edit, call))
+        replies.append(_reply(agent, WRITE, edit, call))
         if replies[-1].is_held:
-            replies.append(_reply(rehearsal, RETRY, edit, call))
+            replies.append(_reply(agent, RETRY, edit, call))
     return replies
 
 
@@ -75,11 +75,11 @@ def _call(file: str, edit: FileEdit, host: Host) -> Call:
     return Call(events.EDIT if host.writes_by_patch else events.WRITE, file, content or "", content)
 
 
-def _reply(rehearsal: Rehearsal, action: str, edit: FileEdit, call: Call) -> PlayedReply:
-    start = len(rehearsal.steps)
+def _reply(agent: SimulatedAgent, action: str, edit: FileEdit, call: Call) -> PlayedReply:
+    start = len(agent.steps)
     if action == READ:
-        rehearsal.read(call.target)
+        agent.read(call.target)
     else:
-        rehearsal.call(call)
-    rehearsal.boundary()
-    return PlayedReply(action, edit, rehearsal.steps[start:])
+        agent.call(call)
+    agent.boundary()
+    return PlayedReply(action, edit, agent.steps[start:])

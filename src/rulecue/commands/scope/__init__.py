@@ -16,11 +16,13 @@ _DIFF_STYLES = {"+": "green", "-": "red"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to its parser."""
     parser.add_argument("--write", action="store_true", help="add the proposed `paths` to the specs' frontmatter")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: Namespace) -> int:
+    """Print the proposed patterns and, with --write, add them to the specs."""
     workspace = Workspace()
     found = survey.take(workspace)
     scoped = [rule for rule in trellis_specs(workspace) if rule.is_active]
@@ -41,17 +43,19 @@ def run(arguments: Namespace) -> int:
         say_json(report)
         return 0
     for layer in found.layers:
-        _print_layer(layer, [each for each in report["proposals"] if each["layer"] == layer["path"]])
+        _print_layer(layer, [spec for spec in report["proposals"] if spec["layer"] == layer["path"]])
     _print_unchanged(report)
     _print_summary(report)
-    if any(each["reason"].endswith(survey.LEFT_TO_SEARCH) and not each["searched"] for each in found.left_alone):
+    if any(spec["reason"].endswith(survey.LEFT_TO_SEARCH) and not spec["searched"] for spec in found.left_alone):
         say(("`search` does not cover these specs yet. `rulecue init` adds `search: [.trellis/spec/]`.", "yellow"))
     return 0
 
 
 def _features_with_a_whole_layer(scoped: list[Rule]) -> list[Rule]:
     """Return the specs on one feature whose patterns two more specs share, which are then those of a whole layer."""
-    patterns = {rule: (rule.prefix, *(each.written for each in rule.patterns)) for rule in scoped if rule.patterns}
+    patterns = {
+        rule: (rule.prefix, *(pattern.written for pattern in rule.patterns)) for rule in scoped if rule.patterns
+    }
     users = Counter(patterns.values())
     shared = [rule for rule, written in patterns.items() if users[written] > 2]
     return [rule for rule in shared if not proposals.is_general(PurePosixPath(rule.path).stem)]
@@ -77,8 +81,8 @@ def _print_layer(layer: Json, specs: list[Json]) -> None:
 
 def _print_unchanged(report: Json) -> None:
     by_reason = defaultdict(list)
-    for each in report["left_alone"]:
-        by_reason[each["reason"]].append(each["path"])
+    for spec in report["left_alone"]:
+        by_reason[spec["reason"]].append(spec["path"])
     for reason, paths in by_reason.items():
         say(("Left alone", "bold"), f": {reason}")
         for path in paths:

@@ -36,6 +36,8 @@ _IDENTIFIER = re.compile(r"`([a-z]+(?:_[a-z]+){2,}|[A-Za-z][a-z]+(?:[A-Z][a-z]+)
 
 @dataclass(frozen=True)
 class Proposal:
+    """The patterns that are proposed for one spec, and the reason."""
+
     # Empty where the spec is better left to `search`.
     patterns: list[str]
     # Why it gets these patterns, or none.
@@ -148,7 +150,9 @@ def propose(stem: str, text: str, layer: list[SourceFolder], tree: SourceTree) -
     if _ABOUT_TESTS_TOO.search(stem.lower()):
         packages = {(folder.package, folder.language) for folder in layer}
         beside = [
-            each for each in tree.folders if each.is_tests_or_scripts and (each.package, each.language) in packages
+            folder
+            for folder in tree.folders
+            if folder.is_tests_or_scripts and (folder.package, folder.language) in packages
         ]
     if beside:
         reason += ", with its tests and scripts"
@@ -158,7 +162,7 @@ def propose(stem: str, text: str, layer: list[SourceFolder], tree: SourceTree) -
 def roots_of(folders: list[SourceFolder], tree: SourceTree) -> list[str]:
     """Return the folders' paths. A parent stands for its folders if there are several and none of them is left out."""
     languages = {folder.language for folder in folders}
-    left_out = [each.path for each in tree.folders if each.language in languages and each not in folders]
+    left_out = [folder.path for folder in tree.folders if folder.language in languages and folder not in folders]
     in_each_parent = Counter(dirname(folder.path) for folder in folders)
     roots = set()
     for folder in folders:
@@ -169,7 +173,7 @@ def roots_of(folders: list[SourceFolder], tree: SourceTree) -> list[str]:
 
 
 def _outermost(folders: set[str]) -> list[str]:
-    return sorted(each for each in folders if not any(is_within(each, other) for other in folders - {each}))
+    return sorted(folder for folder in folders if not any(is_within(folder, other) for other in folders - {folder}))
 
 
 def _patterns(folders: list[SourceFolder], tree: SourceTree) -> list[str]:
@@ -194,7 +198,9 @@ def _patterns_below(folder: str, files: list[str]) -> list[str]:
 
 def _other_patterns(stem: str, layer: list[SourceFolder], tree: SourceTree) -> list[str]:
     """Return patterns for the SQL or the stylesheets in the layer's packages, if the spec is about those."""
-    suffixes = [each for subject, some in _OTHER_SUFFIXES.items() if re.search(subject, stem.lower()) for each in some]
+    suffixes = [
+        suffix for subject, some in _OTHER_SUFFIXES.items() if re.search(subject, stem.lower()) for suffix in some
+    ]
     files = [path for path in tree.files if suffix_of(path) in suffixes]
     roots = roots_of(layer, tree)
     if any(folder.package == tree.root for folder in layer):
@@ -208,7 +214,9 @@ def _for_feature(stem: str, text: str, layer: list[SourceFolder], tree: SourceTr
     source = [path for folder in tree.folders if not folder.is_tests_or_scripts for path in folder.files]
     in_layer = [path for folder in layer for path in folder.files]
     words = {word for word in words_of(stem) if not _GENERAL_WORD.fullmatch(word)}
-    namesakes = {each for each in folders_of(in_layer or source) if set(words_of(basename(each)) or [""]) <= words}
+    namesakes = {
+        folder for folder in folders_of(in_layer or source) if set(words_of(basename(folder)) or [""]) <= words
+    }
     if not namesakes:
         return Proposal([], "no folder is named like its subject")
     named = {path for files in tree.named_in(text) if len(files) == 1 for path in files}

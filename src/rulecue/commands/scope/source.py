@@ -20,6 +20,8 @@ _PACKAGES_SECTION = re.compile(r"^packages[ \t]*:.*(?:\n(?:[ \t#-].*)?)*", re.MU
 
 @dataclass(frozen=True)
 class Language:
+    """A programming language, and the names by which its files and packages are known."""
+
     name: str
     # Both are separated by spaces. A manifest is a file's name, or its suffix with the dot.
     suffixes: str
@@ -127,7 +129,11 @@ def _language_of_manifest(path: str) -> Language | None:
 def languages_of_code_blocks(text: str) -> set[Language]:
     """Return the languages that a text's code blocks are labelled with."""
     labels = set(re.findall(r"(?m)^\s*```(\w+)", text.lower()))
-    return {each for each in _LANGUAGES if labels.intersection(f"{each.suffixes} {each.name}".lower().split())}
+    return {
+        language
+        for language in _LANGUAGES
+        if labels.intersection(f"{language.suffixes} {language.name}".lower().split())
+    }
 
 
 def declared_packages(project: str) -> dict[str, str]:

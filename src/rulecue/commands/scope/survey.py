@@ -22,11 +22,13 @@ from rulecue.rules.model import TEXT, Rule
 from rulecue.rules.parse import glob_compiler, reader
 
 LEFT_TO_SEARCH = ", so it is left to `search`"
-_INSTRUCTION_NAMES = {name for each in formats.FORMATS.values() for name in each.notes}
+_INSTRUCTION_NAMES = {name for format in formats.FORMATS.values() for name in format.instruction_files}
 
 
 @dataclass(frozen=True)
 class SpecEdit:
+    """The edit that gives one spec its `paths`."""
+
     rule: Rule
     # The files that the proposed patterns match.
     governed: list[str]
@@ -38,12 +40,15 @@ class SpecEdit:
 
 @dataclass
 class Survey:
+    """The edits for a project's specs, and the reasons for leaving the others alone."""
+
     edits: list[SpecEdit] = field(default_factory=list)
     # The entries under these two keys in the report.
     layers: list[Json] = field(default_factory=list)
     left_alone: list[Json] = field(default_factory=list)
 
     def leave_alone(self, rule: Rule, reason: str) -> None:
+        """Record why a spec gets no edit."""
         self.left_alone.append({"path": rule.path, "reason": reason, "searched": rule.is_searched})
 
 
@@ -66,7 +71,7 @@ def take(workspace: Workspace) -> Survey:
     for prefix in sorted({rule.prefix for rule in wanted}):
         own_specs = [rule for rule in all_specs if rule.prefix == prefix]
         _ProjectSurvey(workspace, prefix, survey).add_layers(own_specs, wanted)
-    survey.left_alone.sort(key=lambda each: each["path"])
+    survey.left_alone.sort(key=lambda entry: entry["path"])
     return survey
 
 
@@ -191,7 +196,7 @@ class _ProjectSurvey:
         if after is None:
             self._survey.leave_alone(rule, f"its frontmatter is unusual; add by hand: {', '.join(proposal.patterns)}")
             return None
-        patterns = [glob_compiler.compile_pattern(each, 1, formats.ANCHORED) for each in proposal.patterns]
+        patterns = [glob_compiler.compile_pattern(pattern, 1, formats.ANCHORED) for pattern in proposal.patterns]
         governed = [path for path in self._files if globs.best_match(patterns, globs.fold(path).split("/"))]
         old_lines, new_lines = text.decode(before).split("\n"), text.decode(after).split("\n")
         report = {

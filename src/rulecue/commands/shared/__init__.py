@@ -1,1 +1,1 @@
-"""What several commands use: the project as a whole, its conversations, and the terminal."""
+"""Holds what several commands use: the project as a whole, its conversations, and the terminal."""

@@ -29,6 +29,8 @@ OUTCOMES = FIXED, WAIVED, KEPT, NOT_RETRIED = "fixed", "waived", "kept", "not_re
 
 @dataclass(frozen=True)
 class StoredConversation:
+    """A conversation that has a ledger in the state folder."""
+
     id: str
     host: str
     updated: float
@@ -89,7 +91,7 @@ def with_outcomes(log: Sequence[Json]) -> list[Json]:
 
 def findings_in_words(outcomes: Counter[str]) -> str:
     """Sum up findings, as in "3 findings: 2 fixed, 1 kept"."""
-    parts = (f"{outcomes[each]:,} {each.replace('_', ' ')}" for each in OUTCOMES if outcomes[each])
+    parts = (f"{outcomes[outcome]:,} {outcome.replace('_', ' ')}" for outcome in OUTCOMES if outcomes[outcome])
     return f"{count(outcomes.total(), 'finding')}: {', '.join(parts)}"
 
 

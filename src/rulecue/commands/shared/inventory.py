@@ -23,6 +23,8 @@ _SEARCH_IT = f"add `{SPECS}` to `search`, as `rulecue init` does, or give it `pa
 
 @dataclass(frozen=True)
 class RuleCount:
+    """The numbers of a project's rule files, by what becomes of them."""
+
     # Every file that was read as a rule, whether or not it is delivered.
     rule_files: int
     # The rules that rulecue delivers, and their further copies.
@@ -94,6 +96,8 @@ def undelivered_specs(workspace: Workspace) -> list[Rule]:
 
 @dataclass(frozen=True)
 class Undelivered:
+    """A file or a folder whose rules reach no agent, with the reason and the fix."""
+
     path: str
     reason: str
     # Empty where nothing needs doing.
@@ -102,6 +106,7 @@ class Undelivered:
     rule: Rule | None
 
     def as_json(self) -> Json:
+        """Return the entry as `--json` prints it."""
         is_always_on = bool(self.rule and self.rule.always)
         return {"path": self.path, "reason": self.reason, "fix": self.fix or None, "always_on": is_always_on}
 
@@ -111,7 +116,7 @@ def undelivered(workspace: Workspace) -> list[Undelivered]:
     delivered = {rule.content_id: rule.path for rule in workspace.rules if rule.is_active or rule.is_searched}
     found = {}
     for entry in left_out.find(workspace.library, workspace.files):
-        found[entry.path] = Undelivered(entry.path, entry.reason, entry.cure, None)
+        found[entry.path] = Undelivered(entry.path, entry.reason, entry.fix, None)
     for rule in workspace.rules:
         if not (rule.is_active or rule.is_searched):
             reason, fix = _reason_and_fix(rule, delivered)
@@ -128,7 +133,7 @@ def _reason_and_fix(rule: Rule, delivered: dict[str, str]) -> tuple[str, str]:
         return f"{rule.unscoped}, but its text is delivered as {delivered[rule.content_id]}", ""
     is_spec = rule.format == "trellis" and rule.unscoped == NO_PATTERNS
     if not rule.file_hash or not (is_spec or rule.format == DOCUMENT.name):
-        return rule.unscoped, rule.cure
+        return rule.unscoped, rule.fix
     document = reader.read_document(rule)
     if is_opted_out(document) and is_spec:
         return "it has `paths: []`, so it governs no file and is not searched", ""
@@ -136,7 +141,7 @@ def _reason_and_fix(rule: Rule, delivered: dict[str, str]) -> tuple[str, str]:
         return "it has not been filled in", "write it or remove the file"
     if is_spec:
         return "it has no `paths` and is not searched", _SEARCH_IT
-    return rule.unscoped, rule.cure
+    return rule.unscoped, rule.fix
 
 
 def by_cause(entries: list[Json]) -> dict[tuple[str, str | None], list[Json]]:

@@ -132,7 +132,7 @@ class FileTree:
             theirs = fold(other).split("/")
             return len(theirs) == len(names) and sum(one != two for one, two in zip(names, theirs, strict=True)) == 1
 
-        found = [each for each in self._paths if fold(basename(each)) == names[-1] and differs_once(each)]
+        found = [other for other in self._paths if fold(basename(other)) == names[-1] and differs_once(other)]
         return found[0] if len(found) == 1 else None
 
 
@@ -142,7 +142,7 @@ def escaped(path: str) -> str:
 
 
 def _close_names(name: str, names: list[str]) -> list[str]:
-    by_lower = {each.lower(): each for each in names}
+    by_lower = {other.lower(): other for other in names}
     return [by_lower[close] for close in difflib.get_close_matches(name.lower(), by_lower, n=3, cutoff=0.8)]
 
 

@@ -1,4 +1,4 @@
-"""What `init` and `uninstall` share: their flags, and showing and carrying out a plan of changes."""
+"""Provides what `init` and `uninstall` share: their flags, and showing and carrying out a plan of changes."""
 
 import os
 from argparse import ArgumentParser
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def unregister(plan: Plan, host: setup.Setup, root: str | None) -> dict[str, str]:
     """Plan to remove every hook of ours from a host's files, but for those of a host whose file is linked to them."""
     registration, names = host.registration(root), set(HOST_NAMES)
-    for other in (each.registration(root) for each in setup.chosen() if each is not host):
+    for other in (candidate.registration(root) for candidate in setup.chosen() if candidate is not host):
         # Reading the other path also tells the plan about the link, so that it will not delete the file.
         if identity(other.path) == identity(registration.path) and plan.has(other.path):
             names.remove(other.host)

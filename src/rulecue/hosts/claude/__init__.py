@@ -40,9 +40,9 @@ def read(payload: Json) -> Event | None:
         agent=agent,
         agent_type=agent_type,
         can_write=agent_type not in _READ_ONLY_AGENTS,
-        # A sub-agent in the background goes on while the person prompts its parent, so it has no prompt.
+        # A sub-agent in the background goes on while the user prompts its parent, so it has no prompt.
         prompt="" if agent else identifier(payload, "prompt_id"),
-        as_tested="context_window" in payload,
+        is_recent_release="context_window" in payload,
     )
     if name in _CALL_EVENTS:
         return _read_call(payload, name, event)
@@ -187,7 +187,7 @@ HOST = Host(
     sender=lambda payload: sender(payload, "claude"),
     resident=_RESIDENT,
     holds_by_default=False,
-    speaks_at_boundary=True,
+    sends_context_at_boundary=True,
     room_beside_denial=10_000,
     # The screen shows a denial's first ten lines.
     hold_gap="\n" * 12,

@@ -18,10 +18,12 @@ _RULES = os.path.join(".claude", "rules")
 
 
 class ClaudeRules(NativeRules):
+    """Describes how Claude Code loads CLAUDE.md, AGENTS.md and `.claude/rules/`."""
+
     def is_own(self, rule: Rule) -> bool:
         return rule.format in ("claude", "claude-md") and rule.portable
 
-    def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
+    def loads_after_call(self, hit: Hit, event: Event, resets: int) -> bool:
         rule = hit.rule
         if not (rule.portable and rule.size <= _NATIVE_CAP and _brings_rules(event)):
             return False
@@ -38,7 +40,7 @@ class ClaudeRules(NativeRules):
     def _instruction_files(self, event: Event) -> list[str]:
         folders = files.down_to(start_folder(event))
         found = _memory_files(folders)
-        if not found and event.as_tested:
+        if not found and event.is_recent_release:
             found = [os.path.join(folder, "AGENTS.md") for folder in folders]
         return [os.path.join(settings.user_folder(), "CLAUDE.md"), *found]
 
@@ -62,13 +64,13 @@ class ClaudeRules(NativeRules):
         is_excluded = settings.exclusions(event)
         allowed = [file for file in found if not is_excluded(file)]
         imported = files.with_imports(allowed, start, _IMPORT_DEPTH, lambda file: not is_excluded(file))
-        return files.as_loaded(imported, "claude", event)
+        return files.unchanged_since_start(imported, "claude", event)
 
 
 def _files_loaded_for(hit: Hit, event: Event) -> list[str]:
     """Return the files that the host must load to get this rule after the call, or none if it will not get it."""
     rule = hit.rule
-    if rule.format == "agents" and event.as_tested and event.call and event.call.kind == events.READ:
+    if rule.format == "agents" and event.is_recent_release and event.call and event.call.kind == events.READ:
         return _way_to_agents_md(rule.file)
     if rule.format == "claude-md" or (rule.format == "claude" and _is_matched_alike(hit)):
         return [rule.file]

@@ -55,6 +55,8 @@ def _entries() -> list[HookEntry]:
 
 
 class ClaudeSetup(ResidentSetup):
+    """Registers command hooks, or the resident server, in Claude Code's `settings.json`."""
+
     host = HOST
     programs = ("claude",)
     signs = (".claude", "CLAUDE.md")

@@ -94,8 +94,8 @@ HOST = Host(
     payloads.in_claude_style,
     sender=lambda payload: sender(payload, "codex"),
     resident=_RESIDENT,
-    speaks_before=True,
+    sends_context_before=True,
     writes_by_patch=True,
     room_beside_denial=UNLIMITED,
-    tells_user_at=(events.BEFORE, events.AFTER, events.START),
+    shows_notices_at=(events.BEFORE, events.AFTER, events.START),
 )

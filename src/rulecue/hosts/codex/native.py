@@ -21,14 +21,16 @@ def user_folder() -> str:
 
 
 class CodexRules(NativeRules):
+    """Describes how Codex loads the AGENTS.md files from the root down to its start folder."""
+
     def _instruction_files(self, event: Event) -> list[str]:
         folders = files.from_checkout_down_to(start_folder(event))
         settings = _possible_settings(user_folder(), folders)
-        if any(each.get("project_root_markers", [".git"]) != [".git"] for each in settings):
+        if any(variant.get("project_root_markers", [".git"]) != [".git"] for variant in settings):
             folders = folders[-1:]
-        fallbacks = [texts(each.get("project_doc_fallback_filenames")) for each in settings]
+        fallbacks = [texts(variant.get("project_doc_fallback_filenames")) for variant in settings]
         names = [*_NAMES, *fallbacks[0]] if fallbacks.count(fallbacks[0]) == len(fallbacks) else _NAMES
-        limits = [each.get(_LIMIT, _DEFAULT_BYTES) for each in settings]
+        limits = [variant.get(_LIMIT, _DEFAULT_BYTES) for variant in settings]
         room = min(limit if isinstance(limit, int) else 0 for limit in limits)
         found = files.first_of(user_folder(), _NAMES)
         for file in (file for folder in folders for file in files.first_of(folder, names)):
@@ -38,7 +40,7 @@ class CodexRules(NativeRules):
         return found
 
     def _loaded(self, found: list[str], event: Event) -> list[str]:
-        return files.as_loaded(found, "codex", event)
+        return files.unchanged_since_start(found, "codex", event)
 
 
 def _possible_settings(home: str, folders: list[str]) -> list[Json]:
@@ -57,7 +59,7 @@ def _possible_settings(home: str, folders: list[str]) -> list[Json]:
     profiles = [{}, *(_merged([file]) for file in profile_files), *_table(user, "profiles").values()]
     users = [user | profile for profile in profiles if isinstance(profile, dict)]
     # A project's settings count only where it is trusted, which a flag can also say.
-    return [each | project for each in users] + ([] if "trusted" in trust else users)
+    return [variant | project for variant in users] + ([] if "trusted" in trust else users)
 
 
 def _merged(paths: list[str]) -> Json:

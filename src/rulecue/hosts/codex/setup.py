@@ -51,9 +51,11 @@ class Approvals:
         return preferences.below(self._states, name, key)
 
     def is_disabled(self, handler: Handler) -> bool:
+        """Return whether the user has turned this hook off in Codex."""
         return self._state(handler, "enabled") is False
 
     def is_given(self, handler: Handler) -> bool:
+        """Return whether the user has ever approved the hook at this position."""
         return bool(self._state(handler, "trusted_hash"))
 
     def voided(self, handlers: list[Handler]) -> list[Handler]:
@@ -66,7 +68,7 @@ class Approvals:
         stored = [self._state(handler, "trusted_hash") for handler in commands]
         current = [_hash(handler.event, handler.entry.get("matcher"), handler.fields) for handler in commands]
         written = [_hash(entry.event, entry.matcher or None, entry.handler) for entry in self._registration.entries]
-        if not any(each in current or each in written for each in stored):
+        if not any(approved in current or approved in written for approved in stored):
             return []
         return [handler for handler, then, now in zip(commands, stored, current, strict=True) if then != now]
 
@@ -122,6 +124,8 @@ def _user_config() -> str:
 
 
 class CodexSetup(ResidentSetup):
+    """Registers command hooks, or the resident server, in Codex's `hooks.json`."""
+
     host = HOST
     programs = ("codex",)
     signs = (".codex",)
@@ -176,7 +180,7 @@ class CodexSetup(ResidentSetup):
 
     def unapproved(self, registration: Registration, root: str, handlers: list[Handler]) -> str | None:
         projects = preferences.table(_user_config(), "projects")
-        trusted = [path for path, each in projects.items() if preferences.below(each, "trust_level") == "trusted"]
+        trusted = [path for path, project in projects.items() if preferences.below(project, "trust_level") == "trusted"]
         if not self.is_users(registration) and os.path.normcase(root) not in map(os.path.normcase, trusted):
             return NOT_TRUSTED
         approvals = Approvals(registration)

@@ -41,7 +41,7 @@ def read(payload: Json) -> Event | None:
             return event.replace(kind=events.START, resumed=True)
         if session and "prompt" in payload:
             flags.add(_PROMPTS)
-            flags.start(_BEGAN)
+            flags.mark_and_prune(_BEGAN)
         return event if "trigger" in payload else None
     if "error" in payload:
         return None
@@ -93,5 +93,5 @@ HOST = Host(
     notice_line=lambda notice: {"type": "progress", "message": notice},
     context_cap=10_000,
     hold_cap=40_000,
-    tells_user_at=(events.BEFORE, events.AFTER),
+    shows_notices_at=(events.BEFORE, events.AFTER),
 )

@@ -18,10 +18,12 @@ def user_folder() -> str:
 
 
 class CopilotRules(NativeRules):
+    """Describes how Copilot CLI loads instruction files, `.github/instructions/` and `.claude/rules/`."""
+
     def is_own(self, rule: Rule) -> bool:
         return rule.format in ("copilot", "claude") and rule.valid_yaml and not rule.prefix
 
-    def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
+    def loads_after_call(self, hit: Hit, event: Event, resets: int) -> bool:
         rule, call = hit.rule, event.call
         # The host appends a rule to the first view alone, and not again after a compaction.
         if resets or not call or call.by_server or call.kind != events.READ or not _gets_instructions(event):
@@ -71,7 +73,9 @@ class CopilotRules(NativeRules):
         if not _gets_instructions(event):
             return []
         importing = [file for file in found if os.path.basename(file) in ("AGENTS.md", "CLAUDE.md")]
-        return files.as_loaded([*found, *files.with_imports(importing, _folders(event)[0], depth=1)], "copilot", event)
+        return files.unchanged_since_start(
+            [*found, *files.with_imports(importing, _folders(event)[0], depth=1)], "copilot", event
+        )
 
 
 @lru_cache(maxsize=1)

@@ -36,6 +36,8 @@ def _selects(matcher: str, tool: str) -> bool:
 
 
 class CopilotSetup(Setup):
+    """Registers command hooks in a file of our own in Copilot CLI's `hooks` folder."""
+
     host = HOST
     programs = ("copilot",)
     signs = (".github/hooks", ".github/copilot-instructions.md", ".github/instructions")

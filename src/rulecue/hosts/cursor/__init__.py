@@ -83,4 +83,4 @@ def write(payload: Json, answer: Answer) -> Json:
 
 
 # Some versions are reported to block a call whose hook succeeds with no output.
-HOST = Host("cursor", "Cursor", read, write, context_cap=10_000, tells_user_at=(), silence="{}")
+HOST = Host("cursor", "Cursor", read, write, context_cap=10_000, shows_notices_at=(), empty_output="{}")

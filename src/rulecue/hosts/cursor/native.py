@@ -8,6 +8,8 @@ from rulecue.rules.model import Rule
 
 
 class CursorRules(NativeRules):
+    """Describes how Cursor loads AGENTS.md, `.cursorrules` and the always-on rules in `.cursor/rules/`."""
+
     def is_own(self, rule: Rule) -> bool:
         return rule.format == "cursor"
 
@@ -23,7 +25,7 @@ class CursorRules(NativeRules):
         return (files.frontmatter(file) or {}).get("alwaysApply") == "true"
 
     def _loaded(self, found: list[str], event: Event) -> list[str]:
-        return files.as_loaded(found, "cursor", event)
+        return files.unchanged_since_start(found, "cursor", event)
 
 
 def _rule_folder(event: Event) -> str:

@@ -25,6 +25,8 @@ def _entries() -> list[HookEntry]:
 
 
 class CursorSetup(Setup):
+    """Registers command hooks in Cursor's `hooks.json`."""
+
     host = HOST
     programs = ("cursor", "cursor-agent")
     signs = (".cursor", ".cursorrules")

@@ -56,6 +56,7 @@ class Timeline:
             flags.drop(f"KiB of {agent}")
 
     def note_sub_agent(self, *, starts: bool) -> None:
+        """Record that a sub-agent starts or, without `starts`, that one has ended."""
         self._flags.add(_STARTED if starts else _ENDED)
         if starts:
             self._flags.add(_EVER)

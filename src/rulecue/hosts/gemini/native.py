@@ -28,6 +28,8 @@ def settings_files(project: str | None) -> list[str]:
 
 
 class GeminiRules(NativeRules):
+    """Describes how Gemini CLI loads GEMINI.md, or the files that its settings name instead."""
+
     def is_own(self, rule: Rule) -> bool:
         return rule.format == "gemini-md" and rule.portable
 
@@ -41,7 +43,7 @@ class GeminiRules(NativeRules):
 
     def _loaded(self, found: list[str], event: Event) -> list[str]:
         root = files.from_checkout_down_to(start_folder(event))[0]
-        return files.as_loaded(files.with_imports(found, root, _IMPORT_DEPTH), "gemini", event)
+        return files.unchanged_since_start(files.with_imports(found, root, _IMPORT_DEPTH), "gemini", event)
 
 
 def _names(start: str) -> list[str]:

@@ -30,6 +30,8 @@ def _disabled_names(file: str) -> list[str]:
 
 
 class GeminiSetup(Setup):
+    """Registers command hooks in Gemini CLI's `settings.json`."""
+
     host = HOST
     programs = ("gemini",)
     signs = (".gemini", "GEMINI.md")

@@ -32,7 +32,7 @@ class NativeRules:
         loaded = self._real(found, event)
         return all(os.path.realpath(file) in loaded for file in (rule.target or rule.file, *rule.included))
 
-    def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
+    def loads_after_call(self, hit: Hit, event: Event, resets: int) -> bool:
         """Return whether the host is known to load this rule for this call."""
         return False
 

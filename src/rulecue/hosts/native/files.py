@@ -28,7 +28,7 @@ def down_to(folder: str) -> list[str]:
 def from_checkout_down_to(folder: str) -> list[str]:
     """Return the folders from the checkout's root down to this one, or only this one outside a checkout."""
     folders = down_to(folder)
-    roots = [at for at, each in enumerate(folders) if os.path.exists(os.path.join(each, ".git"))]
+    roots = [at for at, above in enumerate(folders) if os.path.exists(os.path.join(above, ".git"))]
     return folders[roots[-1] :] if roots else [folder]
 
 
@@ -111,13 +111,13 @@ def with_imports(
     for _ in range(depth):
         # Through a link, hosts may differ in which folder an import starts from.
         plain = [file for file in newest if os.path.dirname(os.path.realpath(file)) == os.path.dirname(file)]
-        imported = dict.fromkeys(each for file in plain for each in imported_by(file) if each not in found)
+        imported = dict.fromkeys(path for file in plain for path in imported_by(file) if path not in found)
         newest = [file for file in imported if is_inside(os.path.realpath(file), inside) and is_allowed(file)]
         found.update(dict.fromkeys(newest))
     return list(found)
 
 
-def as_loaded(files: Iterable[str], host: str, event: Event) -> list[str]:
+def unchanged_since_start(files: Iterable[str], host: str, event: Event) -> list[str]:
     """Return the files that are UTF-8 and have not changed since the conversation began, when the host read them."""
     began = _start_time(Flags(host, event.conversation).folder)
     return [file for file in files if read(file) is not None and os.path.getmtime(file) <= began]

@@ -12,13 +12,15 @@ _SWITCHES = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_PROJECT_CONFIG")
 
 
 class OpenCodeRules(NativeRules):
+    """Describes how OpenCode loads AGENTS.md, CLAUDE.md and the files in its `instructions` setting."""
+
     def is_own(self, rule: Rule) -> bool:
         return rule.format == "agents" and rule.portable
 
     def may_append(self, hit: Hit) -> bool:
         return hit.rule.by_folder
 
-    def loads_natively(self, hit: Hit, event: Event, resets: int) -> bool:
+    def loads_after_call(self, hit: Hit, event: Event, resets: int) -> bool:
         # OpenCode 2 sends a nested AGENTS.md as a message after a read, where no hook sees it.
         rule, call, start = hit.rule, event.call, start_folder(event)
         if event.generation < 2 or not call or call.kind != events.READ or call.by_server or event.failed:

@@ -99,7 +99,7 @@ function withPlainHolds(message) {
 
 // OpenCode 2 calls this.
 async function setup(context) {
-  // By session: what the person has yet to be shown.
+  // By session: what the user has yet to be shown.
   const notices = new Map();
   const rules = relay("opencode", (text, isWarning, { session }) => {
     const earlier = notices.get(session);
@@ -125,7 +125,7 @@ async function setup(context) {
   async function after(event) {
     const call = callOf(event);
     if (event.tool === EXECUTE) running.delete(`${event.sessionID} ${event.id}`);
-    // A failed call has no result to add to, and its rules stay owed.
+    // A failed call has no result to add to, and its rules stay pending.
     if (event.status !== "completed") return;
     const output = textOf(partsOf(event.result));
     const text = await (call.tool === EXECUTE

@@ -14,6 +14,8 @@ from rulecue.install.settings import Handler
 
 
 class OpenCodeSetup(Setup):
+    """Registers a plugin in OpenCode's `plugins` folder."""
+
     host = HOST
     programs = ("opencode", "opencode2")
     signs = (".opencode", "opencode.json", "opencode.jsonc")

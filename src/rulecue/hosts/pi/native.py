@@ -5,6 +5,8 @@ from rulecue.hosts.native import NativeRules, files, start_folder
 
 
 class PiRules(NativeRules):
+    """Describes how Pi loads AGENTS.md or CLAUDE.md from each folder down to its start folder."""
+
     def _instruction_files(self, event: Event) -> list[str]:
         if event.instructions is not None:
             return list(event.instructions)
@@ -13,7 +15,7 @@ class PiRules(NativeRules):
         return [file for folder in folders for file in files.unless_overridden(folder, ("AGENTS.md", "CLAUDE.md"))]
 
     def _loaded(self, found: list[str], event: Event) -> list[str]:
-        return files.as_loaded(found, "pi", event)
+        return files.unchanged_since_start(found, "pi", event)
 
 
 NATIVE = PiRules()

@@ -14,6 +14,8 @@ from rulecue.install.settings import Handler
 
 
 class PiSetup(Setup):
+    """Registers a plugin in Pi's `extensions` folder."""
+
     host = HOST
     programs = ("pi",)
     signs = (".pi",)

@@ -20,11 +20,11 @@ const guarded =
     } catch {}
   };
 
-// `show(notice, isWarning)` tells the person. A call is { session, cwd, tool, call, args }, and has `script` if a
+// `show(notice, isWarning)` tells the user. A call is { session, cwd, tool, call, args }, and has `script` if a
 // script made it: the id of the call that runs the script.
 function relay(host, show) {
   const bridge = connect(host);
-  // By session: the person's latest prompt, and the instruction files that the host has loaded.
+  // By session: the user's latest prompt, and the instruction files that the host has loaded.
   const sessions = new Map();
   // By session and script: its calls that were held, and those that ran.
   const scripts = new Map();
@@ -51,14 +51,14 @@ function relay(host, show) {
       sessions.set(session, { ...sessions.get(session), ...facts });
     },
 
-    // The person has sent a prompt. A session that this process has not met before may be one that was resumed.
+    // The user has sent a prompt. A session that this process has not met before may be one that was resumed.
     async prompted(place, facts) {
       const isKnown = sessions.has(place.session);
       this.note(place.session, facts);
       if (!isKnown) await send("start", place);
     },
 
-    // A boundary or a reset. A script that never came to a result has nothing recorded, so its rules are still owed.
+    // A boundary or a reset. A script that never came to a result has nothing recorded, so its rules are still pending.
     mark(event, message) {
       for (const key of scripts.keys()) {
         if (event === "boundary" && key.startsWith(keyOf(message.session, ""))) scripts.delete(key);

@@ -1,4 +1,4 @@
-"""Reads the `spec_injection` section of a project's `.trellis/config.yaml`, or of the person's own file.
+"""Reads the `spec_injection` section of a project's `.trellis/config.yaml`, or of the user's own file.
 
 The rest of the file is not ours and need not even be YAML, so it is parsed only as far as our section needs it.
 """
@@ -11,7 +11,7 @@ from functools import partial
 import yaml
 
 from rulecue.core import HOST_NAMES, text
-from rulecue.core.problems import ERROR, WARNING, Problem, likely
+from rulecue.core.problems import ERROR, WARNING, Problem, closest_match
 from rulecue.core.settings import AUTO, CONFIG_PATH, SECTION, Settings
 from rulecue.rules.formats import FORMATS, MARKDOWN
 from rulecue.rules.model import Pattern
@@ -43,7 +43,7 @@ def read(folder: str, prefix: str = "") -> tuple[dict[str, object] | None, list[
 def read_file(
     path: str, shown: str, folder: str, *, is_personal: bool = False
 ) -> tuple[dict[str, object] | None, list[Problem]]:
-    """Like `read`, for any file. `shown` names it in problems, and its relative paths start at `folder`."""
+    """Return the settings in any file and their problems. `shown` names the file, and paths start at `folder`."""
     if not os.path.lexists(path):
         return None, []
     try:
@@ -109,7 +109,9 @@ class _SectionReader:
         for attempt in _attempts(_tidied(self._lines, span), span):
             try:
                 documents = yaml.compose_all("\n".join(attempt), Loader=yaml.BaseLoader)
-                sections = [pair for each in documents for pair in _pairs(each) if _normal(_text(pair[0])) == SECTION]
+                sections = [
+                    pair for document in documents for pair in _pairs(document) if _normal(_text(pair[0])) == SECTION
+                ]
                 if sections:
                     return self._pairs_in(*sections[-1])
             except (yaml.YAMLError, RecursionError) as error:
@@ -130,7 +132,7 @@ class _SectionReader:
         """Return one key with its value, or nothing if the key is unknown or its value is empty or bad."""
         name, line = _normal(_text(key)), key.start_mark.line + 1
         if name not in self._keys:
-            meant = likely(name, self._keys)
+            meant = closest_match(name, self._keys)
             fix = f"did you mean `{meant}`?" if meant else "remove it"
             self._report_key(line, f"`{_text(key)}` is not a setting", fix)
             return {}
@@ -170,7 +172,7 @@ class _SectionReader:
                 continue
             if self._is_personal and _normal(key[2]) in self._keys:
                 self._report_key(number, f"`{key[2]}` is not read", f"put it under `{SECTION}:`")
-            elif likely(key[2], [SECTION]):
+            elif closest_match(key[2], [SECTION]):
                 self._report_key(number, f"`{key[2]}` is not read", f"did you mean `{SECTION}`?")
 
     def _report_yaml_error(self, error: Exception, span: tuple[int, int]) -> None:
@@ -239,9 +241,10 @@ def _pairs(node: yaml.Node, seen: set[int] | None = None) -> list[_Pair]:
     for key, value in node.value:
         if _text(key) != "<<":
             own.append((key, value))
-            continue
-        for mapping in reversed(value.value) if isinstance(value, yaml.SequenceNode) else [value]:
-            merged += _pairs(mapping, seen)
+        elif isinstance(value, yaml.SequenceNode):
+            merged += [pair for mapping in reversed(value.value) for pair in _pairs(mapping, seen)]
+        else:
+            merged += _pairs(value, seen)
     return merged + own
 
 

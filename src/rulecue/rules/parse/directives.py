@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from rulecue.core.problems import ERROR, WARNING, Problem, likely
+from rulecue.core.problems import ERROR, WARNING, Problem, closest_match
 from rulecue.core.records import Record
 from rulecue.rules.formats import ANCHORED, COMMON
 from rulecue.rules.model import Check, Directives, Example, Expression, Pattern
@@ -109,7 +109,7 @@ class _Entry(Record):
 
     def meant(self) -> str | None:
         """Return the key with its spelling corrected, or None if it is like no key."""
-        return self.key if self.key in KEYS else likely(self.key, KEYS)
+        return self.key if self.key in KEYS else closest_match(self.key, KEYS)
 
     def text(self) -> str:
         value = " ".join(part for _, part in self.lines if part)
@@ -151,15 +151,15 @@ class _Entry(Record):
             written = pattern_lists.read(Field(self.key, self.lines))
             if len(written) > _MAX_PATTERNS:
                 raise BadPattern(f"it has over {_MAX_PATTERNS} patterns", "use wildcards")
-            patterns = [compile_pattern(each, line, ANCHORED if "/" in each else COMMON) for line, each in written]
+            patterns = [compile_pattern(text, line, ANCHORED if "/" in text else COMMON) for line, text in written]
         except (BadFrontmatter, BadPattern) as error:
             *_, cause, fix = error.args
             raise BadDirective(self.line, f"`{self.key}` cannot be read: {cause}", fix) from error
         if not patterns:
             raise BadDirective(self.line, f"`{self.key}` names no paths", "write a pattern such as src/**")
-        for _, each in written:
-            if pattern_lists.looks_like_several(each):
-                raise BadDirective(self.line, f"`{each[:80]}` reads as one pattern", "put commas between patterns")
+        for _, text in written:
+            if pattern_lists.looks_like_several(text):
+                raise BadDirective(self.line, f"`{text[:80]}` reads as one pattern", "put commas between patterns")
         return patterns
 
 

@@ -3,7 +3,7 @@
 import bisect
 import re
 
-from rulecue.core.problems import likely
+from rulecue.core.problems import closest_match
 from rulecue.core.records import Record
 from rulecue.rules.parse import markdown
 
@@ -126,7 +126,7 @@ def _next_directive(text: str, following: list[str]) -> int | None:
         if token[0] != "<!--":
             continue
         if opener := OPENER.match(text, token.start()):
-            if not opener["other"] or likely(opener["other"], [NAME]):
+            if not opener["other"] or closest_match(opener["other"], [NAME]):
                 return token.start()
         elif not text[token.end() :].strip() and following and _NAME_FIRST.match(markdown.unquoted(following[0])):
             return token.start()
@@ -194,10 +194,11 @@ class CommentLocator:
         return bisect.bisect_left(self._starts, comment.after)
 
     def is_top(self, comment: Comment) -> bool:
+        """Return whether no heading or text comes before a comment."""
         return self._blocks_before(comment) == 0
 
     def is_under_title(self, comment: Comment) -> bool:
-        """Tell whether only the document's title comes before a comment."""
+        """Return whether only the document's title comes before a comment."""
         return self._blocks_before(comment) == 1 and self.heading(comment) is not None and self._blocks[0].depth == 1
 
     def heading(self, comment: Comment) -> int | None:

@@ -77,7 +77,7 @@ def _expand(text: str) -> list[str]:
     """Return the globs that a pattern's braces and joined stars stand for."""
     # Spaces after a comma in braces are a habit from prose.
     text = re.sub(r"\{[^{}]*\}", lambda group: re.sub(r" *, *", ",", group[0]), text)
-    expanded = (one for each in _without_braces(text) for one in _spread_stars(each))
+    expanded = (one for alternative in _without_braces(text) for one in _spread_stars(alternative))
     first = list(itertools.islice(expanded, MAX_EXPANSIONS + 1))
     if len(first) > MAX_EXPANSIONS:
         raise BadPattern(*_TOO_MANY)

@@ -54,7 +54,7 @@ class Includer:
     """Follows the includes of one rule, and records what it found on the way."""
 
     def __init__(self, rule: Rule, refusal: Callable[[str], str], beside: Iterable[str] = ()) -> None:
-        """`refusal` says why a real file may not be included, or returns "". The files `beside` are sent anyway."""
+        """Start on a rule. `refusal` says why a file may not be included, or "". Files `beside` are sent anyway."""
         # The real files that were included, each with its content.
         self.files: dict[str, bytes] = {}
         # Every path that was looked for, since making one changes the rule.
@@ -142,7 +142,7 @@ class Includer:
         if name.startswith("~/"):
             name = os.path.expanduser(name)
         # A name with a leading slash may start at the project too.
-        files = [os.path.join(base, each) for each in dict.fromkeys([name.lstrip("/"), name]) for base in bases]
+        files = [os.path.join(base, spelling) for spelling in dict.fromkeys([name.lstrip("/"), name]) for base in bases]
         for file in map(os.path.normpath, files):
             self.sought.append(file)
             if os.path.isfile(file):

@@ -24,6 +24,8 @@ _BREAK = re.compile(r" {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})
 
 
 class Block(Record):
+    """A run of lines that is one heading, paragraph, list item, code block or table row."""
+
     kind: str
     # Lines from `start` up to, and not including, `end`.
     start: int

@@ -106,6 +106,6 @@ def _unquote(part: str, line: int, *, listed: bool) -> list[str]:
         return _items(inside, line, listed=True)
     parts = _split(value)
     # An item of a list is one pattern, and may name a file with a comma, unless every part is a pattern too.
-    if listed and len(parts) > 1 and not all(re.search(r"[*/]", each) for each in parts):
+    if listed and len(parts) > 1 and not all(re.search(r"[*/]", item) for item in parts):
         return [value.strip()]
     return parts

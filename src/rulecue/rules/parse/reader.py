@@ -91,7 +91,7 @@ def _hash_of(body: str) -> str:
 def _read(source: RuleSource, rule: Rule, depends_on: list[str]) -> Rule:
     trust = Trust(source, depends_on)
     link, real, data = _follow_links(source, trust, depends_on)
-    document = _parse(data, needs_keys=not source.is_note).document
+    document = _parse(data, needs_keys=not source.is_instruction_file).document
     scope = read_scope(source, document)
     depends_on += scope.depends_on
     if link:
@@ -119,14 +119,14 @@ def _read(source: RuleSource, rule: Rule, depends_on: list[str]) -> Rule:
     rule = rule.replace(
         patterns=scope.patterns,
         unscoped=scope.unscoped,
-        cure=scope.cure,
+        fix=scope.fix,
         always=scope.always,
         by_folder=scope.by_folder,
         file_hash=hashlib.sha256(b"".join([data, *includer.files.values()])).hexdigest()[:12],
         body_hash=_hash_of(body),
         # Rules with no text are not copies of each other.
         content_id=_hash_of(" ".join(body.split()) or real),
-        size=text.units(body),
+        size=text.utf16_length(body),
         body_line=document.body_line,
         portable=portable,
         valid_yaml=valid_yaml,
@@ -161,11 +161,11 @@ def _follow_links(source: RuleSource, trust: Trust, depends_on: list[str]) -> tu
 def _refused(rule: Rule, source: RuleSource, scope: Scope, refusal: str) -> Rule:
     """Return a rule whose link may not be followed. That is an error only if the rule would have been delivered."""
     cause, fix = f"it links to {refusal}", "copy the text into the project"
-    if not source.is_note:
+    if not source.is_instruction_file:
         fix += ", or give it patterns"
     if scope.patterns:
         raise text.Unreadable(cause, fix)
-    return rule.replace(unscoped=cause, cure=fix)
+    return rule.replace(unscoped=cause, fix=fix)
 
 
 def _with_directives(rule: Rule, source: RuleSource, scope: Scope, reading: Reading, depends_on: list[str]) -> Rule:
@@ -247,14 +247,14 @@ def _portability(source: RuleSource, scope: Scope, rule: Rule, file: RuleFile, i
         return False, False
     portable, valid_yaml = _frontmatter_portability(source, scope, file.document)
     if includer.files:
-        stays_inside = all(is_inside(each, source.site.root) for each in includer.files)
+        stays_inside = all(is_inside(included, source.site.root) for included in includer.files)
         return portable and includer.is_portable and stays_inside, False
     return portable, valid_yaml
 
 
 def _frontmatter_portability(source: RuleSource, scope: Scope, document: Document) -> tuple[bool, bool]:
     format = source.format
-    if source.is_note or (scope.by_folder and format.native != formats.NO_YAML and not scope.is_borrowed):
+    if source.is_instruction_file or (scope.by_folder and format.native != formats.NO_YAML and not scope.is_borrowed):
         return True, True
     excludes = [pattern.excludes for pattern in scope.patterns]
     if format.native == formats.NO_YAML or scope.problems or scope.is_borrowed or excludes != sorted(excludes):

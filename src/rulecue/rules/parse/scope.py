@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, likely
+from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, closest_match
 from rulecue.core.records import Record
 from rulecue.rules.formats import COMMON, DOCUMENT, FORMATS, MODES, PATTERN_KEYS, Format, Mode
 from rulecue.rules.globs import fold, name_matches
@@ -28,7 +28,7 @@ class Scope(Record):
     patterns: Sequence[Pattern] = ()
     # Why there are no patterns, and what would give it some.
     unscoped: str = ""
-    cure: str = ""
+    fix: str = ""
     problems: Sequence[Problem] = ()
     # Whether its own tool has it always on, and whether we let it govern its whole folder for that.
     always: bool = False
@@ -58,20 +58,20 @@ class _Keys(Record):
 def read_scope(source: RuleSource, document: Document) -> Scope:
     """Return which files a rule governs, or why it governs none. Raise BadFrontmatter if that cannot be told."""
     format = source.format
-    if source.is_note:
+    if source.is_instruction_file:
         return _always(source, "at the root it is always on")
     if format is DOCUMENT:
-        cure = "add its folder to `sources`, to have it delivered by path"
-        return Scope(unscoped="it is in no rule folder", cure=cure)
+        fix = "add its folder to `sources`, to have it delivered by path"
+        return Scope(unscoped="it is in no rule folder", fix=fix)
     if _excludes_coding_agents(document):
-        return Scope(unscoped=FOR_OTHER_AGENTS, cure="remove that key, if they should have it")
+        return Scope(unscoped=FOR_OTHER_AGENTS, fix="remove that key, if they should have it")
 
     keys = _read_keys(format, document)
     has_own_suffix = f"/{source.path.lower()}".endswith(format.suffixes)
     if not has_own_suffix and not (keys.activation.when == _ALWAYS or (keys.written and format.borrows)):
         return _other_suffix(source, is_meant=bool(keys.written))
     if keys.activation.when == _ON_REQUEST:
-        return Scope(unscoped=f"it has {keys.activation.written}", cure=_to_apply_by_path(format, keys.activation.mode))
+        return Scope(unscoped=f"it has {keys.activation.written}", fix=_to_apply_by_path(format, keys.activation.mode))
 
     scope = _scope_of(source, document, keys)
     if keys.are_borrowed:
@@ -122,8 +122,8 @@ def _always(source: RuleSource, why: str, written: Sequence[tuple[int, str]] = (
     """Return the scope of an always-on rule: its folder. At the root that is everything, which needs `always_on`."""
     site = source.site
     if not (site.prefix or site.always_on):
-        cure = _TURN_ON if source.is_note else f"{_TURN_ON}, or have it apply by path"
-        return Scope(unscoped=why, cure=cure, always=True)
+        fix = _TURN_ON if source.is_instruction_file else f"{_TURN_ON}, or have it apply by path"
+        return Scope(unscoped=why, fix=fix, always=True)
     # Patterns that are left beside the mode still say which files the rule is most about.
     narrow = [pattern for pattern in _compile(source, written).patterns if not pattern.excludes]
     whole = compile_pattern("/**", 1, COMMON, prefix=site.prefix)
@@ -143,7 +143,7 @@ def _activation(modes: Sequence[Mode], format: Format, document: Document) -> _A
             if when and (not activation.when or mode.promises_patterns):
                 activation = _Activation(when, f"`{mode.key}: {written}`", mode)
             elif written and not when and mode.by_path and mode in (*format.modes, *MODES):
-                meant = likely(written, mode.by_path + mode.always + mode.others)
+                meant = closest_match(written, mode.by_path + mode.always + mode.others)
                 fix = f"did you mean `{meant}`?" if meant else f"write `{mode.by_path[0]}` or `{mode.always[0]}`"
                 raise BadFrontmatter(field.line, f"`{mode.key}: {written[:40]}` is not a known value", fix)
     return activation
@@ -178,8 +178,8 @@ def _other_suffix(source: RuleSource, *, is_meant: bool) -> Scope:
     suffix = source.format.suffixes[0]
     message, fix = f"only {suffix} files are rules in this folder", f"rename it to *{suffix}"
     problems = [Problem(WARNING, "inactive", source.path, 1, message, fix)] if is_meant else []
-    cure = f"if it is a rule, {fix} and add `{source.format.keys[0]}`"
-    return Scope(unscoped=f"its name does not end in {suffix}", cure=cure, problems=problems)
+    advice = f"if it is a rule, {fix} and add `{source.format.keys[0]}`"
+    return Scope(unscoped=f"its name does not end in {suffix}", fix=advice, problems=problems)
 
 
 def _without_mode(source: RuleSource, field: Field) -> Scope:
@@ -198,7 +198,7 @@ def _without_patterns(source: RuleSource, document: Document, activation: _Activ
         name = normal_key(field.key)
         is_known = name in NORMAL_KEYS and field not in document.named(*PATTERN_KEYS)
         has_value = field.prose() not in ("", "[]")
-        if has_value and not is_known and name != normal_key(key) and likely(field.key, (key, *PATTERN_KEYS)):
+        if has_value and not is_known and name != normal_key(key) and closest_match(field.key, (key, *PATTERN_KEYS)):
             message = f"`{field.key}` is not read here, so the rule is not delivered by path"
             problem = Problem(WARNING, "unknown-key", source.path, field.line, message, f"did you mean `{key}`?")
             return Scope(unscoped=NO_PATTERNS, problems=[problem])
@@ -208,7 +208,7 @@ def _without_patterns(source: RuleSource, document: Document, activation: _Activ
         return Scope(unscoped=NO_PATTERNS, problems=[problem])
     if format.is_always_by_default and not activation.when and not document.named(*format.conditions):
         return _always(source, f"it has no `{key}`, so it is always on")
-    return Scope(unscoped=NO_PATTERNS, cure=f"add `{key}`, if it should be delivered")
+    return Scope(unscoped=NO_PATTERNS, fix=f"add `{key}`, if it should be delivered")
 
 
 def _compile(source: RuleSource, written: Sequence[tuple[int, str]]) -> Scope:
@@ -221,17 +221,17 @@ def _compile(source: RuleSource, written: Sequence[tuple[int, str]]) -> Scope:
         problems.append(Problem(level, "pattern", source.path, line, message, fix))
 
     globs = 0
-    for line, each in written:
-        shown = each if len(each) < 80 else each[:77] + "..."
+    for line, text in written:
+        shown = text if len(text) < 80 else text[:77] + "..."
         try:
-            pattern = compile_pattern(each, line, source.format.dialect, source.site.prefix)
+            pattern = compile_pattern(text, line, source.format.dialect, source.site.prefix)
         except BadPattern as error:
             cause, fix = error.args
             report(ERROR, line, f"`{shown}` is not used: {cause}", fix)
             if len(problems) >= _MAX_PROBLEMS:
                 break
             continue
-        if pattern_lists.looks_like_several(each):
+        if pattern_lists.looks_like_several(text):
             report(WARNING, line, f"`{shown}` is read as one pattern", "put commas between patterns")
         globs += len(pattern.globs)
         if globs > MAX_GLOBS:

@@ -25,14 +25,14 @@ class Trust:
     """Judges the links and includes of one rule."""
 
     def __init__(self, source: RuleSource, depends_on: list[str]) -> None:
-        """`depends_on` gains the files whose change could change an answer."""
+        """Start on a rule. The files whose change could change an answer are added to `depends_on`."""
         self._source = source
         self._depends_on = depends_on
         self._personal_folders = [os.path.realpath(folder) for folder in source.site.personal_folders]
         self._linked_folder = ""
 
     def allow_neighbours(self, real: str) -> None:
-        """Let a rule from outside include the files beside it, if it is the person's or its folder is linked in."""
+        """Let a rule from outside include the files beside it, if it is the user's or its folder is linked in."""
         folder = os.path.dirname(real)
         if self._checkout_of(real) or folder == home() or is_inside(home(), folder):
             return
@@ -90,7 +90,7 @@ class Trust:
         return _IGNORED if ignores.why(path) or is_ignored_inside else ""
 
     def _is_shared_rule(self, real: str) -> bool:
-        """Return whether a file outside the project is in a rule folder. Those in the home are the person's alone."""
+        """Return whether a file outside the project is in a rule folder. Those in the home are the user's alone."""
         if self._linked_folder and is_inside(real, self._linked_folder):
             return True
         if any(is_inside(real, os.path.realpath(os.path.join(home(), place))) for place in RULE_FOLDERS):

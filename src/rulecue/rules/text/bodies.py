@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def load(rule: Rule, *, keep: bool = True) -> Body | None:
+def load(rule: Rule, *, store: bool = True) -> Body | None:
     """Return a rule's text in pieces, or None if its file has changed since it was indexed."""
     path = _path(rule, "text")
     if stored := cache.load(path):
@@ -31,13 +31,13 @@ def load(rule: Rule, *, keep: bool = True) -> Body | None:
     if reading is None:
         return None
     body = Body(reading.body, pieces.split(reading.body), sections.marks_of(reading))
-    if keep:
+    if store:
         cache.save(path, (body.text, [piece.as_tuple() for piece in body.pieces], _pack_marks(body.marks)))
     return body
 
 
 @lru_cache(maxsize=2000)
-def load_contents(rule: Rule, *, keep: bool = True) -> Contents | None:
+def load_contents(rule: Rule, *, store: bool = True) -> Contents | None:
     """Return a rule's sections with their words, or None if its file has changed since it was indexed."""
     path = _path(rule, "words")
     if stored := cache.load(path):
@@ -52,7 +52,7 @@ def load_contents(rule: Rule, *, keep: bool = True) -> Contents | None:
     if reading is None:
         return None
     contents = sections.contents_of(reading)
-    if keep:
+    if store:
         packed = [section.as_tuple() for section in contents.sections]
         outline = [heading.as_tuple() for heading in contents.outline]
         cache.save(path, (packed, _pack_marks(contents.marks), outline, contents.words.as_tuple()))
@@ -66,7 +66,7 @@ def prepare_contents(rules: Sequence[Rule], seconds: float) -> int:
     for done, rule in enumerate(missing):
         if time.monotonic() > stop:
             return len(missing) - done
-        load_contents(rule, keep=True)
+        load_contents(rule, store=True)
     return 0
 
 
@@ -87,14 +87,15 @@ def _unpack_marks(stored: list[tuple[Any, ...]]) -> list[MarkedSection]:
     ]
 
 
-def fingerprints_of_file(file: str, *, keep: bool) -> list[str]:
+def fingerprints_of_file(file: str, *, store: bool) -> list[str]:
+    """Return the fingerprints of the passages in a file that a host loads, such as the root AGENTS.md."""
     path = state.folder(state.TEXTS, state.short_hash(file))
-    stored_stamp, found = cache.load(path) or (cache.UNSETTLED, [])
-    if stored_stamp != cache.stamp(file):
-        settled, found = cache.settled_stamp(file), _parse_fingerprints(file)
-        if keep:
-            cache.save(path, (settled, found))
-    return list(found)
+    stat_hash, fingerprints = cache.load(path) or (None, [])
+    if stat_hash != cache.stat_hash(file):
+        stat_hash, fingerprints = cache.storable_stat_hash(file), _parse_fingerprints(file)
+        if store:
+            cache.save(path, (stat_hash, fingerprints))
+    return list(fingerprints)
 
 
 def _parse_fingerprints(file: str) -> list[str]:

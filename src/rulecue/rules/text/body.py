@@ -1,4 +1,4 @@
-"""The records for a rule's text: the pieces that it can be cut into, and the sections that can be chosen from it."""
+"""Defines the records for a rule's text: the pieces that it is cut into, and the sections that can be chosen."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -101,7 +101,7 @@ class Body(Record):
     @cached_property
     def fingerprints(self) -> list[str]:
         """Return all that an agent has once it has the whole text: each piece, and each piece under its context."""
-        return [each for piece in self.pieces if piece.fingerprint for each in fingerprints_of(piece)]
+        return [fingerprint for piece in self.pieces if piece.fingerprint for fingerprint in fingerprints_of(piece)]
 
 
 class Contents(Record):

@@ -59,7 +59,7 @@ class _PowerShellWalker:
     def script(self, code: str) -> str:
         """Follow code and return the folder that it ends in. As in PowerShell, all is parsed before any of it runs."""
         if UNKNOWN in code:
-            self._disk.unexplained = True
+            self._disk.has_unknown_writes = True
         code = code.replace("\r\n", "\n").replace(UNKNOWN_WORD, "$(Get-Random)").replace(UNKNOWN, "${?}")
         self._output(PowerShellParser(code, self._runner.tokens).statements())
         return self._cwd
@@ -92,7 +92,7 @@ class _PowerShellWalker:
             self._cwd, self._pushed = UNKNOWN, []
         if (changed or self._cwd != cwd) and len(self._disk.changes) > changes:
             # A later turn of a loop could write other files.
-            self._disk.unexplained = True
+            self._disk.has_unknown_writes = True
         return [UNKNOWN] if output else []
 
     def _for_each(self, variable: str, values: list[str], block: WordPiece) -> list[str]:
@@ -123,7 +123,7 @@ class _PowerShellWalker:
         pieces = [piece for argument in stage.arguments for word in argument for piece in word]
         if any(piece.kind == parser.BARE and "=" in piece.text for piece in pieces):
             # This assigns to a property, to an element or to several variables.
-            self._disk.unexplained = True
+            self._disk.has_unknown_writes = True
             self._variables |= {piece.text: [UNKNOWN] for piece in pieces if piece.kind == parser.VARIABLE}
         values = [self._values(argument) for argument in stage.arguments]
         if not rest and all(len(word) == 1 and word[0].kind != parser.BARE for word in first):
@@ -146,7 +146,7 @@ class _PowerShellWalker:
                 output += self._branch(piece.statements)
             elif piece.text.lower() not in _KEYWORDS and not piece.text.startswith("["):
                 # Another statement follows on the same line without a semicolon.
-                self._disk.unexplained = True
+                self._disk.has_unknown_writes = True
         return output
 
     def _values(self, argument: list[Word]) -> list[str]:
@@ -176,7 +176,7 @@ class _PowerShellWalker:
                 values = self._output(piece.statements)
             case _ if piece.kind == parser.BLOCK or (piece.kind == parser.BARE and re.fullmatch(r"@\w+", piece.text)):
                 # A script block, a table or a splatted variable could make the command do anything.
-                self._disk.unexplained = True
+                self._disk.has_unknown_writes = True
                 values = [UNKNOWN]
             case _:
                 values = [piece.text]
@@ -199,7 +199,7 @@ class _PowerShellWalker:
                 return
         self._output(statements)
         if not re.fullmatch(_HARMLESS_METHOD, name):
-            self._disk.unexplained = True
+            self._disk.has_unknown_writes = True
 
     def _use_file(self, verb: str, path: list[str], text: str) -> None:
         # .NET knows nothing of Set-Location, so its paths start from the folder that PowerShell was started in.
@@ -233,7 +233,7 @@ class _PowerShellWalker:
             output = self._harmless_output(name, words, piped)
         elif signature and not any(re.fullmatch("-[a-z]{2}", word) for word in words):
             # Some parameter is not understood. With options such as `-rf`, the system's program is meant instead.
-            self._disk.unexplained = True
+            self._disk.has_unknown_writes = True
             output = [UNKNOWN]
         else:
             return self._program(written, words, piped)
@@ -274,5 +274,5 @@ class _PowerShellWalker:
         self._runner.run(command)
         if any(set(change.file) & set("*?") for change in self._disk.changes[changes:]):
             # The program or the system expands this wildcard, so the real files are not known.
-            self._disk.unexplained = True
+            self._disk.has_unknown_writes = True
         return output.splitlines()

@@ -1,4 +1,4 @@
-"""The cmdlets that are understood: their aliases, their parameters, and what they do to files."""
+"""Describes the cmdlets that are understood: their aliases, their parameters, and what they do to files."""
 
 import glob
 import os
@@ -105,7 +105,9 @@ def _full_name(parameter: str) -> str:
 def _find_parameter(written: str, signature: CmdletSignature) -> str:
     """Return the parameter that has this spelling, or else the first that starts with it, or else ""."""
     parameters = f"{signature.positional} {signature.named} {_COMMON}".split()
-    spellings = {spelling: each for each in parameters for spelling in each.lower().removesuffix("=").split("|")}
+    spellings = {
+        spelling: parameter for parameter in parameters for spelling in parameter.lower().removesuffix("=").split("|")
+    }
     starting = [parameter for spelling, parameter in spellings.items() if spelling.startswith(written)]
     return spellings.get(written) or "".join(starting[:1])
 
@@ -117,6 +119,7 @@ def with_slashes(name: str) -> str:
 
 
 def as_lines(values: list[str], end: str = "\n") -> str:
+    """Join values into one text, with `end` after each."""
     return "".join(value + end for value in values)
 
 

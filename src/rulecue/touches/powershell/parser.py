@@ -21,6 +21,8 @@ _ESCAPES = {"0": "\0", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", 
 
 
 class WordPiece(Record):
+    """A piece of a word: plain text, quoted text, a variable or nested statements."""
+
     kind: str
     text: str = ""
     pieces: tuple[WordPiece, ...] = ()
@@ -42,6 +44,8 @@ class PipelineStage(Record):
 
 
 class PowerShellStatement(Record):
+    """A pipeline, which may be assigned to a variable."""
+
     stages: list[PipelineStage]
     # The variable that the statement is assigned to, and the operator, such as `=` or `+=`.
     variable: str
@@ -50,7 +54,7 @@ class PowerShellStatement(Record):
 
 
 class PowerShellParser:
-    """Raises CannotFollow where quotes or brackets are not closed."""
+    """Parses PowerShell code, and raises CannotFollow where quotes or brackets are not closed."""
 
     def __init__(self, text: str, tokens: WorkLimit) -> None:
         self._text = text

@@ -38,6 +38,7 @@ class ProgramRunner:
         self._follow = follow
 
     def count_step(self) -> None:
+        """Count one command, and raise CannotFollow if there have been too many or the time is up."""
         self._steps.spend()
         if time.process_time() > self._deadline:
             raise CannotFollow
@@ -47,13 +48,13 @@ class ProgramRunner:
         disk = self.disk
         # `sed -i ... a.py && black .` formats, but it also writes text of the agent's own.
         writes_own_text = any(change.action == ALTER or UNKNOWN in change.text for change in disk.changes)
-        only_formats = disk.formatted_or_restored and not disk.unexplained and not writes_own_text
+        only_formats = disk.formatted_or_restored and not disk.has_unknown_writes and not writes_own_text
         return Touches(
             reads=tuple(path for path in disk.reads if model.TEMPORARY not in path),
             writes=tuple(path for path in disk.written if model.TEMPORARY not in path),
             changes=tuple(disk.changes),
             commands=tuple(dict.fromkeys(self.commands)),
-            unexplained=disk.unexplained or disk.has_side_effects,
+            has_unknown_writes=disk.has_unknown_writes or disk.has_side_effects,
             rearranges=disk.git_moved_tree or only_formats,
         )
 
@@ -62,7 +63,7 @@ class ProgramRunner:
         try:
             self._follow(script, self)
         except (CannotFollow, RecursionError):
-            self.disk.unexplained = True
+            self.disk.has_unknown_writes = True
 
     def run(self, command: ExpandedCommand) -> None:
         """Record the effects of one program. A program that is not in the table makes the call a script."""
@@ -76,7 +77,7 @@ class ProgramRunner:
         name = table.program_name(first)
         program = table.look_up(name)
         if not program or _is_project_script(first):
-            self.disk.unexplained = True
+            self.disk.has_unknown_writes = True
         if program:
             self._invoke(name, program, command.replace(words=rest))
 
@@ -84,7 +85,7 @@ class ProgramRunner:
         """Apply a program's options, and then its subcommand or its role. `given` has the words after `name`."""
         arguments = ParsedArguments(program, given.words)
         if arguments.has(program.unnamed):
-            self.disk.unexplained = True
+            self.disk.has_unknown_writes = True
         cwd = UNKNOWN if arguments.has(program.elsewhere) else given.cwd
         for folder in arguments.values(program.chdir):
             cwd = locate(folder, cwd) or UNKNOWN
@@ -109,7 +110,7 @@ class ProgramRunner:
             _EFFECTS[role](call, self.disk)
         elif role == roles.DISPATCHES:
             # The table does not have this subcommand.
-            self.disk.unexplained = True
+            self.disk.has_unknown_writes = True
         elif role in (roles.PATCHES, roles.APPLIES_DIFF):
             from rulecue.touches.programs import patching
 
@@ -178,7 +179,7 @@ def _read_or_edit(call: Invocation, disk: VirtualDisk) -> None:
         elif call.program.role == roles.READS:
             disk.read(operand, call.cwd)
     if call.name.endswith(("sed", "awk")) and _script_may_write(call):
-        disk.unexplained = True
+        disk.has_unknown_writes = True
 
 
 def _script_may_write(call: Invocation) -> bool:
@@ -214,7 +215,7 @@ def _copy_or_move(call: Invocation, disk: VirtualDisk) -> None:
     *sources, target = call.operands + folders[:1] or [""]
     if not sources and UNKNOWN in target:
         # One unknown word may stand for both operands.
-        disk.unexplained = True
+        disk.has_unknown_writes = True
     for source in sources:
         new_name = disk.destination(source, target, call.cwd)
         if call.arguments.has("--parents"):

@@ -74,6 +74,8 @@ class Program(Record):
 
 
 class GivenOption(Record):
+    """An option on a command line, with its value if it has one."""
+
     name: str
     value: str = ""
 
@@ -130,6 +132,7 @@ class ParsedArguments:
         return [option.value for option in self.options if {option.name, f"{option.name}={option.value}"} & {*wanted}]
 
     def has(self, names: str) -> bool:
+        """Return whether any of the options listed in `names` was given."""
         return names == ALWAYS or bool(names and self.values(names))
 
 

@@ -10,6 +10,7 @@ _MAX_GIT_CALLS = 4
 
 
 def record(call: Invocation, disk: VirtualDisk) -> None:
+    """Record the files that one of these git commands deletes or restores."""
     if call.program.role == GIT_REMOVES:
         # Including HEAD's files gives the same answer when the call is read again after it has run.
         for name in _files(call.operands, "HEAD", call.cwd, disk):

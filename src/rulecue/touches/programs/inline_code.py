@@ -138,9 +138,13 @@ class _PythonWalker(ast.NodeVisitor):
     def visit_For(self, node: ast.For | ast.comprehension, body: Iterable[ast.AST] = ()) -> Constant:
         """Visit a loop's body once for each value, and return what its last part gave each time."""
         values, results = self.visit(node.iter), []
-        for value in values if isinstance(values, list) else [UNKNOWN]:
+        if not isinstance(values, list):
+            values = [UNKNOWN]
+        if isinstance(node, ast.For):
+            body = node.body
+        for value in values:
             self._assign(node.target, value)
-            results += [self.visit(part) for part in (node.body if isinstance(node, ast.For) else body)][-1:]
+            results += [self.visit(part) for part in body][-1:]
         return results
 
     def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> Constant:
@@ -219,7 +223,9 @@ class _PythonWalker(ast.NodeVisitor):
         arguments += [keywords[key] for key in ("file", "path", "src", "dst", "target", "mode") if key in keywords]
         if name in ("fileinput.input", "fileinput.FileInput") and "inplace" in keywords:
             files = [*arguments, keywords.get("files", UNKNOWN)][0]
-            for file in files if isinstance(files, list) else [files]:
+            if not isinstance(files, list):
+                files = [files]
+            for file in files:
                 _record("write", [file], self._cwd, self._disk)
         elif owner != UNKNOWN:
             return self._call_method(owner, name.rpartition(".")[2], arguments)

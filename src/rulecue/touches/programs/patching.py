@@ -11,6 +11,7 @@ from rulecue.touches.programs.arguments import PATCHES, Invocation
 
 
 def record(call: Invocation, disk: VirtualDisk) -> None:
+    """Record the changes in the patch or the diff that a command applies."""
     if call.program.role == PATCHES:
         _apply_patch(call.operands[0] if call.operands else call.stdin, call.cwd, disk)
     elif call.arguments.has(call.program.unnamed):
@@ -26,7 +27,7 @@ def record(call: Invocation, disk: VirtualDisk) -> None:
 def _apply_patch(text: str, cwd: str, disk: VirtualDisk) -> None:
     changes = patch.changes(text, cwd)
     if not changes or any(UNKNOWN in name for name in patch.files(text)):
-        disk.unexplained = True
+        disk.has_unknown_writes = True
     for change in changes:
         disk.add(change)
 
@@ -43,7 +44,7 @@ def _file_diffs(text: str, call: Invocation, disk: VirtualDisk, strip: int | Non
             strip = int(given)
     diffs = patch.split_diff(text, strip)
     if not diffs:
-        disk.unexplained = True
+        disk.has_unknown_writes = True
     return diffs
 
 

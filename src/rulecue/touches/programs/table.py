@@ -1,4 +1,4 @@
-"""The table of the programs that are understood. A command that runs any other program counts as a script."""
+"""Lists the programs that are understood. A command that runs any other program counts as a script."""
 
 import os
 

@@ -54,7 +54,7 @@ def _wrapped(call: Invocation) -> ExpandedCommand:
 def _installed_tool(words: list[str], call: Invocation, disk: VirtualDisk) -> list[ExpandedCommand]:
     """Return the tool that `pnpm prettier` or `python -m black` starts. `pnpm rm` does not start the system's `rm`."""
     if not words or words[0] in table.SYSTEM_PROGRAMS:
-        disk.unexplained = True
+        disk.has_unknown_writes = True
         return []
     return [ExpandedCommand(words, call.cwd, call.stdin)]
 
@@ -79,11 +79,11 @@ def _run_by_find(call: Invocation, disk: VirtualDisk) -> list[ExpandedCommand]:
     rest = iter(call.words)
     for word in rest:
         if word in _FIND_WRITES:
-            disk.unexplained = True
+            disk.has_unknown_writes = True
         elif word in _FIND_RUNS:
-            command = itertools.takewhile(lambda each: each not in (";", "+"), rest)
+            command = itertools.takewhile(lambda argument: argument not in (";", "+"), rest)
             folder = UNKNOWN if word.endswith("dir") else call.cwd
-            commands.append(ExpandedCommand([each.replace("{}", UNKNOWN) for each in command], folder))
+            commands.append(ExpandedCommand([argument.replace("{}", UNKNOWN) for argument in command], folder))
     return commands
 
 
@@ -133,7 +133,7 @@ def _interpreted(call: Invocation, disk: VirtualDisk) -> list[ExpandedCommand]:
         for file in arguments:
             disk.write(ALTER, file, call.cwd)
         return []
-    disk.unexplained = True
+    disk.has_unknown_writes = True
     if code != UNKNOWN and len(code) <= _MAX_CODE:
         _follow_code(code, arguments, call, disk)
     return []

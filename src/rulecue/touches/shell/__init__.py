@@ -206,7 +206,7 @@ class _BashWalker:
 
     def _arithmetic(self, node: BashNode, state: BashState) -> _Outcome:
         """Count `(( ))` as a script, and forget each variable that it names, since it may assign to any of them."""
-        self._disk.unexplained = True
+        self._disk.has_unknown_writes = True
         for name in set(re.findall(_NAME, node.name)):
             state = state.assigned(name, UNKNOWN_WORD)
         return _either(state)
@@ -231,7 +231,7 @@ class _BashWalker:
     def _for(self, node: BashNode, state: BashState) -> _Outcome:
         values = self._expander.words(node.words, state)
         if len(values) > _MAX_TURNS:
-            self._disk.unexplained = True
+            self._disk.has_unknown_writes = True
         for value in values[:_MAX_TURNS]:
             state = self._walk(node.children[0], state.assigned(node.name, value)).onward or state
         return _either(state)
@@ -323,7 +323,7 @@ class _BashWalker:
         try:
             return self.script(code, state)
         except CannotFollow:
-            self._disk.unexplained = True
+            self._disk.has_unknown_writes = True
             return _either(state)
 
     def _change_folder(self, name: str, arguments: list[str], state: BashState) -> _Outcome:

@@ -55,6 +55,8 @@ Word = list[WordPart]
 
 
 class BashRedirect(Record):
+    """A redirection of a command's input or output, such as `2>> log` or a here-document."""
+
     descriptor: str
     operator: str
     # The file, or the delimiter of a here-document.

@@ -38,12 +38,14 @@ class BashState(Record):
     options: frozenset[str] = frozenset()
 
     def get(self, name: str) -> str:
+        """Return the value of a variable or a positional argument, or UNKNOWN."""
         if name in self.variables:
             return self.variables[name].get("0", "")
-        for position, argument in enumerate(self.arguments if name.isdecimal() else (), start=1):
-            # An unknown argument may be several words, so no position after it is known.
-            if str(position) == name or argument == UNKNOWN:
-                return argument
+        if name.isdecimal():
+            for position, argument in enumerate(self.arguments, start=1):
+                # An unknown argument may be several words, so no position after it is known.
+                if str(position) == name or argument == UNKNOWN:
+                    return argument
         if name in ("RANDOM", "SECONDS", "EPOCHSECONDS", "$"):
             return UNKNOWN_WORD
         if name == "HOME":
@@ -51,9 +53,11 @@ class BashState(Record):
         return {"PWD": self.cwd, "TMPDIR": f"/{model.TEMPORARY}"}.get(name, UNKNOWN)
 
     def assigned(self, name: str, value: str) -> BashState:
+        """Return the state in which a variable has this value."""
         return self.with_elements(name, {"0": value})
 
     def with_elements(self, name: str, elements: dict[str, str]) -> BashState:
+        """Return the state in which an array has these elements."""
         if sum(map(len, elements.values())) > _MAX_VALUE or any(UNKNOWN in key for key in elements):
             elements = {"0": UNKNOWN}
         return self.replace(variables=self.variables | {name: elements})
@@ -72,6 +76,8 @@ class BashState(Record):
 
 
 class WordExpander(Record):
+    """Expands words as bash would, and follows the commands of their substitutions."""
+
     runner: ProgramRunner
     # This follows the commands of a substitution, and returns what they print.
     capture: Callable[[BashNode, BashState], str]
@@ -147,7 +153,7 @@ class WordExpander(Record):
             values = _parameter_values(form, state)
         else:
             # Arithmetic and the other forms of ${ } can set variables and run commands.
-            self.runner.disk.unexplained = True
+            self.runner.disk.has_unknown_writes = True
             values = [UNKNOWN_WORD if part.kind == parser.ARITHMETIC else UNKNOWN]
         self.runner.characters.spend(sum(map(len, values)))
         return values
@@ -197,9 +203,11 @@ def _alternatives(word: Word) -> list[Word]:
 
 def _split_assignment(word: Word) -> tuple[re.Match[str] | None, Word]:
     """Split a word into the target before its `=`, which is None if it has none, and the value after it."""
+    if not word[0].is_bare:
+        return None, word
     before = ""
     # A subscript may have variables and quotes in it, so the `=` need not be in the first part.
-    for position, part in enumerate(word if word[0].is_bare else []):
+    for position, part in enumerate(word):
         if part.is_bare and "=" in part.text:
             end_of_target, _, value = part.text.partition("=")
             target = re.fullmatch(_ASSIGNMENT, f"{before}{end_of_target}=")

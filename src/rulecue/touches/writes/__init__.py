@@ -33,14 +33,14 @@ class Write(Record):
     rearranges: bool = False
 
 
-def describe(call: Call, cwd: str, touches: Touches, files: Container[str] | None = None) -> list[Write]:
+def describe(call: Call, cwd: str, touched: Touches, files: Container[str] | None = None) -> list[Write]:
     """Describe the writes of a call that has not run yet. If `files` is given, describe only the writes to those."""
-    wanted = [file for file in touches.writes if files is None or file in files]
+    wanted = [file for file in touched.writes if files is None or file in files]
     drafts = Drafts()
     if call.cell:
         return [_cell_write(file, drafts.on_disk(file), call.cell) for file in wanted]
     if call.kind in (SHELL, POWERSHELL):
-        drafts.apply(_changes_to(wanted, touches.changes))
+        drafts.apply(_changes_to(wanted, touched.changes))
     elif call.kind == PATCH:
         from rulecue.touches import patch
 
@@ -60,7 +60,7 @@ def _cell_write(file: str, notebook: str | None, cell: CellEdit) -> Write:
     try:
         cells = json.loads(notebook or "")["cells"]
         # A cell that has no id is named by its position.
-        by_id = {each.get("id", f"cell-{number}"): each for number, each in enumerate(cells)}
+        by_id = {stored.get("id", f"cell-{number}"): stored for number, stored in enumerate(cells)}
         removed = "".join(by_id[cell.replaces]["source"])
     except (ValueError, LookupError, TypeError, AttributeError):
         removed = ""

@@ -31,6 +31,7 @@ class PlannedFile(Record):
     is_rearranged: bool = False
 
     def rewritten(self, text: str | None, added: str, removed: str = "") -> PlannedFile:
+        """Return the state after a change of the call's own, which leaves this text."""
         return self.replace(
             text=text,
             added=self.added + added,
@@ -55,15 +56,18 @@ class Drafts:
         return self._texts[file]
 
     def of(self, file: str) -> PlannedFile:
+        """Return a file's state after the changes so far."""
         if file in self._drafts:
             return self._drafts[file]
         return PlannedFile(self.on_disk(file), origin=file if os.path.lexists(file) else "")
 
     def apply(self, changes: Sequence[PlannedChange]) -> None:
+        """Apply these changes in order."""
         for change in changes:
             self._drafts[change.file] = self._changed(change)
 
     def edit(self, file: str, edits: Sequence[Replacement]) -> None:
+        """Apply a file tool's replacements to a file."""
         draft = self.of(file)
         for edit in edits:
             old, new = _normalized(edit.old), _normalized(edit.new)

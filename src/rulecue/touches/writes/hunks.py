@@ -33,6 +33,7 @@ class PatchHunk(Record):
 
 
 def parse(body: str) -> list[PatchHunk]:
+    """Split the body of a patch or a diff into its hunks."""
     # A patch's first hunk needs no header.
     hunks = [PatchHunk("", [])]
     for line in body.split("\n*** End Patch")[0].rstrip("\n").split("\n"):
