@@ -7,6 +7,7 @@ and never for `setup.py`.
 
 import importlib
 
+from rulecue.core import HOST_NAMES
 from rulecue.hosts.host import Host
 
 TYPE_CHECKING = False
@@ -21,6 +22,10 @@ def get(name: str) -> Host:
 
 
 def native_rules(host: Host) -> "NativeRules":
-    """Return what the host loads by itself."""
+    """Return what the host loads by itself. A stand-in for no particular host loads nothing."""
+    if host.name not in HOST_NAMES:
+        from rulecue.hosts.native import NativeRules
+
+        return NativeRules()
     native: NativeRules = importlib.import_module(f"{__name__}.{host.name}.native").NATIVE
     return native
