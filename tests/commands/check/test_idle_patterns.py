@@ -49,7 +49,7 @@ def test_a_rule_that_commands_bring_is_not_orphaned(repo, check):
 
 
 @pytest.mark.parametrize(
-    ("written", "mended"),
+    ("written", "corrected"),
     [
         ("src/apis/**/*.ts", "src/api/**/*.ts"),
         ("src/db", "src/db/"),
@@ -70,7 +70,7 @@ def test_the_fix_is_a_pattern_that_matches(repo, check, written, corrected):
 
 
 @pytest.mark.parametrize(
-    ("patterns", "mended"),
+    ("patterns", "corrected"),
     [
         (["src/db/**/*.{ts,tsx}"], ["store/**/*.{ts,tsx}"]),
         (["./src/db/pool.ts"], ["store/pool.ts"]),
