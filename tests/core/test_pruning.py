@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from rulecue.core import pruning
+from rulecue.core import state
 from tests.support.agents import Agent, Answer
 from tests.support.faults import ledger_of
 
@@ -31,7 +31,7 @@ def test_pruning_deletes_only_our_own_old_files(repo, codex, tmp_path):
     for file in kept:
         file.write_text("mine")
     for path in [*repo.home.rglob("*"), precious, *kept]:
-        os.utime(path, (time.time() - pruning.KEEP_SECONDS - 60,) * 2, follow_symlinks=False)
+        os.utime(path, (time.time() - state.KEEP_SECONDS - 60,) * 2, follow_symlinks=False)
     assert Agent(repo, "codex", session="new").write("src/a.ts").held
     assert not old.exists()
     assert all(file.exists() for file in kept)

@@ -9,7 +9,7 @@ CONVERSATIONS, INDEXES, TEXTS = "conversations", "indexes", "texts"
 LEDGER = "ledger.db"
 
 _DAY = 86400
-_KEEP_SECONDS = 30 * _DAY
+KEEP_SECONDS = 30 * _DAY
 # The rest waits for the next conversation, so that a long absence does not slow one event.
 _PRUNING_SECONDS = 0.05
 _OUR_FOLDER = r"[a-z]+-[0-9a-f]{16}"
@@ -100,7 +100,7 @@ def prune_daily() -> None:
     try:
         if os.path.exists(marker) and abs(now - os.path.getmtime(marker)) < _DAY:
             return
-        if _prune(now - _KEEP_SECONDS, time.monotonic() + _PRUNING_SECONDS):
+        if _prune(now - KEEP_SECONDS, time.monotonic() + _PRUNING_SECONDS):
             write(marker, b"")
     except OSError:
         pass
