@@ -283,6 +283,21 @@ def test_a_later_write_is_held_only_for_a_topic_that_leads_or_for_another_layer(
         assert answer.held and word in answer.text and "SERVER-RULE" not in answer.text
 
 
+def test_on_a_near_tie_a_write_stays_in_the_layer_that_was_written_in(repo):
+    repo.config(**INIT_SETTINGS, search=["docs"])
+    for layer, subject in (("billing", "invoice"), ("shipping", "parcel")):
+        repo.write(f"docs/{layer}/topic.md", f"## Flow\n\nEach {subject} has a tracking number.\n")
+        repo.write(f"docs/{layer}/conventions.md", f"## Forbidden\n\nRULE-{layer}.\n")
+    agent = Agent(repo)
+    agent.boundary()
+    first = agent.write("src/a.py", "parcel").text
+    assert "RULE-shipping" in first and "RULE-billing" not in first
+    agent.boundary()
+    assert "RULE-billing" not in agent.write("src/b.py", "tracking number").text
+    agent.boundary()
+    assert "RULE-billing" in agent.write("src/c.py", "invoice").text
+
+
 def test_a_change_that_shares_nothing_with_the_searched_documents_gets_nothing(searching):
     assert searching.write("notes.txt", "zebra quilt").text == ""
 

@@ -42,6 +42,8 @@ _FIRST_LAYER_CHARS, _LATER_LAYER_CHARS, _READ_CHARS = 28_000, 10_000, 8500
 _GENERAL_SHARE, _HEADING_BONUS = 0.07, {STATES_RULES: 0.2, MAY_STATE_RULES: 0.1}
 # The folder of searched documents whose best few sections score most is the file's layer.
 _LAYER_SECTIONS = 8
+# A folder that was written in counts more, so that a small edit does not enter another layer on a near tie.
+_SAME_LAYER_FACTOR = 1.25
 # Prose belongs to no layer of the code, so it gets only its leading topic of the searched documents.
 _PROSE = (".md", ".mdx", ".rst", ".txt")
 # About what our tags and notes take for a rule, and what the headings and the marker take for a section.
@@ -155,8 +157,9 @@ class _Chooser:
         for candidate in ranked:
             scores.setdefault(_folder(candidate.hit), []).append(candidate.score)
         if ranked and ranked[0].score >= _LEAST_SCORE and not self._touch.file.lower().endswith(_PROSE):
-            best = max(scores, key=lambda folder: sum(scores[folder][:_LAYER_SECTIONS]))
             searched = [hit for hit in self._contents if hit.rule.is_searched and not _is_index_or_guide(hit)]
+            factors = {_folder(hit): _SAME_LAYER_FACTOR for hit in searched if self._chosen[hit].stage == WRITTEN_FOR}
+            best = max(scores, key=lambda folder: sum(scores[folder][:_LAYER_SECTIONS]) * factors.get(folder, 1))
             layer += [hit for hit in searched if _folder(hit) == best]
         return [hit for hit in layer if self._chosen[hit].stage < self._touch.stage]
 
