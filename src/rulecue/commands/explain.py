@@ -14,7 +14,7 @@ from rulecue.commands.shared.terminal import Json, say, say_heading, say_json, s
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.problems import NOTE, UserError
 from rulecue.core.text import count
-from rulecue.rules.formats import dialect_of
+from rulecue.rules import formats
 from rulecue.rules.globs import MATCH_ALL, fold, rank_of
 from rulecue.rules.matches import Match, merge
 from rulecue.rules.model import Pattern, Rule
@@ -256,7 +256,7 @@ def _why_not(rule: Rule, below: list[str], ignored_name: str) -> tuple[str, Json
         return NEAR_MISSES, {"pattern": inventory.as_written(rule, included), "line": included.line, "reason": reason}
     for pattern in [pattern for pattern in rule.patterns if not pattern.excludes]:
         for path in _most_like(pattern.written, below):
-            if how := _near_miss(pattern.written, dialect_of(rule.format), path):
+            if how := _near_miss(pattern.written, formats.named(rule.format).dialect, path):
                 return NEAR_MISSES, {"pattern": pattern.written, "line": pattern.line, "reason": how}
     return None
 
@@ -302,7 +302,7 @@ def _unused_patterns(rule: Rule) -> list[Pattern]:
             written = [
                 item for field in reader.read_document(rule).pattern_fields() for item in pattern_lists.read(field)
             ]
-            return [compile_pattern(text, line, dialect_of(rule.format)) for line, text in written]
+            return [compile_pattern(text, line, formats.named(rule.format).dialect) for line, text in written]
     return []
 
 

@@ -201,10 +201,6 @@ class SimulatedAgent:
             events.BOUNDARY, None, "", UNLIMITED if self._host.sends_context_at_boundary else 0, prompted=True
         )
 
-    def reset(self) -> None:
-        """Clear the agent's context."""
-        self._send(events.RESET, None, "", 0)
-
     def _send(self, kind: str, call: Call | None, call_id: str, room: float, *, prompted: bool = False) -> list[Answer]:
         answers: list[Answer] = []
         event = Event(

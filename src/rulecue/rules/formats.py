@@ -151,11 +151,6 @@ def named(name: str) -> Format:
     return FORMATS.get(name, FOLDER)
 
 
-def dialect_of(name: str) -> str:
-    """Return the glob dialect of the format that `Rule.format` names."""
-    return named(name).dialect
-
-
 def selected(sources: Sequence[str] | None, added: Sequence[str] = ()) -> list[Format]:
     """Return the formats that the `sources` setting selects. Folders add to them, and a name leaves out the others."""
     if sources is None:

@@ -31,9 +31,4 @@ def read(payload: Json) -> Event | None:
     return event
 
 
-HOST = Host(
-    "opencode",
-    "OpenCode",
-    read,
-    plugins.write,
-)
+HOST = Host("opencode", "OpenCode", read, plugins.write)

@@ -38,9 +38,4 @@ def _drops_at_sign(payload: Json, path: str, cwd: str) -> bool:
     return not os.path.lexists(os.path.join(cwd, first_name)) and os.path.lexists(os.path.join(cwd, first_name[1:]))
 
 
-HOST = Host(
-    "pi",
-    "Pi",
-    read,
-    plugins.write,
-)
+HOST = Host("pi", "Pi", read, plugins.write)
