@@ -103,5 +103,13 @@ def keep_running(command: Sequence[str], root: Path, home: Path) -> Iterator[Cal
         yield ask
 
 
+def megabytes_of_descendants() -> float:
+    """Return the memory that this process's children and grandchildren have now."""
+    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss=,comm="], text=True)
+    rows = [tuple(map(int, line.split()[:3])) for line in listing.splitlines() if line.split()[3] != "ps"]
+    parents = {os.getpid(), *(pid for pid, parent, _ in rows if parent == os.getpid())}
+    return sum(kilobytes for _, parent, kilobytes in rows if parent in parents) / 1024
+
+
 def _environment(home: Path) -> dict[str, str]:
     return {"HOME": str(home), "PATH": os.environ["PATH"]}

@@ -27,7 +27,7 @@ def _line(title: str, series: Series, remark: str) -> None:
     if series.failure:
         print(f"{title:44}wrong answer: {series.failure}")
         return
-    memory = f"{series.megabytes:.0f} MB" if series.megabytes else ""
+    memory = f"{series.megabytes:.0f} MB" if series.megabytes is not None else ""
     print(f"{title:44}{series.starts:8.2f}{series.seconds * 1000:9.1f} ms{memory:>8}  {remark}".rstrip())
 
 

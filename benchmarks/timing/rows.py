@@ -32,6 +32,7 @@ class Row:
 
 
 _50, _1000, _10000 = (partial(projects.specs, rules=rules) for rules in (50, 1000, 10_000))
+_50_EDITED = partial(projects.specs, rules=50)
 _1000_AUTO = partial(projects.specs, rules=1000, section=projects.LARGEST_SECTION)
 _1MB, _10MB = (partial(projects.searched_specs, characters=size) for size in (1_000_000, 10_000_000))
 _PEER_50, _PEER_1000 = (partial(projects.cursor_rules, rules=rules) for rules in (50, 1000))
@@ -66,7 +67,10 @@ ROWS = (
         every=2,
     ),
     Row("plugin", "Delivery through a plugin's child", _50, scenarios.plugin_delivery),
-    Row("resident", "Delivery in the resident mode", _50, scenarios.resident_delivery, most_starts=0.4),
+    Row("resident", "Delivery in the resident mode", _50, scenarios.resident_delivery, most_starts=0.3),
+    Row("resident-1000", "The same, with 1,000 rules", _1000, scenarios.resident_delivery, most_starts=0.3),
+    Row("resident-ranked", "Resident ranked write, 1 MB", _1MB, scenarios.resident_ranked_write, most_starts=1),
+    Row("resident-memory", "Growth from event 1,000 to 5,000", _50_EDITED, scenarios.resident_memory, most_megabytes=2),
     Row("aside", "A command hook beside the resident server", _50, scenarios.standing_aside),
     Row("cold-1000", "Cold delivery, 1,000 rules", _1000, scenarios.cold_delivery, most_megabytes=30, every=5),
     Row("cold-10000", "Cold delivery, 10,000 rules", _10000, scenarios.cold_delivery, every=15),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import itertools
 import json
 import random
@@ -96,26 +97,25 @@ def delivery(bench: Bench) -> Samples:
         yield bench.send("claude", bench.read(GOVERNED)).having(ITS_RULE)
 
 
-def _write_about_one_topic(bench: Bench) -> Sample:
-    """Start a conversation with a write that uses the identifier of one topic of the searched specs."""
+def _write_about_one_topic(bench: Bench) -> Json:
+    """Return a conversation's first event: a write that uses the identifier of one topic of the searched specs."""
     content = f"{projects.topic_identifier(7, 3)}(order)\n{projects.prose(random.Random(0), 10)}"
-    payload = call("PreToolUse", "Write", {"file_path": str(bench.root / "src/new.py"), "content": content})
-    return bench.send("claude", payload)
+    return call("PreToolUse", "Write", {"file_path": str(bench.root / "src/new.py"), "content": content})
 
 
 def ranked_write(bench: Bench) -> Samples:
     bench.build_index()
     while True:
-        yield _write_about_one_topic(bench).having(HELD, "Topic 3 of spec 7")
+        yield bench.send("claude", _write_about_one_topic(bench)).having(HELD, "Topic 3 of spec 7")
 
 
 def cold_ranked_write(bench: Bench) -> Samples:
     """Time the first write, with the further tries that it takes while the index is still being built."""
     while True:
         bench.forget()
-        tries = [_write_about_one_topic(bench)]
+        tries = [bench.send("claude", _write_about_one_topic(bench))]
         while "<spec-context" not in tries[-1].having(HELD).output and len(tries) < 50:
-            tries.append(_write_about_one_topic(bench))
+            tries.append(bench.send("claude", _write_about_one_topic(bench)))
         yield programs.total(tries).having("Topic 3 of spec 7")
 
 
@@ -231,6 +231,30 @@ def resident_delivery(bench: Bench) -> Samples:
     with _resident_server(bench) as send:
         while True:
             yield send(bench.read(GOVERNED)).having(ITS_RULE)
+
+
+def resident_ranked_write(bench: Bench) -> Samples:
+    with _resident_server(bench) as send:
+        while True:
+            yield send(_write_about_one_topic(bench)).having(HELD.strip('"'), "Topic 3 of spec 7")
+
+
+def resident_memory(bench: Bench) -> Samples:
+    """Send 5,000 events, with a rule edited now and then, and give how much the worker grew after the first 1,000."""
+    rule = bench.root / ".trellis/spec/group0/rule7.md"
+    text = rule.read_text()
+    with _resident_server(bench) as send:
+        sizes = []
+        for number in range(5000):
+            if number % 50 == 0:
+                rule.write_text(f"{text}- Edit {number}.\n")
+                send(bench.read(GOVERNED)).having(f"Edit {number}.")
+            last = send(bench.read(f"src/mod{number % 10}/lib/file{number}.ts", f"conversation {number // 20}"))
+            if number in (999, 4999):
+                sizes.append(programs.megabytes_of_descendants())
+    rule.write_text(text)
+    while True:
+        yield dataclasses.replace(last, megabytes=sizes[1] - sizes[0])
 
 
 def standing_aside(bench: Bench) -> Samples:

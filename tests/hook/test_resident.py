@@ -1,5 +1,6 @@
 """The resident server, spoken to as a host does."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ import signal
 import time
 from pathlib import Path
 
+import mcp
 import pytest
 
 import rulecue
@@ -85,7 +87,7 @@ def test_what_it_does_not_understand_gets_an_error_and_does_not_end_it(agent):
         server.write(line)
         assert server.read()["error"]["code"] == -32700
     server.write(b'\n{"jsonrpc": "2.0", "method": "notifications/initialized"}')
-    assert server.request("server/discover")["error"]["code"] == -32601
+    assert server.request("resources/list")["error"]["code"] == -32601
     assert server.request("tools/call", name="other", arguments={})["error"]["code"] == -32602
     assert server.request("tools/call", name=resident.TOOL, arguments=[])["error"]["code"] == -32602
     assert server.request("ping")["result"] == {}
@@ -205,3 +207,39 @@ def test_the_hooks_ask_for_every_field_that_is_read(repo, host, kind):
     if host == "codex":
         unasked |= {"agent_id", "tool_target_is_remote"}
     assert payload.asked - unasked <= resident.template(host, payload["hook_event_name"]).keys()
+
+
+@pytest.mark.parametrize("mode", ["2026-07-28", "auto", "legacy"])
+def test_the_official_client_can_call_the_server_in_each_revision(repo, mode):
+    repo.rule("api", "src/**")
+    agent = Agent(repo)
+    call = as_call("claude", agent.payload("after", *agent.tool("read", "src/a.ts")))
+    arguments = ["hook", "claude", "--resident"]
+    parameters = mcp.StdioServerParameters(command=str(repo.program), args=arguments, cwd=repo.root, env=repo.env)
+
+    async def converse():
+        async with mcp.Client(parameters, mode=mode) as client:
+            assert (await client.list_tools()).tools == []
+            return client.protocol_version, await client.call_tool(call["name"], call["arguments"])
+
+    version, result = asyncio.run(converse())
+    assert version == ("2025-11-25" if mode == "legacy" else "2026-07-28")
+    assert "RULE-api" in result.content[0].text
+
+
+def test_a_revision_that_is_not_known_is_refused_with_the_one_that_is(repo):
+    with serving(repo, "claude") as server:
+        error = server.request("tools/list", _meta={"io.modelcontextprotocol/protocolVersion": "2031-01-01"})["error"]
+    assert (error["code"], error["data"]) == (-32022, {"supported": ["2026-07-28"], "requested": "2031-01-01"})
+
+
+def test_what_the_server_remembers_gives_way_to_an_edit_at_the_next_event(repo):
+    repo.config(**INIT_SETTINGS, search=["docs"])
+    with serving(repo, "claude") as server:
+        for number in range(4):
+            repo.write("docs/pay.md", f"## Refunds\n\nCall `issueRefund`, in version {number}.\n")
+            repo.rule("moving", f"src/{number}/**", f"RULE-{number}")
+            for session in ("one", "two"):
+                agent = ResidentAgent(repo, "claude", server, session=f"{session}-{number}")
+                text = agent.write(f"src/{number}/a.ts", "issueRefund()").text
+                assert f"RULE-{number}" in text and f"in version {number}." in text

@@ -7,15 +7,21 @@ import os
 import sys
 import time
 import zlib
+from collections.abc import Callable
 
 from rulecue import __version__
 from rulecue.core import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeVar
+
+    Value = TypeVar("Value")
 
 _TOO_RECENT = -1
+_MOST_REMEMBERED = 600
+# By path, the stat hash of a file and what was unpacked from it.
+_remembered: dict[str, tuple[int, Any]] = {}
 
 
 def stat_hash(path: str) -> int:
@@ -66,6 +72,24 @@ def load(path: str) -> Any:
         return None
     # marshal can crash on damaged data, so the checksum comes first.
     return marshal.loads(data[4:]) if len(data) > 4 and data[:4] == _checksum(data[4:]) else None
+
+
+def load_remembered(path: str, unpack: Callable[[Any], Value]) -> Value | None:
+    """Return what `unpack` makes of the data at a path, or None as `load` does.
+
+    A process that answers many events keeps the result for as long as the file stays the same.
+    """
+    version = stat_hash(path)
+    remembered_version, remembered = _remembered.pop(path, (None, None))
+    value: Value | None = remembered
+    if version != remembered_version:
+        stored = load(path)
+        value = unpack(stored) if stored else None
+    # The entry goes to the end, so the first one is always the one that was used longest ago.
+    _remembered[path] = version, value
+    if len(_remembered) > _MOST_REMEMBERED:
+        del _remembered[next(iter(_remembered))]
+    return value
 
 
 def save(path: str, value: Any) -> bool:

@@ -186,15 +186,13 @@ class _Chooser:
                 if candidate is best or (is_close and size <= chars_left):
                     chars_left -= size
                     had.append(candidate)
-                    self._take(
-                        candidate.hit, candidate.section, _shares("topic", ranking, candidate.section), with_code=True
-                    )
+                    self._take(candidate.hit, candidate.section, _shares("topic", ranking, candidate), with_code=True)
         # An edit may bring a new feature into a file whose path and contents are all about another.
         own = max(topics, key=lambda candidate: candidate.written_score)
         if own.written_score >= _LEAST_WRITTEN and all(
             own.written_score >= _WRITTEN_LEAD * known.written_score for known in had
         ):
-            self._take(own.hit, own.section, _shares("topic", ranking, own.section), with_code=True)
+            self._take(own.hit, own.section, _shares("topic", ranking, own), with_code=True)
 
     def take_general(self, ranking: Ranking, layer: Sequence[Hit]) -> None:
         """Take the layer's sections that state rules, and then its short ones by their worth for their length."""
@@ -222,7 +220,9 @@ class _Chooser:
                 fits = is_wanted and section.prose_size <= min(SHORT_SECTION, chars_left - _SECTION_OVERHEAD)
             if fits and not self._has(candidate.hit, section):
                 why = (
-                    "its heading states rules" if section.kind == STATES_RULES else _shares("general", ranking, section)
+                    "its heading states rules"
+                    if section.kind == STATES_RULES
+                    else _shares("general", ranking, candidate)
                 )
                 chars_left -= self._take(candidate.hit, section, why, with_code=False)
 
@@ -334,5 +334,5 @@ def _worth(ranked: RankedSection, best_score: float) -> float:
     return float(worth / (ranked.section.prose_size + 1000) ** 0.5)
 
 
-def _shares(kind: str, ranking: Ranking, section: Section) -> str:
-    return f"{kind}; it shares {', '.join(ranking.best_words(section))}"
+def _shares(kind: str, ranking: Ranking, candidate: RankedSection) -> str:
+    return f"{kind}; it shares {', '.join(ranking.best_words(candidate))}"

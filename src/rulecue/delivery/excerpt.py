@@ -27,12 +27,12 @@ class Excerpt:
         # The receipt of another copy says nothing about places in this one.
         self._receipt = pending.receipt if pending.baseline is None else None
         others = _other_sources(pending, sources)
-        self._overlap = Overlap(set(body.fingerprints) if others else set(), others)
+        self._overlap = Overlap(body.fingerprint_set if others else frozenset(), others)
         self._known = self._overlap.known.union(self._receipt.fingerprints.split() if self._receipt else ())
         self._sent_to = self._find_sent()
 
         # The pieces that this rule has not brought, and those of them that the agent has from another source.
-        lacking = {n for n, piece in enumerate(self._pieces) if piece.fingerprint and self._sent_to.get(n) != piece.end}
+        lacking = set(body.saying).difference(n for n, end in self._sent_to.items() if end == self._pieces[n].end)
         self._known_elsewhere = set(filter(self._is_known, lacking)) if self._overlap.known else set()
         # A known piece is news all the same under a heading or a lead-in that the agent has not seen over it.
         self._under_new_context = set(filter(self._unseen_context, self._known_elsewhere))
@@ -48,8 +48,8 @@ class Excerpt:
 
     def has_news(self, hits: Iterable[Hit]) -> bool:
         """Return whether the agent lacks wanted text, or has it but was never told that it governs these files."""
-        has_unknown_writes = self._from_elsewhere.difference(self._receipt.borrowed.split() if self._receipt else ())
-        return bool(self._to_say) or not self._overlap.is_known_to_govern(has_unknown_writes, hits)
+        unannounced = self._from_elsewhere.difference(self._receipt.borrowed.split() if self._receipt else ())
+        return bool(self._to_say) or not self._overlap.is_known_to_govern(unannounced, hits)
 
     def is_all_known(self) -> bool:
         """Return whether the agent has the whole rule, from wherever."""

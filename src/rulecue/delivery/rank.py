@@ -1,8 +1,7 @@
 """Scores the sections of a file's rules by the words that they share with a change."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 
 from rulecue.core.records import Record
 from rulecue.rules.matches import Hit
@@ -54,76 +53,78 @@ class Ranking:
             (set(map(words.number_of, query)), weight)
             for query, weight in ((change.written, _WRITTEN), (change.contents, _CONTENTS), (path_words, _PATH))
         ]
-        candidates = [(hit, section) for hit, rule_contents in contents.items() for section in rule_contents.sections]
-        self._rarity: dict[int, float] = {}
-        # For each section, the weight in it of each word that it shares with the change.
-        self._shared: dict[Section, dict[int, int]] = {section: {} for _, section in candidates}
-        self._find_shared(contents.values())
+        self._contents = contents
+        self._postings = {hit: words.look_up(own.words, self._spelling) for hit, own in contents.items()}
+        total = sum(len(own.sections) for own in contents.values())
+        self._rarity = _rarities(self._postings.values(), total)
 
+        # For each rule, one row of matches for each query, with a number for each of the rule's sections.
+        matches = {hit: [self._matches(hit, query) for query, _ in self._queries] for hit in contents}
         # A match counts as a share of the best, unless even the best is worth less than one rare word.
-        least = _rarity(1, len(candidates)) * words.ONCE
-        columns = []
-        for query, weight in self._queries:
-            matches = [self._match(section, query) for _, section in candidates]
-            best = max([least, *matches])
-            columns.append([weight * match / best for match in matches])
-        ranked = [
-            RankedSection(hit, section, written + contents + path + self._naming_bonus(section), written)
-            for (hit, section), written, contents, path in zip(candidates, *columns, strict=True)
+        least = _rarity(1, total) * words.ONCE
+        scales = [
+            weight / max([least, *(max(rows[place], default=0) for rows in matches.values())])
+            for place, (_, weight) in enumerate(self._queries)
         ]
-        self.sections = sorted(_with_rule_bonus(ranked), key=lambda candidate: -candidate.score)
+        ranked = [candidate for hit, rows in matches.items() for candidate in self._scored(hit, rows, scales)]
+        self.sections = sorted(ranked, key=lambda candidate: -candidate.score)
 
-    def _find_shared(self, contents: Iterable[Contents]) -> None:
-        found = [
-            (rule_contents.sections, list(words.look_up(rule_contents.words, self._spelling.keys())))
-            for rule_contents in contents
+    def _matches(self, hit: Hit, query: Set[int]) -> list[float]:
+        """Return BM25's sum for each section of a rule."""
+        sums = [0.0] * len(self._contents[hit].sections)
+        postings = self._postings[hit]
+        for word in postings.keys() & query:
+            if rarity := self._rarity.get(word):
+                for number, weight in zip(*postings[word], strict=True):
+                    sums[number] += rarity * weight
+        return sums
+
+    def _scored(self, hit: Hit, matches: list[list[float]], scales: list[float]) -> Iterator[RankedSection]:
+        """Yield a rule's sections with their scores, raised by the rule's best section and by a narrow pattern."""
+        written_scale, contents_scale, path_scale = scales
+        scores = [
+            written * written_scale + contents * contents_scale + path * path_scale
+            for written, contents, path in zip(*matches, strict=True)
         ]
-        holders: Counter[int] = Counter()
-        for _, own_words in found:
-            holders.update({word: len(numbers) for word, numbers, _ in own_words})
-        total = len(self._shared)
-        # A word that every section has tells none from another, unless there are hardly any to tell apart.
-        too_common = min(max(_COMMON_WORD, total / 2), max(total, 3))
-        self._rarity = {word: _rarity(count, total) for word, count in holders.items() if count < too_common}
-        for sections, own_words in found:
-            shared = [self._shared[section] for section in sections]
-            for word, numbers, weights in own_words:
-                if word in self._rarity:
-                    for number, weight in zip(numbers, weights, strict=True):
-                        shared[number][word] = weight
+        for number, bonus in self._naming_bonuses(hit).items():
+            scores[number] += bonus
+        rule_bonus = _SAME_RULE * max(scores, default=0)
+        narrowness = 1 + _NARROWER * min(hit.literal_segments, 3)
+        for section, score, written in zip(self._contents[hit].sections, scores, matches[0], strict=True):
+            # The bonus at most doubles a score, so that it cannot carry a section that shares next to nothing.
+            yield RankedSection(hit, section, (score + min(score, rule_bonus)) * narrowness, written * written_scale)
 
-    def _match(self, section: Section, query: Set[int]) -> float:
-        rarity, weights = self._rarity, self._shared[section]
-        return sum([rarity[word] * weights[word] for word in weights.keys() & query])
+    def _naming_bonuses(self, hit: Hit) -> dict[int, float]:
+        """Return a bonus for each section of a rule that names the file. The longest name counts."""
+        bonuses: dict[int, float] = {}
+        for name in reversed(self._names):
+            if name in self._rarity and name in self._postings[hit]:
+                numbers, _ = self._postings[hit][name]
+                bonuses |= dict.fromkeys(numbers, _NAMES_FILE if name == self._names[-1] else _NAMES_PATH)
+        return bonuses
 
-    def _naming_bonus(self, section: Section) -> float:
-        names = [name for name in self._names if name in self._shared[section]]
-        if not names:
-            return 0
-        return _NAMES_FILE if names[0] == self._names[-1] else _NAMES_PATH
-
-    def best_words(self, section: Section) -> list[str]:
+    def best_words(self, candidate: RankedSection) -> list[str]:
         """Return the words that added most to a section's score, for a person who asks why it was chosen."""
-        weights = self._shared[section]
-        worth = dict.fromkeys(weights, 0.0)
-        for query, weight in self._queries:
-            for word in weights.keys() & query:
-                worth[word] += weight * self._rarity[word] * weights[word]
-        names = [name for name in self._names if name in weights]
+        number = self._contents[candidate.hit].sections.index(candidate.section)
+        worth = {}
+        for word, (numbers, weights) in self._postings[candidate.hit].items():
+            if word in self._rarity and number in numbers:
+                query_weight = sum(weight for query, weight in self._queries if word in query)
+                worth[word] = query_weight * self._rarity[word] * weights[numbers.index(number)]
+        names = [name for name in self._names if name in worth]
         best = dict.fromkeys([*names[:1], *sorted(worth, key=lambda word: (-worth[word], word))])
         return [self._spelling[word] for word in best][:_WORDS_SHOWN]
 
 
-def _with_rule_bonus(ranked: Sequence[RankedSection]) -> Iterator[RankedSection]:
-    """Raise each score by what is known of the section's rule: its best section, and how narrow its pattern is."""
-    best_in_rule: dict[Hit, float] = {}
-    for candidate in ranked:
-        best_in_rule[candidate.hit] = max(candidate.score, best_in_rule.get(candidate.hit, 0))
-    for candidate in ranked:
-        # The bonus at most doubles a score, so that it cannot carry a section that shares next to nothing.
-        score = candidate.score + min(candidate.score, _SAME_RULE * best_in_rule[candidate.hit])
-        score *= 1 + _NARROWER * min(candidate.hit.literal_segments, 3)
-        yield RankedSection(candidate.hit, candidate.section, score, candidate.written_score)
+def _rarities(postings: Iterable[words.Postings], sections: int) -> dict[int, float]:
+    """Return how rare each word is among the sections, for the words that are not too common to count."""
+    holders: dict[int, int] = {}
+    for own in postings:
+        for word, (numbers, _) in own.items():
+            holders[word] = holders.get(word, 0) + len(numbers)
+    # A word that every section has tells none from another, unless there are hardly any to tell apart.
+    too_common = min(max(_COMMON_WORD, sections / 2), max(sections, 3))
+    return {word: _rarity(count, sections) for word, count in holders.items() if count < too_common}
 
 
 def _rarity(holders: int, sections: int) -> float:

@@ -1,8 +1,8 @@
 """Runs the resident mode: an MCP server that the host keeps alive, so that no event has to start a process.
 
-It speaks only as much of MCP as a hook needs: the greeting, and calls of one tool. The tool is not listed, so the model
-never learns of it, but both hosts let a hook call it. The MCP SDK is not used, because it is optional and takes a
-second to load.
+It speaks only as much of MCP as a hook needs: the greeting of each revision, and calls of one tool. The tool is not
+listed, so the model never learns of it, but both hosts let a hook call it. The MCP SDK is not used, because it is
+optional and takes a second to load.
 """
 
 import collections
@@ -27,6 +27,10 @@ from rulecue.hosts.host import Json
 from rulecue.hosts.payloads import string
 
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+# From this revision on there is no handshake. Each request names its revision under this key of `_meta`.
+_STATELESS_PROTOCOL, _PROTOCOL_KEY = "2026-07-28", "io.modelcontextprotocol/protocolVersion"
+_SERVER_INFO = {"name": resident.SERVER, "version": rulecue.__version__}
+_UNSUPPORTED_PROTOCOL = -32022
 _PARSE_ERROR, _NO_SUCH_METHOD, _BAD_PARAMETERS = -32700, -32601, -32602
 # An event is given up this long after it arrives. That is above the worker's own deadline and below the host's
 # timeout, after which an answer would count as delivered and never be read.
@@ -143,8 +147,15 @@ class _Server:
             return {"id": None, "error": {"code": _PARSE_ERROR, "message": "not a JSON object"}}
         if "id" not in request or "method" not in request:
             return None
+        parameters = request.get("params")
+        protocol = string(parameters.get("_meta"), _PROTOCOL_KEY) if isinstance(parameters, dict) else ""
+        if protocol and protocol not in (*_PROTOCOLS, _STATELESS_PROTOCOL):
+            data = {"supported": [_STATELESS_PROTOCOL], "requested": protocol}
+            error = {"code": _UNSUPPORTED_PROTOCOL, "message": "unsupported protocol version", "data": data}
+            return {"id": request["id"], "error": error}
         try:
-            return {"id": request["id"], "result": self._result(request, arrived)}
+            result = self._result(request, arrived)
+            return {"id": request["id"], "result": _stateless(result) if protocol == _STATELESS_PROTOCOL else result}
         except _Refusal as refusal:
             code, message = refusal.args
             return {"id": request["id"], "error": {"code": code, "message": message}}
@@ -156,8 +167,10 @@ class _Server:
             return {
                 "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[-1],
                 "capabilities": {"tools": {}},
-                "serverInfo": {"name": resident.SERVER, "version": rulecue.__version__},
+                "serverInfo": _SERVER_INFO,
             }
+        if method == "server/discover":
+            return _stateless({"supportedVersions": [_STATELESS_PROTOCOL], "capabilities": {"tools": {}}})
         if method == "ping":
             return {}
         if method == "tools/list":
@@ -197,6 +210,14 @@ class _Server:
     def close(self) -> None:
         self._forget(keep=0)
         self._worker.stop()
+
+
+def _stateless(result: Json) -> Json:
+    """Return a result with the fields that the stateless revision requires. Only a tool's result has no cache hint."""
+    cache_hint = {} if "content" in result else {"ttlMs": 0, "cacheScope": "private"}
+    return (
+        result | cache_hint | {"resultType": "complete", "_meta": {"io.modelcontextprotocol/serverInfo": _SERVER_INFO}}
+    )
 
 
 class _Marker(Record):

@@ -70,18 +70,20 @@ class StoredIndex(Record):
 class Index:
     """Gives access to a stored index, and unpacks each rule when it is first needed."""
 
-    def __init__(self, site: Site, inherited: Inherited, stored: StoredIndex) -> None:
+    def __init__(
+        self, site: Site, inherited: Inherited, stored: StoredIndex, unpacked: dict[int, Rule] | None = None
+    ) -> None:
         self.site, self.inherited, self.stored = site, inherited, stored
         self.root, self.prefix = site.root, site.prefix
         self.settings, self.stat_hashes, self.commanded = stored.settings, stored.stat_hashes, stored.commanded
         self.has_checks = bool(stored.check_table)
-        self._rules: dict[int, Rule] = {}
+        self._rules = {} if unpacked is None else unpacked
 
     @classmethod
     def load(cls, site: Site, inherited: Inherited) -> Index | None:
         """Return the index that was last saved for a site, which may be out of date, or None."""
-        packed = cache.load(_cache_file(site))
-        return cls(site, inherited, StoredIndex(*packed)) if packed else None
+        stored = cache.load_remembered(_cache_file(site), _unpack_index)
+        return cls(site, inherited, *stored) if stored else None
 
     def save(self) -> bool:
         """Write the index to the state folder, and return whether that worked."""
@@ -166,6 +168,11 @@ def candidates(table: dict[str, list[int]], paths: Sequence[str]) -> dict[int, l
 def inputs_of(site: Site, inherited: Inherited) -> tuple[Any, ...]:
     """Return everything, apart from files, that decides what an index holds."""
     return site.root, site.prefix, site.checkout, site.main, site.personal_folders, inherited.as_tuple()
+
+
+def _unpack_index(packed: tuple[Any, ...]) -> tuple[StoredIndex, dict[int, Rule]]:
+    """Return an index with a place for its unpacked rules, which later events of this process then share."""
+    return StoredIndex(*packed), {}
 
 
 def _cache_file(site: Site) -> str:

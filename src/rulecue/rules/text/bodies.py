@@ -20,9 +20,8 @@ if TYPE_CHECKING:
 def load(rule: Rule, *, store: bool = True) -> Body | None:
     """Return a rule's text in pieces, or None if its file has changed since it was indexed."""
     path = _path(rule, "text")
-    if stored := cache.load(path):
-        text, stored_pieces, marks = stored
-        return Body(text, Piece.from_tuples(stored_pieces), _unpack_marks(marks))
+    if body := cache.load_remembered(path, _unpack_body):
+        return body
 
     from rulecue.rules.parse import reader
     from rulecue.rules.text import pieces, sections
@@ -36,14 +35,13 @@ def load(rule: Rule, *, store: bool = True) -> Body | None:
     return body
 
 
-@lru_cache(maxsize=2000)
+# A command that stores nothing may still send thousands of events through one library, as `replay` does.
+@lru_cache(maxsize=300)
 def load_contents(rule: Rule, *, store: bool = True) -> Contents | None:
     """Return a rule's sections with their words, or None if its file has changed since it was indexed."""
     path = _path(rule, "words")
-    if stored := cache.load(path):
-        stored_sections, marks, outline, words = stored
-        sections_read, headings = Section.from_tuples(stored_sections), Heading.from_tuples(outline)
-        return Contents(sections_read, _unpack_marks(marks), headings, WordIndex(*words))
+    if contents := cache.load_remembered(path, _unpack_contents):
+        return contents
 
     from rulecue.rules.parse import reader
     from rulecue.rules.text import sections
@@ -73,6 +71,18 @@ def prepare_contents(rules: Sequence[Rule], seconds: float) -> int:
 def _path(rule: Rule, ending: str) -> str:
     # The body's own hash leaves out the directives, which mark sections.
     return state.folder(state.TEXTS, f"{rule.body_hash}{rule.file_hash}.{ending}")
+
+
+def _unpack_body(stored: tuple[Any, ...]) -> Body:
+    text, pieces, marks = stored
+    return Body(text, Piece.from_tuples(pieces), _unpack_marks(marks))
+
+
+def _unpack_contents(stored: tuple[Any, ...]) -> Contents:
+    sections, marks, outline, words = stored
+    return Contents(
+        Section.from_tuples(sections), _unpack_marks(marks), Heading.from_tuples(outline), WordIndex(*words)
+    )
 
 
 def _pack_marks(marks: Sequence[MarkedSection]) -> list[tuple[Any, ...]]:

@@ -103,6 +103,15 @@ class Body(Record):
         """Return all that an agent has once it has the whole text: each piece, and each piece under its context."""
         return [fingerprint for piece in self.pieces if piece.fingerprint for fingerprint in fingerprints_of(piece)]
 
+    @cached_property
+    def fingerprint_set(self) -> frozenset[str]:
+        return frozenset(self.fingerprints)
+
+    @cached_property
+    def saying(self) -> list[int]:
+        """Return the numbers of the pieces that say something by themselves."""
+        return [number for number, piece in enumerate(self.pieces) if piece.fingerprint]
+
 
 class Contents(Record):
     """What is needed to choose from a rule without its text."""

@@ -6,11 +6,14 @@ import zlib
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 
 from rulecue.rules.text.body import WordIndex
+
+# By the number of a word, the sections of one rule that have it and its weight in each.
+Postings = dict[int, tuple[Sequence[int], Sequence[int]]]
 
 # The weight that `index` gives a word that occurs once in a section of the usual length.
 ONCE = 100
@@ -42,13 +45,17 @@ def index(texts: Iterable[str]) -> WordIndex:
     return WordIndex(*(array("I", [row[column] for row in rows]).tobytes() for column in range(3)))
 
 
-def look_up(words: WordIndex, numbers: Set[int]) -> Iterator[tuple[int, Sequence[int], Sequence[int]]]:
-    """Yield each of these words that a rule has, with the sections that have it and its weight in each."""
+def look_up(words: WordIndex, numbers: Collection[int]) -> Postings:
+    """Return the postings of those of these words that a rule has."""
     own, sections, weights = array("I", words.numbers), array("I", words.sections), array("I", words.weights)
-    for number in set(numbers).intersection(own):
+    postings: Postings = {}
+    # Searching for each word is quicker while they are few, and else one pass over the rule's own words is.
+    for number in numbers if len(numbers) * 20 < len(own) else set(numbers).intersection(own):
         start = bisect_left(own, number)
-        end = bisect_right(own, number, start)
-        yield number, sections[start:end], weights[start:end]
+        if start < len(own) and own[start] == number:
+            end = bisect_right(own, number, start)
+            postings[number] = sections[start:end], weights[start:end]
+    return postings
 
 
 def number_of(word: str) -> int:
