@@ -142,3 +142,15 @@ def test_sections_are_chosen_by_a_commits_own_hunks_and_the_most_expensive_are_n
 
     assert (section["title"], section["first_line"], section["deliveries"]) == ("Refunds", 1, 2)
     assert ".trellis/spec/topics.md:1 Refunds" in repo.run("replay", "start..").stdout
+
+
+def test_replay_shows_what_each_host_loads_at_every_start(repo):
+    repo.write("AGENTS.md", "Keep it short.\n" * 3000)
+    repo.write("CLAUDE.md", "@AGENTS.md\n")
+    repo.commit()
+    (claude,) = repo.json("replay", "--host", "claude")["hosts"]
+    assert claude["root_files"] == [{"path": "CLAUDE.md", "chars": 11}, {"path": "AGENTS.md", "chars": 45_000}]
+    assert claude["root_chars"] == 45_011
+    assert repo.json("replay", "--host", "codex")["hosts"][0]["root_files"] == [{"path": "AGENTS.md", "chars": 32_768}]
+    assert repo.json("replay", "--host", "gemini")["hosts"][0]["root_chars"] == 0
+    assert "Claude Code itself loads 45,011 characters in every conversation" in repo.run("replay").stdout

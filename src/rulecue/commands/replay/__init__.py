@@ -18,6 +18,7 @@ from rulecue.commands.shared.conversations import (
     say_spread,
 )
 from rulecue.commands.shared.inventory import say_unused, undelivered_specs, unused_rules
+from rulecue.commands.shared.root_files import root_file_chars
 from rulecue.commands.shared.terminal import Json, Progress, say, say_heading, say_json, say_some, say_table
 from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
 from rulecue.core import HOST_NAMES
@@ -58,6 +59,7 @@ def run(arguments: Namespace) -> int:
         say("There are no commits to replay. If the clone is shallow, `git fetch --unshallow` brings them.")
     else:
         _print_opening(report, hosts, unread=arguments.unread)
+        _print_root_files(report, hosts)
         if report["conversations"]:
             _print_cost(report, hosts)
             _print_details(report, hosts)
@@ -78,6 +80,13 @@ def _print_opening(report: Json, hosts: list[Host], *, unread: bool) -> None:
     if report["too_large"]:
         say(f"Left out: {count(report['too_large'], 'commit')} of over {_MOST_FILES} files.")
     say(f"{len(report['conversations']):,} of them touched a file with rules.")
+
+
+def _print_root_files(report: Json, hosts: list[Host]) -> None:
+    for host, cost in zip(hosts, report["hosts"], strict=True):
+        if cost["root_files"]:
+            say_heading(f"{host.title} itself loads {count(cost['root_chars'], 'character')} in every conversation")
+            say_table(("characters", "file"), [(file["chars"], file["path"]) for file in cost["root_files"]])
 
 
 def _print_cost(report: Json, hosts: list[Host]) -> None:
@@ -125,6 +134,7 @@ class _HostTotals:
 
     def __init__(self, workspace: Workspace, host: Host) -> None:
         self.host = host
+        self.root_files = root_file_chars(host, workspace.root)
         self.sums = Totals(workspace)
         self.conversations: list[Json] = []
         self.findings: list[Json] = []
@@ -154,6 +164,15 @@ class _HostTotals:
             )
             total["deliveries"] += 1
             total["chars"] += section["chars"]
+
+    def as_json(self) -> Json:
+        """Return the spread of what rulecue sent, and what the host loads by itself at each start."""
+        return {
+            "host": self.host.name,
+            **self.sums.spread(),
+            "root_chars": sum(self.root_files.values()),
+            "root_files": [{"path": path, "chars": chars} for path, chars in self.root_files.items()],
+        }
 
 
 def _summarise(workspace: Workspace, hosts: list[Host], commits: Sequence[Commit], *, unread: bool) -> Json:
@@ -187,7 +206,7 @@ def _summarise(workspace: Workspace, hosts: list[Host], commits: Sequence[Commit
         "too_large": len(commits) - len(played),
         "conversations": first.conversations,
         **first.sums.spread(),
-        "hosts": [{"host": host_totals.host.name, **host_totals.sums.spread()} for host_totals in totals],
+        "hosts": [host_totals.as_json() for host_totals in totals],
         "rules": [_rule_as_json(rule) for rule in first.sums.most_expensive_first()],
         "sections": sorted(first.sections.values(), key=lambda section: -section["chars"]),
         "never_used": never_used,

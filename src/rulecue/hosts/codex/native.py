@@ -2,9 +2,10 @@
 
 import os
 
+from rulecue.core import text
 from rulecue.core.events import Event
 from rulecue.hosts.host import Json
-from rulecue.hosts.native import NativeRules, files, start_folder
+from rulecue.hosts.native import CutFile, NativeRules, files, start_folder
 from rulecue.hosts.payloads import string, texts
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
@@ -23,24 +24,46 @@ def user_folder() -> str:
 class CodexRules(NativeRules):
     """Describes how Codex loads the AGENTS.md files from the root down to its start folder."""
 
+    def cut_files(self, event: Event) -> list[CutFile]:
+        limit, rooms = _project_files(event)
+        # With a limit of 0, the user has chosen not to load these files at all.
+        if not limit:
+            return []
+        cut = {file: room for file, room in rooms.items() if os.path.getsize(file) > room}
+        return [CutFile(file, _start_of(file, room), limit) for file, room in cut.items()]
+
     def _instruction_files(self, event: Event) -> list[str]:
-        folders = files.from_checkout_down_to(start_folder(event))
-        settings = _possible_settings(user_folder(), folders)
-        if any(variant.get("project_root_markers", [".git"]) != [".git"] for variant in settings):
-            folders = folders[-1:]
-        fallbacks = [texts(variant.get("project_doc_fallback_filenames")) for variant in settings]
-        names = [*_NAMES, *fallbacks[0]] if fallbacks.count(fallbacks[0]) == len(fallbacks) else _NAMES
-        limits = [variant.get(_LIMIT, _DEFAULT_BYTES) for variant in settings]
-        room = min(limit if isinstance(limit, int) else 0 for limit in limits)
-        found = files.first_of(user_folder(), _NAMES)
-        for file in (file for folder in folders for file in files.first_of(folder, names)):
-            room -= os.path.getsize(file)
-            if room >= 0:
-                found.append(file)
-        return found
+        _, rooms = _project_files(event)
+        whole = [file for file, room in rooms.items() if os.path.getsize(file) <= room]
+        return [*files.first_of(user_folder(), _NAMES), *whole]
 
     def _loaded(self, found: list[str], event: Event) -> list[str]:
         return files.unchanged_since_start(found, "codex", event)
+
+
+def _project_files(event: Event) -> tuple[int, dict[str, int]]:
+    """Return the limit in bytes, and each of the project's files that Codex reads with the bytes left for it."""
+    folders = files.from_checkout_down_to(start_folder(event))
+    settings = _possible_settings(user_folder(), folders)
+    if any(variant.get("project_root_markers", [".git"]) != [".git"] for variant in settings):
+        folders = folders[-1:]
+    fallbacks = [texts(variant.get("project_doc_fallback_filenames")) for variant in settings]
+    names = [*_NAMES, *fallbacks[0]] if fallbacks.count(fallbacks[0]) == len(fallbacks) else _NAMES
+    limits = [variant.get(_LIMIT, _DEFAULT_BYTES) for variant in settings]
+    limit = room = min(limit if isinstance(limit, int) else 0 for limit in limits)
+    rooms = {}
+    for file in (file for folder in folders for file in files.first_of(folder, names)):
+        rooms[file] = max(room, 0)
+        room -= os.path.getsize(file)
+    return limit, rooms
+
+
+def _start_of(file: str, size: int) -> str:
+    """Return the text in a file's first bytes. Codex reads them as UTF-8, whatever they are."""
+    try:
+        return text.read_bytes(file, size).decode("utf-8-sig", "ignore")
+    except text.Unreadable:
+        return ""
 
 
 def _possible_settings(home: str, folders: list[str]) -> list[Json]:

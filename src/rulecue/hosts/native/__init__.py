@@ -7,12 +7,28 @@ import os
 from functools import lru_cache
 
 from rulecue.core.events import Event
+from rulecue.core.records import Record
 from rulecue.rules.globs import MATCH_ALL
 from rulecue.rules.matches import Hit
 from rulecue.rules.model import Rule
 
 # A file with one of these names governs the folder that it is in.
 INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+
+
+class CutFile(Record):
+    """An instruction file that a host loads only the start of, or drops, because of its limit on such files."""
+
+    file: str
+    # The text that the host does load.
+    kept: str
+    # The host's limit, in bytes.
+    limit: int
+
+    @property
+    def whole_lines(self) -> int:
+        """Return how many of the file's lines the host has to their end."""
+        return self.kept.count("\n")
 
 
 class NativeRules:
@@ -22,6 +38,10 @@ class NativeRules:
         """Return the real paths of the files that are sure to be in this agent's context, whole and unchanged."""
         always_on = [file for file in self._rule_files(event) if self._is_always_on(file, event)]
         return self._real([*self._instruction_files(event), *always_on], event)
+
+    def cut_files(self, event: Event) -> list[CutFile]:
+        """Return the instruction files that the host does not load to their end."""
+        return []
 
     def always_in_context(self, hit: Hit, event: Event) -> bool:
         """Return whether the host puts this rule in every request, so that it never needs sending."""
