@@ -246,7 +246,7 @@ def resident_memory(bench: Bench) -> Samples:
     with _resident_server(bench) as send:
         sizes = []
         for number in range(5000):
-            if number % 50 == 0:
+            if number % 500 == 0:
                 rule.write_text(f"{text}- Edit {number}.\n")
                 send(bench.read(GOVERNED)).having(f"Edit {number}.")
             last = send(bench.read(f"src/mod{number % 10}/lib/file{number}.ts", f"conversation {number // 20}"))

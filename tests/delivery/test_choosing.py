@@ -1,6 +1,8 @@
 """Which rules go whole, which sections are chosen from the others, and what a write waits for."""
 
+import random
 import re
+from collections import Counter
 
 import pytest
 
@@ -381,3 +383,51 @@ def test_a_word_that_every_section_has_chooses_none(repo):
     repo.write("docs/shop.md", "".join(f"## The {name}\n\n" + f"- Call `{name}_total`.\n" * 80 for name in names))
     text = Agent(repo, "opencode").write("shop/refund.py", "refund_total(order)").text
     assert [name for name in names if f"{name}_total" in text] == ["refund"]
+
+
+def test_one_patch_gets_the_conventions_of_each_layer_that_it_writes_in(repo, searching):
+    files = {"server/pay.py": "handler(response)", "web/Button.tsx": "component(props, hooks)"}
+    changes = "".join(f"*** Add File: {path}\n+{text}\n" for path, text in files.items())
+    held = Agent(repo, "codex").call("apply_patch", {"command": f"*** Begin Patch\n{changes}*** End Patch\n"})
+    assert held.held and "SERVER-RULE" in held.text and "WEB-RULE" in held.text
+
+
+def test_an_agent_that_cannot_write_is_told_only_of_the_documents_that_fit_its_file(repo, searching):
+    explorer = Agent(repo, name="a1")
+    explorer.extra = {"agent_type": "Explore"}
+    text = explorer.read("server/pay.py").context
+    assert "- .trellis/spec/server/conventions.md" in text and "web/" not in text and "RULE" not in text
+    assert explorer.read("server/pay.py").text == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_searched_document_saved_on_windows_gives_the_same_sections(repo, searching, encoding):
+    repo.write(".trellis/spec/server/features.md", scenarios(**TOPICS).replace("\n", "\r\n").encode(encoding))
+    assert scenario("refunds", TOPICS["refunds"]).strip() in searching.write("server/pay.py", "issueRefund").text
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_chosen_sections_come_whole_before_the_write_and_once(seed):
+    chance = random.Random(seed)
+    features = [f"feature{first}{second}" for first in "abcd" for second in "efgh"]
+    rules = {
+        name: "".join(
+            f"## {chance.choice(['Scenario: x', 'Notes', 'Forbidden'])}\n\n"
+            + "".join(f"- <{name} {part} {line}> {chance.choice(features)} ends.\n" for line in range(lines))
+            + f"- Call {features[part]}_now.\n\n" * (name == "a")
+            for part, lines in enumerate(chance.choices([2, 10, 60], k=16))
+        )
+        for name in "abc"
+    }
+    agent = Simulation(rules, INIT_SETTINGS | {"max_whole_chars": 3000}, chance.choice(["claude", "codex", "pi"]))
+    sent = ""
+    for _ in range(8):
+        file, change = f"src/{chance.choice(features)}.py", f"{chance.choice(features)}_now()"
+        if chance.random() < 0.3:
+            sent += agent.read(file).text + agent.boundary().text
+        first = agent.write(file, change)
+        sent += first.text + agent.boundary().text
+        assert "<spec-context" not in (agent.write(file, change) if first.held else first).text
+        agent.boundary()
+    marks = Counter(re.findall(r"<(\w \d+) \d+>", sent))
+    assert marks and marks == {part: "".join(rules.values()).count(f"<{part} ") for part in marks}
