@@ -230,7 +230,7 @@ def test_in_a_subfolder_doctor_says_which_hosts_ignore_the_project_s_settings(re
 def test_approvals_under_a_hash_that_doctor_does_not_know_are_believed(repo):
     repo.run("init", "--host=codex")
     keys = [f"{event}:{at}:0" for event in ("pre_tool_use", "post_tool_use") for at in (0, 1)]
-    keys += [f"{event}:0:0" for event in ("pre_model_request", "post_compact", "session_start")]
+    keys += [f"{event}:0:0" for event in ("pre_model_request", "post_compact", "session_start", "stop")]
     approvals = "".join(f'hooks.state."ROOT/.codex/hooks.json:{key}".trusted_hash = "sha512:0"\n' for key in keys)
     save(repo, "~/.codex/config.toml", 'projects."ROOT".trust_level = "trusted"\n' + approvals)
     assert "ok codex writes will be held" in doctor(repo)

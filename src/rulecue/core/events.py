@@ -8,6 +8,10 @@ AFTER = "after"  # a tool call has run
 BOUNDARY = "boundary"  # the model is about to read everything that was sent so far
 RESET = "reset"  # the context was cleared or compacted
 START = "start"  # a conversation begins
+STOP = "stop"  # the model has ended its turn, and can be sent back to work
+
+# The text that sends the model back starts with this. Some hosts report that text as if it were a prompt of the user's.
+SENT_BACK = "rulecue checked this turn's change"
 
 # Kinds of call. The first four are the logical triggers of the `tools` key.
 READ, EDIT, WRITE, MULTI_EDIT = "Read", "Edit", "Write", "MultiEdit"
@@ -68,6 +72,8 @@ class Event(Record):
     call: Call | None = None
     # Empty for the main agent.
     agent: str = ""
+    # For a sub-agent that has a conversation id of its own: the conversation that started it.
+    parent: str = ""
     # The host's name for this kind of agent, where it gives one.
     agent_type: str = ""
     # False for an agent that has no tool to write with.
@@ -97,6 +103,8 @@ class Event(Record):
     prompted: bool = False
     # At a start: the conversation is an earlier one that goes on. A plugin cannot tell, and says so of a new one too.
     resumed: bool = False
+    # At a stop: the host says that a hook has already sent the model back since the prompt.
+    was_sent_back: bool = False
     # At a boundary: the calls of the reply that were denied, by whichever hook.
     denials: tuple[Denial, ...] = ()
     # The calls whose results are no longer in the model's context, or never reached it.
@@ -112,7 +120,7 @@ class Answer(Record):
 
     # For the model.
     context: str = ""
-    # For the model, in place of the call's result. The call is held if there is one.
+    # For the model, in place of the call's result. The call is held if there is one. At a stop, it sends back.
     denial: str = ""
     # For the user alone.
     notice: str = ""

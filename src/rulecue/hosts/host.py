@@ -41,6 +41,8 @@ class Host(Record):
     # Whether text reaches the model from before a call that is not held, and from a boundary.
     sends_context_before: bool = False
     sends_context_at_boundary: bool = False
+    # Whether it reports the end of a turn, and lets us send the model back.
+    reports_stop: bool = True
     # Whether even a new file comes as a patch, which is an Edit.
     writes_by_patch: bool = False
     # How much of a hold's text can go beside the denial, where the user does not have to see it.

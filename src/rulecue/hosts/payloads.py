@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from rulecue.core.events import PATCH, POWERSHELL, READ, SHELL, WRITE, Answer, Call, Replacement
+from rulecue.core.events import PATCH, POWERSHELL, READ, SHELL, STOP, WRITE, Answer, Call, Event, Replacement
 from rulecue.hosts.host import Json
 
 # A shell tool that runs the system's own shell, which is PowerShell on Windows.
@@ -18,7 +18,7 @@ _OLD_KEYS = ("old_string", "oldString", "old_str", "oldText")
 _NEW_KEYS = ("new_string", "newString", "new_str", "newText")
 _EVERYWHERE_KEYS = ("replace_all", "replaceAll", "allow_multiple")
 _CMDLET_VERBS = ("Get-", "Set-", "Add-", "New-", "Remove-", "Copy-", "Move-", "Rename-", "Select-", "Out-")
-_GEMINI_EVENTS = ("BeforeTool", "AfterTool", "BeforeModel", "PreCompress")
+_GEMINI_EVENTS = ("BeforeTool", "AfterTool", "BeforeModel", "PreCompress", "AfterAgent")
 _MAX_ID = 500
 
 
@@ -58,6 +58,11 @@ def sender(payload: Json, registered: str) -> str:
     if name == "SessionStart" and (transcript := string(payload, "transcript_path")):
         return "codex" if os.path.basename(transcript).startswith("rollout-") else registered
     return registered
+
+
+def at_stop(event: Event, payload: Json) -> Event:
+    """Return the event as the end of a turn. Our server gets the host's flag as text."""
+    return event.replace(kind=STOP, was_sent_back=payload.get("stop_hook_active") in (True, "true"))
 
 
 def decoded(value: object) -> object:
@@ -152,12 +157,14 @@ def _edits(arguments: Json) -> tuple[Replacement, ...]:
 
 def in_claude_style(payload: Json, answer: Answer) -> Json:
     """Return the output for Claude Code or Codex. It has no empty key, since Codex would drop the whole answer."""
+    output: Json = {"systemMessage": answer.notice} if answer.notice else {}
+    if answer.denial and payload["hook_event_name"] == "Stop":
+        return output | {"decision": "block", "reason": answer.denial}
     specific = {}
     if answer.denial:
         specific = {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
     if answer.context:
         specific["additionalContext"] = answer.context
-    output: Json = {"systemMessage": answer.notice} if answer.notice else {}
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
     return output

@@ -55,6 +55,8 @@ def read(payload: Json) -> Event | None:
         if payload.get("source") in ("compact", "clear"):
             return event.replace(kind=events.RESET)
         return event.replace(kind=events.START, resumed=payload.get("source") == "resume")
+    if name == "Stop":
+        return payloads.at_stop(event, payload)
     if name == "PostCompact":
         return event.replace(kind=events.RESET)
     # PreCompact is registered only for other hosts that run these hooks. Here the compaction could still fail.
@@ -175,6 +177,7 @@ _RESIDENT = ResidentMode(
         "PostToolBatch": ("tool_calls",),
         "UserPromptSubmit": ("prompt",),
         "SessionStart": ("source",),
+        "Stop": ("stop_hook_active",),
     },
     _from_server,
 )

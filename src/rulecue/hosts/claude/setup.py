@@ -51,6 +51,7 @@ def _entries() -> list[HookEntry]:
         HookEntry("SessionStart", handler, tools=("compact", "resume")),
         HookEntry("PreCompact", handler),
         *mcp_entries(handler),
+        HookEntry("Stop", handler, is_optional=True),
     ]
 
 

@@ -18,6 +18,7 @@ _KINDS = {
     "UserPromptSubmit": events.BOUNDARY,
     "PostCompact": events.RESET,
     "SessionStart": events.START,
+    "Stop": events.STOP,
 }
 
 
@@ -41,6 +42,8 @@ def read(payload: Json) -> Event | None:
         prompted=name == "UserPromptSubmit",
         room=0 if kind == events.BOUNDARY else UNLIMITED,
     )
+    if kind == events.STOP:
+        return payloads.at_stop(event, payload)
     if kind not in (events.BEFORE, events.AFTER):
         return event
     tool, arguments = string(payload, "tool_name"), payload.get("tool_input")
@@ -81,6 +84,7 @@ _RESIDENT = ResidentMode(
         "UserPromptSubmit": ("turn_id",),
         "PostCompact": ("turn_id",),
         "SessionStart": ("source",),
+        "Stop": ("turn_id", "stop_hook_active"),
     },
     _from_server,
     # A little is kept back for the lines that are added after the rules have been chosen.

@@ -24,7 +24,7 @@ from rulecue.install.settings import Handler
 
 LIMIT = "additionalContextLimit"
 # These events carry no context. Codex warns of a limit on them, and leaves it out of their hash.
-EVENTS_WITHOUT_CONTEXT = ("PreModelRequest", "PostCompact")
+EVENTS_WITHOUT_CONTEXT = ("PreModelRequest", "PostCompact", "Stop")
 _DEFAULT_TIMEOUT = 600
 # Codex gives a server little of its environment beyond the variables that the server's entry names.
 _SERVER_VARIABLES = (
@@ -108,9 +108,11 @@ def _entries() -> list[HookEntry]:
     return [
         HookEntry("PreToolUse", handler, "apply_patch|Bash", ("apply_patch", "Bash")),
         HookEntry("PostToolUse", handler, "Bash", ("Bash",)),
-        *(HookEntry(event, plain) for event in EVENTS_WITHOUT_CONTEXT),
+        HookEntry("PreModelRequest", plain),
+        HookEntry("PostCompact", plain),
         HookEntry("SessionStart", handler),
         *claude.mcp_entries(handler),
+        HookEntry("Stop", plain, is_optional=True),
     ]
 
 

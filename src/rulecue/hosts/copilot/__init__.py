@@ -10,7 +10,7 @@ from rulecue.core.events import Answer, Call, Event
 from rulecue.core.flags import Flags
 from rulecue.hosts import mcp_tools
 from rulecue.hosts.host import Host, Json
-from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, decoded, string, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, at_stop, conversation, decoded, identifier, string, tool_call
 
 _TOOLS = {
     **dict.fromkeys(("view", "Read"), events.READ),
@@ -32,14 +32,17 @@ def read(payload: Json) -> Event | None:
     cwd = string(payload, "cwd") or os.getcwd()
     started_in = os.environ.get("COPILOT_PROJECT_DIR") or cwd
     session, agent_type = conversation(payload, "sessionId", "session_id"), string(payload, "agentType", "agent_type")
-    event = Event(events.RESET, session, cwd, (started_in,), agent_type=agent_type)
+    parent = identifier(payload, "parentAgentId", "parent_agent_id")
+    event = Event(events.RESET, session, cwd, (started_in,), agent_type=agent_type, parent=parent)
     flags = Flags("copilot", session)
     tool = string(payload, "toolName", "tool_name")
+    if _is_stop(payload):
+        return at_stop(event.replace(prompt=str(flags.total(_PROMPTS) or "")), payload)
     # The camelCase payloads do not name their event. Of those without a tool, only a compaction has a trigger.
     if not tool:
         if payload.get("source") == "resume":
             return event.replace(kind=events.START, resumed=True)
-        if session and "prompt" in payload:
+        if session and "prompt" in payload and events.SENT_BACK not in string(payload, "prompt"):
             flags.add(_PROMPTS)
             flags.mark_and_prune(_BEGAN)
         return event if "trigger" in payload else None
@@ -57,6 +60,10 @@ def read(payload: Json) -> Event | None:
     return event.replace(kind=events.AFTER, call=call, call_id=timestamp, output=output)
 
 
+def _is_stop(payload: Json) -> bool:
+    return string(payload, "stopReason", "stop_reason") == "end_turn"
+
+
 def _call(tool: str, arguments: object, cwd: str) -> Call | None:
     if "-" in tool:
         return mcp_tools.read_call(tool, arguments, cwd)
@@ -71,6 +78,8 @@ def _call(tool: str, arguments: object, cwd: str) -> Call | None:
 
 def write(payload: Json, answer: Answer) -> Json:
     """Return the answer in the form that the host takes."""
+    if answer.denial and _is_stop(payload):
+        return {"decision": "block", "reason": answer.denial}
     if answer.denial:
         return {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
     return {"additionalContext": answer.context} if answer.context else {}

@@ -28,6 +28,7 @@ def _entries() -> list[HookEntry]:
         HookEntry("preCompact", handler),
         HookEntry("userPromptSubmitted", handler, is_optional=True),
         HookEntry("sessionStart", handler, is_optional=True),
+        HookEntry("agentStop", handler, is_optional=True),
     ]
 
 

@@ -83,4 +83,6 @@ def write(payload: Json, answer: Answer) -> Json:
 
 
 # Some versions are reported to block a call whose hook succeeds with no output.
-HOST = Host("cursor", "Cursor", read, write, context_cap=10_000, shows_notices_at=(), empty_output="{}")
+HOST = Host(
+    "cursor", "Cursor", read, write, reports_stop=False, context_cap=10_000, shows_notices_at=(), empty_output="{}"
+)

@@ -8,7 +8,7 @@ from rulecue.core.flags import Flags
 from rulecue.core.state import short_hash
 from rulecue.hosts import mcp_tools
 from rulecue.hosts.host import Host, Json
-from rulecue.hosts.payloads import SYSTEM_SHELL, conversation, identifier, sender, string, texts, tool_call
+from rulecue.hosts.payloads import SYSTEM_SHELL, at_stop, conversation, identifier, sender, string, texts, tool_call
 
 # Past 256 KiB of history the host cuts old results short, with no event. We see only the tools' share of that
 # history, so from 192 KiB on, every further 64 KiB counts as a loss.
@@ -66,6 +66,10 @@ class Timeline:
         if kib := round(size / 1024):
             self._flags.add(f"KiB of {self._agent()}", min(kib, _MAX_KIB))
 
+    def prompt(self) -> str:
+        """Return a name for the user's latest prompt."""
+        return self._flags.get(_PROMPTS)
+
     def place(self, event: Event) -> Event:
         """Return the event with the agent, the reply, the prompt and the epoch that its call belongs to."""
         flags, agent = self._flags, self._agent()
@@ -77,7 +81,7 @@ class Timeline:
 
             touched = touches.find(event.call, event.cwd)
             agent += " or another, on " + short_hash(f"{list(touched.writes) or (list(touched.reads),)}")
-        prompt = "" if agent else flags.get(_PROMPTS)
+        prompt = "" if agent else self.prompt()
         return event.replace(agent=agent, reply=str(flags.total(_REQUESTS) or ""), epoch=epoch, prompt=prompt)
 
 
@@ -94,6 +98,9 @@ def read(payload: Json) -> Event | None:
         return event if payload.get("trigger") == "manual" else None
     if name == "BeforeModel" and event.conversation:
         _note_request(Timeline(event.conversation), payload.get("llm_request"))
+    # The event also comes when the user cancels a request. A model that has ended its turn has said something.
+    if name == "AfterAgent" and payload.get("prompt_response") != "[no response text]":
+        return at_stop(event.replace(prompt=Timeline(event.conversation).prompt()), payload)
     if name in ("BeforeTool", "AfterTool"):
         return _read_call(payload, event.replace(kind=events.BEFORE if name == "BeforeTool" else events.AFTER))
     return None
@@ -104,7 +111,8 @@ def _note_request(timeline: Timeline, request: object) -> None:
     if not isinstance(messages, list):
         messages = []
     # A user's message that has text is a prompt, since tool results are either not listed or empty.
-    prompts = [message for message in messages if string(message, "role") == "user" and string(message, "content")]
+    of_user = [string(message, "content") for message in messages if string(message, "role") == "user"]
+    prompts = [text for text in of_user if text and events.SENT_BACK not in text]
     timeline.note_request(string(messages[0], "content") if messages else "", len(prompts))
 
 
@@ -121,6 +129,7 @@ def _read_call(payload: Json, shared: Event) -> Event:
     timeline = Timeline(event.conversation)
     if tool == "invoke_agent":
         timeline.note_sub_agent(starts=event.kind == events.BEFORE)
+        event = event.replace(prompt=timeline.prompt())
     elif call:
         event = timeline.place(event)
     if event.kind == events.BEFORE:

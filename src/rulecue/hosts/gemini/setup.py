@@ -21,6 +21,7 @@ def _entries() -> list[HookEntry]:
         HookEntry("AfterTool", handler, ".*", ("read_file", *tools), rare_tools),
         HookEntry("BeforeModel", handler),
         HookEntry("SessionStart", handler),
+        HookEntry("AfterAgent", handler, is_optional=True),
     ]
 
 
