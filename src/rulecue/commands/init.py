@@ -1,4 +1,4 @@
-"""`rulecue init` registers the hook with the hosts, and gives a project our settings."""
+"""`rulecue init` registers the hook with the hosts, and gives a Trellis project our settings."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES, git
 from rulecue.core.checkouts import git_folders
 from rulecue.core.problems import UserError
-from rulecue.core.settings import CONFIG_PATH
+from rulecue.core.settings import CONFIG_PATH, OWN_CONFIG_PATH, has_trellis
 from rulecue.core.text import count
 from rulecue.hosts import faults
 from rulecue.hosts.setup import ResidentSetup, Setup, chosen
@@ -27,18 +27,25 @@ from rulecue.install.trellis import Guard
 _WHAT_THE_SETTINGS_DO = """\
   The first write to a file that has rules will now be held once, until the model has them.
   A held write carries as much as the coding agent can take, and a long rule is sent in up to four parts.
+  At the end of a turn, the agent is sent back once if its change still breaks a rule's check.
   Specs without `paths` are searched, and the agent gets the sections that its change needs."""
 _FIRST_RULE = """
-No rule has path patterns yet. Save one as .trellis/spec/api.md:
+No rule has path patterns yet. Save one as {file}:
 
     ---
     description: How we write API handlers
-    paths:
-      - src/api/**
+    {patterns}
     ---
     Validate every request body before using it.
 
 Then see what an agent would get: rulecue preview src/api/users.ts"""
+_PATHS = "paths:\n      - src/api/**"
+# For each host that loads rules with patterns by itself, where it looks and how it spells the patterns.
+_OWN_RULES = {
+    "claude": (".claude/rules/api.md", _PATHS),
+    "cursor": (".cursor/rules/api.mdc", "globs: src/api/**"),
+    "copilot": (".github/instructions/api.instructions.md", 'applyTo: "src/api/**"'),
+}
 
 
 add_arguments = plans.add_arguments
@@ -129,7 +136,7 @@ def run(arguments: Namespace) -> int:
         raise UserError(f"{root} is your home folder; run this in a project, or pass --user for all projects")
     plan = Plan()
     planned = [_HostPlan(plan, host, root, resident=arguments.resident) for host in _hosts(arguments, root)]
-    section = _plan_project_files(plan, root) if root else None
+    section = _plan_project_files(plan, root) if root and has_trellis(root) else None
     plans.carry_out(plan, root, dry_run=arguments.dry_run)
 
     for host_plan in planned:
@@ -139,14 +146,14 @@ def run(arguments: Namespace) -> int:
     if not planned:
         plans.warn("No coding agent was found, so no hook is registered.")
         say(f"Name yours with --host, out of: {', '.join(HOST_NAMES)}")
-    if root and section:
+    if root:
         _report_settings(root, section)
         _advise_commit(plan, root, _files_to_share(plan, planned, root))
-        _report_rules(section, dry_run=arguments.dry_run)
+        _report_rules(section, _first_rule(root, planned), dry_run=arguments.dry_run)
     else:
         say()
-        say("Each project's own settings apply. `rulecue init` in a project turns on the hold for Claude Code too,")
-        say("and keeps a Trellis hook there from sending the same rules.")
+        say("Each project's own settings apply. `rulecue init` in a Trellis project turns on the hold for Claude")
+        say("Code too, and keeps a Trellis hook there from sending the same rules.")
     if not shutil.which("rulecue"):
         plans.warn("`rulecue` is not on PATH, and the hooks do nothing until it is.")
     return 0
@@ -179,11 +186,14 @@ def _files_to_share(plan: Plan, planned: list[_HostPlan], root: str) -> Iterator
     yield from (change.path for change in plan.changes() if change.path not in personal)
     if templates.is_ours(plan, launcher := os.path.join(root, templates.LAUNCHER_PATH)):
         yield launcher
-    yield os.path.join(root, CONFIG_PATH)
+    if has_trellis(root):
+        yield os.path.join(root, CONFIG_PATH)
 
 
-def _report_settings(root: str, section: Origin) -> None:
-    if section is Origin.ABSENT:
+def _report_settings(root: str, section: Origin | None) -> None:
+    if section is None:
+        say_text(f"\nNo settings are needed. Any that you want go in {OWN_CONFIG_PATH}.")
+    elif section is Origin.ABSENT:
         say_text(f"\nThe new spec_injection section in {CONFIG_PATH} has these effects:\n{_WHAT_THE_SETTINGS_DO}")
     elif section is Origin.OUTDATED:
         say_text(f"\nThe section that an earlier `init` wrote in {CONFIG_PATH} is up to date:\n{_WHAT_THE_SETTINGS_DO}")
@@ -192,7 +202,16 @@ def _report_settings(root: str, section: Origin) -> None:
         say_text("\n".join(advice))
 
 
-def _report_rules(section: Origin, *, dry_run: bool) -> None:
+def _first_rule(root: str, planned: list[_HostPlan]) -> str:
+    """Return a first rule to suggest, in a folder that also serves teammates who do not have rulecue."""
+    names = [host_plan.setup.host.name for host_plan in planned]
+    choices = [(".trellis/spec/api.md", _PATHS)] if has_trellis(root) else []
+    choices += [choice for name, choice in _OWN_RULES.items() if name in names]
+    file, patterns = choices[0] if choices else (".agents/rules/api.md", _PATHS)
+    return _FIRST_RULE.format(file=file, patterns=patterns)
+
+
+def _report_rules(section: Origin | None, first_rule: str, *, dry_run: bool) -> None:
     # After a dry run our settings are not in the file, but the counts should be those that they would give.
     is_pending = dry_run and section in (Origin.ABSENT, Origin.OUTDATED)
     workspace = Workspace(store=False, overrides=config_section.values() if is_pending else None)
@@ -201,7 +220,7 @@ def _report_rules(section: Origin, *, dry_run: bool) -> None:
         say()
         say(f"{counted}. `rulecue check` reports any faults in them.")
     elif not undelivered:
-        say_text(_FIRST_RULE)
+        say_text(first_rule)
     if undelivered:
         specs = count(len(undelivered), "spec")
         plans.warn(f"{specs} without `paths` will not be delivered until `search` names their folder.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 
 from rulecue.core.records import Record
@@ -10,16 +11,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-CONFIG_PATH = ".trellis/config.yaml"
+CONFIG_PATH, OWN_CONFIG_PATH = ".trellis/config.yaml", ".rulecue.yaml"
+# A later file wins over an earlier one, key by key.
+CONFIG_PATHS = (CONFIG_PATH, OWN_CONFIG_PATH)
 SECTION = "spec_injection"
 UNLIMITED = float("inf")
 # `max_hold_chars: auto` is what the host can carry, up to this.
 AUTO, MOST_AUTO = "auto", 60_000
 _DEFAULT_WHOLE_CHARS = 40_000
+# The fields of Settings have the defaults that a user of Trellis expects. Any other project has these on top.
+OUR_DEFAULTS = {"hold": True, "max_hold_chars": AUTO, "max_pages": 4, "send_back": True}
+
+
+def has_trellis(folder: str) -> bool:
+    """Return whether a project or a sub-project has a `.trellis` folder."""
+    return os.path.exists(os.path.join(folder, ".trellis"))
+
+
+def config_path(folder: str) -> str:
+    """Return the file, from a project's folder, in which a person should change a setting."""
+    if has_trellis(folder) and not os.path.exists(os.path.join(folder, OWN_CONFIG_PATH)):
+        return CONFIG_PATH
+    return OWN_CONFIG_PATH
 
 
 class Settings(Record):
-    """The values of the `spec_injection` section that apply in one folder."""
+    """The settings that apply in one folder."""
 
     enabled: bool = True
     max_spec_chars: int = 9400
@@ -33,6 +50,7 @@ class Settings(Record):
     max_whole_chars: int | None = None
     # Folders and files, from the folder that holds the settings. A folder ends with a slash.
     search: Sequence[str] = ()
+    send_back: bool = False
     sources: Sequence[str] | None = None
     exclude: Sequence[str] = ()
     checkouts: Sequence[str] = ()
@@ -43,9 +61,10 @@ class Settings(Record):
     written: Sequence[str] = ()
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Settings:
-        """Return settings with these values, and the defaults for the rest."""
-        return cls(**values, written=tuple(values))
+    def of(cls, values: Mapping[str, Any], *, in_trellis: bool = True) -> Settings:
+        """Return settings with these values, and for the rest the defaults of a project with or without Trellis."""
+        defaults: Mapping[str, Any] = {} if in_trellis else OUR_DEFAULTS
+        return cls(**{**defaults, **values}, written=tuple(values))
 
     def holds(self, host: str, by_default: bool) -> bool:
         """Return whether writes are held in a host. `by_default` is that host's answer when `hold` is not set."""

@@ -22,6 +22,8 @@ SETTINGS = """\
   max_hold_chars: auto
   # An agent gets up to this many times 9,400 characters of one long rule.
   max_pages: 4
+  # At the end of a turn, send the agent back once if its change still breaks a rule's check.
+  send_back: true
   # Specs in these folders need no `paths`: they are searched, and the agent gets the sections that its change needs.
   search: [.trellis/spec/]
 """

@@ -8,7 +8,7 @@ from functools import cache
 
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.core.records import Record
-from rulecue.core.settings import Settings
+from rulecue.core.settings import Settings, has_trellis
 from rulecue.core.text import count
 from rulecue.rules import personal
 from rulecue.rules.formats import RULE_ENDINGS
@@ -20,6 +20,8 @@ from rulecue.rules.project import Place, Project, Site, has_start_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from rulecue.rules.ignores import Ignored, Ignores
     from rulecue.rules.text.body import Body
 
@@ -35,6 +37,9 @@ class _Layers(Record):
     settings: Settings
     # What a sub-project further down inherits.
     inherited: Inherited
+    # The settings of the nearest folder that has any, and whether any of the folders has Trellis.
+    nearest: Mapping[str, Any]
+    in_trellis: bool = False
 
 
 class Library:
@@ -63,7 +68,7 @@ class Library:
         self.stores = store
         self._has_saved = False
         selecting = {key: value for key, value in self._forced.items() if key in _SELECTING_KEYS}
-        self._outside = _Layers([], self.defaults, Inherited(None, [], selecting, self.personal.formats))
+        self._outside = _Layers([], self.defaults, Inherited(None, [], selecting, self.personal.formats), {})
         self._layers: dict[tuple[str, tuple[str, ...]], _Layers] = {}
         self._loaded: list[Index] = []
         self._locate = cache(self.project.locate)
@@ -220,15 +225,19 @@ class Library:
         index = self._load(site, outer.inherited, place.path)
         if not index:
             return outer
-        indexes, settings, inherited = [*outer.indexes, index], outer.settings, outer.inherited
+        indexes, nearest, inherited = [*outer.indexes, index], outer.nearest, outer.inherited
         if (own := index.settings) is not None:
-            settings = Settings.of(own | self._forced)
+            nearest = own
             excluded = [(prefix, written) for written in own.get("exclude", ())]
             inherited = inherited.replace(sources=own.get("sources"), exclude=[*inherited.exclude, *excluded])
+        # A linked worktree borrows the main checkout's `.trellis` if git ignores that.
+        folders = [os.path.join(root, prefix) for root in (site.root, site.main) if root]
+        in_trellis = outer.in_trellis or any(map(has_trellis, folders))
+        settings = Settings.of({**nearest, **self._forced}, in_trellis=in_trellis)
         if site.personal_folders and not prefix:
             of_person = inherited.replace(exclude=[], forced=inherited.forced | {"always_on": settings.always_on})
             indexes += filter(None, [self._load(site.replace(is_personal=True), of_person, place.path)])
-        return _Layers(indexes, settings, inherited)
+        return _Layers(indexes, settings, inherited, nearest, in_trellis)
 
     def _load(self, site: Site, inherited: Inherited, touched: str) -> Index | None:
         """Return a site's index, up to date, or None for a sub-project that there is no time left to read."""

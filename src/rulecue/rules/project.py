@@ -9,7 +9,7 @@ from functools import cache
 
 from rulecue.core import checkouts
 from rulecue.core.records import Record
-from rulecue.core.settings import CONFIG_PATH
+from rulecue.core.settings import CONFIG_PATHS
 from rulecue.rules.formats import MARKERS, PLACES, Format
 from rulecue.rules.globs import fold
 from rulecue.rules.model import MAIN_CHECKOUT, PROJECT
@@ -146,7 +146,7 @@ def below(folder: str, path: str) -> str:
 
 def project_root(start: str) -> str:
     """Return the root of the project that a folder lies in."""
-    return checkouts.find_root(start, signs=(CONFIG_PATH, *PLACES))
+    return checkouts.find_root(start, signs=(*CONFIG_PATHS, *PLACES))
 
 
 class Project:

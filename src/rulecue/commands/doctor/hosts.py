@@ -10,7 +10,7 @@ from rulecue.commands.doctor import probes
 from rulecue.commands.shared.plans import shown
 from rulecue.core import state
 from rulecue.core.problems import ERROR, NOTE, WARNING
-from rulecue.core.settings import CONFIG_PATH, Settings
+from rulecue.core.settings import Settings, config_path
 from rulecue.hook.process import off_switches
 from rulecue.hook.server import hosts_without_server
 from rulecue.hosts import faults
@@ -199,7 +199,7 @@ class HostExamination:
         for key, (budget, cap) in caps.items():
             if budget > cap:
                 message = f"`{key}` is above the {cap:,} characters that arrive whole"
-                yield Diagnosis(WARNING, message, f"lower it in {CONFIG_PATH}")
+                yield Diagnosis(WARNING, message, f"lower it in {config_path(self._root)}")
 
     def _holding(self, *, hook_runs: bool) -> Diagnosis:
         host, settings = self._setup.host, self._settings
@@ -207,10 +207,10 @@ class HostExamination:
         if off_switches() or not settings.enabled:
             return Diagnosis(NOTE, "writes will not be held, since the hook is turned off")
         if not settings.holds(host.name, host.holds_by_default):
-            fix = f"to hold them, write `hold: true` in {CONFIG_PATH}"
+            fix = f"to hold them, write `hold: true` in {config_path(self._root)}"
             return Diagnosis(NOTE, "writes will not be held, so their rules come after the call", fix)
         if not writers or (host.writes_by_patch and "Edit" not in writers):
-            fix = f"change it in {CONFIG_PATH}"
+            fix = f"change it in {config_path(self._root)}"
             return Diagnosis(NOTE, "writes will not be held, since `tools` leaves them out", fix)
         if not hook_runs or state.why_unwritable():
             return Diagnosis(NOTE, "writes will not be held until that is fixed")

@@ -1,6 +1,6 @@
-"""Reads the `spec_injection` section of a project's `.trellis/config.yaml`, or of the user's own file.
+"""Reads settings: the `spec_injection` section of a file or, in a file that is all ours, the keys at the top level.
 
-The rest of the file is not ours and need not even be YAML, so it is parsed only as far as our section needs it.
+The rest of Trellis's file is not ours and need not even be YAML, so it is parsed only as far as our section needs it.
 """
 
 import os
@@ -12,7 +12,7 @@ import yaml
 
 from rulecue.core import HOST_NAMES, text
 from rulecue.core.problems import ERROR, WARNING, Problem, closest_match
-from rulecue.core.settings import AUTO, CONFIG_PATH, SECTION, Settings
+from rulecue.core.settings import AUTO, CONFIG_PATH, CONFIG_PATHS, SECTION, Settings
 from rulecue.rules.formats import FORMATS, MARKDOWN
 from rulecue.rules.model import Pattern
 from rulecue.rules.parse.glob_compiler import BadPattern, checkout_pattern, exclusion
@@ -36,8 +36,15 @@ class BadValue(Exception):
 
 
 def read(folder: str, prefix: str = "") -> tuple[dict[str, object] | None, list[Problem]]:
-    """Return the settings in a project's folder, or None if it has no section, and what is wrong with them."""
-    return read_file(os.path.join(folder, CONFIG_PATH), prefix + CONFIG_PATH, folder)
+    """Return the settings in a project's folder, or None if it has none, and what is wrong with them."""
+    merged: dict[str, object] | None = None
+    problems = []
+    for path in CONFIG_PATHS:
+        values, found = read_file(os.path.join(folder, path), prefix + path, folder)
+        problems += found
+        if values is not None:
+            merged = (merged or {}) | values
+    return merged, problems
 
 
 def read_file(
@@ -51,7 +58,8 @@ def read_file(
     except text.Unreadable as error:
         return None, [Problem(ERROR, "config", shown, 1, *error.args)]
     reader = _SectionReader(lines, shown, folder, is_personal=is_personal)
-    return reader.settings(), reader.problems
+    is_all_ours = is_personal or os.path.basename(path) != os.path.basename(CONFIG_PATH)
+    return reader.settings(is_all_ours=is_all_ours), reader.problems
 
 
 def read_text(path: str) -> str:
@@ -78,28 +86,42 @@ def find_sections(lines: list[str]) -> list[tuple[int, int]]:
 class _SectionReader:
     def __init__(self, lines: list[str], shown: str, folder: str, *, is_personal: bool) -> None:
         self.problems: list[Problem] = []
-        self._lines, self._shown, self._folder, self._is_personal = lines, shown, folder, is_personal
+        self._lines, self._shown = lines, shown
         # For each setting that is a list, the function that reads one item.
         self._lists = _LISTS | {"sources": partial(_source, project=folder, is_personal=is_personal)}
         self._keys = _SINGLE_VALUES.keys() | self._lists
 
-    def settings(self) -> dict[str, object] | None:
-        """Return the values that the section sets, or None if there is no section."""
+    def settings(self, *, is_all_ours: bool) -> dict[str, object] | None:
+        """Return the values that the file sets, or None if it has no settings."""
         lines = self._lines
         spans = find_sections(lines)
         for start, _ in spans[:-1]:
             self._report(start + 1, f"`{SECTION}` appears again below, and only the last is read", "merge the two")
         pairs = self._parse(spans[-1] if spans else None)
+        if pairs is None and is_all_ours and not self.problems:
+            pairs = self._parse_top_level()
         if pairs is None:
             self._report_near_misses()
             return None
         values: dict[str, object] = {}
         for key, value in pairs:
             values |= self._setting(key, value)
-        end = spans[-1][1] if spans else len(lines)
-        if end < len(lines) and (after := _KEY.match(lines[end])) and _normal(after[2]) in self._keys - set(values):
-            self._report_key(end + 1, f"`{after[2]}` is outside `{SECTION}`, so it is not read", "indent it")
+        if spans:
+            self._report_keys_outside(spans[-1], set(values), is_all_ours=is_all_ours)
         return values
+
+    def _parse_top_level(self) -> list[_Pair] | None:
+        """Return the keys and values of a file that has no section, or None if it has only comments."""
+        whole = (0, len(self._lines))
+        try:
+            documents = list(yaml.compose_all("\n".join(_tidied(self._lines, whole)), Loader=yaml.BaseLoader))
+        except (yaml.YAMLError, RecursionError) as error:
+            self._report_yaml_error(error, whole, "the file")
+            return []
+        pairs = [pair for document in documents for pair in _pairs(document)]
+        if not pairs and any(document.value for document in documents):
+            self._report(1, "the file holds no settings", "write each as `key: value` on a line of its own")
+        return pairs or None
 
     def _parse(self, span: tuple[int, int] | None) -> list[_Pair] | None:
         """Return the section's keys and values, or None. Without a span, it may still be inside `{...}`."""
@@ -132,7 +154,7 @@ class _SectionReader:
         """Return one key with its value, or nothing if the key is unknown or its value is empty or bad."""
         name, line = _normal(_text(key)), key.start_mark.line + 1
         if name not in self._keys:
-            meant = closest_match(name, self._keys)
+            meant = closest_match(name, {*self._keys, SECTION} - {name})
             fix = f"did you mean `{meant}`?" if meant else "remove it"
             self._report_key(line, f"`{_text(key)}` is not a setting", fix)
             return {}
@@ -166,21 +188,25 @@ class _SectionReader:
         return kept
 
     def _report_near_misses(self) -> None:
-        """Report the top-level keys that were probably meant to be our section, or to be in it."""
+        """Report the top-level keys that were probably meant to be our section."""
         for number, line in enumerate(self._lines, 1):
-            if not (key := _KEY.match(line)) or key[1]:
-                continue
-            if self._is_personal and _normal(key[2]) in self._keys:
-                self._report_key(number, f"`{key[2]}` is not read", f"put it under `{SECTION}:`")
-            elif closest_match(key[2], [SECTION]):
+            if (key := _KEY.match(line)) and not key[1] and closest_match(key[2], [SECTION]):
                 self._report_key(number, f"`{key[2]}` is not read", f"did you mean `{SECTION}`?")
 
-    def _report_yaml_error(self, error: Exception, span: tuple[int, int]) -> None:
+    def _report_keys_outside(self, span: tuple[int, int], known: set[str], *, is_all_ours: bool) -> None:
+        """Report settings beside the section. In Trellis's file, only the line right after it is likely to be one."""
+        start, end = span
+        outside = [*range(start), *range(end, len(self._lines))] if is_all_ours else range(len(self._lines))[end:][:1]
+        for number in outside:
+            if (key := _KEY.match(self._lines[number])) and _normal(key[2]) in self._keys - known:
+                self._report_key(number + 1, f"`{key[2]}` is outside `{SECTION}`, so it is not read", "indent it")
+
+    def _report_yaml_error(self, error: Exception, span: tuple[int, int], subject: str = f"`{SECTION}`") -> None:
         start, end = span
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "unreadable text"
         line = min(mark.line + 1, end) if mark else start + 1
-        self._report(line, f"`{SECTION}` is not valid YAML ({cause}), so the defaults apply", "fix this line")
+        self._report(line, f"{subject} is not valid YAML ({cause}), so the defaults apply", "fix this line")
 
     def _report_no_settings(self, line: int) -> None:
         self._report(line, f"`{SECTION}` holds no settings", "write each as `key: value` on an indented line")
@@ -333,6 +359,7 @@ _SINGLE_VALUES: dict[str, Callable[[str], object]] = {
     "max_hold_chars": _number_or_auto,
     "max_pages": partial(_number, least=1),
     "max_whole_chars": _number,
+    "send_back": _boolean,
     "always_on": _boolean,
     "scan": _boolean,
     "notify": _boolean,
