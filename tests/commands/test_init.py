@@ -17,7 +17,7 @@ def test_init_is_unchanged_by_a_second_run_and_uninstall_undoes_it(repo, scope):
     output = repo.run("init", *scope, *EVERY_HOST).stdout
     first = repo.snapshot(folder)
     assert "approve twice" in output and "Untested" in output
-    assert sum(content is not None for content in first.values()) == len(HOSTS) + (1 if scope else 3)
+    assert sum(content is not None for content in first.values()) == len(HOSTS) + 1
     assert not any(
         str(path).encode() in (content or b"") for content in first.values() for path in (repo.root, sys.prefix)
     )
@@ -51,20 +51,36 @@ def test_hosts_are_found_by_their_signs(repo):
     repo.write("opencode.json", "{}")
     (repo.home / ".codex").mkdir()
     assert repo.run("init", cwd=repo.write("src/a.ts").parent).stdout.startswith(f"In {repo.root},")
-    assert {path.name for path in repo.root.glob(".*")} == {".git", ".trellis", ".codex", ".opencode"}
+    assert {path.name for path in repo.root.glob(".*")} == {".git", ".codex", ".opencode"}
 
 
-def test_the_first_rule_that_init_shows_works(repo):
-    output = repo.run("init", "--host=claude").stdout
-    assert "will now be held" in output
-    repo.write(".trellis/spec/api.md", "\n".join(line[4:] for line in output.split("\n") if line.startswith("    ")))
-    assert "Validate every request" in Agent(repo).write("src/api/users.ts").context
-    assert "1 rule to deliver" in repo.run("init", "--host=claude").stdout
+@pytest.mark.parametrize(
+    ("host", "file"),
+    [
+        ("claude", ".trellis/spec/api.md"),
+        ("claude", ".claude/rules/api.md"),
+        ("cursor", ".cursor/rules/api.mdc"),
+        ("copilot", ".github/instructions/api.instructions.md"),
+        ("codex", ".agents/rules/api.md"),
+    ],
+)
+def test_the_first_rule_that_init_shows_works(repo, host, file):
+    if in_trellis := file.startswith(".trellis"):
+        repo.use_trellis()
+    output = repo.run("init", f"--host={host}").stdout
+    assert f"Save one as {file}:" in output
+    assert ("will now be held" in output) == (repo.root / ".trellis").exists() == in_trellis
+    repo.write(file, "\n".join(line[4:] for line in output.split("\n") if line.startswith("    ")))
+    answer = Agent(repo).write("src/api/users.ts")
+    assert answer.held and "Validate every request" in answer.text
+    assert "1 rule to deliver" in repo.run("init", f"--host={host}").stdout
 
 
 def test_uninstalling_one_host_leaves_the_rest(repo):
+    repo.use_trellis()
     repo.run("init", "--host=pi", "--host=codex")
     repo.run("uninstall", "--host=pi")
+    assert (repo.root / ".trellis/config.yaml").exists()
     assert {path.name for path in repo.root.glob(".*")} == {".git", ".trellis", ".codex"}
 
 
@@ -76,6 +92,7 @@ def test_in_a_linked_worktree_init_says_where_codex_looks(repo, tmp_path):
 
 
 def test_init_says_what_to_commit_and_what_git_will_not_carry(repo, tmp_path):
+    repo.use_trellis()
     repo.write(".gitignore", ".claude/\n")
     (tmp_path / "dotfiles").mkdir()
     (repo.root / ".gemini").symlink_to(tmp_path / "dotfiles")

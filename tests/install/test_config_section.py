@@ -46,17 +46,17 @@ def test_a_configuration_that_cannot_be_appended_to_gets_advice(repo, content):
 
 
 def test_a_section_that_follows_the_advice_gets_none(repo):
-    repo.config(hold=["claude"], max_hold_chars="auto", max_pages=3, search=[])
+    repo.config(hold=["claude"], max_hold_chars="auto", max_pages=3, send_back=False, search=[])
     assert "advise" not in repo.run("init", "--host=pi").stdout
 
 
 def test_init_writes_the_advised_settings_and_says_what_they_change(repo):
+    repo.use_trellis()
     output = repo.run("init", "--host=pi").stdout
     assert "will now be held" in output and "are searched" in output and "0.1.0" not in output
     written = yaml.safe_load((repo.root / ".trellis/config.yaml").read_text())
-    assert written == {
-        "spec_injection": {"hold": True, "max_hold_chars": "auto", "max_pages": 4, "search": [".trellis/spec/"]}
-    }
+    ours = {"hold": True, "max_hold_chars": "auto", "max_pages": 4, "send_back": True}
+    assert written == {"spec_injection": {**ours, "search": [".trellis/spec/"]}}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

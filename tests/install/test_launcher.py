@@ -8,6 +8,7 @@ from tests.support.repo import SYSTEM_PATH
 
 
 def test_the_launcher_of_a_sub_project_gives_paths_from_there(repo):
+    repo.use_trellis()
     repo.run("init", "--host=claude")
     repo.rule("api", "src/**", folder="pkg/.trellis/spec")
     launcher = repo.write(

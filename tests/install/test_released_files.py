@@ -112,6 +112,7 @@ def test_the_launcher_lists_the_rules(repo):
 def test_init_brings_all_of_it_to_what_a_first_init_writes(repo, files, tmp_path):
     every_host = [f"--host={host}" for host in HOSTS]
     fresh = Repo(tmp_path / "fresh", repo.home)
+    fresh.use_trellis()
     fresh.run("init", *every_host)
     output = repo.run("init", *every_host).stdout
     is_first_release = files is RELEASES["0.1.0"]

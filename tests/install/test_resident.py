@@ -36,6 +36,7 @@ def doctor(repo, host, *, status):
 
 
 def test_it_is_registered_for_the_person_and_the_project_gets_only_its_settings(repo):
+    repo.use_trellis()
     repo.run("init", "--resident", *BOTH)
     for path in HOOKS.values():
         assert {handler["type"] for handler in handlers(repo.home / path)} == {"mcp_tool"}

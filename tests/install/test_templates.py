@@ -10,6 +10,7 @@ from tests.support.registrations import PLUGINS, RELEASED_FILES, write_released
 @pytest.mark.parametrize("release", ["first", "current"])
 @pytest.mark.parametrize("path", [*PLUGINS.values(), templates.LAUNCHER_PATH])
 def test_a_file_that_the_user_changed_is_neither_replaced_nor_removed(repo, path, release):
+    repo.use_trellis()
     repo.run("init", "--host=opencode", "--host=pi")
     written = RELEASED_FILES[path] if release == "first" else (repo.root / path).read_text()
     file = repo.write(path, changed := written + "mine()\n")

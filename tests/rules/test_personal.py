@@ -61,6 +61,6 @@ def test_a_project_cannot_name_the_home(repo, person, written):
 
 
 def test_a_fault_in_the_personal_file_is_told_with_its_name(repo, person, codex):
-    person.write(".config/rulecue/config.yaml", "hold: false\n")
+    person.write(".config/rulecue/config.yaml", "hold: false\nspec_injection:\n  scan: true\n")
     repo.rule("api", "src/**")
-    assert "~/.config/rulecue/config.yaml:1: `hold` is not read" in codex.write("src/a.ts").notice
+    assert "~/.config/rulecue/config.yaml:1: `hold` is outside" in codex.write("src/a.ts").notice

@@ -45,6 +45,9 @@ class Repo:
         patterns = json.dumps([paths] if isinstance(paths, str) else paths, ensure_ascii=False)
         return self.write(f"{folder}/{name}.md", f"---\n{about}paths: {patterns}\n---\n{body or f'RULE-{name}.'}\n")
 
+    def use_trellis(self):
+        (self.root / ".trellis/spec").mkdir(parents=True, exist_ok=True)
+
     def config(self, **values):
         lines = "".join(f"  {key}: {json.dumps(value)}\n" for key, value in values.items())
         return self.write(".trellis/config.yaml", f"spec_injection:\n{lines}")
