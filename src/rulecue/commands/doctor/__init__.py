@@ -74,7 +74,9 @@ def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
     for switch in off_switches():
         yield Diagnosis(ERROR, f"{switch} turns the hook off", "unset it")
     if not workspace.settings.enabled or not workspace.settings.tools:
-        yield Diagnosis(WARNING, "`enabled` or `tools` turns the hook off", f"change it in {config_path(workspace.root)}")
+        yield Diagnosis(
+            WARNING, "`enabled` or `tools` turns the hook off", f"change it in {config_path(workspace.root)}"
+        )
     try:
         section = config_section.origin(Plan(), os.path.join(workspace.root, CONFIG_PATH))
     except UserError:
@@ -90,7 +92,9 @@ def _rules(workspace: Workspace) -> Iterator[Diagnosis]:
     yield Diagnosis(OK if has_any else WARNING, f"{counted} in {workspace.root}")
     if undelivered := undelivered_specs(workspace):
         message = f"{count(len(undelivered), 'spec')} without `paths` and not searched, and so never delivered"
-        yield Diagnosis(WARNING, message, f"add `search: [.trellis/spec/]` to the settings in {config_path(workspace.root)}")
+        yield Diagnosis(
+            WARNING, message, f"add `search: [.trellis/spec/]` to the settings in {config_path(workspace.root)}"
+        )
     if problems := workspace.library.problems():
         level = ERROR if any(problem.level == ERROR for problem in problems) else WARNING
         yield Diagnosis(level, f"{count(len(problems), 'problem')}, such as {problems[0]}", "run `rulecue check`")
