@@ -34,6 +34,8 @@ _LEAST_SCORE = 0.3
 _FIRST_TOPICS, _TOPIC_SHARE, _TOPIC_CHARS = 3, 0.55, 30_000
 # A later write gets the best topic if it beats every section that the agent has by this factor.
 _LEAD = 1.15
+# Once the agent has been sent this much, the factor is this one, which keeps expensive conversations in bounds.
+_MUCH_SENT, _LATE_LEAD = 55_000, 1.4
 # So does a topic that, by the text written alone, has this score and beats them by this factor.
 _LEAST_WRITTEN, _WRITTEN_LEAD = 0.9, 1.5
 # The characters of general sections for the first layer that is written in, for each later one, and for a read.
@@ -137,6 +139,8 @@ class _Chooser:
         earlier = history.context.chosen
         self._chosen = {hit: earlier.get(rule.body_hash) or Chosen() for hit, rule in self._rules.items()}
         self._is_first_write = all(chosen.stage < WRITTEN_FOR for chosen in earlier.values())
+        sent = sum(receipt.chars for receipt in history.context.receipts.values())
+        self._lead = _LEAD if sent < _MUCH_SENT else _LATE_LEAD
         self._left_out = {
             hit: ranges.not_meant_for([hit], rule_contents.marks) for hit, rule_contents in contents.items()
         }
@@ -178,7 +182,7 @@ class _Chooser:
         best = topics[0]
         had = [candidate for candidate in topics if self._has(candidate.hit, candidate.section)]
         chars_left = min(_TOPIC_CHARS, self._room * 0.6)
-        if is_new_layer or all(best.score >= _LEAD * known.score for known in had):
+        if is_new_layer or all(best.score >= self._lead * known.score for known in had):
             most_topics = _FIRST_TOPICS if is_new_layer and self._is_first_write else 1
             for candidate in topics[:most_topics]:
                 size = candidate.section.end - candidate.section.start
