@@ -51,7 +51,7 @@ def test_what_reaches_the_agent_another_way_or_is_no_rule_is_not_named(repo):
     repo.write(".cursor/rules/api.mdc", f"---\nalwaysApply: true\n---\n{text}And one line more.")
     repo.write(".windsurf/rules/api.md", SCOPED + text)
     repo.write(".cursor/rules/README.md", "About these.")
-    repo.write(".claude/skills/a/SKILL.md", "---\npaths: src/**\n---\nA skill.")
+    repo.write(".claude/skills/a/SKILL.md", "---\nname: a\n---\nA skill.")
     for path in ("AGENTS.md", "CLAUDE.md", ".cursorrules", "node_modules/x/AGENTS.md", "docs/agents.md"):
         repo.write(path, "Notes.")
     Repo(repo.root / "clone", repo.home).write("AGENTS.md", "Theirs.")

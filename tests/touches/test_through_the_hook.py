@@ -112,3 +112,15 @@ def test_what_a_formatter_or_git_does_by_itself_brings_nothing(command, in_its_p
     subprocess.run(["bash", "-c", in_its_place or command], cwd=repo.root, check=True, capture_output=True)
 
     assert not claude.send(claude.payload("after", *tool, "call")).text
+
+
+def test_rtk_is_seen_through(repo):
+    repo.rule("api", "src/**", "RULE-api.")
+    repo.write(".trellis/spec/commits.md", "<!-- rulecue: commands: git commit -->\nRULE-commits.\n")
+    repo.write("src/a.ts")
+    for number, command in enumerate(["rtk read -l aggressive src/a.ts", "rtk -u grep x src/a.ts"]):
+        answer = Agent(repo, "codex", session=f"reads {number}").shell(command)
+        assert "RULE-api." in answer.text and not answer.held
+    for number, command in enumerate(["rtk git commit -m x", "rtk proxy git commit", "rtk git rm src/a.ts"]):
+        assert Agent(repo, "codex", session=f"writes {number}").shell(command).held
+    assert not Agent(repo, "codex").shell("rtk git status").text

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rulecue.core.text import escape_attribute, escape_line, utf16_length
+from rulecue.rules.formats import SKILL
 from rulecue.rules.matches import Match
 from rulecue.rules.model import Rule
 from rulecue.rules.text.body import Heading
@@ -57,6 +58,9 @@ def given(paths: Sequence[str]) -> str:
 
 def body(match: Match, inside: str) -> str:
     """Return a rule's text in its `<spec-context>` element."""
+    if match.rule.format == SKILL.name:
+        note = f"[This describes a skill for these files. Its instructions are in {escape_line(match.rule.path)}.]"
+        inside = f"{note}\n{inside}"
     return _element("spec-context", match, inside)
 
 

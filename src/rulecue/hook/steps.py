@@ -2,6 +2,7 @@
 
 import os
 
+from rulecue import hosts
 from rulecue.core.events import AFTER, BEFORE, BOUNDARY, Answer, Event
 from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, MISSED_REPLY, Flags
 from rulecue.core.state import short_hash
@@ -93,12 +94,20 @@ def request(lookup: Lookup, flags: Flags, now: float) -> Request:
         room_beside_denial=host.room_beside_denial,
         keeps_context=host.keeps_context,
         writes_take_effect=not event.failed and event.kind == (BEFORE if host.sends_context_before else AFTER),
-        can_write=event.can_write,
+        can_write=_can_write(lookup),
         can_notify=event.kind in host.shows_notices_at,
         in_script=event.in_script,
         verdict=lookup.verdict,
         changed=lookup.changed,
     )
+
+
+def _can_write(lookup: Lookup) -> bool:
+    """Return whether the agent may write. A call that does so outweighs a definition which says that it cannot."""
+    event = lookup.event
+    if event.agent_type and not lookup.targets and hosts.native_rules(lookup.host).only_reads(event):
+        return False
+    return event.can_write
 
 
 def removed_rules(history: History, lookup: Lookup) -> list[str]:

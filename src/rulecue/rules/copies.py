@@ -15,7 +15,9 @@ MAX_NAMESAKES = 40
 # Most of the shorter text must be in the longer: by its lines or, if those were reworded or rewrapped, by its words.
 _SHARED_LINES, _SHARED_WORD_PAIRS = 0.5, 0.8
 # Each tool's copy links to that tool's own folder and suffix.
-_TOOL_WORDS = r"\.(?:claude|cursor|windsurf|devin|github|kiro|agents?|cline\w*)/\w+|(?:\.instructions)?\.mdc?\b"
+_TOOL_WORDS = (
+    r"\.(?:claude|cursor|windsurf|devin|github|kiro|qwen|omp|agents?|cline\w*)/\w+|(?:\.instructions)?\.mdc?\b"
+)
 
 
 class Wording(Record):

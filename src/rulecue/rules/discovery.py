@@ -17,7 +17,7 @@ from rulecue.rules.index import Inherited
 from rulecue.rules.model import MAIN_CHECKOUT, PERSONAL, PROJECT, Pattern
 from rulecue.rules.parse.glob_compiler import exclusion
 from rulecue.rules.parse.includes import neighbour_named_by
-from rulecue.rules.parse.trust import text_link
+from rulecue.rules.parse.trust import declares_patterns, text_link
 from rulecue.rules.project import RuleSource, Site, below, is_inside, shown
 
 TYPE_CHECKING = False
@@ -238,10 +238,16 @@ class Listing:
     def _add(self, top: RuleSource) -> None:
         """Add a single rule file, or all those below a folder."""
         found = {top.file: top.through_text}
-        if os.path.isdir(top.file) and not top.is_instruction_file:
+        if top.format is formats.SKILL or (os.path.isdir(top.file) and not top.is_instruction_file):
             found = self._walk(top)
         for file in sorted(found):
             self.sources.setdefault(file, top.replace(file=file, through_text=found[file]))
+
+    def _skills_with_paths(self, folder: str) -> list[str]:
+        """Return the SKILL.md of each skill in a folder that has `paths`. The other skills are not rules."""
+        skills = self._entries(folder) if os.path.isdir(folder) else []
+        files = [os.path.join(skill.path, "SKILL.md") for skill in skills]
+        return [file for file in files if self._watch(file) and declares_patterns(file, *formats.SKILL.keys)]
 
     def _borrow_ignored_files(self, own: RuleSource) -> None:
         """Add the main checkout's ignored files in a tracked rule folder, such as those in `.claude/rules/local/`."""
@@ -269,6 +275,8 @@ class Listing:
 
     def _walk(self, top: RuleSource) -> dict[str, bool]:
         """Map each rule file below a folder to whether it was reached through a link that git checked out as text."""
+        if top.format is formats.SKILL:
+            return dict.fromkeys(self._skills_with_paths(top.file), top.through_text)
         # Markdown with the wrong suffix is read too, so that its author can be told.
         suffixes = top.format.suffixes + formats.MARKDOWN
         files: dict[str, bool] = {}

@@ -70,6 +70,15 @@ def _like_cursor(name: str, place: str, *modes: Mode, conditions: tuple[str, ...
     return Format(name, (place,), ("globs",), MARKDOWN, modes, is_always_by_default=True, conditions=conditions)
 
 
+# Only the description of a skill is sent, since the host loads its instructions on request.
+SKILL = Format(
+    "skill",
+    (".agents/skills", ".claude/skills"),
+    ("paths",),
+    modes=(Mode("disable-model-invocation", (), (), ("true",)),),
+    dialect=GITIGNORE,
+    borrows=False,
+)
 FORMATS = {
     entry.name: entry
     for entry in (
@@ -124,6 +133,9 @@ FORMATS = {
         _like_cursor("trae", ".trae/rules"),
         _like_cursor("opencode", ".opencode/rules", conditions=("keywords", "tools")),
         Format("jetbrains", (".aiassistant/rules",), ("patterns",), modes=(_APPLY,)),
+        Format("qwen", (".qwen/rules",), ("paths",), is_always_by_default=True),
+        Format("omp", (".omp/rules",), ("globs",), MARKDOWN, (_ALWAYS_APPLY, Mode("enabled", (), (), ("false",)))),
+        SKILL,
         Format("agents", (), instruction_files=("AGENTS.md",)),
         Format("claude-md", (), instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")),
         Format("gemini-md", (), instruction_files=("GEMINI.md",)),

@@ -249,7 +249,7 @@ def _linked_projects(root: str, files: Iterable[str]) -> Iterator[LeftOut]:
 
 def _missing_places(library: Library, indexes: list[Index]) -> Iterator[LeftOut]:
     """Explain what `sources` and `search` name in vain. The user's relative folders need not be in every project."""
-    fix = "fix its name in `sources`, which takes folders and no patterns"
+    fix = "fix its name in `sources`, which takes folders, with a `*` only in your own"
     for index in indexes:
         settings = index.settings or {}
         for source in settings.get("sources", ()):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 
 from rulecue.core import cache, state
@@ -14,6 +15,10 @@ from rulecue.rules.project import from_home
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+
+# A version number, such as 1.2.0 or v3 with any suffix, or a folder that is named after a commit.
+_VERSION = r"(?<=/)[0-9a-f]{7,40}(?=/)|(?<=[/@_-])v?(?P<number>\d+(?:\.\d+)+|(?<=[/v])\d+(?=/))(?P<suffix>[^/]*)"
 
 
 class Personal(Record):
@@ -52,9 +57,35 @@ def load(*, store: bool) -> Personal:
     for source in sources:
         if source not in FORMATS:
             beside = os.path.normpath(os.path.join(own, source))
-            folders.append(beside if os.path.isdir(beside) else os.path.normpath(source))
+            if os.path.isdir(beside):
+                folders.append(beside)
+            else:
+                folders += _newest_matches(beside) or [os.path.normpath(source)]
     formats = [source for source in sources if source in FORMATS]
     return Personal(settings, formats, list(dict.fromkeys(folders)), [Problem(*packed) for packed in problems])
+
+
+def _newest_matches(pattern: str) -> list[str]:
+    """Return the folders that a path with `*` matches. Of those that differ only in a version, the newest counts."""
+    if "*" not in pattern:
+        return []
+    import glob
+
+    versions: dict[str, list[str]] = {}
+    for match in sorted(filter(os.path.isdir, glob.glob(glob.escape(pattern).replace("[*]", "*")))):
+        versions.setdefault(re.sub(_VERSION, "", _with_slashes(match)), []).append(match)
+    return [max(folders, key=_recency) for folders in versions.values()]
+
+
+def _recency(folder: str) -> tuple[list[tuple[list[int], bool]], float]:
+    """Return a key that sorts folders by version, a pre-release before its release, and then by when they changed."""
+    numbered = [version for version in re.finditer(_VERSION, _with_slashes(folder)) if version["number"]]
+    versions = [([*map(int, version["number"].split("."))], not version["suffix"]) for version in numbered]
+    return versions, os.path.getmtime(folder)
+
+
+def _with_slashes(folder: str) -> str:
+    return folder.replace(os.sep, "/") + "/"
 
 
 def _read(file: str) -> tuple[dict[str, object], list[tuple[Any, ...]]]:

@@ -13,6 +13,7 @@ from rulecue.rules.model import Rule
 # A rule that the host loads after a call arrives whole up to this many characters.
 _NATIVE_CAP = 40_000
 _IMPORT_DEPTH = 4
+_READING_TOOLS = "read grep glob ls lsp notebookread webfetch websearch todowrite"
 _MEMORY_NAMES = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
 _RULES = os.path.join(".claude", "rules")
 
@@ -37,6 +38,13 @@ class ClaudeRules(NativeRules):
         chain = _files_loaded_for(hit, event)
         return bool(chain) and not any(map(settings.exclusions(event), [*chain, *rule.included]))
 
+    def only_reads(self, event: Event) -> bool:
+        definitions = settings.agent_definitions(event)
+        # An agent with `memory` is given Write and Edit, whatever its list says.
+        return bool(definitions) and all(
+            files.has_only_tools(keys, _READING_TOOLS) and "memory" not in keys for keys in definitions
+        )
+
     def _instruction_files(self, event: Event) -> list[str]:
         folders = files.down_to(start_folder(event))
         found = _memory_files(folders)
@@ -59,7 +67,7 @@ class ClaudeRules(NativeRules):
 
     def _loaded(self, found: list[str], event: Event) -> list[str]:
         start = start_folder(event)
-        if not settings.starts_with_memory(event, start):
+        if not settings.starts_with_memory(event):
             return []
         is_excluded = settings.exclusions(event)
         allowed = [file for file in found if not is_excluded(file)]

@@ -89,11 +89,15 @@ def _expanded(pattern: str) -> list[str]:
         return ["*"]
 
 
-def starts_with_memory(event: Event, start: str) -> bool:
+def agent_definitions(event: Event) -> list[dict[str, str]]:
+    """Return the frontmatter of each file that may define the event's agent."""
+    folders = [os.path.join(folder, "agents") for folder in _own_folders(start_folder(event))]
+    return [keys for keys in files.agent_definitions(folders, event.agent_type) if "name" in keys]
+
+
+def starts_with_memory(event: Event) -> bool:
     """Return whether this agent starts with the instruction files. Explore, Plan and some custom agents do not."""
     if event.agent_type in ("general-purpose", "fork") or not (event.agent or event.agent_type):
         return True
-    folders = _own_folders(start)
-    found = (files.frontmatter(file) for folder in folders for file in files.under(os.path.join(folder, "agents")))
-    definitions = [keys for keys in found if keys and keys.get("name") == event.agent_type]
+    definitions = agent_definitions(event)
     return bool(definitions) and all(keys.get("omitClaudeMd", "false") == "false" for keys in definitions)

@@ -32,6 +32,14 @@ class CodexRules(NativeRules):
         cut = {file: room for file, room in rooms.items() if os.path.getsize(file) > room}
         return [CutFile(file, _start_of(file, room), limit) for file, room in cut.items()]
 
+    def only_reads(self, event: Event) -> bool:
+        projects = [os.path.join(folder, ".codex") for folder in files.from_checkout_down_to(start_folder(event))]
+        found = [file for folder in (user_folder(), *projects) for file in files.under(os.path.join(folder, "agents"))]
+        agents = [_merged([file]) for file in found if file.endswith(".toml")]
+        # Codex has no list of tools for an agent. Its sandbox is what keeps it from writing.
+        modes = {string(agent, "sandbox_mode") for agent in agents if agent.get("name") == event.agent_type}
+        return modes == {"read-only"}
+
     def _instruction_files(self, event: Event) -> list[str]:
         _, rooms = _project_files(event)
         whole = [file for file, room in rooms.items() if os.path.getsize(file) <= room]

@@ -10,6 +10,7 @@ from rulecue.rules.matches import Hit
 from rulecue.rules.model import Rule
 
 _INSTRUCTIONS, _RULES = os.path.join(".github", "instructions"), os.path.join(".claude", "rules")
+_READING_TOOLS = "read view search grep glob web web_fetch webfetch websearch todo"
 
 
 def user_folder() -> str:
@@ -40,6 +41,11 @@ class CopilotRules(NativeRules):
         reaches = "**" in written or written.count("/") == hit.path.count("/")
         excludes = any(pattern.excludes for pattern in rule.patterns)
         return self.is_own(rule) and plain and reaches and not excludes
+
+    def only_reads(self, event: Event) -> bool:
+        projects = [os.path.join(folder, own, "agents") for folder in _folders(event) for own in (".github", ".claude")]
+        definitions = files.agent_definitions([os.path.join(user_folder(), "agents"), *projects], event.agent_type)
+        return bool(definitions) and all(files.has_only_tools(keys, _READING_TOOLS) for keys in definitions)
 
     def _start_folder(self, event: Event) -> str:
         return _folders(event)[-1]

@@ -64,6 +64,10 @@ class NativeRules:
         """Return whether this copy of a rule is in a format that the host itself reads."""
         return False
 
+    def only_reads(self, event: Event) -> bool:
+        """Return whether the event is from a custom agent whose definition gives it no way to write."""
+        return False
+
     def _may_start_with(self, hit: Hit, event: Event) -> bool:
         """Return False for a rule that the host cannot have started with, which saves searching for its files."""
         rule = hit.rule

@@ -57,7 +57,7 @@ def read(file: str) -> str | None:
 
 
 def frontmatter(file: str) -> dict[str, str] | None:
-    """Return each top-level key and its value without quotes, brackets or dashes, or None if that is in doubt."""
+    """Return each top-level key and its value without quotes or brackets, a list with commas, or None in doubt."""
     content = read(file)
     if content is None:
         return None
@@ -74,8 +74,22 @@ def frontmatter(file: str) -> dict[str, str] | None:
             key = key.strip()
         elif not key and line.strip():
             return None
-        values[key] = values.get(key, "") + line.strip(" \t-[]\"'")
+        values[key] = ",".join(filter(None, [values.get(key), line.strip(" \t-[]\"'")]))
     return None
+
+
+def agent_definitions(folders: Iterable[str], name: str) -> list[dict[str, str]]:
+    """Return the frontmatter of each custom agent of this name in some folders. One with no name goes by its file's."""
+    found = {file: frontmatter(file) for folder in folders for file in under(folder)}
+    return [
+        keys for file, keys in found.items() if keys and keys.get("name", os.path.basename(file).split(".")[0]) == name
+    ]
+
+
+def has_only_tools(definition: dict[str, str], allowed: str) -> bool:
+    """Return whether an agent's definition lists its tools, and all are among the lower-case words of `allowed`."""
+    tools = re.findall(r"[^\s,\"']+", definition.get("tools", "").lower())
+    return bool(tools) and set(tools) <= set(allowed.split())
 
 
 def settings(file: str, *keys: str) -> Json | None:

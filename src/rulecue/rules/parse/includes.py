@@ -1,8 +1,9 @@
-"""Puts into a rule's body the files that it includes with `@path` or `#[[file:path]]`."""
+"""Puts into a rule's body the files that it includes with `@path` or `#[[file:path]]`, or merely links to."""
 
 import os
 import re
 from collections.abc import Callable, Iterable
+from urllib.parse import unquote
 
 from rulecue.core import text
 from rulecue.core.problems import NOTE, WARNING, Problem
@@ -29,6 +30,9 @@ _TOKEN = re.compile(
 # A bare word after `@` is a person or a decorator, unless it is spelt like README or Makefile.
 _BARE_FILE = re.compile(r"[A-Z]{4,}|[A-Z][a-z]+file")
 
+_LINK = re.compile(r"""(?<!!)\[[^\[\]\n]*\]\((?:<([^<>\n]+)>|([^\s()]+))(?: "[^"\n]*")?\)""")
+# A rule with more links is a table of contents, and one with more text beside them has something to say itself.
+_MAX_POINTER_LINKS, _MAX_TEXT_BESIDE_LINKS = 3, 80
 _MAX_POINTER_CHARS = 500
 _NEIGHBOUR = r"(?<![\w/.])(?:\./)?((?:AGENTS|CLAUDE|GEMINI)\.md)"
 # A title and a comment say nothing, and nor does the line that Claude Code starts a CLAUDE.md with.
@@ -65,6 +69,7 @@ class Includer:
         self._rule, self._refusal = rule, refusal
         self._seen = set(map(os.path.realpath, beside))
         self._names_tried = 0
+        self._follows_links = False
         # The rule's line whose include is being followed.
         self._line = 0
 
@@ -77,7 +82,8 @@ class Includer:
             # The rule gets that file's very text, by which the two are known to be one.
             self._seen.clear()
             document = Document(f"@{neighbour}", document.body_line)
-        if not (_may_include(document.body) and any(map(_names, document.body.split("\n")))):
+        self._follows_links = bool(rule.patterns) and _is_little_more_than_links(document.body)
+        if not (self._follows_links or (_may_include(document.body) and any(map(_names, document.body.split("\n"))))):
             return []
         real = rule.target or rule.file
         self._seen.add(real)
@@ -100,7 +106,7 @@ class Includer:
                     result.append(result[-1].replace(text=""))
             if depth == 1:
                 self._line = number
-            names = _names(line) if is_prose else []
+            names = self._names_in(line, depth) if is_prose else []
             texts = [lines for name, is_at in names if (lines := self._include(name, is_at, folders, depth))]
             was_replaced = bool(texts) and _is_only_an_include(line)
             if not was_replaced:
@@ -108,6 +114,11 @@ class Includer:
             for lines in texts:
                 waiting += [BodyLine("", real, number, self._line), *lines]
         return _joined(result, waiting)
+
+    def _names_in(self, line: str, depth: int) -> list[tuple[str, bool]]:
+        """Return what `_names` does and, in a rule that only points to other documents, the targets of its links."""
+        linked = _linked_documents(line) if self._follows_links and depth == 1 else []
+        return [*_names(line), *((name, False) for name in linked)]
 
     def _include(self, name: str, is_at: bool, folders: list[str], depth: int) -> list[BodyLine]:
         """Return the lines of the file that an include names, or none if it is missing, refused or already in."""
@@ -192,6 +203,27 @@ def neighbour_named_by(body: str) -> str:
     names = set(re.findall(_NEIGHBOUR, rest))
     words = re.findall(r"\w+", re.sub(_NEIGHBOUR, "", rest).lower())
     return str(names.pop()) if len(names) == 1 and set(words) <= set(_POINTER_WORDS.split()) else ""
+
+
+def _is_little_more_than_links(body: str) -> bool:
+    """Return whether a text is a few links with at most a title and a short sentence around them."""
+    if len(body) > _MAX_LINE:
+        return False
+    rest, links = _LINK.subn("", re.sub(r"(?sm)<!--.*?-->|^#+ [^\n\[]*$", "", body))
+    return 0 < links <= _MAX_POINTER_LINKS and len(" ".join(rest.split())) <= _MAX_TEXT_BESIDE_LINKS
+
+
+def _linked_documents(line: str) -> list[str]:
+    """Return the Markdown files that a line links to. Cursor's `mdc:` starts at the project, others at the rule."""
+    names = []
+    for link in _LINK.finditer(_TOKEN.sub("", line)):
+        name = unquote((link[1] or link[2]).partition("#")[0])
+        if not name.startswith(("mdc:", "/", "./", "../")):
+            name = f"./{name}"
+        name = name.removeprefix("mdc:")
+        if name.lower().endswith(ANY_MARKDOWN) and name.isprintable() and ":" not in name and "//" not in name:
+            names.append(name)
+    return names
 
 
 def _joined(before: list[BodyLine], included: list[BodyLine]) -> list[BodyLine]:

@@ -101,7 +101,8 @@ def _read(source: RuleSource, rule: Rule, depends_on: list[str]) -> Rule:
         rule = rule.replace(link=link, target=real)
 
     descriptions = [field.prose() for field in document.named("description")]
-    rule = rule.replace(description=next(iter(descriptions), "") or None, oversized=len(data) > MAX_RULE_BYTES)
+    description = next(iter(descriptions), "") or None
+    rule = rule.replace(description=description, oversized=len(data) > MAX_RULE_BYTES, patterns=scope.patterns)
     includer = Includer(rule, trust.refusal, source.beside)
     reading, places = _text_of(rule, document, includer)
     body = reading.body
@@ -191,6 +192,9 @@ def _text_of(rule: Rule, document: Document, includer: Includer) -> tuple[Readin
     """Return the body to send, with its includes and without its directives, and the file and line of each line."""
     if rule.oversized:
         document = Document("", 1)
+    elif rule.format == formats.SKILL.name:
+        # Below, a description takes the place of an empty body.
+        document = document.replace(body="" if rule.description else os.path.basename(os.path.dirname(rule.file)))
     own, first_line = rule.target or rule.file, document.body_line
     places: Iterable[tuple[str, int]]
     if expanded := includer.expand(document):

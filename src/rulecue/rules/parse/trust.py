@@ -115,11 +115,13 @@ def _is_secret(file: str) -> bool:
         return False
 
 
-def declares_patterns(file: str) -> bool:
-    """Return whether a file has frontmatter with patterns under any tool's key, which marks it as a rule."""
+def declares_patterns(file: str, *keys: str) -> bool:
+    """Return whether a file's frontmatter has patterns, which marks it as a rule. Without `keys`, any tool's count."""
     try:
         content = text.decode(text.read_bytes(file, frontmatter.MAX_FRONTMATTER), whole=False)
-        return any(pattern_lists.read(field) for field in frontmatter.parse(content).pattern_fields())
+        document = frontmatter.parse(content)
+        fields = document.named(*keys) if keys else document.pattern_fields()
+        return any(pattern_lists.read(field) for field in fields)
     except (text.Unreadable, frontmatter.BadFrontmatter):
         return False
 

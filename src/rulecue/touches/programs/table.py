@@ -80,6 +80,8 @@ _SYSTEM = {
     "nice, ionice, stdbuf": Program(WRAPS, "-n -c -i -o -e", last=OPERAND),
     "timeout": Program(WRAPS, "-k -s --signal --kill-after", last=OPERAND, skip=1),
     "flock": Program(WRAPS, "-w -E --timeout", last=OPERAND, skip=1),
+    "rtk, rtk proxy, rtk err, rtk test, rtk summary": Program(WRAPS, last=OPERAND),
+    "rtk read, rtk smart, rtk json, rtk log": Program(READS, "-l -m -d --level --max-lines --tail-lines --depth"),
     "xargs": Program(roles.XARGS, "-I -n -P -L -s -d -E -a --max-args --max-procs", last=OPERAND),
     "sh, bash, zsh, dash, ksh": Program(roles.RUNS_SHELL, "-o -O --rcfile", last=OPERAND, idle="-n"),
     "pwsh, powershell": Program(roles.RUNS_POWERSHELL, last=OPERAND, has_one_dash=True),
