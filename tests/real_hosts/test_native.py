@@ -1,10 +1,13 @@
 """Whether the host or rulecue brings it, each rule is in the context once before the write."""
 
 import json
+import re
+import shutil
 
 import pytest
 
 from tests.real_hosts.steps import agent, read, step, write
+from tests.support.samples import long_instructions
 
 pytestmark = pytest.mark.real_host
 FRONTMATTERS = {
@@ -68,3 +71,19 @@ def test_a_custom_agent_lacks_no_rule(lab, host, path, more):
     helper = agent(step("sub starts", read("api/a.txt")), step("sub has read"))
     seen = play(lab, host, [step("start", helper), step("end")], agent_type="mine")
     assert 0 not in not_once(seen["sub has read"]["text"]).values()
+
+
+@pytest.mark.parametrize("settings", [None, {}, {"always_on": True}])
+def test_codex_gets_each_part_of_a_long_agents_md_once_before_its_first_write(lab, settings):
+    content = long_instructions(46_000)
+    lab.repo.write("AGENTS.md", content)
+    lab.init("codex")
+    shutil.rmtree(lab.repo.root / ".trellis", ignore_errors=True)
+    if settings is not None:
+        lab.repo.config(**settings)
+    seen = lab.play("codex", [step("start", write("a.txt")), step("held", write("a.txt")), step("end")])
+    lines = re.findall(r"LINE-.*", content)
+    assert lines[0] in seen["start"]["text"] and lines[-1] not in seen["start"]["text"]
+    assert "a.txt" not in seen["held"]["files"] and "a.txt" in seen["end"]["files"]
+    for moment in ("held", "end"):
+        assert [line for line in lines if seen[moment]["text"].count(line) != 1] == []

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 
 from rulecue.core.records import Record
-from rulecue.core.settings import Settings
+from rulecue.core.settings import MOST_AUTO, Settings
 from rulecue.delivery.history import History
 from rulecue.delivery.receipts import Chosen, Receipt
 from rulecue.delivery.request import Request
@@ -225,7 +225,9 @@ def whole_rules(request: Request, sizes: Mapping[Match, int]) -> set[Match]:
         are_few = sum(sizes[match] for match in hits) <= settings.whole_limit()
         limit = rule_limit(settings)
         candidates = list(hits) if are_few else _short_and_narrow(hits)
-        whole.update(match for match in candidates if match.rule.size <= limit)
+        whole.update(match for match in candidates if match.size <= limit)
+        # The team wrote such a file to be read whole, so it is if one hold can carry the rest.
+        whole.update(match for match in hits if match.kept_by_host is not None and match.size <= MOST_AUTO)
     return whole
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from rulecue import hosts
 from rulecue.core.events import AFTER, BEFORE, READ, Event
+from rulecue.core.settings import AUTO
 from rulecue.delivery import changes, recording
 from rulecue.delivery.history import History
 from rulecue.delivery.receipts import Receipt
@@ -23,6 +24,8 @@ _NATIVE, _READ_ITSELF = "native", "read"
 
 # No host cuts a shell's output that is shorter than this, or a read that has fewer characters and lines.
 _UNCUT_CHARACTERS, _UNCUT_LINES = 30_000, 2000
+# The rest of a cut file goes out with our notes, its headings and the whole of the line that was cut.
+_ROOM_FOR_HEADINGS = 2000
 
 
 def host_files(lookup: Lookup) -> list[Source]:
@@ -57,7 +60,7 @@ def sizes_to_send(history: History, lookup: Lookup, request: Request) -> dict[Ma
         if not match.rule.is_searched:
             receipts = [history.receipt(copy.file, copy) for copy in match.copies]
             came_without_us = any(receipt and receipt.whole and not receipt.chars for receipt in receipts)
-            sizes[match] = 0 if came_without_us or match.is_in_context else match.rule.size
+            sizes[match] = 0 if came_without_us or match.is_in_context else match.size
     # Comparing passages means loading every rule, so it is done only where it could bring the rules under the limit.
     excess = sum(sizes.values()) - request.settings.whole_limit()
     sources = host_files(lookup) if excess > 0 else []
@@ -74,6 +77,9 @@ def receipts(history: History, lookup: Lookup, request: Request) -> Iterator[Dec
     in_context = [match for match in request.matches if match.is_in_context]
     for match in in_context:
         yield _in_every_request(history, lookup, request, match)
+    for match in request.matches:
+        if match.kept_by_host and request.can_write:
+            yield _start_of_cut_file(history, lookup, request, match)
     if lookup.event.kind == BEFORE:
         return
     has_receipt = {copy.file for match in in_context for copy in match.copies}
@@ -101,6 +107,59 @@ def _in_every_request(history: History, lookup: Lookup, request: Request, match:
         other_copies = _other_copies(lookup.library, rule, [copy for copy in match.copies if copy.file in unchanged])
     receipt = recording.empty_receipt(request, rule).replace(whole=True, other_copies=other_copies)
     return Decision([changes.Received(rule.file, receipt)])
+
+
+def _start_of_cut_file(history: History, lookup: Lookup, request: Request, match: Match) -> Decision:
+    """Record that the agent has the lines of an instruction file that come before the host's cut."""
+    from rulecue.hosts.native.files import unchanged_since_start
+
+    rule = match.rule
+    earlier = history.receipt(rule.file, rule)
+    if earlier and (earlier.chars or earlier.whole):
+        return Decision()
+    # The host has the old text of a file that has changed since. That matters only where the whole file is a rule.
+    if rule.is_active and not unchanged_since_start([rule.file], lookup.host.name, lookup.event):
+        return Decision()
+    if not (body := lookup.library.body(rule)):
+        return Decision()
+    cut_at = _offset_after(rule, body, (match.kept_by_host or "").count("\n"))
+    started = [piece for piece in body.pieces if piece.start < cut_at]
+    # The host follows no includes. Those before the cut are sent only where the whole file is a rule.
+    loaded = [piece for piece in started if rule.origin_of(piece.first_line)[0] == rule.path]
+    receipt = earlier or recording.empty_receipt(request, rule)
+    spans = [(piece.start, min(piece.end, cut_at - 1)) for piece in (loaded if rule.is_active else started)]
+    had = _with_pieces(receipt, [piece for piece in loaded if piece.fingerprint and piece.end < cut_at], request)
+    receipt = receipt.replace(
+        spans=sorted({*map(tuple, receipt.spans), *spans}),
+        fingerprints=had.fingerprints,
+        other_copies=_other_copies(lookup.library, rule, match.copies),
+    )
+    return Decision([changes.Received(rule.file, receipt)])
+
+
+def _offset_after(rule: Rule, body: Body, file_lines: int) -> int:
+    """Return the offset in a rule's body of the first line that comes after so many lines of its own file."""
+    offset = 0
+    for number, line in enumerate(body.text.split("\n"), 1):
+        path, file_line = rule.origin_of(number)
+        if path == rule.path and file_line > file_lines:
+            break
+        offset += len(line) + 1
+    return offset
+
+
+def hold_budget(history: History, lookup: Lookup, request: Request) -> float:
+    """Return the budget of a hold. Unless the user has set it, it grows to carry what the host cut from its files."""
+    settings = request.settings
+    is_users = settings.max_hold_chars != AUTO and {"max_hold_chars", "max_total_chars"} & set(settings.written)
+    if is_users:
+        return request.hold_budget
+    lost = 0
+    for match in request.whole:
+        receipt = history.receipt(match.rule.file, match.rule)
+        if match.kept_by_host is not None and not (receipt and receipt.whole):
+            lost += match.size + _ROOM_FOR_HEADINGS
+    return max(request.hold_budget, min(request.hold_budget + lost, lookup.host.hold_cap))
 
 
 def _loaded_by_host(history: History, lookup: Lookup, match: Match) -> Rule | None:

@@ -125,7 +125,7 @@ class Lookup(Record):
     def with_changed_files(self, files: list[str]) -> Lookup:
         """Return this lookup with the files that a script changed, and their rules."""
         problems = list(self.problems)
-        hits = _conditions_met(_possible_hits(self.library, files), None, self.touched, problems)
+        hits = _conditions_met(_possible_hits(self.host, self.event, self.library, files), None, self.touched, problems)
         known = [hit for match in self.matches for hit in match.hits]
         matches = _merged(self.host, self.event, [*known, *hits])
         return self.replace(writes=[*self.writes, *files], changed=files, matches=matches, problems=problems)
@@ -145,11 +145,10 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library) -> Loo
         return [file for file in files if library.settings(file).enabled and tool in library.settings(file).tools]
 
     reads, writes = triggering(touched.reads, READ), triggering(touched.writes, touched.write_tool)
-    rule_files = [library.rule_at(file) for file in touched.reads if library.settings(file).enabled]
     made = {change.file for change in touched.changes if change.action != DELETE}
     library.note_not_made({*touched.reads, *(change.file for change in touched.changes)} - made)
     problems: list[Problem] = []
-    hits = _conditions_met(_possible_hits(library, [*writes, *reads]), event, touched, problems)
+    hits = _conditions_met(_possible_hits(host, event, library, [*writes, *reads]), event, touched, problems)
     of_commands = _command_hits(event, touched, library, problems)
     concerned = [*touched.reads, *touched.writes]
     if touched.has_unknown_writes or of_commands:
@@ -164,9 +163,16 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library) -> Loo
         writes=writes,
         commands=list(dict.fromkeys(hit.file for hit in of_commands)),
         matches=_merged(host, event, [*hits, *of_commands]),
-        read_rules=[rule for rule in rule_files if rule and (rule.is_active or rule.is_searched)],
+        read_rules=_rules_among(host, event, library, touched.reads),
         problems=problems,
     )
+
+
+def _rules_among(host: Host, event: Event, library: Library, files: Iterable[str]) -> list[Rule]:
+    """Return those of some files that are rules which we may send."""
+    rules = [rule for file in files if library.settings(file).enabled and (rule := library.rule_at(file))]
+    cut = [cut.file for cut in hosts.cut_files(host, event)] if rules else []
+    return [rule for rule in rules if rule.is_active or rule.is_searched or rule.file in cut]
 
 
 def waits_for_the_index(lookup: Lookup, flags: Flags) -> bool:
@@ -195,17 +201,22 @@ def _count_words(lookup: Lookup) -> int:
 def earlier_matches(lookup: Lookup, targets: list[str], begun: Container[str]) -> list[Match]:
     """Return the rules for the targets of earlier calls. `begun` are the rule files that were partly sent."""
     commands = [target for target in targets if not os.path.isabs(target)]
-    hits = _possible_hits(lookup.library, [target for target in targets if target not in commands])
+    files = [target for target in targets if target not in commands]
+    hits = _possible_hits(lookup.host, lookup.event, lookup.library, files)
     # A write that met a rule's `when` may have been held, so the disk does not show it.
     met = set(_conditions_met(hits, None, touches.Touches(), []))
     hits = [hit for hit in hits if hit in met or hit.rule.file in begun]
     return _merged(lookup.host, lookup.event, hits + _earlier_command_hits(lookup.library, commands))
 
 
-def _possible_hits(library: Library, files: Iterable[str]) -> list[Hit]:
+def _possible_hits(host: Host, event: Event, library: Library, files: Iterable[str]) -> list[Hit]:
     """Return the rules that govern these files and the documents that are searched for them, ignored files included."""
     files = list(dict.fromkeys(files))
     hits = library.possible_hits(files)
+    if files and (cuts := hosts.cut_files(host, event)):
+        from rulecue.hook import cut_files
+
+        hits += cut_files.hits_of(library, cuts, files)
     searching = [file for file in files if library.settings(file).search and not _is_about_the_work(library, file)]
     if not searching:
         return hits
@@ -238,6 +249,10 @@ def _merged(host: Host, event: Event, hits: list[Hit]) -> list[Match]:
             matches.append(match)
         elif len(match.copies) > 1 and loaded in match.copies:
             matches.append(match.replace(rule=loaded, is_in_context=True))
+    if cuts := hosts.cut_files(host, event):
+        from rulecue.hook import cut_files
+
+        return [match if match.is_in_context else cut_files.marked(match, cuts) for match in matches]
     return matches
 
 

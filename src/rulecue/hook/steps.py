@@ -129,7 +129,8 @@ def with_texts(history: History, lookup: Lookup, request: Request) -> Request:
     if not rules:
         return request
     bodies = {rule.file: body for rule in rules if (body := lookup.library.body(rule))}
-    return request.replace(bodies=bodies, host_files=already_loaded.host_files(lookup))
+    budget = already_loaded.hold_budget(history, lookup, request)
+    return request.replace(bodies=bodies, host_files=already_loaded.host_files(lookup), hold_budget=budget)
 
 
 def _event_key(event: Event, request: Request) -> str:

@@ -8,11 +8,12 @@ and never for `setup.py`.
 import importlib
 
 from rulecue.core import HOST_NAMES
+from rulecue.core.events import Event
 from rulecue.hosts.host import Host
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulecue.hosts.native import NativeRules
+    from rulecue.hosts.native import CutFile, NativeRules
 
 
 def get(name: str) -> Host:
@@ -29,3 +30,8 @@ def native_rules(host: Host) -> "NativeRules":
         return NativeRules()
     native: NativeRules = importlib.import_module(f"{__name__}.{host.name}.native").NATIVE
     return native
+
+
+def cut_files(host: Host, event: Event) -> "list[CutFile]":
+    """Return the instruction files that a host cuts short. Only Codex does, so the others are spared an import."""
+    return native_rules(host).cut_files(event) if host.name == "codex" else []

@@ -35,6 +35,13 @@ class Match(Record):
     best: Hit
     # Whether the host puts `rule` in every request. Only what is added to another copy is then ever sent.
     is_in_context: bool = False
+    # If `rule` is an instruction file that the host cuts short, the text that the host does load.
+    kept_by_host: str | None = None
+
+    @property
+    def size(self) -> int:
+        """Return the rule's length, less the start of it that the host loads."""
+        return max(self.rule.size - len((self.kept_by_host or "").replace("\r", "")), 0)
 
     def files(self) -> list[str]:
         """Return the files that the rule governs, each once."""

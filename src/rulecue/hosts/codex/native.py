@@ -1,6 +1,7 @@
 """Knows what Codex loads by itself."""
 
 import os
+from functools import lru_cache
 
 from rulecue.core import text
 from rulecue.core.events import Event
@@ -49,6 +50,7 @@ class CodexRules(NativeRules):
         return files.unchanged_since_start(found, "codex", event)
 
 
+@lru_cache(maxsize=1)
 def _project_files(event: Event) -> tuple[int, dict[str, int]]:
     """Return the limit in bytes, and each of the project's files that Codex reads with the bytes left for it."""
     folders = files.from_checkout_down_to(start_folder(event))
@@ -67,11 +69,10 @@ def _project_files(event: Event) -> tuple[int, dict[str, int]]:
 
 
 def _start_of(file: str, size: int) -> str:
-    """Return the text in a file's first bytes. Codex reads them as UTF-8, whatever they are."""
-    try:
-        return text.read_bytes(file, size).decode("utf-8-sig", "ignore")
-    except text.Unreadable:
+    """Return the text in a file's first bytes, or none if it is not UTF-8, which is all that Codex can read."""
+    if files.read(file) is None:
         return ""
+    return text.read_bytes(file, size).decode("utf-8-sig", "ignore")
 
 
 def _possible_settings(home: str, folders: list[str]) -> list[Json]:
