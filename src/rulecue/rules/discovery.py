@@ -9,7 +9,7 @@ from rulecue.core import text
 from rulecue.core.cache import storable_stat_hash
 from rulecue.core.checkouts import home, is_checkout
 from rulecue.core.problems import ERROR, Problem
-from rulecue.core.settings import CONFIG_PATH
+from rulecue.core.settings import CONFIG_PATHS
 from rulecue.rules import formats, globs
 from rulecue.rules.formats import Format
 from rulecue.rules.ignores import Ignores
@@ -38,7 +38,8 @@ def discover(site: Site, inherited: Inherited) -> Listing:
     if listing.is_ignored:
         return listing
     if not site.is_personal:
-        listing.read_settings()
+        for place in CONFIG_PATHS:
+            listing.read_settings(place)
     own = listing.settings
     in_force = {**(own or {}), **inherited.forced}
     # In a sub-project, an always-on rule governs its folder whatever the setting says.
@@ -101,9 +102,9 @@ class Listing:
             self._watch_ignore_files(ignores, folder + names[0])
         self.is_ignored = bool(self.ignored_folder) and not site.has_start_in(self.ignored_folder)
 
-    def read_settings(self) -> None:
-        """Read the site's own configuration file, if it has one."""
-        file, _ = self.locate(CONFIG_PATH)
+    def read_settings(self, place: str) -> None:
+        """Read one of the site's configuration files, if it exists. Its settings win over those read before."""
+        file, _ = self.locate(place)
         if not file:
             return
 
@@ -111,7 +112,9 @@ class Listing:
 
         folder = self.site.folder
         folder_hash = storable_stat_hash(folder)
-        self.settings, problems = config_file.read_file(file, shown(file, self.site.root), folder)
+        settings, problems = config_file.read_file(file, shown(file, self.site.root), folder)
+        if settings is not None:
+            self.settings = (self.settings or {}) | settings
         if problems:
             # An unknown name in `sources` stops being a mistake once a folder of that name is made.
             self.watched[folder] = folder_hash
@@ -208,7 +211,7 @@ class Listing:
                 continue
             if not self._watch(path):
                 return ""
-            may_be_folder = depth < len(names) or place not in (*formats.INSTRUCTION_FILES, CONFIG_PATH)
+            may_be_folder = depth < len(names) or place not in (*formats.INSTRUCTION_FILES, *CONFIG_PATHS)
             if may_be_folder and os.path.isfile(path) and (target := self._linked_folder(path)):
                 path = target
         return path

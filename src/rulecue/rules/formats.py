@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rulecue.core.records import Record
+from rulecue.core.settings import CONFIG_PATHS
 
 # Glob dialects. See docs/reference/rules.md.
 ANCHORED, COMMON, GITIGNORE = "anchored", "common", "gitignore"
@@ -152,8 +153,8 @@ INSTRUCTION_FILES = tuple([file for entry in FORMATS.values() for file in entry.
 PLACES = RULE_FOLDERS + INSTRUCTION_FILES
 # Every rule file's name, in lower case, ends with one of these.
 RULE_ENDINGS = (*MARKDOWN, ".txt", "rules")
-# A folder that holds none of these names has no rules of its own.
-MARKERS = tuple(dict.fromkeys([place.partition("/")[0] for place in PLACES]))
+# A folder that holds none of these names has no rules or settings of its own.
+MARKERS = tuple(dict.fromkeys([place.partition("/")[0] for place in (*PLACES, *CONFIG_PATHS)]))
 
 
 def named(name: str) -> Format:

@@ -10,7 +10,7 @@ from rulecue.core import git
 from rulecue.core.checkouts import git_folders, home, is_checkout
 from rulecue.core.problems import NOTE, Problem
 from rulecue.core.records import Record
-from rulecue.core.settings import CONFIG_PATH
+from rulecue.core.settings import config_path
 from rulecue.rules import copies, discovery, formats, personal
 from rulecue.rules.discovery import Listing
 from rulecue.rules.index import Index
@@ -230,7 +230,7 @@ def _other_checkouts(library: Library, root: str, folders: Iterable[str]) -> dic
         above = [folder[: slash.end()] for slash in re.finditer("/", folder)]
         others = (path for path in above if path not in places[0].checkouts and is_checkout(below(root, path)))
         if path := next(others, ""):
-            fix = f"add `{path[:-1]}` to `checkouts` in {CONFIG_PATH}, if you trust its rules"
+            fix = f"add `{path[:-1]}` to `checkouts` in {config_path(root)}, if you trust its rules"
             found[path] = LeftOut(path, "checkout", "it is another checkout, whose rules do not count", fix)
     return found
 
