@@ -100,3 +100,21 @@ def test_the_users_own_choices_are_kept(repo):
     for limit in (0, 50_000):
         repo.write("../home/.codex/config.toml", f"project_doc_max_bytes = {limit}")
         assert not Agent(repo, "codex", session=f"limit {limit}").write("a.py").text
+
+
+def test_doctor_names_the_first_section_that_is_lost(repo):
+    def warnings():
+        checks = repo.json("doctor")["checks"]
+        return [check["message"] for check in checks if "drops" in check["message"]]
+
+    repo.run("init", "--host=codex")
+    repo.write("AGENTS.md", long_instructions(30_000))
+    assert not warnings()
+    repo.write("api/AGENTS.md", long_instructions(5000))
+    (warning,) = warnings()
+    assert warning.startswith("api/AGENTS.md:") and "when started in api/" in warning
+    content = long_instructions(46_000)
+    repo.write("AGENTS.md", content)
+    line, part = content[:32_768].count("\n") + 1, content[:32_768].count("## Part")
+    assert warnings()[0].startswith(f"AGENTS.md:{line}: Codex loads 32,768 bytes")
+    assert warnings()[0].endswith(f'last {len(content) - 32_768:,} bytes, starting in the section "Part {part}"')

@@ -11,6 +11,7 @@ from rulecue import __version__
 from rulecue.commands.doctor import probes
 from rulecue.commands.doctor.hosts import OK, HostExamination
 from rulecue.commands.shared.inventory import count_rules, undelivered_specs
+from rulecue.commands.shared.root_files import cut_problems
 from rulecue.commands.shared.terminal import STYLES, say, say_json
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import logs, state
@@ -19,6 +20,7 @@ from rulecue.core.settings import CONFIG_PATH, config_path
 from rulecue.core.text import count
 from rulecue.hook.process import off_switches
 from rulecue.hosts import setup
+from rulecue.hosts.host import Host
 from rulecue.hosts.setup import Diagnosis
 from rulecue.install import config_section
 from rulecue.install.changes import Plan
@@ -116,6 +118,11 @@ def _logged_errors() -> Iterator[Diagnosis]:
             yield Diagnosis(WARNING, line, fix)
 
 
+def _cut_files(host: Host, workspace: Workspace) -> Iterator[Diagnosis]:
+    for problem in cut_problems(host, workspace.root, workspace.files):
+        yield Diagnosis(WARNING, f"{problem.path}:{problem.line}: {problem.message}", problem.fix)
+
+
 def _hosts(workspace: Workspace) -> dict[str, list[Diagnosis]]:
     """Examine each host, and return what was found by the host's name."""
     everyone = setup.chosen()
@@ -129,6 +136,8 @@ def _hosts(workspace: Workspace) -> dict[str, list[Diagnosis]]:
             examination = HostExamination(host_setup, workspace.root, workspace.settings, installed)
             is_registered = is_registered or examination.is_registered
             found[host_setup.host.name] = list(examination.diagnoses())
+            if examination.is_registered or installed:
+                found[host_setup.host.name] += _cut_files(host_setup.host, workspace)
         except UserError as error:
             found[host_setup.host.name] = [Diagnosis(ERROR, str(error))]
     if not is_registered:
