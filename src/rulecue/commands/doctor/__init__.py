@@ -120,7 +120,7 @@ def _logged_errors() -> Iterator[Diagnosis]:
 
 def _cut_files(host: Host, workspace: Workspace) -> Iterator[Diagnosis]:
     for problem in cut_problems(host, workspace.root, workspace.files):
-        yield Diagnosis(WARNING, f"{problem.path}:{problem.line}: {problem.message}", problem.fix)
+        yield Diagnosis(WARNING, f"{problem.file}:{problem.line}: {problem.message}", problem.fix)
 
 
 def _hosts(workspace: Workspace) -> dict[str, list[Diagnosis]]:
