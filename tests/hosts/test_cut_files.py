@@ -118,3 +118,9 @@ def test_doctor_names_the_first_section_that_is_lost(repo):
     line, part = content[:32_768].count("\n") + 1, content[:32_768].count("## Part")
     assert warnings()[0].startswith(f"AGENTS.md:{line}: Codex loads 32,768 bytes")
     assert warnings()[0].endswith(f'last {len(content) - 32_768:,} bytes, starting in the section "Part {part}"')
+
+
+def test_preview_lists_the_cut_file_as_a_rule(repo):
+    repo.write("AGENTS.md", long_instructions(46_000))
+    report = repo.json("preview", "--host=codex", "a.py")
+    assert report["held"] and [rule["path"] for rule in report["rules"]] == ["AGENTS.md"]

@@ -87,3 +87,15 @@ def test_codex_gets_each_part_of_a_long_agents_md_once_before_its_first_write(la
     assert "a.txt" not in seen["held"]["files"] and "a.txt" in seen["end"]["files"]
     for moment in ("held", "end"):
         assert [line for line in lines if seen[moment]["text"].count(line) != 1] == []
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "tools"),
+    [("claude", ".claude/agents/mine.md", "Read, Grep"), ("copilot", ".github/agents/mine.agent.md", "[read, search]")],
+)
+def test_a_custom_agent_that_only_reads_gets_the_index(lab, host, path, tools):
+    lab.repo.write(path, f"---\nname: mine\ndescription: A helper.\ntools: {tools}\n---\nHelp.\n")
+    lab.repo.rule("reviewed", "api/**")
+    helper = agent(step("sub starts", read("api/a.txt")), step("sub has read"))
+    text = play(lab, host, [step("start", helper), step("end")], agent_type="mine")["sub has read"]["text"]
+    assert ".trellis/spec/reviewed.md" in text and "RULE-reviewed" not in text

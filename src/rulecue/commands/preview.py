@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from rulecue import hosts
 from rulecue.commands.shared.conversations import SENDING_KINDS, describe_finding, finding_as_json
 from rulecue.commands.shared.terminal import Json, say, say_heading, say_json, say_table, say_text
 from rulecue.commands.shared.workspace import Workspace, warn_if_turned_off
@@ -13,6 +14,7 @@ from rulecue.core import HOST_NAMES
 from rulecue.core.events import Answer
 from rulecue.core.problems import UserError
 from rulecue.core.text import Unreadable, count, decode, utf16_length
+from rulecue.hook.cut_files import rules_of
 from rulecue.hook.simulation import ANY_HOST, SimulatedAgent
 from rulecue.hosts.host import Host
 from rulecue.hosts.setup import named_or_usual
@@ -74,8 +76,12 @@ def _report(workspace: Workspace, file: str, host: Host | None, text: str | None
         for answer in answers
     ]
     outcomes = [outcome_of(match.rule, match.copies, agent.log) for match in workspace.library.match([file])]
-    searched = [outcome_of(rule, (), agent.log) for rule in workspace.library.searched(file)]
-    outcomes += [outcome for outcome in searched if outcome["outcome"] != NOT_SENT]
+    # These have no patterns, so they are listed only if something of them was sent.
+    cuts = hosts.cut_files(host, agent.steps[0].event) if host else []
+    others = {rule.path: rule for rule in (*workspace.library.searched(file), *rules_of(workspace.library, cuts))}
+    listed = {outcome["path"] for outcome in outcomes}
+    unlisted = [outcome_of(rule, (), agent.log) for path, rule in others.items() if path not in listed]
+    outcomes += [outcome for outcome in unlisted if outcome["outcome"] != NOT_SENT]
     findings = {entry["id"]: entry for entry in agent.log if entry["kind"] == "finding"}
     return {
         "file": workspace.shown(file),

@@ -16,7 +16,7 @@ from rulecue.rules.project import RuleSource
 _EVERYTHING = Pattern("**", line=1, excludes=False, portable=True, globs=[])
 
 
-def _rules_of(library: Library, cuts: Sequence[CutFile]) -> Iterator[Rule]:
+def rules_of(library: Library, cuts: Sequence[CutFile]) -> Iterator[Rule]:
     """Yield the rule of each cut file, unless the settings leave the file out."""
     for cut in cuts:
         places = library.places(cut.file)
@@ -35,7 +35,7 @@ def _rules_of(library: Library, cuts: Sequence[CutFile]) -> Iterator[Rule]:
 
 def hits_of(library: Library, cuts: Sequence[CutFile], files: Sequence[str]) -> Iterator[Hit]:
     """Yield a hit for each cut file and each of the files in its folder."""
-    for rule in _rules_of(library, cuts):
+    for rule in rules_of(library, cuts):
         for file in files:
             for place in library.places(file)[:1]:
                 if place.path.startswith(rule.prefix) and place.real not in (rule.file, rule.target):
