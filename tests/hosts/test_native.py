@@ -58,6 +58,7 @@ def test_claude_code_loads_a_rule_whose_patterns_it_reads_as_we_do(repo, content
 
 @pytest.mark.parametrize(("lines", "sent"), [(4900, False), (5100, True)])
 def test_claude_code_loads_a_rule_whole_up_to_40_000_characters(repo, lines, sent):
+    repo.config(hold=False)
     repo.rule("it", "src/*", "RULE-it.\n" + "A line.\n" * lines, folder=".claude/rules")
     assert is_sent(read(Agent(repo))) == sent
 
@@ -96,6 +97,7 @@ def test_claude_code_loads_nothing_from_another_worktree(repo, tmp_path):
 
 
 def test_claude_code_loads_after_a_write_but_not_before_it(repo):
+    repo.config(hold=False)
     repo.rule("it", "src/*", folder=".claude/rules")
     assert Agent(repo, session="free").write("src/a.ts") == Answer()
     repo.config(hold=True)
