@@ -24,7 +24,10 @@ def run(arguments: Namespace) -> int:
     entries += [
         _entry(workspace, entry.path, entry.rule) | entry.as_json() for entry in inventory.undelivered(workspace)
     ]
-    entries.sort(key=lambda entry: entry["path"])
+    links = inventory.repeated_links(workspace)
+    entries = sorted((entry for entry in entries if entry["path"] not in links), key=lambda entry: entry["path"])
+    for entry in entries:
+        entry["links"] = [link for link, path in links.items() if path == entry["path"]]
     if not arguments.files:
         for entry in entries:
             del entry["governed"]
@@ -94,7 +97,7 @@ def _print_delivered(entries: list[Json]) -> None:
         return
     rows = []
     for entry in sorted(entries, key=lambda entry: (entry["copy_of"] or entry["path"], bool(entry["copy_of"]))):
-        name = f"  copy: {entry['path']}" if entry["copy_of"] else entry["path"]
+        name = f"  copy: {entry['path']}" if entry["copy_of"] else _with_links(entry)
         rows.append((entry["files"], entry["chars"], entry["format"], name, _trigger_in_words(entry)))
     say_heading("Delivered")
     say_table(("files", "characters", "format", "rule", "triggered by"), rows)
@@ -104,6 +107,10 @@ def _print_searched(entries: list[Json]) -> None:
     if entries:
         say_heading("Searched for what a change needs")
         say_table(("characters", "document"), [(entry["chars"], entry["path"]) for entry in entries])
+
+
+def _with_links(entry: Json) -> str:
+    return " = ".join([entry["path"], *entry["links"]])
 
 
 def _trigger_in_words(entry: Json) -> str:
@@ -124,6 +131,6 @@ def _print_undelivered(entries: list[Json]) -> None:
             facts = [entry["format"], count(entry["chars"], "character")] if entry["format"] else []
             if entry["checks"]:
                 facts.append(f"{count(entry['checks'], 'check')} in force")
-            say("  ", entry["path"], (f"  ({', '.join(facts)})" if facts else "", "dim"))
+            say("  ", _with_links(entry), (f"  ({', '.join(facts)})" if facts else "", "dim"))
         if fix:
             say((f"  To change that: {fix}", "yellow"))

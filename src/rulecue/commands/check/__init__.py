@@ -6,13 +6,19 @@ from collections import Counter
 
 from rulecue.checks import diff, examples
 from rulecue.checks.model import Finding
+from rulecue.commands.check import fixes
+from rulecue.commands.check.fixes import Fixable
 from rulecue.commands.check.problems import CODES, LEVELS, find, ignored_codes, in_order, suggest_code
+from rulecue.commands.check.since import Baseline
 from rulecue.commands.shared.inventory import count_rules
-from rulecue.commands.shared.terminal import STYLES, say, say_json
+from rulecue.commands.shared.terminal import STYLES, Json, say, say_json, say_text, some
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core.checkouts import is_checkout
 from rulecue.core.problems import ERROR, NOTE, Problem, UserError
 from rulecue.core.text import count
+
+# A move that caused this many warnings is printed once for them all.
+_GROUP_SIZE = 3
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,6 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="run the rules' checks on the files changed since REV, or not yet committed",
     )
     parser.add_argument("--staged", action="store_true", help="with --diff: judge only what is staged for a commit")
+    parser.add_argument("--since", metavar="REV", help="report only what REV did not have")
+    parser.add_argument("--fix", action="store_true", help="correct the paths and patterns whose move git is sure of")
+    parser.add_argument("--dry-run", action="store_true", help="show the diff of --fix and change nothing")
 
 
 def run(arguments: Namespace) -> int:
@@ -38,29 +47,60 @@ def run(arguments: Namespace) -> int:
     failing_codes = _failing_codes(arguments)
     if arguments.staged and ".." in (arguments.diff or ""):
         arguments.usage_error("--staged compares what is staged with one commit, and not two commits")
+    is_diff = arguments.diff is not None or arguments.staged
+    if is_diff and (arguments.fix or arguments.dry_run or arguments.since is not None):
+        arguments.usage_error("--fix, --dry-run and --since are for the rules, and --diff and --staged for the code")
     workspace = Workspace()
     rules = count_rules(workspace)
-    if arguments.diff is None and not arguments.staged:
-        problems = find(workspace)
-        subject, counts = str(rules), {}
+    if not is_diff:
+        problems, extra = _check_rules(workspace, arguments)
+        subject = str(rules) if arguments.since is None else f"{rules}, new since {arguments.since}"
     else:
         found = _violations(workspace, arguments)
         problems = _in_diff(workspace, found)
         subject = f"{count(found.changed_files, 'changed file')}, {found.checked_files:,} with checks"
         if found.new_waivers:
             subject += f", {count(found.new_waivers, 'new waiver')}"
-        counts = {"new_waivers": found.new_waivers}
+        extra = {"new_waivers": found.new_waivers}
 
     if arguments.json:
         listed = [problem.as_json() for problem in problems]
-        say_json({"rule_files": rules.rule_files, "scoped": rules.rules, **counts, "findings": listed})
+        say_json({"rule_files": rules.rule_files, "scoped": rules.rules, **extra, "findings": listed})
     else:
-        show = _annotate if arguments.github else _print
-        for problem in problems:
-            show(problem)
+        if arguments.github:
+            for problem in problems:
+                _annotate(problem)
+        else:
+            _print_grouped(problems)
         levels = Counter(problem.level for problem in problems)
         say((f"{subject}: {', '.join(count(levels[level], level) for level in LEVELS)}", "bold"))
     return int(any(_fails(problem, failing_codes, strict=arguments.strict) for problem in problems))
+
+
+def _check_rules(workspace: Workspace, arguments: Namespace) -> tuple[list[Problem], Json]:
+    """Return the problems that remain after any fixing, and the keys that fixing adds to the JSON."""
+    baseline = None if arguments.since is None else Baseline(workspace.root, arguments.since)
+
+    def reported(current: Workspace) -> list[Problem]:
+        return baseline.new_among(find(current)) if baseline else find(current)
+
+    problems = reported(workspace)
+    if not (arguments.fix or arguments.dry_run):
+        return problems, {}
+    plan, fixed = fixes.plan(problems, workspace.root)
+    patch = "\n".join(fixes.as_diff(change, workspace.shown(change.path)) for change in plan.changes())
+    outcome = f"{count(len(fixed), 'path')} in {count(len(plan.changes()), 'file')}"
+    if arguments.dry_run:
+        plan.refuse_read_only()
+        summary = f"{patch}\nThis was a dry run: --fix would correct {outcome}.".lstrip()
+    else:
+        plan.apply(keep=workspace.root)
+        summary = f"Corrected {outcome}."
+        if fixed:
+            problems = reported(Workspace())
+    if not arguments.json:
+        say_text(summary)
+    return problems, {"fixes": [problem.as_json() for problem in fixed], "diff": patch}
 
 
 def _failing_codes(arguments: Namespace) -> list[str]:
@@ -113,6 +153,31 @@ def _violation(finding: Finding) -> Problem:
     else:
         fix = f"{place} forbids this line; change it, or add a comment `rulecue-allow: REASON`"
     return Problem(ERROR, "violation", finding.path, finding.line, ban.check.sentence, fix)
+
+
+def _print_grouped(problems: list[Problem]) -> None:
+    """Print the problems. Those that one move caused, and that --fix corrects, come together."""
+    by_move: dict[str, list[Fixable]] = {}
+    for problem in problems:
+        if isinstance(problem, Fixable):
+            by_move.setdefault(problem.move, []).append(problem)
+    for problem in problems:
+        group = by_move[problem.move] if isinstance(problem, Fixable) else []
+        if len(group) < _GROUP_SIZE:
+            _print(problem)
+        elif problem is group[0]:
+            _print_move(group)
+
+
+def _print_move(group: list[Fixable]) -> None:
+    first = group[0]
+    message = f"{first.move}, and {len(group):,} paths still name the old place"
+    example = f"`{first.replacement.new}` for `{first.replacement.old}`"
+    fix = f"`rulecue check --fix` corrects them all, and writes {example}"
+    _print(first.replace(message=message, fix=fix, code=", ".join(sorted({problem.code for problem in group}))))
+    for file in dict.fromkeys(problem.file for problem in group):
+        lines = dict.fromkeys(str(problem.line) for problem in group if problem.file == file)
+        say((f"    {file}: {'line' if len(lines) == 1 else 'lines'} {some(list(lines), 10)}", "dim"))
 
 
 def _print(problem: Problem) -> None:

@@ -8,7 +8,9 @@ from posixpath import basename, dirname, join
 
 import bracex
 
-from rulecue.commands.check.repo import Repo, describe_move
+from rulecue.commands.check.fixes import Fixable, Replacement
+from rulecue.commands.check.line_history import LineHistory
+from rulecue.commands.check.repo import Repo
 from rulecue.commands.shared.paths import ancestors, below, escaped, is_within, suffix_of
 from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.rules import formats
@@ -21,7 +23,7 @@ _MOST_SUGGESTIONS = 50
 _FOR_FILES_TO_COME = "<!-- rulecue: ignore: orphaned, no-match -->"
 
 
-def find(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
+def find(rules: list[Rule], repo: Repo, history: LineHistory) -> Iterator[Problem]:
     """Yield the problems with the patterns of these rules."""
     idle = {
         rule: [pattern for pattern in rule.patterns if not any(repo.tree.matching(pattern, rule.prefix))]
@@ -30,7 +32,7 @@ def find(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
     samples = {pattern: _samples(pattern, rule) for rule, patterns in idle.items() for pattern in patterns}
     ignored = repo.ignored([sample for group in samples.values() for sample in group])
     for rule, patterns in idle.items():
-        judge = _RulePatterns(rule, repo)
+        judge = _RulePatterns(rule, repo, history)
         is_for_ignored_files = False
         for pattern in rule.patterns:
             if problem := judge.moved(pattern, is_idle=pattern in samples):
@@ -43,6 +45,17 @@ def find(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
                 yield judge.idle(pattern, should_suggest=pattern in patterns[:_MOST_SUGGESTIONS])
         if not (is_for_ignored_files or repo.tree.has_use_for(rule)):
             yield _orphaned(rule, patterns)
+
+
+def in_empty_folders(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
+    """Yield a problem for each rule that governs its folder, if that holds nothing but such rules."""
+    own_files = {(rule.prefix, rule.path) for rule in rules}
+    for rule in rules:
+        if rule.by_folder and rule.prefix and rule.patterns:
+            files = (file for file in repo.tree.files if file.startswith(rule.prefix))
+            if all((rule.prefix, file) in own_files for file in files) and not repo.ignored([f"{rule.prefix}x"]):
+                fix = f"`{rule.prefix}` has no other file, so move the rule to where its files are, or remove it"
+                yield Problem(WARNING, "orphaned", rule.path, 1, "the rule governs no file", fix)
 
 
 def _orphaned(rule: Rule, idle: list[Pattern]) -> Problem:
@@ -97,7 +110,8 @@ class _Move:
 class _RulePatterns:
     """Judges the patterns of one rule, and suggests corrections."""
 
-    def __init__(self, rule: Rule, repo: Repo) -> None:
+    def __init__(self, rule: Rule, repo: Repo, history: LineHistory) -> None:
+        self._history = history
         self._rule = rule
         self._repo = repo
         self._tree = repo.tree
@@ -127,9 +141,26 @@ class _RulePatterns:
             else:
                 continue
             message = f"`{pattern.written}` matches no file" + ("" if is_idle else f" in `{move.old}/`")
-            fix = f"{describe_move(move.old, move.new)}, {advice}"
-            return Problem(WARNING, "no-match", self._rule.path, pattern.line, message, fix)
+            described = self._repo.describe_move(move.old, move.new)
+            problem = Problem(WARNING, "no-match", self._rule.path, pattern.line, message, f"{described}, {advice}")
+            if replacement := self._replacement(pattern):
+                return Fixable.of(problem, described, replacement)
+            return problem
         return None
+
+    def _replacement(self, pattern: Pattern) -> Replacement | None:
+        """Return the correction of a pattern that starts with a path which has certainly moved."""
+        bare = _bare(pattern.written)
+        move = self._move(bare)
+        # Other characters could mean something else in the frontmatter, or in a list of patterns.
+        if not (move and re.fullmatch(r"\.?\w[\w./-]*", move.new) and is_within(move.new, self._top)):
+            return None
+        starts_with_it = is_within(self._from_root(_split(bare)[0]), move.old)
+        is_needed = self._matches(move.corrected) if pattern.excludes else self._adds_files(move.corrected)
+        if not (starts_with_it and is_needed and self._repo.is_certain(move.old, self._history.first_commit(bare))):
+            return None
+        column = len(pattern.written) - len(bare)
+        return Replacement(self._repo.real_path(self._rule), pattern.written, column, bare, move.corrected)
 
     def _respelt(self, pattern: Pattern, alternatives: list[str]) -> str:
         """Return the pattern to write after a move: as a whole if its braces can stay, or else choice by choice."""

@@ -5,16 +5,19 @@ from collections.abc import Iterable, Iterator
 
 from rulecue.checks import examples
 from rulecue.checks.applying import bans_of
-from rulecue.commands.check import drift, idle_patterns, missing_paths
+from rulecue.commands.check import drift, idle_patterns, missing_names, missing_paths
+from rulecue.commands.check.fixes import Fixable
+from rulecue.commands.check.line_history import LineHistory
+from rulecue.commands.check.mentions import RuleText
 from rulecue.commands.check.repo import Repo
-from rulecue.commands.shared.inventory import undelivered_specs
+from rulecue.commands.shared.inventory import repeated_links, undelivered_specs
 from rulecue.commands.shared.terminal import Progress
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import text
 from rulecue.core.checkouts import is_checkout
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem, closest_match
 from rulecue.rules import left_out
-from rulecue.rules.formats import FOLDER
+from rulecue.rules.formats import FOLDER, MARKDOWN
 from rulecue.rules.model import PERSONAL, Rule
 from rulecue.rules.parse import directives, reader
 from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, BadFrontmatter, Document, normal_key
@@ -32,6 +35,8 @@ CODES = (
     "include",
     "left-out",
     "long",
+    "missing-command",
+    "missing-name",
     "missing-path",
     "no-git",
     "no-match",
@@ -70,25 +75,54 @@ def find(workspace: Workspace) -> list[Problem]:
     repo = Repo(workspace.root, workspace.tree)
     # A person's own rules serve many projects, so they are not held against this one.
     ours = [rule for rule in documents if rule.origin != PERSONAL]
-    problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], repo)
-    # A spec without `paths` is still read by the agents that Trellis starts.
-    read = {rule: documents[rule] for rule in ours if rule.is_active or rule.is_searched or rule.format == "trellis"}
-    problems += missing_paths.find(read, repo)
+    texts = _texts(workspace, {rule: documents[rule] for rule in ours}, repo)
+    history = LineHistory(repo, [repo.real_path(each.rule) for each in texts])
+    problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], repo, history)
+    problems += idle_patterns.in_empty_folders(ours, repo)
+    problems += _stale_mentions(texts, repo, history)
     problems += drift.find(ours, workspace.library, repo.tree)
 
-    ignored = {(rule.path, code) for rule in documents for code in ignored_codes(rule)}
-    unique = {
-        (problem.file, problem.line, problem.message): problem
-        for problem in problems
-        if (problem.file, problem.code) not in ignored
-    }
-    return in_order(unique.values())
+    rules = (*documents, *(each.rule for each in texts))
+    ignored = {(rule.path, code) for rule in rules for code in ignored_codes(rule)}
+    links = repeated_links(workspace)
+    return in_order(
+        problem for problem in problems if (problem.file, problem.code) not in ignored and problem.file not in links
+    )
+
+
+def _texts(workspace: Workspace, documents: dict[Rule, Document], repo: Repo) -> list[RuleText]:
+    """Return the text of each rule and of each Markdown file that one includes, once however many links lead to it."""
+    texts: dict[str, RuleText] = {}
+    for rule in sorted(documents, key=lambda rule: bool(rule.link)):
+        texts.setdefault(repo.real_path(rule), RuleText(rule, documents[rule]))
+    for rule in documents:
+        for file in rule.included:
+            included = rule.replace(file=file, path=workspace.shown(file), target="")
+            if file.endswith(MARKDOWN) and included.path in repo.tree.files and included.path not in texts:
+                texts[included.path] = RuleText(included, reader.read_document(included))
+    return list(texts.values())
+
+
+def _stale_mentions(texts: list[RuleText], repo: Repo, history: LineHistory) -> list[Problem]:
+    paths = missing_paths.find(texts, repo, history)
+    # `load_member.py` is also read as two identifiers, and one finding for it is enough.
+    in_paths = {(path.file, path.line, word) for path in paths for word in re.findall(r"\w+", _subject(path))}
+    names = missing_names.find(texts, repo, history)
+    return paths + [name for name in names if (name.file, name.line, _subject(name)) not in in_paths]
+
+
+def _subject(problem: Problem) -> str:
+    return problem.message.split("`")[1]
 
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
     """Return each problem once, the gravest first and then by place."""
-    unique = {str(problem): problem for problem in problems}.values()
-    return sorted(unique, key=lambda problem: (LEVELS.index(problem.level), problem.file, problem.line))
+    unique: dict[object, Problem] = {}
+    for problem in problems:
+        # A path that a line names twice has to be replaced twice.
+        column = problem.replacement.column if isinstance(problem, Fixable) else None
+        unique[problem.file, problem.line, problem.message, column] = problem
+    return sorted(unique.values(), key=lambda problem: (LEVELS.index(problem.level), problem.file, problem.line))
 
 
 def ignored_codes(rule: Rule) -> tuple[str, ...]:

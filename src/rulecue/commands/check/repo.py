@@ -6,17 +6,23 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import basename
 
+from rulecue.checks.revisions import _blobs as blobs
 from rulecue.commands.shared.paths import FileTree, ancestors, by_name, folders_of, is_within, shared_start
 from rulecue.core import git
 from rulecue.core.checkouts import git_folders
+from rulecue.rules.model import Rule
 
 # A limit in commits, unlike one in seconds, gives the same findings on every machine.
 MAX_COMMITS = 2000
 # This many of a folder's files are enough to tell where it went.
 _SAMPLE = 200
+# Git calls it a rename when half of a file is the same, which boilerplate alone can be.
+_CERTAIN_SIMILARITY = 90
+# All the files that are read from git at one time are in memory together.
+_BLOBS_AT_A_TIME = 500
 
 
 @dataclass(eq=False)
@@ -44,60 +50,135 @@ class Repo:
 
     def __init__(self, root: str, tree: FileTree) -> None:
         self.tree = tree
-        self._root = root
+        self.root = root
         self._moves: dict[TreeChange, dict[str, str]] = {}
+        self._renamed: set[tuple[TreeChange, str]] = set()
+        # Many mentions of one folder ask git the same questions.
+        self._ask_once = cache(self.ask)
         self._absent_submodules: list[str] = []
         with contextlib.suppress(git.GitError):
             self._absent_submodules = [folder for folder in git.submodules(root) if folder not in tree.folders]
 
     def is_unlisted(self, path: str) -> bool:
         """Return whether a path that git does not list is on disk anyway, or in a submodule that is not checked out."""
-        is_on_disk = os.path.lexists(os.path.join(self._root, path))
+        is_on_disk = os.path.lexists(os.path.join(self.root, path))
         return is_on_disk or any(is_within(path, folder) for folder in self._absent_submodules)
 
-    def real_path(self, file: str) -> str:
-        """Return a file's path from the project's root, with links followed."""
-        return os.path.realpath(file).removeprefix(os.path.join(self._root, "")).replace(os.sep, "/")
+    def real_path(self, rule: Rule) -> str:
+        """Return the path of a rule's file from the project's root, with links followed."""
+        file = os.path.realpath(rule.target or rule.file)
+        return file.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
 
     def ignored(self, paths: list[str]) -> set[str]:
         """Return the paths that git ignores. A rule may name build output, though a fresh checkout has none."""
         # Git refuses the whole list for one path that leads through a link or into a submodule.
         inside = [path for path in dict.fromkeys(paths) if not self._leaves_checkout(path)]
-        if not inside or not git_folders(self._root):
+        if not inside or not git_folders(self.root):
             return set()
         try:
             # A pattern such as `dist/` fits only what git is told is a folder.
-            found = git.ignored(self._root, [path + end for path in inside for end in ("", "/")])
+            found = git.ignored(self.root, [path + end for path in inside for end in ("", "/")])
             return {path.rstrip("/") for path in found}
         except git.GitError:
             return set()
 
     def _leaves_checkout(self, path: str) -> bool:
-        folders = (os.path.join(self._root, folder) for folder in (path, *ancestors(path)) if folder)
+        folders = (os.path.join(self.root, folder) for folder in (path, *ancestors(path)) if folder)
         return any(os.path.islink(folder) or os.path.lexists(os.path.join(folder, ".git")) for folder in folders)
 
     def removal(self, path: str) -> Removal | None:
         """Return how a file or folder went, or None if it is still there or git never had it."""
         if self.tree.has(path) or path not in self._last_changes:
             return None
-        seen = set()
-        current: str | None = path
-        while current is not None and not self.tree.has(current):
-            if current in seen or current not in self._last_changes:
-                return Removal(self._last_changes[path], None)
-            seen.add(current)
-            current = self._destination(current, self._last_changes[current])
-        return Removal(self._last_changes[path], current)
+        end = self._route(path)[-1]
+        return Removal(self._last_changes[path], end if self.tree.has(end) else None)
+
+    def _route(self, path: str) -> list[str]:
+        """Return a path, and each place that it has been moved to in turn."""
+        route = [path]
+        while not self.tree.has(path) and path in self._last_changes:
+            destination = self._destination(path, self._last_changes[path])
+            if destination is None or destination in route:
+                break
+            path = destination
+            route.append(path)
+        return route
+
+    def is_certain(self, path: str, commit: str | None) -> bool:
+        """Return whether git leaves no doubt about where a moved path went.
+
+        For a folder, all that is left of the files which it had at `commit` has to be in the one new folder.
+        """
+        new = self._route(path)[-1]
+        options = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only")
+        commits = {commit, self._last_changes[path].parent}
+        files = {file for each in commits if each for file in git.names(self._ask_once(*options, each, "--", path))}
+        routes = [route for route in map(self._route, sorted(files)) if self.tree.has(route[-1])]
+        if not new or not all(is_within(route[-1], new) for route in routes):
+            return False
+        return any(all(itertools.starmap(self._is_same_file, itertools.pairwise(route))) for route in routes)
+
+    def _is_same_file(self, old: str, new: str) -> bool:
+        """Return whether a file's move is a clear rename, or else left its content as it was."""
+        change = self._last_changes[old]
+        if (change, old) in self._renamed:
+            return True
+        before = self._ask_once("rev-parse", f"{change.parent}:./{old}")
+        if change.commit:
+            return before == self._ask_once("rev-parse", f"{change.commit}:./{new}")
+        return before == self._ask_once("hash-object", "--no-filters", "--", new)
+
+    def describe_move(self, old: str, new: str) -> str:
+        """Name a move by the largest folder that moved as a whole, or else by the path itself."""
+        before, after = old.split("/"), new.split("/")
+        deleted = self._last_changes[old].deleted
+        for shared in range(min(_shared_ending(old, new), len(before) - 1, len(after) - 1), 0, -1):
+            source, target = "/".join(before[:-shared]), "/".join(after[:-shared])
+            left = (file for file in self.tree.files if is_within(file, source))
+            # A folder may move into one of its own, as `src/` does into `src/shop/`.
+            is_emptied = all(is_within(target, source) and is_within(file, target) for file in left)
+            if is_emptied and sum(is_within(file, source) for file in deleted) > 1:
+                return f"`{source}/` moved to `{target}/`"
+        return f"`{old}` moved to `{new}`"
+
+    def removed_paths(self) -> list[str]:
+        """Return every file that was deleted or moved, and every folder that held one."""
+        return list(self._last_changes)
 
     def removed_ending_with(self, tail: str) -> list[str]:
         """Return the files and folders that are gone, and whose paths end with these names."""
         namesakes = self._removed_by_name.get(basename(tail), ())
         return [path for path in namesakes if f"/{path}".endswith(f"/{tail}") and not self.tree.has(path)]
 
-    def content_before(self, change: TreeChange, path: str) -> bytes:
-        """Return a file as it was before a change, which may have moved it. It is empty if git did not have it."""
+    def had_file(self, change: TreeChange, path: str) -> bool:
+        """Return whether git had a file before a change, which may have moved it."""
         old_paths = {new: old for old, new in self._moved_files(change).items()}
-        return self._ask("cat-file", "blob", f"{change.parent}:./{old_paths.get(path, path)}")
+        return bool(self._ask_once("cat-file", "-t", f"{change.parent}:./{old_paths.get(path, path)}"))
+
+    def is_before(self, commit: str, change: TreeChange) -> bool:
+        """Return whether the branch had a commit before a change was made."""
+        return self._ask_once("merge-base", commit, change.parent).decode().strip() == commit
+
+    def changed_since(self, commit: str) -> dict[str, str]:
+        """Return the path of each of a commit's files that is different or gone today, by a name that `blobs` takes."""
+        options = ("-r", "-z", "--relative", "--no-renames", "--diff-filter=DMT")
+        fields = git.names(self.ask("diff-tree", *options, commit, "HEAD", "--"))
+        # Each entry has the two modes, the two blobs and the status, and then the path.
+        changed = {entry.split()[2]: path for entry, path in zip(fields[::2], fields[1::2], strict=True)}
+        return changed | {f"{commit}:{path}": path for path in self._uncommitted}
+
+    def blobs(self, names: list[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield each of these blobs that git has, with its content."""
+        for start in range(0, len(names), _BLOBS_AT_A_TIME):
+            with contextlib.suppress(git.GitError):
+                yield from blobs(self.root, names[start : start + _BLOBS_AT_A_TIME], seconds=60).items()
+
+    @cached_property
+    def _uncommitted(self) -> list[str]:
+        try:
+            return [path for status, path in git.status(self.root) if status != git.UNTRACKED]
+        except git.GitError:
+            return []
 
     def _destination(self, path: str, change: TreeChange) -> str | None:
         """Return where a change moved a file, or the folder to which it moved at least half of a folder's files."""
@@ -117,8 +198,11 @@ class Repo:
                 command = ["diff-tree", "-r", change.parent, change.commit]
             options = ("-z", "--relative", "--name-status", "--find-renames", "--no-rename-empty", "--diff-filter=R")
             # Each rename has three fields: its status, the old path and the new one.
-            fields = git.names(self._ask(*command, *options, "--"))
+            fields = git.names(self.ask(*command, *options, "--"))
             self._moves[change] = dict(_moves_by_name(change)) | dict(zip(fields[1::3], fields[2::3], strict=True))
+            for status, old, new in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+                if int(status.removeprefix("R")) >= _CERTAIN_SIMILARITY or basename(old) == basename(new):
+                    self._renamed.add((change, old))
         return self._moves[change]
 
     @cached_property
@@ -136,13 +220,13 @@ class Repo:
 
     def _changes(self) -> list[TreeChange]:
         """Return the changes, the newest first. A merge is one change, with all that its branch did."""
-        committed = set(git.names(self._ask("ls-tree", "-r", "-z", "--name-only", "HEAD")))
+        committed = set(git.names(self.ask("ls-tree", "-r", "-z", "--name-only", "HEAD")))
         changes = [TreeChange("HEAD", None, sorted(committed - self.tree.files), sorted(self.tree.files - committed))]
-        commits = self._ask("rev-list", "--first-parent", f"--max-count={MAX_COMMITS + 1}", "HEAD", "--")
+        commits = self.ask("rev-list", "--first-parent", f"--max-count={MAX_COMMITS + 1}", "HEAD", "--")
         parents = dict(itertools.pairwise(commits.decode().split()))
         pairs = "".join(f"{commit} {parent}\n" for commit, parent in parents.items()).encode()
         options = ("-r", "-z", "--relative", "--name-status", "--no-renames", "--diff-filter=AD")
-        fields = iter(git.names(self._ask("diff-tree", "--stdin", *options, stdin=pairs)))
+        fields = iter(git.names(self.ask("diff-tree", "--stdin", *options, stdin=pairs)))
         for word in fields:
             if word == "D":
                 changes[-1].deleted.append(next(fields))
@@ -152,9 +236,10 @@ class Repo:
                 changes.append(TreeChange(parents[word], word))
         return changes
 
-    def _ask(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def ask(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Return the output of a git command, which is empty if it fails."""
         try:
-            return git.run(self._root, *arguments, stdin=stdin)
+            return git.run(self.root, *arguments, stdin=stdin)
         except git.GitError:
             return b""
 
@@ -174,12 +259,3 @@ def _moves_by_name(change: TreeChange) -> Iterator[tuple[str, str]]:
 def _shared_ending(one: str, other: str) -> int:
     """Return how many of their last names two paths have in common."""
     return shared_start(reversed(one.split("/")), reversed(other.split("/")))
-
-
-def describe_move(old: str, new: str) -> str:
-    """Name a move by the folders that differ: `a/x/y.rs` and `b/x/y.rs` give "`a/` moved to `b/`"."""
-    before, after = old.split("/"), new.split("/")
-    shared = min(_shared_ending(old, new), len(before) - 1, len(after) - 1)
-    if not shared:
-        return f"`{old}` moved to `{new}`"
-    return f"`{'/'.join(before[:-shared])}/` moved to `{'/'.join(after[:-shared])}/`"

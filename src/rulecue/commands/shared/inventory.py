@@ -46,17 +46,32 @@ class RuleCount:
         return f"{count(self.rule_files, 'rule file')} ({', '.join(parts)})"
 
 
+def repeated_links(workspace: Workspace) -> dict[str, str]:
+    """Map each link to an instruction file, such as a CLAUDE.md that leads to AGENTS.md, to the path that counts."""
+    first: dict[tuple[str, str], str] = {}
+    links = {}
+    for rule in sorted(workspace.rules, key=lambda rule: bool(rule.link)):
+        if rule.always or rule.by_folder:
+            counted = first.setdefault((rule.prefix, rule.target or rule.file), rule.path)
+            if counted != rule.path:
+                links[rule.path] = counted
+    return links
+
+
 def delivered_rules(workspace: Workspace) -> list[Sequence[Rule]]:
     """Return the files of each rule that is delivered, the fullest first."""
-    found = (workspace.library.copies(rule) for rule in workspace.rules if rule.is_active)
+    links = repeated_links(workspace)
+    found = (workspace.library.copies(rule) for rule in workspace.rules if rule.is_active and rule.path not in links)
     return list({copies[0].file: copies for copies in found}.values())
 
 
 def count_rules(workspace: Workspace) -> RuleCount:
     """Count the rules in the way that every command reports them."""
     rules = delivered_rules(workspace)
-    copies = sum(len(files) - 1 for files in rules)
-    return RuleCount(len(workspace.rules), len(rules), copies, sum(rule.is_searched for rule in workspace.rules))
+    links = repeated_links(workspace)
+    copies = sum(copy.path not in links for files in rules for copy in files[1:])
+    searched = sum(rule.is_searched for rule in workspace.rules if rule.path not in links)
+    return RuleCount(len(workspace.rules) - len(links), len(rules), copies, searched)
 
 
 def trellis_specs(workspace: Workspace) -> list[Rule]:

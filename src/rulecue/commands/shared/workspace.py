@@ -23,10 +23,10 @@ _BATCH = 500
 
 
 class Workspace:
-    """The project around the working folder. Without `store`, nothing is written to rulecue's state."""
+    """The project around `folder` or the working folder. Without `store`, nothing is written to rulecue's state."""
 
-    def __init__(self, *, store: bool = True, overrides: Mapping[str, object] | None = None) -> None:
-        self.library = Library([os.getcwd()], Progress("Reading rules"), store=store, overrides=overrides)
+    def __init__(self, *, folder: str = "", store: bool = True, overrides: Mapping[str, object] | None = None) -> None:
+        self.library = Library([folder or os.getcwd()], Progress("Reading rules"), store=store, overrides=overrides)
         self.root = self.library.project.roots[0]
 
     def absolute(self, path: str) -> str:
