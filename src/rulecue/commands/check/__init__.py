@@ -172,7 +172,7 @@ def _print_grouped(problems: list[Problem]) -> None:
 def _print_move(group: list[Fixable]) -> None:
     first = group[0]
     message = f"{first.move}, and {len(group):,} paths still name the old place"
-    example = f"`{first.replacement.new}` for `{first.replacement.old}`"
+    example = f"`{first.replacements[0].new}` for `{first.replacements[0].old}`"
     fix = f"`rulecue check --fix` corrects them all, and writes {example}"
     _print(first.replace(message=message, fix=fix, code=", ".join(sorted({problem.code for problem in group}))))
     for file in dict.fromkeys(problem.file for problem in group):

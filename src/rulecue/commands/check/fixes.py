@@ -30,15 +30,16 @@ class Fixable(Problem):
 
     # The move in words, which is the same for all the problems that it caused.
     move: str
-    replacement: Replacement
+    # All are in the problem's own line.
+    replacements: list[Replacement]
 
     @classmethod
     def of(cls, problem: Problem, move: str, replacement: Replacement) -> Problem:
         """Return the problem with its replacement, unless its file is outside the project and so not ours to change."""
-        return (
-            problem
-            if os.path.isabs(replacement.path)
-            else cls.from_tuples([(*problem.as_tuple(), move, replacement)])[0]
+        if os.path.isabs(replacement.path):
+            return problem
+        return cls(
+            problem.level, problem.code, problem.file, problem.line, problem.message, problem.fix, move, [replacement]
         )
 
 
@@ -47,7 +48,7 @@ def plan(problems: list[Problem], root: str) -> tuple[Plan, list[Problem]]:
     by_line = defaultdict(list)
     for problem in problems:
         if isinstance(problem, Fixable):
-            by_line[os.path.join(root, problem.replacement.path), problem.line].append(problem)
+            by_line[os.path.join(root, problem.replacements[0].path), problem.line].append(problem)
     changes = Plan()
     fixed: list[Problem] = []
     for (file, number), fixable in by_line.items():
@@ -56,14 +57,14 @@ def plan(problems: list[Problem], root: str) -> tuple[Plan, list[Problem]]:
         encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
         lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|\Z)", data.decode(encoding))
         line = lines[number - 1]
-        starts = {start: problem for problem in fixable for start in _starts(problem.replacement, line)}
+        starts = {start: each for problem in fixable for each in problem.replacements for start in _starts(each, line)}
         # Going from the right keeps the columns of the other replacements true.
         for start in sorted(starts, reverse=True):
-            replacement = starts[start].replacement
+            replacement = starts[start]
             line = line[:start] + replacement.new + line[start + len(replacement.old) :]
         lines[number - 1] = line
         changes.write(file, "".join(lines).encode(encoding))
-        fixed += starts.values()
+        fixed += [problem for problem in fixable if problem.replacements[0] in starts.values()]
     return changes, fixed
 
 

@@ -3,6 +3,7 @@
 It is reported only if the project had it in the commit in which the line was written.
 """
 
+import codecs
 import contextlib
 import json
 import os
@@ -26,6 +27,16 @@ _MAX_FILE_BYTES = 16 << 20
 _PROSE = (*formats.MARKDOWN, ".mdx", ".rst", *formats.INSTRUCTION_FILES)
 _MAKEFILE = re.compile(r"(?i)(?:gnu)?makefile(?:\..*)?|.*\.(?:mk|make)")
 _TARGETS = re.compile(r"^[ ]*([^\s#:=][^#:=\n]*):(?!:*=)", re.MULTILINE)
+# The ways in which most languages declare a name, which takes the place of NAME.
+_DECLARATION = rb"""(?mx)
+    # After keywords or types, unless the statement is one that uses a name.
+    ^[ \t]*+ (?!(?:import|from|use|using|return|await|yield|if|elif|while|for|with|assert|raise|throw|new)\b)
+        (?: (?:[\w<>\[\],?*&]++|\w*\([^()\n]*\)) [ \t]++ ){1,8} [*&$]? NAME (?![\w.])
+    # At the start of a line, before a value, a type or a body.
+    | ^[ \t]*+ (?:self\.|this\.|[$@.])? NAME (?: [ \t]*(?:\??:(?!:)|=|\{|\(.*\{\r?$) | [ \t]+[\w*\[] )
+    # As a whole string, as keys and environment variables are.
+    | ["']NAME["']
+"""
 _SPACE_FOR_NON_WORD = bytes(byte if re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 
 _Name = tuple[Form, str]
@@ -56,7 +67,7 @@ def find(texts: list[RuleText], repo: Repo, history: LineHistory) -> Iterator[Pr
         # What the project has lost can only have been in a file that has changed since.
         paths = {blob: path for blob, path in repo.changed_since(commit).items() if not path.endswith(_PROSE)}
         for blob, data in repo.blobs([blob for blob in paths if blob not in names_in]):
-            names_in[blob] = search.in_file(paths[blob], data)
+            names_in[blob] = {name for name in search.in_file(paths[blob], data) if _is_declared(name, data)}
         homes = {name: path for blob, path in reversed(paths.items()) for name in names_in.get(blob, ())}
         yield from (_problem(use, homes[use.name], commit) for use in written_then if use.name in homes)
 
@@ -94,6 +105,13 @@ class _Search:
     def _matching(self, form: Form, patterns: list[str]) -> set[_Name]:
         names = (name for its_form, name in self._names if its_form == form)
         return {(form, name) for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)}
+
+
+def _is_declared(name: _Name, data: bytes) -> bool:
+    """Return whether a file that has a name declares it. A rule may well forbid a library's name that the code used."""
+    form, word = name
+    declaration = _DECLARATION.replace(b"NAME", word.encode())
+    return form != Form.IDENTIFIER or bool(re.search(declaration, data.removeprefix(codecs.BOM_UTF8)))
 
 
 def _targets(makefile: bytes) -> list[str]:

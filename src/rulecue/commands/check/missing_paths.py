@@ -33,11 +33,15 @@ def find(texts: list[RuleText], repo: Repo, history: LineHistory) -> list[Proble
     """Return a problem for each missing path in these texts."""
     suspects = [suspect for text in texts for suspect in _RulePaths(text, repo, history).suspects()]
     ignored = repo.ignored([path for suspect in suspects for path in suspect.excused_by])
-    return [
-        suspect.problem
-        for suspect in suspects
-        if not any(path in ignored or repo.is_unlisted(path) for path in suspect.excused_by)
-    ]
+    problems: dict[tuple[str, int, str], Problem] = {}
+    for suspect in suspects:
+        if not any(path in ignored or repo.is_unlisted(path) for path in suspect.excused_by):
+            problem = suspect.problem
+            first = problems.setdefault((problem.file, problem.line, problem.message), problem)
+            # A path that a line names twice is one problem, but has to be replaced twice.
+            if first is not problem and isinstance(first, Fixable) and isinstance(problem, Fixable):
+                first.replacements.extend(problem.replacements)
+    return list(problems.values())
 
 
 class _RulePaths:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from rulecue import hosts
 from rulecue.checks import examples
 from rulecue.checks.applying import bans_of
 from rulecue.commands.check import drift, idle_patterns, missing_names, missing_paths
-from rulecue.commands.check.fixes import Fixable
 from rulecue.commands.check.line_history import LineHistory
 from rulecue.commands.check.mentions import RuleText
 from rulecue.commands.check.repo import Repo
 from rulecue.commands.shared.inventory import repeated_links, undelivered_specs
+from rulecue.commands.shared.root_files import cut_problems
 from rulecue.commands.shared.terminal import Progress
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import text
@@ -25,6 +26,7 @@ from rulecue.rules.parse.frontmatter import KNOWN_KEYS, NORMAL_KEYS, BadFrontmat
 # Users write these in `ignore` comments and after `--fail-on`. docs/reference/check-command.md explains each.
 CODES = (
     "config",
+    "cut",
     "directive",
     "drift",
     "empty",
@@ -71,12 +73,13 @@ def find(workspace: Workspace) -> list[Problem]:
                 problems += _needing_git(rule)
     problems += _without_paths(workspace)
     problems += _left_out(workspace)
+    problems += cut_problems(hosts.get("codex"), workspace.root, workspace.files)
 
     repo = Repo(workspace.root, workspace.tree)
     # A person's own rules serve many projects, so they are not held against this one.
     ours = [rule for rule in documents if rule.origin != PERSONAL]
     texts = _texts(workspace, {rule: documents[rule] for rule in ours}, repo)
-    history = LineHistory(repo, [repo.real_path(each.rule) for each in texts])
+    history = LineHistory(repo, [*(rule.path for rule in ours), *(repo.real_path(each.rule) for each in texts)])
     problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], repo, history)
     problems += idle_patterns.in_empty_folders(ours, repo)
     problems += _stale_mentions(texts, repo, history)
@@ -85,9 +88,13 @@ def find(workspace: Workspace) -> list[Problem]:
     rules = (*documents, *(each.rule for each in texts))
     ignored = {(rule.path, code) for rule in rules for code in ignored_codes(rule)}
     links = repeated_links(workspace)
-    return in_order(
-        problem for problem in problems if (problem.file, problem.code) not in ignored and problem.file not in links
-    )
+    problems = [problem.replace(file=links.get(problem.file, problem.file)) for problem in problems]
+    unique = {
+        (problem.file, problem.line, problem.message): problem
+        for problem in problems
+        if (problem.file, problem.code) not in ignored
+    }
+    return in_order(unique.values())
 
 
 def _texts(workspace: Workspace, documents: dict[Rule, Document], repo: Repo) -> list[RuleText]:
@@ -117,12 +124,8 @@ def _subject(problem: Problem) -> str:
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
     """Return each problem once, the gravest first and then by place."""
-    unique: dict[object, Problem] = {}
-    for problem in problems:
-        # A path that a line names twice has to be replaced twice.
-        column = problem.replacement.column if isinstance(problem, Fixable) else None
-        unique[problem.file, problem.line, problem.message, column] = problem
-    return sorted(unique.values(), key=lambda problem: (LEVELS.index(problem.level), problem.file, problem.line))
+    unique = {str(problem): problem for problem in problems}.values()
+    return sorted(unique, key=lambda problem: (LEVELS.index(problem.level), problem.file, problem.line))
 
 
 def ignored_codes(rule: Rule) -> tuple[str, ...]:

@@ -71,8 +71,10 @@ def _commit_of(root: str, revision: str) -> str:
         fix = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
         raise UserError(f"--since needs the history, and this is a shallow clone; {fix}")
     options = ("--verify", "--quiet", "--end-of-options")
-    if commit := git.run(root, "rev-parse", *options, f"{revision}^{{commit}}", ok=(0, 1, 128)).strip():
-        return commit.decode().split()[0]
+    commit = git.run(root, "rev-parse", *options, f"{revision}^{{commit}}", ok=(0, 1, 128)).decode().strip()
+    # For a range, git prints more than one commit's id.
+    if commit.isalnum():
+        return commit
     raise UserError(f"--since: git knows no revision `{revision}`; name one commit, branch or tag, or fetch it first")
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulecue.commands.check.missing_paths import named_paths
+from rulecue.commands.check.mentions import mentions
 
 
 @pytest.mark.parametrize(
@@ -20,4 +20,4 @@ from rulecue.commands.check.missing_paths import named_paths
     ],
 )
 def test_paths_are_found_however_they_are_written(text, paths):
-    assert [each.path for each in named_paths(text)] == paths
+    assert [each.name for each in mentions(text) if each.is_path] == paths
