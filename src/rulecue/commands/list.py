@@ -110,7 +110,8 @@ def _print_searched(entries: list[Json]) -> None:
 
 
 def _with_links(entry: Json) -> str:
-    return " = ".join([entry["path"], *entry["links"]])
+    """Return a rule's path, followed by the names of the links to it."""
+    return " = ".join([entry["path"], *(link.rpartition("/")[2] for link in entry["links"])])
 
 
 def _trigger_in_words(entry: Json) -> str:

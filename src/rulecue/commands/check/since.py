@@ -57,8 +57,8 @@ def _keys(problems: list[Problem], root: str) -> dict[Problem, tuple[_Key, _Key,
 
     keys: dict[Problem, tuple[_Key, _Key, _Key]] = {}
     for problem in problems:
-        # Outside backticks, a number is a size or a line, which any edit changes.
-        fault = (problem.level, problem.code, re.sub(r"(`[^`]*`)|\d[\d,]*", r"\1", problem.message))
+        # Outside backticks, a number or a quoted heading tells a size or a place, which any edit may change.
+        fault = (problem.level, problem.code, re.sub(r'(`[^`]*`)|\d[\d,]*|".*"', r"\1", problem.message))
         line = lines_of(problem.file).get(problem.line, "").strip()
         keys[problem] = ((*fault, problem.file, line), (*fault, problem.file), (*fault, line))
     return keys
