@@ -126,7 +126,8 @@ def test_the_keyboard_reaches_the_contents_at_once_and_leaves_them_in_one_press(
     write_many(repo, "big", 600)
     visit("#big")
     focus = "[document.activeElement.closest('[id]').id, document.activeElement.querySelector('.name')?.textContent]"
-    for key in ("Tab", "Tab", "Tab", "ArrowDown", "Enter"):
+    # The search, the trail and the legend's one count come first.
+    for key in ("Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter"):
         browser.press(key)
     assert browser.value(focus) == ["contents", "file-0001.ts"]
     assert browser.value("location.hash") == "#big/file-0001.ts"
@@ -197,3 +198,83 @@ def test_no_rule_stands_out_from_the_page(browser, visit, scheme):
 def test_a_project_with_no_files_has_a_page(browser, visit):
     visit()
     assert browser.each("#contents li") == ["No files."]
+
+
+def go_back(browser):
+    browser.value("new Promise((done) => { addEventListener('popstate', () => setTimeout(done)); history.back(); })")
+
+
+def test_a_file_s_rules_open_at_the_top_after_another_list_was_scrolled(repo, browser, visit):
+    for number in range(30):
+        repo.rule(f"rule-{number:02}", "src/**")
+    repo.write("src/a.ts")
+    visit("#src")
+    assert browser.each("#rules", "(it.scrollTop = it.scrollHeight, it.scrollTop > 0)") == [True]
+    browser.click("#contents a", "a.ts")
+    assert browser.each("#rules", "it.scrollTop") == [0]
+    assert browser.each("#rules a", IN_SIGHT)[0]
+
+
+def test_a_key_in_the_search_draws_few_rows_and_the_rest_can_be_had(repo, browser, visit):
+    write_many(repo, "big", 600)
+    visit()
+    browser.click("#search")
+    browser.type("big/f")
+    assert browser.each("#contents-title") == ["600 results in the whole project"]
+    assert len(browser.each("#contents a")) == 30
+    browser.click("#contents button", "Show more (570 left)")
+    assert len(browser.each("#contents a")) == 600
+
+
+@pytest.mark.usefixtures("shop")
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "/home/ann/My Work/src/shop/src/api/users.ts",
+        "src/api/users.ts:12",
+        "users.ts:12:7",
+        "C:\\shop\\src\\api\\users.ts:12",
+        "~/shop/src/api/users.ts#L12",
+    ],
+)
+def test_search_takes_a_path_as_an_editor_or_a_compiler_gives_it(browser, visit, typed):
+    visit()
+    browser.click("#search")
+    browser.type(typed)
+    assert browser.each("#contents .name") == ["src/api/users.ts"]
+
+
+@pytest.mark.usefixtures("shop")
+@pytest.mark.parametrize("start", ["", "#src/api/users.ts"], ids=["elsewhere", "at the result"])
+def test_back_returns_to_the_results(browser, visit, start):
+    visit(start)
+    browser.click("#search")
+    browser.type("users")
+    browser.click("#contents a", "src/api/users.ts")
+    assert browser.each("#search", "it.value") == [""]
+    go_back(browser)
+    assert browser.each("#search", "it.value") == ["users"]
+    assert browser.each("#contents .name") == ["src/api/users.ts", "src/api/users.test.ts"]
+
+
+@pytest.mark.usefixtures("shop")
+def test_a_count_in_the_legend_lists_its_files(browser, visit):
+    visit()
+    browser.click("#legend a", "1 overloaded")
+    assert browser.each("#contents .name") == ["src/db/pool.ts"]
+    browser.click("#legend a", "1 overloaded")
+    assert browser.each("#contents .name") == ["src/", "docs/"]
+    visit("#src?rule=.trellis/spec/tests.md")
+    browser.click("#legend a", "2 not under")
+    assert browser.each("#contents .name") == ["api/users.ts", "db/pool.ts"]
+
+
+@pytest.mark.usefixtures("shop")
+@pytest.mark.parametrize("start", ["#contents", "#bare-folders"])
+def test_a_folder_opened_by_keyboard_on_a_phone_has_its_name_and_the_focus_in_view(repo, browser, visit, start):
+    write_many(repo, "tools", 40)
+    visit(size=(380, 640))
+    browser.value(f"document.querySelector('{start} a').focus(); scrollBy(0, 150)")
+    browser.press("Enter")
+    assert browser.each("#trail") == ["repo / tools / "]
+    assert browser.each("#trail, :focus", IN_SIGHT) == [True, True]

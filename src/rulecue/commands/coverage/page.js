@@ -1,19 +1,23 @@
 // Draws the place that the address names, and the results of a search.
 const RANKED = 25;
+// Results are drawn again for every key, so only a few come at first.
+const FIRST_RESULTS = 30;
 const characters = (chars) => counted(chars, "character");
 const within = (folder, node) => node.path.slice(folder.path && folder.path.length + 1) || ".";
 const factsOf = (node, rule) => inWords(node, rule) + (node.load?.chars ? ` · ${characters(node.load.chars)}` : "");
+const meaningsOfShares = (rule) => (rule ? { lit: `under ${rule.path}`, unlit: `not under ${rule.path}` } : STATES);
 
-function drawHeader({ node, folder, rule, missing }) {
+function drawHeader({ node, folder, rule, share, missing }) {
   const crumb = (each) => [each === node ? each.name : linkTo(each, rule, each.name), isFolder(each) ? " / " : ""];
   byId("trail").replaceChildren(...[...lineage(node)].reverse().flatMap(crumb));
-  const meanings = {
-    ...STATES,
-    overloaded: "overloaded (too many rules to send whole, so sections are chosen)",
-    lit: `under ${rule?.path}`,
-    unlit: "not under it",
+  const meanings = { ...meaningsOfShares(rule), overloaded: "overloaded (too many rules to send whole, so sections are chosen)" };
+  const key = ([name, files]) => {
+    const parts = [bands([[name, 1]], "swatch"), `${number(files)} ${meanings[name]}`];
+    if (!files) return element("span", {}, ...parts);
+    // A second click on a count shows the whole folder again.
+    const isChosen = name === share;
+    return element("a", { href: addressOf(folder, rule, !isChosen && name), ariaCurrent: String(isChosen) }, ...parts);
   };
-  const key = ([name, files]) => element("span", {}, bands([[name, 1]], "swatch"), `${number(files)} ${meanings[name]}`);
   byId("legend").replaceChildren(...sharesOf([folder], rule).map(key));
   byId("notice").textContent = missing.length ? `This page has no ${missing.join(" and no ")}. This is the nearest place.` : "";
   document.title = `Rule coverage: ${data.name}${node.path && `/${node.path}`}`;
@@ -22,6 +26,18 @@ function drawHeader({ node, folder, rule, missing }) {
 function drawContents({ folder, rule }) {
   byId("contents-title").textContent = `Contents: ${counted(folder.size, "file")}`;
   fill(byId("contents"), contentsOf(folder), (node) => nodeRow(node, node.name, factsOf(node, rule), rule), "No files.");
+}
+
+function drawShare({ folder, rule, share }) {
+  const files = [...filesIn(folder)].filter((file) => new Map(sharesOf([file], rule)).get(share));
+  byId("contents-title").textContent = `${counted(files.length, "file")}: ${meaningsOfShares(rule)[share]}`;
+  fill(byId("contents"), files, (file) => nodeRow(file, within(folder, file), factsOf(file, rule), rule), "No files.");
+}
+
+function drawList(place) {
+  if (place.query.trim()) drawResults(place.query);
+  else if (Object.hasOwn(meaningsOfShares(place.rule), place.share)) drawShare(place);
+  else drawContents(place);
 }
 
 function markInContents({ node }) {
@@ -35,11 +51,11 @@ function markInContents({ node }) {
 }
 
 function drawResults(query) {
-  const found = search(query, [...data.rules, ...byPath.values()]);
+  const found = search(query);
   const row = (item) =>
     item.children ? nodeRow(item, item.path, factsOf(item)) : ruleRow(item, "rule", counted(root.rules.get(item), "file"));
   byId("contents-title").textContent = `${counted(found.length, "result")} in the whole project`;
-  fill(byId("contents"), found, row, "No path has these words.");
+  fill(byId("contents"), found, row, "No path has these words.", FIRST_RESULTS);
 }
 
 function drawRankings({ folder }) {
@@ -99,28 +115,37 @@ function drawDetails(place) {
 let shown = {};
 
 function draw() {
-  const place = placeAt(location.hash);
+  // The search is kept in the browser's history, so that Back returns to its results.
+  const place = { ...placeAt(location.hash), query: history.state?.query ?? "" };
   const focused = document.activeElement;
   const wasInDetails = byId("details").contains(focused);
   // Choosing a file leaves its folder's lists as they are, with their scrolling and their focus.
   const isNewFolder = place.folder !== shown.folder || place.rule !== shown.rule;
-  if (isNewFolder || byId("search").value) drawContents(place);
+  const isNewList = isNewFolder || place.share !== shown.share || place.query !== shown.query;
+  if (isNewList) drawList(place);
   if (isNewFolder) drawRankings(place);
-  byId("search").value = "";
+  byId("search").value = place.query;
   drawHeader(place);
   drawDetails(place);
   drawMap(place);
   markInContents(place);
   // The link that was followed may be gone, and the keyboard would start again from the top.
+  const isNewRule = Boolean(place.rule) && place.rule !== shown.rule;
   if (!focused.isConnected) {
     const stopIn = (id) => byId(id).querySelector("[tabindex='0']");
-    (((wasInDetails || place.rule !== shown.rule) && stopIn("details")) || stopIn("contents"))?.focus({ preventScroll: true });
+    (((isNewRule || (wasInDetails && !isFolder(place.node))) && stopIn("details")) || stopIn("contents"))?.focus({ preventScroll: true });
   }
-  if (shown.node && (place.rule || !isFolder(place.node))) byId("details").scrollIntoView({ block: "nearest" });
+  // A narrow page scrolls. A file or a rule is answered in the details, and a folder at the top, under its name.
+  if (shown.node && !place.query && (isNewRule || !isFolder(place.node))) byId("details").scrollIntoView({ block: "nearest" });
+  else scrollTo(0, 0);
   shown = place;
 }
 
-byId("search").addEventListener("input", ({ target }) => (target.value.trim() ? drawResults(target.value) : drawContents(shown)));
+byId("search").addEventListener("input", ({ target }) => {
+  shown.query = target.value;
+  drawList(shown);
+  history.replaceState({ query: target.value }, "");
+});
 byId("search").addEventListener("keydown", (event) => {
   const [first] = stopsOf(byId("contents"));
   if (!first || event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;
@@ -128,10 +153,13 @@ byId("search").addEventListener("keydown", (event) => {
   first.focus();
   if (event.key === "Enter" && event.target.value.trim()) first.click();
 });
-// A result that names the present place changes no address, and must still end the search.
-byId("contents").addEventListener("click", ({ target }) => {
-  if (target.closest("a")?.hash === location.hash) draw();
+// A link to the present place changes no address, and must still end the search in a way that Back can undo.
+addEventListener("click", (event) => {
+  if (!shown.query || event.target.closest("a")?.hash !== location.hash) return;
+  event.preventDefault();
+  history.pushState(null, "");
+  draw();
 });
-addEventListener("hashchange", draw);
+addEventListener("popstate", draw);
 addEventListener("resize", () => drawMap(shown));
 draw();

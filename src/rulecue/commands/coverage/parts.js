@@ -53,9 +53,9 @@ function makeStop(list, stop) {
   for (const each of stopsOf(list)) each.tabIndex = each === stop ? 0 : -1;
 }
 
-function fill(list, items, row, whenEmpty = "") {
+function fill(list, items, row, whenEmpty = "", firstRows = ROWS_AT_ONCE) {
   const addFrom = (start) => {
-    const rows = items.slice(start, start + ROWS_AT_ONCE).map(row);
+    const rows = items.slice(start, start + (start ? ROWS_AT_ONCE : firstRows)).map(row);
     list.append(...rows.map((each) => element("li", {}, each)));
     const left = items.length - start - rows.length;
     if (left) {
@@ -70,9 +70,10 @@ function fill(list, items, row, whenEmpty = "") {
     return rows[0];
   };
   list.replaceChildren();
-  list.scrollTop = 0;
   if (items.length) addFrom(0);
   else if (whenEmpty) list.append(element("li", { className: "empty" }, whenEmpty));
+  // This comes last because an empty list may be hidden, and a hidden list cannot be scrolled.
+  list.scrollTop = 0;
 }
 
 for (const list of document.querySelectorAll("ul, ol")) {

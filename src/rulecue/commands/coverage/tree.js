@@ -86,32 +86,45 @@ function bareFolders(folder) {
   return [...counts].sort((a, b) => b[1] - a[1]);
 }
 
-// Those with every word in their path: first the ones that end with what was typed, then the shorter.
-function search(query, candidates) {
-  const plain = (text) => text.normalize().toLowerCase();
-  const words = plain(query).replaceAll("\\", "/").replace(/^\s*\.?\/|\/\s*$/g, "").trim().split(/\s+/);
+const plain = (text) => text.normalize().toLowerCase();
+const searchable = [...data.rules, ...byPath.values()].filter((item) => item.path).map((item) => ({ item, path: plain(item.path) }));
+
+// A pasted path may be absolute and end in a line number. The page does not know where the project is checked out,
+// so the longest ending that starts one of its paths is taken.
+function asProjectPath(query) {
+  const typed = plain(query).trim().replaceAll("\\", "/").replace(/(:\d+)*:?$|#l\d+(-l\d+)?$/, "").replace(/^\.\/|\/$/g, "");
+  if (!/^(~|[a-z]:|file:)?\//.test(typed)) return typed;
+  const names = typed.split("/");
+  const endings = names.map((_, at) => names.slice(at).join("/"));
+  return endings.find((ending) => searchable.some(({ path }) => path.startsWith(ending))) ?? typed.replace(/^\//, "");
+}
+
+// Returns the items with every word in their path: first the ones that end with what was typed, then the shorter.
+function search(query) {
+  const words = asProjectPath(query).split(/\s+/);
   const found = [];
-  for (const item of candidates) {
-    const path = plain(item.path);
-    if (path && words.every((word) => path.includes(word))) found.push({ item, ends: `/${path}`.endsWith(`/${words.at(-1)}`) });
+  for (const { item, path } of searchable) {
+    if (words.every((word) => path.includes(word))) found.push({ item, ends: `/${path}`.endsWith(`/${words.at(-1)}`) });
   }
   return found.sort((a, b) => b.ends - a.ends || a.item.path.length - b.item.path.length).map(({ item }) => item);
 }
 
 // An address names paths, so that it still leads to the same place when the page is made again.
-function addressOf(node, rule) {
+// `share` is an entry of the legend, whose files are then listed.
+function addressOf(node, rule, share) {
   const encoded = (path) => path.split("/").map(encodeURIComponent).join("/");
-  return `#${encoded(node.path)}${rule ? `?rule=${encoded(rule.path)}` : ""}`;
+  return `#${encoded(node.path)}${rule ? `?rule=${encoded(rule.path)}` : ""}${share ? `?show=${share}` : ""}`;
 }
 
 function placeAt(address) {
   const decoded = (text) => new URLSearchParams(`text=${text.replace(/[+&]/g, encodeURIComponent)}`).get("text");
-  const [path, rulePath] = address.slice(1).split("?rule=").map(decoded);
+  const [where, share] = address.slice(1).split("?show=");
+  const [path, rulePath] = where.split("?rule=").map(decoded);
   const names = path.split("/").filter(Boolean);
   const missing = byPath.has(names.join("/")) ? [] : [path];
   while (!byPath.has(names.join("/"))) names.pop();
   const rule = data.rules.find((each) => each.path === rulePath);
   if (rulePath && !rule) missing.push(rulePath);
   const node = byPath.get(names.join("/"));
-  return { node, folder: isFolder(node) ? node : node.parent, rule, missing };
+  return { node, folder: isFolder(node) ? node : node.parent, rule, share, missing };
 }
