@@ -16,6 +16,7 @@ SUMMARIES = {
     "init": "register the hook with your coding agents",
     "uninstall": "undo init",
     "scope": "propose `paths` for the Trellis specs that have none",
+    "split": "move sections out of a large AGENTS.md or CLAUDE.md",
     "list": "show every rule file, and why any is not delivered",
     "match": "list the rules that govern files",
     "check": "report what is wrong in the rules and the configuration",

@@ -28,17 +28,20 @@ from rulecue.hosts.setup import named_or_usual, registered_hosts
 
 _MOST_SHOWN = 10
 _SHORT_HASH = 8
+USUAL_COMMITS = 30
 # Git takes no larger count.
 _MOST_COMMITS = 2**31 - 1
 # A commit of more files is an import, a reformat or a generator's work, and is unlike any conversation.
-_MOST_FILES = 100
+MOST_FILES = 100
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Add this command's arguments to its parser."""
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("revision", nargs="?", metavar="REV", help="a branch, or a range such as main..HEAD")
-    parser.add_argument("-n", "--commits", type=int, default=30, metavar="N", help="how many commits (default 30)")
+    parser.add_argument(
+        "-n", "--commits", type=int, default=USUAL_COMMITS, metavar="N", help="how many commits (default 30)"
+    )
     parser.add_argument("--host", choices=HOST_NAMES, help="default: all that are registered, or claude")
     parser.add_argument("--unread", action="store_true", help="edit files without reading them, for the most holds")
 
@@ -78,7 +81,7 @@ def _print_opening(report: Json, hosts: list[Host], *, unread: bool) -> None:
     titles = ", ".join(host.title for host in hosts)
     say((f"Replayed {count(played, 'commit')} in {titles}", "bold"), f", with today's rules and each file {how}.")
     if report["too_large"]:
-        say(f"Left out: {count(report['too_large'], 'commit')} of over {_MOST_FILES} files.")
+        say(f"Left out: {count(report['too_large'], 'commit')} of over {MOST_FILES} files.")
     say(f"{len(report['conversations']):,} of them touched a file with rules.")
 
 
@@ -178,7 +181,7 @@ class _HostTotals:
 def _summarise(workspace: Workspace, hosts: list[Host], commits: Sequence[Commit], *, unread: bool) -> Json:
     """Return the report as JSON. It has the cost in every host, and the details for the first."""
     library = workspace.library
-    played = [commit for commit in commits if len(commit.files) <= _MOST_FILES]
+    played = [commit for commit in commits if len(commit.files) <= MOST_FILES]
     totals = [_HostTotals(workspace, host) for host in hosts]
     # The rules that govern an edited file. Not all are logged, since the host may have one in every request.
     used: set[str] = set()

@@ -48,7 +48,7 @@ _BY_SUFFIX = {suffix: language for language in _LANGUAGES for suffix in language
 _NOT_SOURCE = re.compile(r"(^|/)\.|^(vendor|third_party|examples?|samples?|docs?)/|\.config\.\w+$")
 _TESTS_OR_SCRIPTS = re.compile(r"tests?|e2e|scripts|benches|benchmarks")
 # ASCII only, since Chinese puts no space between a word and a path.
-_PATH = re.compile(r"[\w.-]{1,100}(?:/[\w.()\[\]-]{1,100}){0,30}/?", re.ASCII)
+PATH = re.compile(r"[\w.-]{1,100}(?:/[\w.()\[\]-]{1,100}){0,30}/?", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ class SourceTree:
     def named_in(self, text: str) -> list[set[str]]:
         """Return, for each file or folder of the source that a text names, the files that it may mean."""
         named = []
-        for token in _PATH.findall(text):
+        for token in PATH.findall(text):
             written = token.removeprefix("./").rstrip(".)]")
             if "/" in written and written not in self._meanings:
                 written = written.rstrip("/") + "/"
