@@ -7,9 +7,10 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from posixpath import basename, splitext
 
-from rulecue.commands.scope.source import PATH
+from rulecue.commands.scope.source import PATH, SourceTree
 from rulecue.commands.shared import paths
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.commands.split import links
@@ -24,7 +25,8 @@ _SHORTEST_RULE, _SHORTEST_REFERENCE = 300, 1500
 # A folder is a section's subject if it has this share of the paths that the section names. Unless the heading
 # names it too, one or two paths may only be examples.
 _NAMED_SHARE, _FEWEST_PATHS = 0.7, 3
-_LARGEST_SHARE = 0.5
+# A folder with more of the source than this is the whole project.
+_LARGEST_SHARE = 0.8
 # A reference describes. Text with an order in fewer characters than this is a list of rules.
 _CHARS_PER_ORDER = 500
 _ORDER = re.compile(r"(?i)\b(?:must|never|always|should|do not|don't|avoid|prefer)\b|必须|禁止|严禁|不要|务必")
@@ -59,8 +61,11 @@ class Chooser:
     def __init__(self, workspace: Workspace, document: RootDocument, file: str) -> None:
         self._document, self._folder, self._tree = document, os.path.dirname(file), workspace.tree
         # Documents, and the settings of coding agents, are what a section refers to and not what it governs.
-        self._files = [path for path in workspace.files if not re.match(r".*\.mdc?$|\.(?!github/)", path)]
-        self._by_name = paths.by_name([*self._files, *paths.folders_of(self._files)])
+        subjects = [path for path in workspace.files if not re.match(r".*\.mdc?$|\.(?!github/)", path)]
+        self._by_name = paths.by_name([*subjects, *paths.folders_of(subjects)])
+        folders = SourceTree(Path(workspace.root), workspace.files, "").folders
+        source = [path for folder in folders if not folder.is_tests_or_scripts for path in folder.files]
+        self._source = source or subjects
         # Why each section that was judged stays, if it does so as a whole.
         self.reasons: dict[RootSection, str] = {}
 
@@ -174,14 +179,15 @@ class Chooser:
                 continue
             namesakes = self._by_name.get(names[-1], [])
             found = [path for path in namesakes if path == "/".join(names)]
-            found = found or [path for path in namesakes if _has_in_order(path.split("/"), names)]
+            found = found or [path for path in namesakes if path.endswith("/".join(["", *names[-2:]]))]
+            found = [path for path in found or namesakes if _has_in_order(path.split("/"), names)]
             if len(found) == 1:
                 named += found
         return list(dict.fromkeys(named))
 
     def _is_part(self, path: str) -> bool:
         """Return whether a path is a file or a folder that leaves out a good part of the project."""
-        return sum(paths.is_within(file, path) for file in self._files) <= _LARGEST_SHARE * len(self._files)
+        return sum(paths.is_within(file, path) for file in self._source) <= _LARGEST_SHARE * len(self._source)
 
     def _patterns(self, named: list[str]) -> list[str]:
         outermost = [path for path in dict.fromkeys(named) if set(paths.ancestors(path)).isdisjoint(named)]

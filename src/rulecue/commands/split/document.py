@@ -66,7 +66,7 @@ class RootDocument:
         if any(map(_GENERATED_FILE.search, lines[:10])):
             return set(range(len(lines)))
         generated: set[int] = set()
-        starts = []
+        starts: list[int] = []
         for at, line in enumerate(lines):
             if starts and _GENERATED_END.match(line):
                 generated.update(range(starts.pop(), at + 1))

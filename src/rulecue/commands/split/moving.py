@@ -100,7 +100,7 @@ def plan_files(
         contents[home] = [line + newline for line in _frontmatter(move, places.rule_format)]
         pointers[section.start] = _pointer(path, move) + newline
         # Without a gap, an underlined heading that follows would become part of the pointer's list item.
-        if any(line.strip() and line[0] != "#" for line in document.lines[section.end : section.end + 1]):
+        if any(later.start == section.end and "#" not in document.lines[later.start] for later in document.sections):
             pointers[section.start] += newline
 
     new_anchors = _new_anchors(document, homes)
@@ -135,7 +135,7 @@ def _relink(plan: Plan, relinker: links.Relinker) -> None:
 def _new_anchors(document: RootDocument, homes: list[str]) -> dict[str, tuple[str, str]]:
     """Map each anchor of the root file to its file and its name after the split. `homes` has each line's file."""
     old = dict(zip(document.sections, links.anchors(section.title for section in document.sections), strict=True))
-    new = {}
+    new: dict[str, tuple[str, str]] = {}
     for at, line in enumerate(document.lines):
         new |= {name.lower(): (homes[at], name) for name in re.findall(r"""<a (?:id|name)=["']([^"']+)""", line)}
     for home in set(homes):

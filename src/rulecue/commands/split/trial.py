@@ -76,7 +76,7 @@ class Trial:
                 twin.write_bytes(change.after or b"")
         library = self._library()
         after = library.settings(anywhere)
-        is_same = after.replace(search=before.search, written=before.written) == before
+        is_same = after.replace(search=before.search, written=before.written).as_tuple() == before.as_tuple()
         is_kept = is_same and set(before.search) <= set(after.search)
         rules = [rule for index in library.indexes(anywhere) for rule in index.rules()]
         delivered = {rule.path for rule in rules if rule.is_active or rule.is_searched}
