@@ -115,6 +115,26 @@ def test_what_every_task_needs_or_a_tool_wrote_stays(shop, section):
     assert read(shop, "AGENTS.md").endswith(section)
 
 
+def test_a_section_with_a_safety_part_gives_its_patterns_to_its_other_parts(shop):
+    naming = "### Naming\n\n" + "An invoice's handler is named after its kind.\n" * 60
+    staying = "## Billing\n\nThe code is in `src/billing/`.\n\n### Security\n\nSign each request.\n\n"
+    shop.write("AGENTS.md", INTRO + staying + naming)
+    [move] = shop.json("split", "--write")["moves"]
+    assert (move["title"], move["paths"]) == ("Naming", ["src/billing/**"])
+    assert read(shop, "AGENTS.md").startswith(INTRO + staying)
+
+
+def test_a_file_that_codex_cuts_is_split_in_a_project_without_git(tmp_path):
+    repo = Repo(tmp_path / "shop", tmp_path / "home", git=False)
+    add_source(repo)
+    repo.run("init", "--user", "--host", "codex")
+    repo.write("AGENTS.md", INTRO + billing("Each kind has a ledger account of its own.\n" * 1000) + "## Git\n\nLAST\n")
+    report = repo.json("split", "--write")
+    assert (report["host"], report["commits"], report["written"]) == ("codex", 0, True)
+    assert report["before"]["root_chars"] <= 32 << 10
+    assert repo.matches("src/billing/billing_a.py") == [BILLING_RULE]
+
+
 def test_a_paths_directive_gives_the_rule_its_patterns(shop):
     shop.write("AGENTS.md", INTRO + billing(heading="## Money\n<!-- rulecue: paths: src/mail/**, *.sql -->"))
     shop.run("split", "--write")
@@ -237,7 +257,7 @@ def random_root_file(chance):
         "<!-- A:START -->\n## Made\n<!-- A:END -->",
         "Never push.",
         "- item",
-        "---",
+        "***",
         "a\fb",
     ]
     lines = chance.choice([[], ["# Shop"], ["---", "name: shop", "---"]])

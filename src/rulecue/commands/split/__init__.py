@@ -38,17 +38,16 @@ def run(arguments: Namespace) -> int:
     workspace, plan = Workspace(store=False), Plan()
     registered = registered_hosts(workspace.root)
     loaders = _hosts_by_root_file(workspace, registered)
-    file = _root_file(workspace, plan, list(loaders), arguments.file)
-    document = RootDocument(plan.read_text(file) or "")
+    file = _root_file(workspace, list(loaders), arguments.file)
+    document = RootDocument(_text_of(file))
     chooser = Chooser(workspace, document, file)
     moves = {}
     if chosen := chooser.moves():
         places = moving.destinations(workspace, registered)
         moves = moving.name_files(workspace, chosen, places)
         moving.plan_files(plan, workspace, file, document, moves, places)
-        searched, folder = list(workspace.settings.search), f"{places.reference_folder}/"
-        if folder not in searched and not all(move.patterns for move in chosen):
-            search_setting.add(plan, workspace.root, searched, folder)
+        if not all(move.patterns for move in chosen):
+            search_setting.add(plan, workspace.root, workspace.settings.search, f"{places.reference_folder}/")
 
     played, are_commits = trial.conversations(workspace)
     with tempfile.TemporaryDirectory(prefix="rulecue-split-") as scratch:
@@ -80,11 +79,13 @@ def run(arguments: Namespace) -> int:
         "updates": [workspace.shown(change.path) for change in plan.changes() if change.before is not None],
     }
     if report["written"]:
-        plan.apply(workspace.root)
+        _carry_out(plan, workspace.root)
     if arguments.json:
         say_json(report)
     else:
         _print_report(report, loaders[file])
+        if report["worthwhile"] and not registered:
+            say(("No host runs rulecue here yet. `rulecue init` has it deliver the moved sections.", "yellow"))
     return 0
 
 
@@ -97,7 +98,7 @@ def _hosts_by_root_file(workspace: Workspace, registered: list[Host]) -> dict[st
     return loaders
 
 
-def _root_file(workspace: Workspace, plan: Plan, loaded: list[str], written: str | None) -> str:
+def _root_file(workspace: Workspace, loaded: list[str], written: str | None) -> str:
     """Return the real path of the file to split. It is the team's, since what moves out of it will be committed."""
     shared = [
         file
@@ -110,7 +111,7 @@ def _root_file(workspace: Workspace, plan: Plan, loaded: list[str], written: str
         file = os.path.realpath(workspace.resolve(written))
         if not os.path.isfile(file):
             raise UserError(f"{written}: there is no such file; name a root file such as AGENTS.md")
-        if neighbour := neighbour_named_by(plan.read_text(file) or ""):
+        if neighbour := neighbour_named_by(_text_of(file)):
             file = os.path.realpath(os.path.join(os.path.dirname(file), neighbour))
         if file not in shared:
             cause = "it is not a file of the team's that a host loads at every start"
@@ -119,9 +120,19 @@ def _root_file(workspace: Workspace, plan: Plan, loaded: list[str], written: str
     if not shared:
         raise UserError("the project has no AGENTS.md, CLAUDE.md or the like in UTF-8 that git does not ignore")
     # A second run must come back to the file that was split, even though another may now be larger.
-    return max(
-        shared, key=lambda file: (bool(RootDocument(plan.read_text(file) or "").pointers), os.path.getsize(file))
-    )
+    return max(shared, key=lambda file: (bool(RootDocument(_text_of(file)).pointers), os.path.getsize(file)))
+
+
+def _text_of(file: str) -> str:
+    return Plan().read_text(file) or ""
+
+
+def _carry_out(plan: Plan, root: str) -> None:
+    """Make the changes, unless someone saved one of the files during the seconds that the trial took."""
+    for change in plan.changes():
+        if Plan().read(change.path) != change.before:
+            raise UserError(f"{change.path}: it was saved just now, so nothing was changed; run this again")
+    plan.apply(root)
 
 
 def _section_as_json(document: RootDocument, section: RootSection) -> Json:

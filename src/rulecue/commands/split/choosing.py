@@ -22,9 +22,9 @@ from rulecue.rules.text.body import MAY_STATE_RULES, STATES_RULES
 
 # A shorter section costs little more than the line that would replace it.
 _SHORTEST_RULE, _SHORTEST_REFERENCE = 300, 1500
-# A folder is a section's subject if it has this share of the paths that the section names. Unless the heading
-# names it too, one or two paths may only be examples.
-_NAMED_SHARE, _FEWEST_PATHS = 0.7, 3
+# A folder is a section's subject if it has this share of the paths that the section names, of which one or two may
+# only be examples. Less is enough for a folder that is named like the heading.
+_NAMED_SHARE, _NAMESAKE_SHARE, _FEWEST_PATHS = 0.7, 0.5, 3
 # A folder with more of the source than this is the whole project.
 _LARGEST_SHARE = 0.8
 # A reference describes. Text with an order in fewer characters than this is a list of rules.
@@ -71,26 +71,30 @@ class Chooser:
 
     def moves(self) -> list[Move]:
         """Return the sections that move, in order. None is inside another."""
-        outermost = [section for section in self._document.sections if not section.parent]
-        return [move for section in outermost for move in self._moves_in(section, is_general=False)]
+        return self._moves_among([section for section in self._document.sections if not section.parent], [], False)
 
-    def _moves_in(self, section: RootSection, *, is_general: bool) -> list[Move]:
+    def _moves_among(self, sections: list[RootSection], inherited: list[str], is_general: bool) -> list[Move]:
+        """Judge the subsections of a section that has these patterns, or that is general."""
+        return [move for section in sections for move in self._moves_in(section, inherited, is_general)]
+
+    def _moves_in(self, section: RootSection, inherited: list[str], is_general: bool) -> list[Move]:
         """Move a section whole if it is about one place, or else its subsections, or else whole as a reference."""
         if self._document.is_title(section):
-            return [move for child in section.children for move in self._moves_in(child, is_general=False)]
+            return self._moves_among(section.children, [], False)
         if reason := self._why_all_stays(section):
             self.reasons[section] = reason
             return []
         reason = self._why_not_whole(section)
-        patterns = self._stated_patterns(section)
+        patterns = self._stated_patterns(section) or inherited
         if not patterns:
             is_general = is_general or bool(_GENERAL_HEADING.search(section.title))
             if is_general or headings.kind_of(section.title) == STATES_RULES:
                 reason = reason or "it is general"
-            patterns = self._evident_patterns(section)
+            else:
+                patterns = self._evident_patterns(section)
         if patterns and not reason:
             return [Move(section, patterns)]
-        if inner := [move for child in section.children for move in self._moves_in(child, is_general=is_general)]:
+        if inner := self._moves_among(section.children, patterns, is_general):
             return inner
         if not reason and self._is_reference(section):
             return [Move(section, [])]
@@ -140,21 +144,24 @@ class Chooser:
 
     def _evident_patterns(self, section: RootSection) -> list[str]:
         """Return patterns for the folder that most of a section's paths are in, and for the other files it names."""
-        if any(map(self._stated_patterns, section.children)):
+        # What an earlier split left of a section is no evidence of its subject.
+        was_split = self._document.pointers.intersection(range(section.start, section.end))
+        if was_split or any(map(self._stated_patterns, section.children)):
             return []
         # A path in a command is something to run.
         prose = re.sub(r"`[^`\n]*`", lambda span: "" if " " in span[0] else span[0], self._document.prose(section))
         named = self._named(prose)
         counts = Counter(folder for path in named for folder in (path, *paths.ancestors(path)))
         subject = _singular_words(section.title)
-        fitting = [
+        folders = [folder for folder in counts if folder in self._tree.folders and self._is_part(folder)]
+        fitting = [folder for folder in folders if counts[folder] >= _NAMED_SHARE * len(named)]
+        namesakes = [
             folder
-            for folder in counts.keys() & self._tree.folders
-            if counts[folder] >= _NAMED_SHARE * len(named) and self._is_part(folder)
+            for folder in folders
+            if subject & _singular_words(basename(folder)) and counts[folder] >= _NAMESAKE_SHARE * len(named)
         ]
-        namesakes = [folder for folder in fitting if subject & _singular_words(basename(folder))]
         if namesakes:
-            folder = min(namesakes, key=len)
+            folder = min(namesakes, key=lambda path: (len(_singular_words(basename(path)) - subject), len(path)))
         elif fitting and len(named) >= _FEWEST_PATHS and headings.kind_of(section.title) != MAY_STATE_RULES:
             folder = max(fitting, key=len)
         else:

@@ -53,9 +53,10 @@ def _first_shared(workspace: Workspace, folders: list[str]) -> str:
     """Return the first folder whose new files teammates will get, since it is in the project and git sees it."""
     for folder in folders:
         path = workspace.absolute(folder)
-        if os.path.realpath(path) == path and not os.path.isfile(path) and not is_ignored(workspace, f"{folder}/a.md"):
+        is_blocked = os.path.realpath(path) != path or os.path.isfile(path) or os.path.isfile(os.path.dirname(path))
+        if not is_blocked and not is_ignored(workspace, f"{folder}/a.md"):
             return folder
-    raise UserError(f"git ignores {some(folders)}, or each is a link, so teammates would lose the text; free one")
+    raise UserError(f"{some(folders)}: each is ignored by git or is not a plain folder; have git track one of them")
 
 
 def is_ignored(workspace: Workspace, path: str) -> bool:
@@ -111,15 +112,18 @@ def plan_files(
         relinker = links.Relinker(file, home, file, new_anchors, lost)
         contents[home].append(line if at in document.fenced else relinker.line(line))
 
-    # A team may keep AGENTS.md and CLAUDE.md as equal copies, which must stay equal.
-    beside = [os.path.join(os.path.dirname(file), name) for name in formats.INSTRUCTION_FILES if "/" not in name]
-    for copy in [other for other in beside if plan.bytes_of(other) == plan.read(file)]:
-        contents[copy] = contents[file]
+    # The new files are written first, so that even a killed process leaves every line somewhere.
+    rest = "".join(contents.pop(file))
     for home, lines in contents.items():
         plan.write(home, "".join(lines))
+    # A team may keep AGENTS.md and CLAUDE.md as equal copies, which must stay equal.
+    beside = [os.path.join(os.path.dirname(file), name) for name in formats.INSTRUCTION_FILES if "/" not in name]
+    copies = [other for other in (file, *beside) if plan.bytes_of(other) == plan.read(file)]
+    for copy in copies:
+        plan.write(copy, rest)
     for path in workspace.files:
         other = workspace.absolute(path)
-        if path.lower().endswith(formats.MARKDOWN) and other not in contents and not os.path.islink(other):
+        if path.lower().endswith(formats.MARKDOWN) and other not in copies and not os.path.islink(other):
             _relink(plan, links.Relinker(other, other, file, new_anchors, {}))
 
 

@@ -2,16 +2,19 @@
 
 import os
 import re
+from collections.abc import Sequence
 
 from rulecue.core.settings import CONFIG_PATH, SECTION, config_path
 from rulecue.install.changes import Plan, newline_of
 from rulecue.rules.parse import config_file
 
-_SEARCH = re.compile(r"""(?P<key>[ \t]*["']?search["']?[ \t]*:)[ \t]*(?P<value>.*?)(?P<end>(?:[ \t]+#.*?)?\r?\n?)""")
+_SEARCH = re.compile(r"""(?P<key>[ \t]*["']?search["']?[ \t]*:)(?P<value>.*?)(?P<end>(?:[ \t]+#.*?)?\r?\n?)""")
 
 
-def add(plan: Plan, root: str, already: list[str], folder: str) -> None:
+def add(plan: Plan, root: str, already: Sequence[str], folder: str) -> None:
     """Plan to search a folder as well as the places that are searched already."""
+    if folder in already:
+        return
     path = config_path(root)
     file = os.path.normpath(os.path.join(root, path))
     content = plan.read_text(file) or ""
@@ -39,7 +42,7 @@ def add(plan: Plan, root: str, already: list[str], folder: str) -> None:
 
 def _with_item(key: re.Match[str], following: list[str], folder: str, newline: str) -> str:
     """Return the line of the `search` key with the folder as its first item, in the style that the list has."""
-    value = key["value"]
+    value = key["value"].strip()
     if value.startswith("["):
         rest = value[1:] if re.fullmatch(r"\[\s*\]", value) else f", {value[1:]}".rstrip()
         return f"{key['key']} [{folder}{rest}{key['end']}"
