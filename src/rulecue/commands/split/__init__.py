@@ -154,7 +154,7 @@ def _print_report(report: Json, host: Host) -> None:
         say_heading("The longest sections that stay")
         say_table(("characters", "section"), [(each["chars"], f"{each['title']}: {each['reason']}") for each in stays])
     say()
-    saving = f"{int(max(report['saved'], 0) * 100)}%"
+    saving = f"{max(report['saved'], 0):.1%}"
     if not report["moves"]:
         say((f"No section of {report['file']} is worth moving, so don't bother.", "bold"), " Nothing was changed.")
     elif not report["worthwhile"]:
