@@ -135,6 +135,23 @@ def test_a_file_that_codex_cuts_is_split_in_a_project_without_git(tmp_path):
     assert repo.matches("src/billing/billing_a.py") == [BILLING_RULE]
 
 
+def test_a_section_that_stayed_moves_once_it_is_given_paths(shop):
+    tone = "## Tone\n\n" + "Address the customer by name, in a short sentence.\n" * 20 + "\n"
+    shop.write("AGENTS.md", INTRO + tone + billing())
+    shop.run("split", "--write")
+    marked = read(shop, "AGENTS.md").replace("## Tone\n", "## Tone\n<!-- rulecue: paths: src/mail/** -->\n")
+    shop.write("AGENTS.md", marked)
+    shop.run("split", "--write")
+    assert shop.matches("src/mail/mail_a.py") == [".agents/rules/tone.md"]
+    assert len(POINTER.findall(read(shop, "AGENTS.md"))) == 2
+
+
+def test_the_root_file_is_split_rather_than_a_longer_always_on_rule(shop):
+    shop.write("AGENTS.md", INTRO + billing())
+    shop.write(".claude/rules/always.md", "Be brief.\n" * 500)
+    assert shop.json("split")["file"] == "AGENTS.md"
+
+
 def test_a_paths_directive_gives_the_rule_its_patterns(shop):
     shop.write("AGENTS.md", INTRO + billing(heading="## Money\n<!-- rulecue: paths: src/mail/**, *.sql -->"))
     shop.run("split", "--write")

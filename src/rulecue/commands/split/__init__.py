@@ -119,8 +119,11 @@ def _root_file(workspace: Workspace, loaded: list[str], written: str | None) -> 
         return file
     if not shared:
         raise UserError("the project has no AGENTS.md, CLAUDE.md or the like in UTF-8 that git does not ignore")
+    # An always-on rule is split only if the user names it, or there is nothing else.
+    outside_rule_folders = [file for file in shared if not workspace.shown(file).startswith(formats.RULE_FOLDERS)]
     # A second run must come back to the file that was split, even though another may now be larger.
-    return max(shared, key=lambda file: (bool(RootDocument(_text_of(file)).pointers), os.path.getsize(file)))
+    already_split = [file for file in outside_rule_folders if RootDocument(_text_of(file)).pointers]
+    return max(already_split or outside_rule_folders or shared, key=os.path.getsize)
 
 
 def _text_of(file: str) -> str:

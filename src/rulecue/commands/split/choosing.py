@@ -107,8 +107,7 @@ class Chooser:
             return "it is generated"
         if _SAFETY_HEADING.search(section.title):
             return "it is about safety"
-        mark = directives.read(self._document.text(section), 1, "").marks.get(0)
-        return "it is marked `first`" if mark and mark.first else ""
+        return "it is marked `first`" if self._document.mark(section).first else ""
 
     def _why_not_whole(self, section: RootSection) -> str:
         """Return why a section may not move in one piece, or ""."""
@@ -133,9 +132,9 @@ class Chooser:
 
     def _stated_patterns(self, section: RootSection) -> list[str]:
         """Return the patterns that the author gave a section, by a `paths` directive or by paths in its heading."""
-        if mark := directives.read(self._document.text(section), 1, "").marks.get(0):
+        if marked := self._document.mark(section).paths:
             # In a directive a name without a slash is found at any depth, which not every format agrees with.
-            return [re.sub(r"^(!?)([^/]+)$", r"\1**/\2", pattern.written) for pattern in mark.paths]
+            return [re.sub(r"^(!?)([^/]+)$", r"\1**/\2", pattern.written) for pattern in marked]
         named = self._named(section.title)
         # The heading of "Authentication (`src/auth.py`)" says where the code is. "Using `src/log.py`" is for its users.
         if re.match(r"(?i)\W*(?:us(?:e|ing)|call(?:ing)?|run(?:ning)?)\b", section.title):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rulecue.rules.parse import frontmatter, markdown
+from rulecue.rules.parse import directives, frontmatter, markdown
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 # This is the line that `split` leaves in place of a section.
@@ -56,6 +56,10 @@ class RootDocument:
         """Return a section's lines without its code blocks."""
         return "\n".join(self.lines[at] for at in range(section.start, section.end) if at not in self.fenced)
 
+    def mark(self, section: RootSection) -> directives.Mark:
+        """Return what the directives under a section's heading say."""
+        return directives.read(self.text(section), 1, "").marks.get(0) or directives.Mark()
+
     def is_title(self, section: RootSection) -> bool:
         """Return whether a heading is that of the whole file."""
         return section is self.sections[0] and section.depth == 1 and all(at > section.start for at in self.pointers)
@@ -105,5 +109,7 @@ class RootDocument:
         if section.end in self.generated:
             while section.end - 1 > section.start and section.end - 1 in self.generated:
                 section.end -= 1
-        while not self.lines[section.end - 1].strip():
+        # A section that the user gives `paths` after a split must be free to move without the pointers below it.
+        pointers = self.pointers if self.mark(section).paths else set()
+        while not self.lines[section.end - 1].strip() or section.end - 1 in pointers:
             section.end -= 1
