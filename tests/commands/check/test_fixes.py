@@ -6,7 +6,7 @@ pytestmark = pytest.mark.usefixtures("check")
 
 TEXT = (
     "\ufeffSee `{0}/pool.ts:12`, é [{0}/pool.ts]({0}/pool.ts#L1) and [root](/{0}/orders.ts).  \r\n"
-    "<!-- src/db/pool.ts --> `{0}/` and `{0}/sql/*.ts`, not `other/src/db/pool.ts`.\n"
+    "<!-- src/db/pool.ts --> `{0}/`, @{0}/orders.ts, `{0}/sql/*.ts`, not `other/src/db/pool.ts`.\n"
     "```sh\r\n\tnode ./{0}/pool.ts\r\n```\n```ts\nimport 'src/db/pool.ts'\n```"
 )
 
@@ -76,7 +76,7 @@ def test_an_untracked_namesake_is_certain_only_if_it_is_the_same_file(repo, cont
 
 
 def test_one_moves_warnings_are_printed_together_and_listed_one_by_one_for_programs(repo):
-    repo.write("AGENTS.md", "`src/db/pool.ts`\n\n`src/db/orders.ts`\n\n`src/db/sql/`\n")
+    repo.write("AGENTS.md", "`src/db/pool.ts`\n\n`src/db/`\n\n`src/db/sql/`\n")
     move(repo)
     printed = repo.run("check").stdout
     assert printed.count("warning:") == 1

@@ -18,8 +18,8 @@ _SPAN = re.compile(
     r"(?P<ticks>`{1,3})(?P<code>[^`]{1,400})(?P=ticks)"
     r"|\]\(<?(?P<link>[^()\s<>]{1,300}(?:\([^()\s]*\)[^()\s<>]*)*)>?(?: \"[^\"]*\")?\)"
     r"|\b\w{1,20}://\S+"
-    # ASCII only, since Chinese puts no space between a word and a path.
-    r"|(?a:(?<![\w./@~$<>{}\]*\\-])(?P<word>[\w.-]{1,80}(?:/[\w.-]{1,80}){1,30}/?)(?![\w/*<{\[$]))"
+    # ASCII only, since Chinese puts no space between a word and a path. An import starts with `@`.
+    r"|(?a:(?<![\w./@~$<>{}\]*\\-])@?(?P<word>[\w.-]{1,80}(?:/[\w.-]{1,80}){1,30}/?)(?![\w/*<{\[$]))"
 )
 # Three dots leave something out, except in a route's folder such as `[...slug]`.
 _PLAIN_NAME = re.compile(r"(?!.*(?<!\[)\.\.\.)[\w@.()\[\]+-]+")
@@ -125,7 +125,7 @@ def _in_span(span: re.Match[str]) -> Iterator[_Found]:
     elif span["word"]:
         word = span["word"].rstrip(".")
         # In prose, `read/write` and `src/tests` are pairs of words.
-        yield Form.WHOLE if re.search(r"\w\.[a-z]\w{0,5}$|/.*/$", word) else Form.PART, word, span.start()
+        yield Form.WHOLE if re.search(r"\w\.[a-z]\w{0,5}$|/.*/$", word) else Form.PART, word, span.start("word")
     elif span["code"]:
         yield from _in_code(span["code"].strip(), span.end("code") - len(span["code"].lstrip()))
 

@@ -139,7 +139,8 @@ class Repo:
             is_emptied = all(is_within(target, source) and is_within(file, target) for file in left)
             if is_emptied and sum(is_within(file, source) for file in deleted) > 1:
                 return f"`{source}/` moved to `{target}/`"
-        return f"`{old}` moved to `{new}`"
+        end = "/" if new in self.tree.folders else ""
+        return f"`{old}{end}` moved to `{new}{end}`"
 
     def removed_paths(self) -> list[str]:
         """Return every file that was deleted or moved, and every folder that held one."""
