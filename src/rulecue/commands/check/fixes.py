@@ -13,7 +13,7 @@ from rulecue.install.changes import FileChange, Plan
 
 
 @dataclass(frozen=True)
-class Replacement:
+class PathReplacement:
     """A piece of one line, and the text to put in its place."""
 
     # The file that has the line, with links followed. Only one that is outside the project has an absolute path.
@@ -31,10 +31,10 @@ class Fixable(Problem):
     # The move in words, which is the same for all the problems that it caused.
     move: str
     # All are in the problem's own line.
-    replacements: list[Replacement]
+    replacements: list[PathReplacement]
 
     @classmethod
-    def of(cls, problem: Problem, move: str, replacement: Replacement) -> Problem:
+    def of(cls, problem: Problem, move: str, replacement: PathReplacement) -> Problem:
         """Return the problem with its replacement, unless its file is outside the project and so not ours to change."""
         if os.path.isabs(replacement.path):
             return problem
@@ -74,7 +74,7 @@ def as_diff(change: FileChange, path: str) -> str:
     return "\n".join(difflib.unified_diff(old, new, path, path, n=0, lineterm=""))
 
 
-def _starts(replacement: Replacement, line: str) -> list[int]:
+def _starts(replacement: PathReplacement, line: str) -> list[int]:
     """Return where in a line the old text is. A pattern that is only a part of a longer one does not count."""
     found = re.finditer(rf"(?<![\w/*.-]){re.escape(replacement.context)}(?![\w/*.-])", line)
     return [context.start() + replacement.column for context in found]

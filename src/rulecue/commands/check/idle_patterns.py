@@ -8,7 +8,7 @@ from posixpath import basename, dirname, join
 
 import bracex
 
-from rulecue.commands.check.fixes import Fixable, Replacement
+from rulecue.commands.check.fixes import Fixable, PathReplacement
 from rulecue.commands.check.line_history import LineHistory
 from rulecue.commands.check.repo import Repo
 from rulecue.commands.shared.paths import ancestors, below, escaped, is_within, suffix_of
@@ -148,7 +148,7 @@ class _RulePatterns:
             return problem
         return None
 
-    def _replacement(self, pattern: Pattern) -> Replacement | None:
+    def _replacement(self, pattern: Pattern) -> PathReplacement | None:
         """Return the correction of a pattern that starts with a path which has certainly moved."""
         bare = _bare(pattern.written)
         move = self._move(bare)
@@ -160,7 +160,7 @@ class _RulePatterns:
         if not (starts_with_it and is_needed and self._repo.is_certain(move.old, self._history.first_commit(bare))):
             return None
         column = len(pattern.written) - len(bare)
-        return Replacement(self._repo.real_path(self._rule), pattern.written, column, bare, move.corrected)
+        return PathReplacement(self._repo.real_path(self._rule), pattern.written, column, bare, move.corrected)
 
     def _respelt(self, pattern: Pattern, alternatives: list[str]) -> str:
         """Return the pattern to write after a move: as a whole if its braces can stay, or else choice by choice."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from posixpath import dirname, join, normpath, relpath
 from urllib.parse import quote
 
-from rulecue.commands.check.fixes import Fixable, Replacement
+from rulecue.commands.check.fixes import Fixable, PathReplacement
 from rulecue.commands.check.line_history import LineHistory
 from rulecue.commands.check.mentions import Form, Mention, RuleText, is_plain
 from rulecue.commands.check.repo import Removal, Repo
@@ -115,7 +115,7 @@ class _RulePaths:
         needs_quoting = named.form != Form.LINK and not is_plain(new.lstrip("/"))
         if not written_in or may_mean_another or needs_quoting or not self._repo.is_certain(path, written_in):
             return suspect
-        replacement = Replacement(self._real_path, named.line_text, named.column, named.written, new)
+        replacement = PathReplacement(self._real_path, named.line_text, named.column, named.written, new)
         return _Suspect(Fixable.of(suspect.problem, move, replacement), [])
 
     def _never_tracked(self, named: Mention, meanings: dict[str, str]) -> _Suspect | None:
