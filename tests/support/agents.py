@@ -40,6 +40,7 @@ class Agent:
         self.entry = entry or host
         self.reply = 1_800_000_000_000
         self.extra = {}
+        self.prompts = []
 
     def send(self, payload):
         stdin = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
@@ -120,7 +121,31 @@ class Agent:
 
     def boundary(self, **more):
         self.reply += 1
+        if self.host == "gemini" and self.prompts:
+            more = {"llm_request": {"messages": self.prompts}} | more
         return Answer() if self.host in ("copilot", "cursor") else self.send(self.payload("boundary", **more))
+
+    def prompt(self, text="Go on."):
+        """The user's next prompt, shown in the way that this host shows one."""
+        self.prompts.append({"role": "user", "content": text})
+        key = {"claude": "prompt_id", "codex": "turn_id", "opencode": "prompt", "pi": "prompt"}.get(self.host)
+        if key:
+            self.extra[key] = f"prompt-{len(self.prompts)}"
+        if self.host in ("claude", "copilot"):
+            return self.send(self.payload("boundary", hook_event_name="UserPromptSubmit", prompt=text))
+        return self.boundary()
+
+    def stop_payload(self, *, sent_back=False):
+        if self.host in ("opencode", "pi"):
+            return self.payload("boundary", event="stop", sent_back=sent_back)
+        if self.host == "copilot":
+            return self.payload("boundary", stopReason="end_turn", stop_hook_active=sent_back)
+        name = "AfterAgent" if self.host == "gemini" else "Stop"
+        return self.payload("boundary", hook_event_name=name, stop_hook_active=sent_back)
+
+    def stop(self, *, sent_back=False):
+        """The model ends its turn. `sent_back` is the host's own flag."""
+        return self.send(self.stop_payload(sent_back=sent_back))
 
     def compact(self):
         return self.send(self.payload("reset"))

@@ -54,6 +54,8 @@ def _codex(output, payload):
 
 
 def _claude_style(output, event, context_at):
+    if event == "Stop" and "reason" in output:
+        return Answer(denial=output["reason"]), {"decision": "block", "reason": output["reason"]}
     found = output.get("hookSpecificOutput", {})
     answer = Answer(
         found.get("additionalContext", ""), found.get("permissionDecisionReason", ""), output.get("systemMessage", "")
@@ -74,7 +76,7 @@ def _gemini(output, payload):
     context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
     answer = Answer(context, output.get("reason", ""), output.get("systemMessage", ""))
     exact = {"systemMessage": answer.notice} if answer.notice else {}
-    if answer.denial and event == "BeforeTool":
+    if answer.denial and event in ("BeforeTool", "AfterAgent"):
         exact |= {"decision": "deny", "reason": answer.denial}
     if answer.context and event == "AfterTool":
         exact["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": answer.context}
@@ -82,6 +84,8 @@ def _gemini(output, payload):
 
 
 def _copilot(output, payload):
+    if "stopReason" in payload:
+        return Answer(denial=output["reason"]), {"decision": "block", "reason": output["reason"]}
     answer = Answer(output.get("additionalContext", ""), output.get("permissionDecisionReason", ""))
     has_run = "toolResult" in payload or "tool_result" in payload
     if answer.denial and not has_run:
@@ -106,7 +110,7 @@ def _plugin(output, payload):
     exact = {"notice": answer.notice} if answer.notice else {}
     if answer.notice and output.get("warning"):
         exact["warning"] = True
-    if answer.denial and payload["event"] == "before":
+    if answer.denial and payload["event"] in ("before", "stop"):
         exact["denial"] = answer.denial
     if answer.context and payload["event"] == "after":
         exact["context"] = answer.context

@@ -8,10 +8,10 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping, 
 from contextlib import contextmanager
 
 from rulecue.checks import messages, revisions
-from rulecue.checks.applying import checked_files
-from rulecue.checks.judge import Shipped, judge
+from rulecue.checks.applying import checked_files, met_by_any
+from rulecue.checks.judge import Shipped, judge, needing_shipped
 from rulecue.checks.matcher import ExpressionDropped, Matcher
-from rulecue.checks.model import CheckedFile, Finding, Verdict, line_checksum
+from rulecue.checks.model import FORBID, FROZEN, CheckedFile, Finding, Verdict, line_checksum
 from rulecue.checks.revisions import GitPosition
 from rulecue.checks.versions import FileVersion
 from rulecue.core.events import POWERSHELL, SHELL, Call
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class CallChecker:
-    """Checks one event of a call. `describe` and `shipped` are passed in, since a simulation has its own."""
+    """Checks one event of a call. The functions are passed in, since a simulation has its own."""
 
     def __init__(
         self,
@@ -38,6 +38,7 @@ class CallChecker:
         checked: dict[str, CheckedFile],
         describe: Callable[[Container[str]], list[Write]],
         shipped: Callable[[list[str], Mapping[str, GitPosition], float], Shipped],
+        changed_on_branch: Callable[[list[str], Mapping[str, GitPosition], float], list[str]],
         seconds: float,
     ) -> None:
         self._call = call
@@ -45,6 +46,7 @@ class CallChecker:
         self._library = library
         self._describe = describe
         self._shipped = shipped
+        self._changed_on_branch = changed_on_branch
         self.checked = checked
         self.matcher = Matcher(seconds_in_all=seconds)
         self.is_command = call.kind in (SHELL, POWERSHELL)
@@ -181,12 +183,15 @@ class CallChecker:
         A file that was moved away is never among them, since another name does not fix a finding.
         """
         judged = {file: target for file, target in self.checked.items() if file in self.after}
-        frozen = [file for file, target in judged.items() if target.is_frozen]
-        shipped = self._shipped(frozen, self._positions, self.matcher.seconds_left())
-        verdict = judge(self._before, self.after, judged, shipped, self.matcher)
+        shipped = self._shipped(needing_shipped(judged, self.after), self._positions, self.matcher.seconds_left())
+        places = [*judged, *(os.path.join(root, "_") for root in self._library.project.roots)]
+        is_met = met_by_any(
+            self._library, lambda: self._changed_on_branch(places, self._positions, self.matcher.seconds_left())
+        )
+        verdict = judge(self._before, self.after, judged, shipped, self.matcher, is_met)
         findings = verdict.findings
         if findings and self._positions:
-            findings = _not_from_git(findings, self.after, self._positions, self._touched, self.matcher)
+            findings = not_from_git(findings, self.after, self._positions, self.matcher, applies_diff(self._touched))
         # Where a person may have edited the file, only a line that the call spells out is surely the call's.
         findings = [
             finding
@@ -194,7 +199,7 @@ class CallChecker:
             if finding.quote or finding.ban.is_frozen or finding.file not in self._maybe_edited
         ]
         states = {(file, ban): state for (file, ban), state in verdict.states.items() if file in settled}
-        return Verdict(findings, list(self.checked), states)
+        return Verdict(findings, list(self.checked), states, verdict.met)
 
 
 def planned_versions(writes: Sequence[Write]) -> tuple[dict[str, FileVersion], dict[str, FileVersion]]:
@@ -243,7 +248,7 @@ def quoted(
     result = []
     for finding in findings:
         shown[finding.file, finding.ban.id] += 1
-        if finding.ban.expression and shown[finding.file, finding.ban.id] <= messages.MAX_LINES:
+        if finding.ban.kind == FORBID and shown[finding.file, finding.ban.id] <= messages.MAX_LINES:
             if finding.file not in lines:
                 lines[finding.file] = {line_checksum(line): line for line in after[finding.file].lines}
             line = lines[finding.file][finding.checksum]
@@ -261,19 +266,22 @@ def _column(finding: Finding, line: str, matcher: Matcher) -> int:
     return match.start() if match else 0
 
 
-def _not_from_git(
+def applies_diff(touched: Touches) -> bool:
+    """Return whether a call applies a diff. `git diff other | git apply` brings text and leaves the index as it was."""
+    return any(words[0] == "patch" or (words[0] == "git" and "apply" in words) for words in touched.commands)
+
+
+def not_from_git(
     findings: Sequence[Finding],
     after: Mapping[str, FileVersion],
     positions: Mapping[str, GitPosition],
-    touched: Touches,
     matcher: Matcher,
+    has_applied_diff: bool,
 ) -> list[Finding]:
     """Return the findings that are not about text which git brought, as a merge or a stash does.
 
     `positions` say where each checkout stood before the command, so that its own commits excuse nothing.
     """
-    # `git diff other | git apply` merges text into a file too, and leaves the index as it was.
-    applies_diff = any(words[0] == "patch" or (words[0] == "git" and "apply" in words) for words in touched.commands)
     by_file: dict[str, list[Finding]] = {}
     for finding in findings:
         by_file.setdefault(finding.file, []).append(finding)
@@ -284,7 +292,7 @@ def _not_from_git(
             except GitError:
                 # A missed finding does less harm than a wrong one, and `check --diff` still has it.
                 known = {path: [after[file]] for file, path in paths.items()}
-            may_have_merged = applies_diff or revisions.has_git_written(checkout, earlier)
+            may_have_merged = has_applied_diff or revisions.has_git_written(checkout, earlier)
             for file, path in paths.items():
                 if any(map(after[file].is_same_as, known[path])):
                     by_file[file] = []
@@ -294,12 +302,17 @@ def _not_from_git(
 
 
 def _not_merged_in(findings: list[Finding], version: FileVersion, known: list[FileVersion]) -> list[Finding]:
-    """Leave out each line that some known version has just as often, and a frozen file that has a conflict."""
+    """Leave out each line that some known version has just as often, and a file that a merge explains."""
     most_often = Counter[int]()
     for earlier in known:
         most_often |= Counter(earlier.line_checksums())
     brought = {line for line, times in Counter(version.line_checksums()).items() if times <= most_often[line]}
     has_conflict = "=======" in version.lines
-    return [
-        finding for finding in findings if not (has_conflict if finding.ban.is_frozen else finding.checksum in brought)
-    ]
+    has_only_known_lines = version.exists and brought.issuperset(version.line_checksums())
+
+    def is_merged_in(finding: Finding) -> bool:
+        if finding.ban.kind == FORBID:
+            return finding.checksum in brought
+        return has_conflict or (finding.ban.kind != FROZEN and has_only_known_lines)
+
+    return [finding for finding in findings if not is_merged_in(finding)]

@@ -1,12 +1,12 @@
 """Finds the files that differ between two revisions, and runs the checks on them for `rulecue check --diff`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rulecue.checks import revisions
-from rulecue.checks.applying import checked_files
-from rulecue.checks.judge import judge
+from rulecue.checks.applying import checked_files, met_by_any
+from rulecue.checks.judge import judge, needing_shipped
 from rulecue.checks.matcher import Matcher
-from rulecue.checks.model import CheckedFile, Finding, Verdict
+from rulecue.checks.model import Ban, CheckedFile, Finding, Verdict
 from rulecue.checks.revisions import STAGED
 from rulecue.checks.versions import FileVersion
 from rulecue.core import checkouts, git
@@ -53,10 +53,19 @@ class Violations(Record):
 
 def violations(library: Library, root: str, revision: str, *, staged: bool = False) -> Violations:
     """Judge the change since a revision, as `differences_since` reads it. Raise GitError if git cannot tell."""
+    return _violations(library, differences_since(root, revision, staged=staged))
+
+
+def violations_of_commit(library: Library, root: str, commit: str) -> Violations:
+    """Judge what one commit changed. Raise GitError if git cannot tell."""
+    return _violations(library, [_compare(root, _resolve(root, f"{commit}^"), commit)])
+
+
+def _violations(library: Library, changes: list[Difference]) -> Violations:
     matcher = Matcher(_SECONDS_EACH)
-    changes = differences_since(root, revision, staged=staged)
+    is_met = met_by_any(library, lambda: [file for difference in changes for file in _changed_on_branch(difference)])
     verdicts = [
-        _judge(difference, checked_files(library, map(difference.file, difference.changed)), matcher)
+        _judge(difference, checked_files(library, map(difference.file, difference.changed)), matcher, is_met)
         for difference in changes
     ]
     findings = [finding for verdict in verdicts for finding in verdict.findings]
@@ -69,7 +78,18 @@ def violations(library: Library, root: str, revision: str, *, staged: bool = Fal
     )
 
 
-def _judge(difference: Difference, checked: dict[str, CheckedFile], matcher: Matcher) -> Verdict:
+def _changed_on_branch(difference: Difference) -> set[str]:
+    """Return the files that a difference changes or adds, and those that earlier commits of its branch did."""
+    start = revisions.position(difference.checkout)
+    if difference.tip not in (ON_DISK, STAGED):
+        start = start.replace(head=difference.tip)
+    files = set(revisions.committed_on_branch(difference.checkout, start, start.head))
+    return files.union(map(difference.file, difference.changed)).difference(map(difference.file, difference.deleted))
+
+
+def _judge(
+    difference: Difference, checked: dict[str, CheckedFile], matcher: Matcher, is_met: Callable[[Ban], bool]
+) -> Verdict:
     if not checked:
         return Verdict([], [], {})
     checkout = difference.checkout
@@ -87,11 +107,11 @@ def _judge(difference: Difference, checked: dict[str, CheckedFile], matcher: Mat
 
     for file, target in checked.items():
         if after[file].is_oversized and any(ban.expression for ban in target.bans):
-            message = "it is over 2 MiB, so no `forbid` was tried on it"
+            message = "it is over 2 MiB, so no expression was tried on it"
             matcher.problems.append(Problem(NOTE, "oversized", target.path, 1, message, "leave it out with `in`"))
-    frozen = {file: paths[file] for file, target in checked.items() if target.is_frozen}
-    shipped = revisions.shipped(checkout, frozen, difference.base, revisions.position(checkout).default_branch)
-    return judge(before, after, checked, shipped, matcher)
+    compared = {file: paths[file] for file in needing_shipped(checked, after)}
+    shipped = revisions.shipped(checkout, compared, difference.base, revisions.position(checkout).default_branch)
+    return judge(before, after, checked, shipped, matcher, is_met)
 
 
 def differences_since(root: str, revision: str, *, staged: bool = False) -> list[Difference]:

@@ -7,7 +7,7 @@ from rulecue.checks.applying import applies, bans_of
 from rulecue.checks.judge import judge
 from rulecue.checks.matcher import ExpressionDropped, Matcher
 from rulecue.checks.messages import shortened
-from rulecue.checks.model import Ban, CheckedFile
+from rulecue.checks.model import ALSO, FORBID, Ban, CheckedFile
 from rulecue.checks.versions import FileVersion
 from rulecue.core.problems import ERROR, NOTE, WARNING, Problem
 from rulecue.rules.globs import best_match, fold, including_globs
@@ -24,7 +24,7 @@ def problems(rule: Rule, paths: Sequence[str]) -> list[Problem]:
     checks, bans = rule.directives.checks, list(bans_of(rule))
     for expression in (
         *rule.directives.when,
-        *(expression for check in checks for expression in (*check.forbid, *check.unless)),
+        *(expression for check in checks for expression in (*check.forbid, *check.require, *check.unless)),
     ):
         with suppress(ExpressionDropped):
             matcher.compile(expression, rule.path)
@@ -44,13 +44,13 @@ def _unused_keys(rule: Rule, directives: Directives) -> Iterator[Problem]:
         yield Problem(WARNING, "directive", rule.path, directives.when[0].line, message, fix)
     for check in directives.checks:
         if check.unless and not check.forbid:
-            message, fix = "`unless` is not used: it excuses lines, and `frozen` is about files", "use `in` or a `!`"
+            message, fix = "`unless` is not used: it excuses the lines of a `forbid`", "use `in` or a `!`"
             yield Problem(WARNING, "directive", rule.path, check.unless[0].line, message, fix)
 
 
 def _without_files(rule: Rule, check: Check, paths: Sequence[str]) -> Iterator[Problem]:
-    """Report an `in` or a `frozen` that matches no file, since a slip in it would otherwise go unnoticed."""
-    for key, patterns in (("frozen", check.frozen), ("in", check.within)):
+    """Report an `in`, a `frozen` or an `also` that matches no file, since a slip in it would otherwise go unnoticed."""
+    for key, patterns in (("frozen", check.frozen), ("also", check.also), ("in", check.within)):
         inside = (fold(path[len(rule.prefix) :]).split("/") for path in paths if path.startswith(rule.prefix))
         if patterns and not any(best_match(patterns, names) for names in inside):
             fix = "correct its patterns, or keep them if such files may come"
@@ -61,7 +61,11 @@ def _catching_everything(bans: list[Ban], matcher: Matcher) -> Iterator[Problem]
     """Report an expression such as `print|` or `x*`, which matches the empty text and so any line."""
     unlike_lines = ["", "q", "~ 0"]
     for ban in bans:
-        if not ban.check.unless and _lines_caught([ban], "\n".join(unlike_lines), "", matcher) == len(unlike_lines):
+        if ban.kind != FORBID:
+            if ban.expression and _lines_caught([ban], "", "", matcher) == _lines_caught([ban], "q", "", matcher) == 0:
+                message, fix = "every file matches this expression", "look for a stray | or *"
+                yield Problem(WARNING, "expression", ban.rule.path, ban.line, message, fix)
+        elif not ban.check.unless and _lines_caught([ban], "\n".join(unlike_lines), "", matcher) == len(unlike_lines):
             fix = "look for a stray | or *, or use `frozen`"
             yield Problem(WARNING, "expression", ban.rule.path, ban.line, "this expression catches every line", fix)
 
@@ -74,21 +78,34 @@ def _lines_caught(bans: list[Ban], text: str, name: str, matcher: Matcher) -> in
 
 
 def _try(example: Example, bans: list[Ban], matcher: Matcher) -> Problem | None:
-    """Return a problem if a check disagrees with its example. The examples of a `frozen` alone are paths."""
+    """Return a problem if a check disagrees with its example. Without an expression, examples are paths."""
     rule, check = bans[0].rule, bans[0].check
-    if check.forbid:
-        caught = _lines_caught(bans, example.text, _sample_name(rule, check), matcher)
+    if with_expression := [ban for ban in bans if ban.expression]:
+        caught = _lines_caught(with_expression, example.text, _sample_name(rule, check), matcher)
     else:
-        caught = applies(bans[0], example.text)
+        caught = any(_catches_paths(ban, example.text, matcher) for ban in bans)
     if caught is None or bool(caught) == example.caught:
         return None
     if example.caught:
         message = f"the `bad` example `{shortened(example.text)}` is not caught"
-        fix = "widen the check, or correct the example; comments are not caught"
+        fix = "widen the check, or correct the example" + ("; comments are not caught" if check.forbid else "")
     else:
         message = f"the `good` example `{shortened(example.text)}` is caught"
-        fix = "narrow the check, add an `unless`, or correct the example"
+        fix = f"narrow the check, {'add an `unless`, ' if check.forbid else ''}or correct the example"
     return Problem(ERROR, "example", rule.path, example.line, message, fix)
+
+
+def _catches_paths(ban: Ban, text: str, matcher: Matcher) -> bool:
+    """Return whether a `frozen` covers a path, or whether a change to some paths leaves an `also` unmet."""
+    if ban.kind != ALSO:
+        return applies(ban, text)
+    checked = {}
+    for path in map(str.strip, text.split(",")):
+        if applies(ban, path) or ban.is_met_by(ban.rule.prefix + path):
+            checked[path] = CheckedFile(path, ban.rule.prefix + path, [ban])
+    before = {path: FileVersion.of_bytes(None) for path in checked}
+    after = {path: FileVersion.of_text(path) for path in checked}
+    return bool(judge(before, after, checked, {}, matcher).findings)
 
 
 def _sample_name(rule: Rule, check: Check) -> str:

@@ -1,15 +1,26 @@
 """Judges a change. The hook, `check --diff`, `replay`, `preview` and a rule's examples all come through `judge`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 
 from rulecue.checks.matcher import Matcher
-from rulecue.checks.model import Ban, BanState, CheckedFile, Finding, Verdict, line_checksum
+from rulecue.checks.model import (
+    ALSO,
+    FORBID,
+    FROZEN,
+    REQUIRE,
+    Ban,
+    BanState,
+    CheckedFile,
+    Finding,
+    Verdict,
+    line_checksum,
+)
 from rulecue.checks.versions import FileVersion, MatchedLine
 
 Versions = Mapping[str, FileVersion]
-# For each frozen file that the default branch has, the versions of it that count as unchanged.
+# For the files of `needing_shipped` that the default branch has, the versions that count as unchanged.
 Shipped = Mapping[str, Sequence[FileVersion]]
 
 # What a line must share with an earlier one to be taken for it, the surest sign first: it is unchanged in its place,
@@ -26,38 +37,118 @@ _SIGNS_OF_AN_OLD_LINE = (
 
 
 def judge(
-    before: Versions, after: Versions, checked: Mapping[str, CheckedFile], shipped: Shipped, matcher: Matcher
+    before: Versions,
+    after: Versions,
+    checked: Mapping[str, CheckedFile],
+    shipped: Shipped,
+    matcher: Matcher,
+    is_met_elsewhere: Callable[[Ban], bool] = lambda ban: False,
 ) -> Verdict:
     """Return what the checks find in a change from one set of files to another.
 
     Both sets have each file in `checked`, and may have others that were deleted. A file that is known to have been
-    renamed has the same earlier version under both of its names.
+    renamed has the same earlier version under both of its names. `is_met_elsewhere` says whether a file outside the
+    change meets an `also`.
     """
     findings: list[Finding] = []
     states = {}
-    departed = _lines_of_deleted_files(before, after)
+    before = _with_moves(before, after)
+    surviving = {before[file] for file, version in after.items() if version.exists}
+    met = _met_bans(before, after, checked, is_met_elsewhere)
+    departed = _lines_of_deleted_files(before, after, surviving)
     # Each ban has a count of its own, since one line may match several.
     departed_by_ban: dict[str, Counter[int]] = defaultdict(departed.copy)
     for file, target in checked.items():
-        old, new = before[file], after[file]
+        old, new, on_default_branch = before[file], after[file], shipped.get(file, ())
         for ban in target.bans:
-            if ban.is_frozen:
-                found, state = _judge_frozen(ban, target, old, new, shipped.get(file, ()))
-            else:
+            if ban.kind == FROZEN:
+                found, state = _judge_frozen(ban, target, old, new, on_default_branch)
+            elif ban.kind == REQUIRE:
+                found, state = _judge_require(ban, target, old, new, on_default_branch, matcher)
+            elif ban.kind == FORBID:
                 moved_in = Counter[int]() if old.exists else departed_by_ban[ban.id]
                 found, state = _judge_forbid(ban, target, old, new, moved_in, matcher)
+            elif ban.id in met or ban.is_met_by(target.path) or (old in surviving and not new.exists):
+                found, state = [], BanState(0)
+            else:
+                found, state = _judge_also(ban, target, old, new, on_default_branch)
             findings += found
             states[file, ban.id] = state
-    return Verdict(findings, list(checked), states)
+    return Verdict(findings, list(checked), states, met)
 
 
-def _lines_of_deleted_files(before: Versions, after: Versions) -> Counter[int]:
+def needing_shipped(checked: Mapping[str, CheckedFile], after: Versions) -> list[str]:
+    """Return the files whose versions on the default branch `judge` needs."""
+    files = []
+    for file, target in checked.items():
+        kinds = {ban.kind for ban in target.bans}
+        if FROZEN in kinds or (kinds & {REQUIRE, ALSO} and after[file].waivers):
+            files.append(file)
+    return files
+
+
+def _with_moves(before: Versions, after: Versions) -> Versions:
+    """Give each new file that has the very contents of a deleted one that file's earlier version."""
+    deleted = {before[file].checksum: before[file] for file, new in after.items() if not new.exists}
+    deleted.pop(None, None)
+    moved = {file: deleted.get(new.checksum, before[file]) for file, new in after.items() if not before[file].exists}
+    return {**before, **moved}
+
+
+def _met_bans(
+    before: Versions, after: Versions, checked: Mapping[str, CheckedFile], is_met_elsewhere: Callable[[Ban], bool]
+) -> set[str]:
+    """Return the ids of the `also` bans that the change meets, or that are met without it."""
+    bans: dict[str, Ban] = {}
+    met = set()
+    for file, target in checked.items():
+        is_written = after[file].exists and not after[file].is_same_as(before[file])
+        bans |= {ban.id: ban for ban in target.bans if ban.kind == ALSO}
+        met |= {ban.id for ban in target.bans if is_written and ban.is_met_by(target.path)}
+    return {ban.id for ban in bans.values() if ban.id in met or is_met_elsewhere(ban)}
+
+
+def _judge_also(
+    ban: Ban, target: CheckedFile, old: FileVersion, new: FileVersion, shipped: Sequence[FileVersion]
+) -> tuple[list[Finding], BanState]:
+    """Give a finding for a file that has changed, although its `also` is not met."""
+    if old.checksum is None or new.checksum is None:
+        return [], BanState(None)
+    if new.is_same_as(old):
+        return [], BanState(0)
+    return _unless_waived(ban, target, old, new, shipped)
+
+
+def _judge_require(
+    ban: Ban, target: CheckedFile, old: FileVersion, new: FileVersion, shipped: Sequence[FileVersion], matcher: Matcher
+) -> tuple[list[Finding], BanState]:
+    """Give a finding for a file that lacks a match, if it is new or had one."""
+    matched = new.matched_lines(ban, target.path, matcher)
+    if matched is None or new.checksum is None:
+        return [], BanState(None)
+    if matched or not new.exists:
+        return [], BanState(0)
+    found, state = _unless_waived(ban, target, old, new, shipped)
+    if old.exists and not old.matched_lines(ban, target.path, matcher):
+        return [], state
+    return found, state
+
+
+def _unless_waived(
+    ban: Ban, target: CheckedFile, old: FileVersion, new: FileVersion, shipped: Sequence[FileVersion]
+) -> tuple[list[Finding], BanState]:
+    """Give a finding about a whole file, unless it has a waiver that the default branch does not have."""
+    if added := new.waivers.difference(*(version.waivers for version in shipped)):
+        return [], BanState(0, new_waivers=int(bool(added - old.waivers)))
+    return [Finding(ban, target.file, target.path, 0, line_checksum(ban.kind))], BanState(1)
+
+
+def _lines_of_deleted_files(before: Versions, after: Versions, surviving: set[FileVersion]) -> Counter[int]:
     """Count the lines that may come back in a new file, since a move often looks like a deletion and an addition."""
     lines = Counter[int]()
     if not all(version.exists for version in before.values()):
-        renamed = {before[file] for file, version in after.items() if version.exists}
         for file, version in after.items():
-            if not version.exists and before[file] not in renamed:
+            if not version.exists and before[file] not in surviving:
                 lines.update(before[file].line_checksums())
     return lines
 

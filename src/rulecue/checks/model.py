@@ -1,29 +1,50 @@
 """Defines the records for a check on one file, and for what it finds there."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from rulecue.core.problems import ERROR
 from rulecue.core.records import Record
+from rulecue.rules.globs import best_match, fold
 from rulecue.rules.model import Check, Expression, Rule
+
+# The kinds of ban, which are the keys of their directives.
+FORBID, REQUIRE, FROZEN, ALSO = "forbid", "require", "frozen", "also"
 
 
 class Ban(Record):
-    """One `forbid` or one `frozen` of a rule."""
+    """One `forbid`, `require`, `frozen` or `also` of a rule."""
 
     # The same for the copies of a check in other formats, and after its sentence is reworded.
     id: str
     rule: Rule
     check: Check
-    # None for `frozen`.
-    expression: Expression | None
+    kind: str
+    # Only a `forbid` and a `require` have one.
+    expression: Expression | None = None
 
     @property
     def is_frozen(self) -> bool:
-        return self.expression is None
+        return self.kind == FROZEN
+
+    @property
+    def is_error(self) -> bool:
+        return self.check.level == ERROR
+
+    @property
+    def can_hold(self) -> bool:
+        """Return whether a finding may hold a write. No single write could meet an `also`."""
+        return self.is_error and self.kind != ALSO
 
     @property
     def line(self) -> int:
         return self.expression.line if self.expression else self.check.line
+
+    def is_met_by(self, path: str) -> bool:
+        """Return whether this is an `also` that a change to the file at this path, from the root, would meet."""
+        if self.kind != ALSO or not path.startswith(self.rule.prefix):
+            return False
+        return bool(best_match(self.check.also, fold(path[len(self.rule.prefix) :]).split("/")))
 
 
 class CheckedFile(Record):
@@ -34,10 +55,6 @@ class CheckedFile(Record):
     path: str
     bans: Sequence[Ban]
 
-    @property
-    def is_frozen(self) -> bool:
-        return any(ban.is_frozen for ban in self.bans)
-
 
 class Finding(Record):
     """One place where a change breaks a ban."""
@@ -45,7 +62,7 @@ class Finding(Record):
     ban: Ban
     file: str
     path: str
-    # From 1. It is 0 where the place in the file is not known.
+    # From 1. It is 0 where the place is not known, and for a finding about the whole file.
     line: int
     # The checksum of the offending line, which stands for it wherever it has to be remembered.
     checksum: int
@@ -60,7 +77,7 @@ class Finding(Record):
 class BanState(Record):
     """How one ban stands in one file after a change."""
 
-    # The lines that break it, or 1 for a frozen file that differs. None if that cannot be told.
+    # The lines that break it, or 1 if the file as a whole does. None if that cannot be told.
     violations: int | None
     new_waivers: int = 0
 
@@ -73,6 +90,8 @@ class Verdict(Record):
     files: Sequence[str]
     # By file and ban id. The hook leaves out the files that a later event will judge again.
     states: Mapping[tuple[str, str], BanState]
+    # The ids of the `also` bans that are met.
+    met: Collection[str] = ()
 
 
 def line_checksum(line: str) -> int:

@@ -89,7 +89,7 @@ def shipped_before(
 def contents(checkout: str, commit: str, paths: Iterable[str], seconds: float = 60) -> dict[str, bytes]:
     """Return the bytes of those of the files that a commit has."""
     names = {f"{commit}:{path}": path for path in paths if commit}
-    return {names[name]: data for name, data in _blobs(checkout, names, seconds).items()}
+    return {names[name]: data for name, data in blobs(checkout, names, seconds).items()}
 
 
 def versions_in(checkout: str, commit: str, paths: Mapping[str, str], seconds: float = 60) -> dict[str, FileVersion]:
@@ -117,6 +117,29 @@ def shipped(
             if version.exists:
                 versions.setdefault(file, []).append(version)
     return versions
+
+
+def committed_on_branch(checkout: str, start: GitPosition, tip: str, seconds: float = 60) -> list[str]:
+    """Return the files that the commit `tip` has changed or added since `start.head` left the default branch."""
+    if not start.head:
+        return []
+    fork = _words(
+        git.run(checkout, "merge-base", start.head, start.default_branch or start.head, ok=(0, 1), timeout=seconds)
+    )
+    options = ("-r", "-z", "--name-only", "--diff-filter=d", fork[0] if fork else start.head, tip, "--")
+    return [
+        git.file_of(checkout, path) for path in git.names(git.run(checkout, "diff-tree", *options, timeout=seconds))
+    ]
+
+
+def changed_on_branch(files: Iterable[str], positions: Mapping[str, GitPosition], seconds: float) -> list[str]:
+    """Return the files on disk that differ from the default branch, in the checkouts that have these files."""
+    changed = []
+    for checkout in by_checkout(files):
+        start = positions.get(checkout) or position(checkout, seconds)
+        changed += committed_on_branch(checkout, start, "HEAD", seconds)
+        changed += [git.file_of(checkout, path) for _, path in git.status(checkout, timeout=seconds)]
+    return [file for file in changed if os.path.lexists(file)]
 
 
 def has_git_written(checkout: str, earlier: GitPosition) -> bool:
@@ -154,8 +177,8 @@ def known_versions(
             names.setdefault(path, set()).update((old_id, new_id))
             if status == "D":
                 deleted.add(path)
-    blobs = _blobs(checkout, {name for group in names.values() for name in group}, seconds)
-    versions = {path: [FileVersion.of_bytes(blobs[name]) for name in names[path] if name in blobs] for path in names}
+    found = blobs(checkout, {name for group in names.values() for name in group}, seconds)
+    versions = {path: [FileVersion.of_bytes(found[name]) for name in names[path] if name in found] for path in names}
     for path in deleted:
         versions[path].append(FileVersion.of_bytes(None))
     return versions
@@ -173,7 +196,7 @@ def _index_stat_hash(checkout: str) -> int:
     return stat_hash(os.path.join(folders.own, "index")) if folders else 0
 
 
-def _blobs(checkout: str, names: Iterable[str], seconds: float) -> dict[str, bytes]:
+def blobs(checkout: str, names: Iterable[str], seconds: float) -> dict[str, bytes]:
     """Return the bytes of each name, an object's id or `COMMIT:PATH`, that stands for a file."""
     asked = [name for name in names if "\n" not in name]
     if not asked:

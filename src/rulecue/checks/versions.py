@@ -1,4 +1,4 @@
-"""Holds a file's contents at one moment, and finds the lines in it that a `forbid` catches."""
+"""Holds a file's contents at one moment, and finds the lines in it that a ban's expression matches."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from rulecue.checks.matcher import ExpressionDropped, Matcher
-from rulecue.checks.model import Ban, CheckedFile, line_checksum
+from rulecue.checks.model import REQUIRE, Ban, CheckedFile, line_checksum
 from rulecue.core.records import Record
 from rulecue.core.text import Unreadable, read_bytes
 from rulecue.rules.model import Expression
@@ -112,6 +112,11 @@ class FileVersion:
             return self.checksum
         return zlib.crc32(self.text.encode("utf-8", "surrogatepass").translate(None, _LAYOUT))
 
+    @cached_property
+    def waivers(self) -> set[int]:
+        """Return the checksums of the lines that have a `rulecue-allow` comment."""
+        return {line_checksum(line) for line in self.lines if _WAIVER.search(line)}
+
     def is_same_as(self, other: FileVersion) -> bool:
         """Return whether both versions are known and have the same contents."""
         return self.checksum is not None and self.checksum == other.checksum
@@ -127,7 +132,10 @@ class FileVersion:
         return list({line.number: line.checksum for lines in self._matched.values() for line in lines or ()}.values())
 
     def matched_lines(self, ban: Ban, path: str, matcher: Matcher) -> list[MatchedLine] | None:
-        """Return the lines that a `forbid` matches outside comments, or None if that cannot be told."""
+        """Return the lines that a `forbid` matches outside comments, or None if that cannot be told.
+
+        A `require` is tried on the whole text, and gives one item if it matches.
+        """
         if ban.id not in self._matched and ban.expression and self.text is not None:
             try:
                 self._matched[ban.id] = list(self._find(ban, ban.expression, path, matcher))
@@ -137,6 +145,10 @@ class FileVersion:
 
     def _find(self, ban: Ban, expression: Expression, path: str, matcher: Matcher) -> Iterator[MatchedLine]:
         rule_path, lines = ban.rule.path, ["", *self.lines, ""]
+        if ban.kind == REQUIRE:
+            if matcher.search(expression, self.text or "", rule_path):
+                yield MatchedLine(number=0, is_waived=False, above=0, checksum=0, below=0)
+            return
         for number, line in enumerate(self.lines, 1):
             if not matcher.search(expression, line, rule_path):
                 continue

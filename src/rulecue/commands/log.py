@@ -8,6 +8,7 @@ from rulecue.commands.shared.conversations import (
     KEPT,
     NO_CONVERSATIONS,
     SENDING_KINDS,
+    SENT_BACK,
     WAIVED,
     StoredConversation,
     cost_of,
@@ -29,6 +30,7 @@ _STYLES = {
     "reset": "magenta",
     "dropped": "magenta",
     "finding": "yellow",
+    SENT_BACK: "yellow",
     **dict.fromkeys((*SENDING_KINDS, FIXED), "green"),
     WAIVED: "yellow",
     KEPT: "red",
@@ -133,6 +135,9 @@ def _describe(event: Json) -> str:
             return f"the host dropped {count(event['count'], 'rule')} from the context"
         case "finding":
             return f"{describe_finding(event)} ({event['outcome'].replace('_', ' ')})"
+        case "sent_back":
+            findings = [describe_finding(finding) for finding in event["findings"]]
+            return f"at the end of the turn, {some(findings)} ({event['outcome']})"
     # A later release may log kinds that this one does not know.
     return str(event.get("rule", ""))
 
@@ -153,3 +158,5 @@ def _print(report: Json) -> None:
     say(f"{count(cost['holds'], 'hold')}. ", (early, "bold red" if cost["early_writes"] else ""))
     if outcomes := Counter(event["outcome"] for event in events if event["kind"] == "finding"):
         say(f"{findings_in_words(outcomes)}.")
+    if outcomes := Counter(event["outcome"] for event in events if event["kind"] == SENT_BACK):
+        say(f"Sent back {findings_in_words(outcomes, 'time')}.")

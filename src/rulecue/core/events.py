@@ -8,6 +8,7 @@ AFTER = "after"  # a tool call has run
 BOUNDARY = "boundary"  # the model is about to read everything that was sent so far
 RESET = "reset"  # the context was cleared or compacted
 START = "start"  # a conversation begins
+NEW_PROMPT = "new prompt"  # the user has sent a prompt, in a host that has no boundary event
 STOP = "stop"  # the model has ended its turn, and can be sent back to work
 
 # The text that sends the model back starts with this. Some hosts report that text as if it were a prompt of the user's.

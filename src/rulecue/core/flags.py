@@ -12,6 +12,10 @@ MISSED_REPLY = "missed a reply"
 REPOSITORY = "repository"
 # A flag whose name starts with this is the note that the event before a call leaves for the event after it.
 CALL_NOTE = "call "
+# The name of the user's latest prompt, and the notes of the calls since then that may have broken a check.
+PROMPT, TURN = "latest prompt", "turn"
+# This is set from the moment that the model is sent back until its next event.
+JUST_SENT_BACK = "just sent back"
 
 
 def boundary_flag(agent: str) -> str:
@@ -72,11 +76,16 @@ class Flags:
 
     def add(self, name: str, amount: int = 1) -> None:
         """Raise a counter. Its value is the file's size, so parallel hooks need no lock."""
+        self.append(name, "." * amount)
+
+    def append(self, name: str, text: str) -> bool:
+        """Add to a flag's text, which parallel hooks may do at once. Return whether it was stored."""
         try:
             with open(self._path(name), "ab", opener=state.open_private) as file:
-                file.write(b"." * amount)
+                file.write(os.fsencode(text))
         except OSError:
-            pass
+            return False
+        return True
 
     def total(self, name: str) -> int:
         """Return the value of a counter that `add` raises."""

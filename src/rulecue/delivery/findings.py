@@ -1,9 +1,9 @@
 """Decides what an agent is told of a call's findings, and which of them hold it. It does no input or output."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rulecue.checks.messages import element, left_out
-from rulecue.checks.model import BanState, Finding, Verdict, line_checksum
+from rulecue.checks.model import ALSO, BanState, Finding, Verdict, line_checksum
 from rulecue.core.records import Record
 from rulecue.core.text import utf16_length
 from rulecue.delivery import messages
@@ -19,7 +19,7 @@ _REMEMBERED_LINES = 50
 
 
 class _FindingGroup(Record):
-    """The findings of one ban in one file, which go out as one element."""
+    """The findings of one ban in one file, or of one `also`, which go out as one element."""
 
     findings: list[Finding]
     earlier: OpenFinding | None
@@ -52,15 +52,18 @@ class FindingsHold(Record):
 
 def that_hold(history: History, verdict: Verdict, holdable: Sequence[str]) -> list[Finding]:
     """Return the findings that may hold the call. A check holds each file once, and never a retry."""
-    files = {finding.file for finding in verdict.findings}.intersection(holdable)
+    findings = [finding for finding in verdict.findings if finding.ban.can_hold]
+    files = {finding.file for finding in findings}.intersection(holdable)
     files = {file for file in files if history.file_stage(file) != RETRY and history.checks.may_hold(file)}
-    return [finding for finding in verdict.findings if finding.file in files]
+    return [finding for finding in findings if finding.file in files]
 
 
 def in_hold(history: History, verdict: Verdict, holding: Sequence[Finding], room: float) -> FindingsHold:
     """Write the findings' part of a hold. Those that cannot hold the call go along, since the retry always runs."""
     may_hold = set(holding)
-    groups = sorted(_groups(history, verdict), key=lambda group: group.first not in may_hold)
+    # A warning or an `also` waits for the write to run.
+    groups = [group for group in _groups(history, verdict) if group.first.ban.can_hold]
+    groups.sort(key=lambda group: group.first not in may_hold)
     news = [group for group in groups if not group.is_known]
     if not holding:
         preface, _ = _write_groups(news, HELD, room / 2)
@@ -78,7 +81,7 @@ def in_hold(history: History, verdict: Verdict, holding: Sequence[Finding], room
 
 def in_context(history: History, verdict: Verdict, room: float) -> Preface:
     """Write the findings of a call that is not held, and record what it does about earlier ones."""
-    happened, entries = _outcomes(history, verdict)
+    happened, entries = outcomes(history, verdict)
     preface, _ = _write_groups([group for group in _groups(history, verdict) if not group.is_known], LANDED, room)
     return Preface(preface.text, [*happened, *preface.changes], [*entries, *preface.entries])
 
@@ -90,23 +93,35 @@ def _held(paths: Sequence[str], room: float, again: str) -> str:
 
 
 def _groups(history: History, verdict: Verdict) -> list[_FindingGroup]:
-    by_ban: dict[tuple[str, str], list[Finding]] = {}
-    for finding in verdict.findings:
-        by_ban.setdefault((finding.file, finding.ban.id), []).append(finding)
-    return [_FindingGroup(findings, history.checks.open.get(key)) for key, findings in by_ban.items()]
+    """Group the findings by element. An `also` is told once until it is met, however many files the agent changes."""
+    open_findings = history.checks.open
+    open_bans = {ban for _, ban in open_findings}
+    news = [finding for finding in verdict.findings if finding.ban.kind != ALSO or finding.ban.id not in open_bans]
+    return [_FindingGroup(own, open_findings.get((own[0].file, own[0].ban.id))) for own in by_element(news)]
 
 
-def _outcomes(history: History, verdict: Verdict) -> tuple[list[Change], list[Entry]]:
+def by_element(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Group findings by file and ban. Those of an `also` are about the whole change, and so form one group."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(("" if finding.ban.kind == ALSO else finding.file, finding.ban.id), []).append(finding)
+    return list(groups.values())
+
+
+def outcomes(history: History, verdict: Verdict) -> tuple[list[Change], list[Entry]]:
     """Return what this call does about the findings that the model had when it made the call."""
     happened: list[Change] = []
     entries: list[Entry] = []
     broken = {(finding.file, finding.ban.id) for finding in verdict.findings}
     for key, earlier in history.checks.open.items():
         outcome = KEPT if key in broken else _outcome(earlier, verdict.states.get(key))
-        if not (earlier.seen and outcome) or outcome == earlier.stage:
+        if earlier.ban in verdict.met:
+            outcome = FIXED
+        # An `also` is often met later in the reply that it was found in.
+        if not ((earlier.seen or earlier.ban in verdict.met) and outcome) or outcome == earlier.stage:
             continue
         happened.append(Found(earlier.replace(stage=KEPT)) if outcome == KEPT else Fixed(earlier))
-        entries.append(_entry(outcome, earlier))
+        entries.append(log_entry(outcome, earlier))
     return happened, entries
 
 
@@ -139,7 +154,7 @@ def _write_groups(groups: list[_FindingGroup], stage: str, room: float) -> tuple
         texts.append(text)
         finding = _opened(group, stage)
         happened.append(Found(finding))
-        entries.append(_entry("finding", finding) | _details(group, stage, text))
+        entries.append(log_entry("finding", finding) | _details(group, stage, text))
     shown, rest = groups[: len(texts)], groups[len(texts) :]
     note = left_out([group.first for group in rest])
     if rest and utf16_length(GAP.join([*texts, note])) <= room:
@@ -159,7 +174,8 @@ def _opened(group: _FindingGroup, stage: str) -> OpenFinding:
     return OpenFinding(first.file, ban.id, stage, first.path, ban.rule.path, ban.line, allowed, lines, seen=False)
 
 
-def _entry(kind: str, finding: OpenFinding) -> Entry:
+def log_entry(kind: str, finding: OpenFinding) -> Entry:
+    """Return an entry for the log. Its `id` is the same in all the entries about one ban in one file."""
     number = line_checksum(finding.file)
     name = f"{finding.ban[:8]}{number:08x}"
     return {"kind": kind, "id": name, "file": finding.path, "rule": finding.rule, "rule_line": finding.rule_line}
@@ -169,7 +185,7 @@ def _details(group: _FindingGroup, stage: str, text: str) -> Entry:
     return {
         "line": group.first.line,
         "count": len(group.findings),
-        "check": "frozen" if group.first.ban.is_frozen else "forbid",
+        "check": group.first.ban.kind,
         "held": stage == HELD,
         "chars": utf16_length(text),
     }

@@ -7,12 +7,13 @@ first event leaves for the second. The note holds paths and checksums, and no te
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Collection
 from functools import partial
 
 from rulecue.checks.applying import checked_files
 from rulecue.core.events import BEFORE, PATCH, Call
-from rulecue.core.flags import CALL_NOTE, Flags
+from rulecue.core.flags import CALL_NOTE, TURN, Flags
 from rulecue.core.problems import WARNING, Problem
 from rulecue.core.state import short_hash
 from rulecue.hook.lookup import Lookup
@@ -68,14 +69,39 @@ def _run_checks(lookup: Lookup, call: Call, storage: Storage, flags: Flags) -> L
 
     describe = partial(storage.writes, call, event.cwd, lookup.touched)
     seconds = storage.seconds_for_checks()
-    checker = CallChecker(call, lookup.touched, lookup.library, checked, describe, storage.shipped, seconds)
+    checker = CallChecker(
+        call, lookup.touched, lookup.library, checked, describe, storage.shipped, storage.changed_on_branch, seconds
+    )
     if event.kind == BEFORE:
         lookup = _before_call(lookup, checker, note, has_one_event=has_one_event)
         if note and event.conversation:
             flags.put(note_name, json.dumps(note))
     else:
         lookup = _after_call(lookup, checker, note, storage)
+    _add_to_turn(lookup, checker, note, storage)
     return lookup.replace(problems=[*lookup.problems, *checker.matcher.problems])
+
+
+def _add_to_turn(lookup: Lookup, checker: CallChecker, note: dict[str, Any], storage: Storage) -> None:
+    """Note the call for the end of its turn, if it writes a file that has checks, or runs a script that may."""
+    host, event = lookup.host, lookup.event
+    if not (storage.follows_turns and host.reports_stop and event.conversation):
+        return
+    library, flags = lookup.library, storage.flags(host.name, event.parent or event.conversation)
+    files = [file for file in checker.checked if library.settings(file).send_back]
+    if files or (lookup.script_root and (flags.has(TURN) or _may_be_sent_back_for_script(lookup))):
+        from rulecue.hook import turns
+
+        # A shell that stays open may have been started in an earlier turn.
+        snapshot = note.get("snapshot") if note.get("prompt") == event.prompt else None
+        turns.note_call(lookup, checker, files, snapshot, flags)
+
+
+def _may_be_sent_back_for_script(lookup: Lookup) -> bool:
+    """Return whether `send_back` is on and there are checks, at the root or in the folder where a script runs."""
+    places = [os.path.join(folder, "_") for folder in (lookup.script_root, lookup.event.cwd)]
+    places = [file for file in places if lookup.library.settings(file).send_back]
+    return any(index.has_checks for file in places for index in lookup.library.indexes(file))
 
 
 def _before_call(lookup: Lookup, checker: CallChecker, note: dict[str, Any], *, has_one_event: bool) -> Lookup:
@@ -92,6 +118,7 @@ def _before_call(lookup: Lookup, checker: CallChecker, note: dict[str, Any], *, 
             note["moved away"] = moved_away
     if lookup.script_root:
         note["snapshot"] = checker.take_snapshot(lookup.script_root)
+        note["prompt"] = lookup.event.prompt
     return lookup
 
 

@@ -9,8 +9,17 @@ import os
 from collections.abc import Callable
 
 from rulecue.core import state
-from rulecue.core.events import BEFORE, BOUNDARY, RESET, START, Answer, Event
-from rulecue.core.flags import MARKS_PROMPTS, MARKS_REPLIES, Flags, boundary_flag, rules_flag
+from rulecue.core.events import BEFORE, BOUNDARY, RESET, START, STOP, Answer, Event
+from rulecue.core.flags import (
+    JUST_SENT_BACK,
+    MARKS_PROMPTS,
+    MARKS_REPLIES,
+    PROMPT,
+    TURN,
+    Flags,
+    boundary_flag,
+    rules_flag,
+)
 from rulecue.core.logs import step
 from rulecue.hook.storage import Storage
 from rulecue.hosts.host import Host
@@ -29,6 +38,9 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
     flags = storage.flags(host.name, event.conversation)
     if event.kind in (START, RESET):
         return _start_or_reset(host, event, storage, flags, send)
+    _follow_turn(event, flags)
+    if event.kind == STOP:
+        return _stop(host, event, storage, flags, send)
     rewound_to = _note_prompt(event, flags)
     is_awaited = step("awaited boundary", _note_boundary(event, flags)) or rewound_to is not None
     if not (event.call or is_awaited):
@@ -69,6 +81,27 @@ def _start_or_reset(host: Host, event: Event, storage: Storage, flags: Flags, se
         from rulecue.hook.transaction import record_reset
 
         record_reset(host, event, storage, flags)
+
+
+def _follow_turn(event: Event, flags: Flags) -> None:
+    """Forget the notes of the last turn if this event shows a new prompt. That turn may have been interrupted."""
+    if event.agent or event.parent or not event.conversation:
+        return
+    is_new_prompt = bool(event.prompt) and event.prompt != flags.get(PROMPT)
+    if is_new_prompt or event.prompted:
+        flags.drop(TURN)
+    if is_new_prompt:
+        flags.put(PROMPT, event.prompt)
+    if event.kind != STOP:
+        flags.drop(JUST_SENT_BACK)
+
+
+def _stop(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable[[Answer], None]) -> None:
+    """Handle the end of the main agent's turn, if any of its calls may have broken a check."""
+    if event.conversation and not (event.agent or event.parent) and flags.has(TURN):
+        from rulecue.hook import turns
+
+        turns.end(host, event, storage, flags, send)
 
 
 def _is_any_rule_removed(event: Event, flags: Flags) -> bool:

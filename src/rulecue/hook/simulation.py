@@ -73,8 +73,9 @@ class _MemoryFlags(Flags):
     def mark_and_prune(self, name: str) -> None:
         self.mark(name)
 
-    def add(self, name: str, amount: int = 1) -> None:
-        self.put(name, self.get(name) + "." * amount)
+    def append(self, name: str, text: str) -> bool:
+        self.put(name, self.get(name) + text)
+        return True
 
     def total(self, name: str) -> int:
         return len(self.get(name))
@@ -107,6 +108,8 @@ class _MemoryLedger(Ledger):
 
 
 class _MemoryStorage(Storage):
+    follows_turns = False
+
     def __init__(self, library: Library, versions: Mapping[str, SimulatedWrite]) -> None:
         self._library = library
         self._versions = versions
@@ -140,6 +143,11 @@ class _MemoryStorage(Storage):
             if (versions := self._versions.get(file)) and versions.is_committed:
                 shipped[file] = [FileVersion.of_bytes(versions.before)]
         return shipped
+
+    def changed_on_branch(self, files: list[str], positions: Mapping[str, GitPosition], seconds: float) -> list[str]:
+        if self._versions:
+            return [file for file, versions in self._versions.items() if versions.after is not None]
+        return super().changed_on_branch(files, positions, seconds)
 
     def seconds_for_checks(self) -> float:
         """Give the checks ample time, since no host is waiting."""

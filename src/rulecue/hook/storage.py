@@ -29,6 +29,9 @@ _WRITES_LOG, _WRITES_LOG_BYTES = "writes.log", 1 << 18
 class Storage:
     """Does the input and output for one event, and keeps track of its time limits."""
 
+    # False where no file really changes, so that there is nothing to judge at the end of a turn.
+    follows_turns = True
+
     def __init__(self) -> None:
         self._began = time.monotonic()
 
@@ -93,6 +96,12 @@ class Storage:
         from rulecue.checks import revisions
 
         return revisions.shipped_before(files, positions, seconds)
+
+    def changed_on_branch(self, files: list[str], positions: Mapping[str, GitPosition], seconds: float) -> list[str]:
+        """Return the files that differ from the default branch, in the checkouts that have these files."""
+        from rulecue.checks import revisions
+
+        return revisions.changed_on_branch(files, positions, seconds)
 
     def seconds_for_checks(self) -> float:
         """Return how much longer the checks of this event may take."""

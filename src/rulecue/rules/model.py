@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rulecue.core.problems import Problem
+from rulecue.core.problems import ERROR, Problem
 from rulecue.core.records import Record
 
 # These three are plain values and not records, because one event may match thousands of them.
@@ -57,6 +57,10 @@ class Check(Record):
     forbid: tuple[Expression, ...] = ()
     # Patterns start where the rule's own do.
     frozen: tuple[Pattern, ...] = ()
+    require: tuple[Expression, ...] = ()
+    also: tuple[Pattern, ...] = ()
+    # ERROR or WARNING.
+    level: str = ERROR
     # The `in` key. Empty means all the rule's files.
     within: tuple[Pattern, ...] = ()
     unless: tuple[Expression, ...] = ()

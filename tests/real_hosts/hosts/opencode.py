@@ -21,6 +21,11 @@ class OpenCode(ChatHost):
     model_id = "scripted"
     own_options = ()
 
+    def __init__(self, job):
+        super().__init__(job)
+        # How long a server goes on after the last turn, in which time the plugin may send the model back.
+        self.settle_seconds = job.get("settle", 0)
+
     def run(self, model):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
@@ -66,6 +71,7 @@ class OpenCode(ChatHost):
                         return json.loads(response.read() or "{}")
 
                 self.converse(model, post)
+                time.sleep(self.settle_seconds)
             finally:
                 process.terminate()
 

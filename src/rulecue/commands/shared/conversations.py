@@ -6,7 +6,7 @@ import os
 import sqlite3
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,8 @@ SENDING_KINDS = ("body", "page", "scope")
 _MEASURES = {"chars": "characters", "holds": "holds", "early_writes": "early writes"}
 # What came of a finding. One whose write was held and never made again left nothing in the file.
 OUTCOMES = FIXED, WAIVED, KEPT, NOT_RETRIED = "fixed", "waived", "kept", "not_retried"
+# The kind of log entry for a turn at whose end the model was sent back.
+SENT_BACK = "sent_back"
 
 
 @dataclass(frozen=True)
@@ -76,23 +78,42 @@ def _query(ledger: Path, statement: str) -> list[Any]:
 
 
 def with_outcomes(log: Sequence[Json]) -> list[Json]:
-    """Return the log with an `outcome` in each finding, taken from the last entry about it before it recurs."""
+    """Return the log with an `outcome` in each finding, taken from the last entry about it before it recurs.
+
+    A send-back gets one too, which is the worst among its findings.
+    """
     entries = [dict(entry) for entry in log]
     latest: dict[tuple[str | None, str], Json] = {}
+    sent_back: dict[tuple[str | None, str], Json] = {}
     for entry in entries:
         key = (entry.get("agent"), entry.get("id", ""))
         if entry["kind"] == "finding":
             entry["outcome"] = NOT_RETRIED if entry["held"] else KEPT
             latest[key] = entry
-        elif entry["kind"] in (FIXED, WAIVED, KEPT) and key in latest:
-            latest[key]["outcome"] = entry["kind"]
+        elif entry["kind"] == SENT_BACK:
+            entry["findings"] = [finding | {"outcome": KEPT} for finding in entry["findings"]]
+            sent_back |= {(entry.get("agent"), finding["id"]): finding for finding in entry["findings"]}
+        elif entry["kind"] in (FIXED, WAIVED, KEPT):
+            for finding in filter(None, (latest.get(key), sent_back.get(key))):
+                finding["outcome"] = entry["kind"]
+            if entry["kind"] != KEPT:
+                sent_back.pop(key, None)
+    for entry in entries:
+        if entry["kind"] == SENT_BACK:
+            entry["outcome"] = worst_outcome(entry["findings"])
     return entries
 
 
-def findings_in_words(outcomes: Counter[str]) -> str:
-    """Sum up findings, as in "3 findings: 2 fixed, 1 kept"."""
+def worst_outcome(findings: Iterable[Json]) -> str:
+    """Return KEPT if any of these findings was kept, WAIVED if any was waived, and otherwise FIXED."""
+    outcomes: list[str] = [finding["outcome"] for finding in findings]
+    return max(outcomes, key=OUTCOMES.index)
+
+
+def findings_in_words(outcomes: Counter[str], noun: str = "finding") -> str:
+    """Sum up findings or send-backs, as in "3 findings: 2 fixed, 1 kept"."""
     parts = (f"{outcomes[outcome]:,} {outcome.replace('_', ' ')}" for outcome in OUTCOMES if outcomes[outcome])
-    return f"{count(outcomes.total(), 'finding')}: {', '.join(parts)}"
+    return f"{count(outcomes.total(), noun)}: {', '.join(parts)}"
 
 
 def finding_as_json(entry: Json) -> Json:

@@ -37,6 +37,7 @@ def read(payload: Json) -> Event | None:
         # The payload's `cwd` is whatever folder the call names. The hook itself runs where Codex was started.
         started_in=(os.getcwd(),),
         agent=identifier(payload, "agent_id"),
+        agent_type=string(payload, "agent_type"),
         prompt=identifier(payload, "turn_id"),
         resumed=kind == events.START and payload.get("source") == "resume",
         prompted=name == "UserPromptSubmit",

@@ -37,7 +37,7 @@ def read(payload: Json) -> Event | None:
     flags = Flags("copilot", session)
     tool = string(payload, "toolName", "tool_name")
     if _is_stop(payload):
-        return at_stop(event.replace(prompt=str(flags.total(_PROMPTS) or "")), payload)
+        return at_stop(event.replace(prompt=_prompt(flags)), payload)
     # The camelCase payloads do not name their event. Of those without a tool, only a compaction has a trigger.
     if not tool:
         if payload.get("source") == "resume":
@@ -45,12 +45,13 @@ def read(payload: Json) -> Event | None:
         if session and "prompt" in payload and events.SENT_BACK not in string(payload, "prompt"):
             flags.add(_PROMPTS)
             flags.mark_and_prune(_BEGAN)
+            return event.replace(kind=events.NEW_PROMPT, prompt=_prompt(flags))
         return event if "trigger" in payload else None
     if "error" in payload:
         return None
     # Some versions send the arguments as JSON in a string.
     call = _call(tool, decoded(payload.get("toolArgs", payload.get("tool_input"))), cwd)
-    event = event.replace(prompt=str(flags.total(_PROMPTS) or ""))
+    event = event.replace(prompt=_prompt(flags))
     timestamp = _milliseconds(payload.get("timestamp"))
     result = payload.get("toolResult", payload.get("tool_result"))
     if result is None:
@@ -58,6 +59,11 @@ def read(payload: Json) -> Event | None:
         return event.replace(kind=events.BEFORE, call=call, room=0, reply=timestamp)
     output = string(result, "textResultForLlm", "text_result_for_llm")[:_SURELY_SHOWN]
     return event.replace(kind=events.AFTER, call=call, call_id=timestamp, output=output)
+
+
+def _prompt(flags: Flags) -> str:
+    """Return a name for the user's latest prompt, which is its number."""
+    return str(flags.total(_PROMPTS) or "")
 
 
 def _is_stop(payload: Json) -> bool:

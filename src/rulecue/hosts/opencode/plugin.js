@@ -22,6 +22,8 @@ async function server(context) {
   });
   const placeOf = (session) => ({ session, cwd: context.directory });
   const reported = new Set();
+  // By session: the model's latest message, until the session is idle.
+  const replies = new Map();
 
   const callOf = (input, args) => ({
     ...placeOf(input.sessionID),
@@ -37,6 +39,19 @@ async function server(context) {
     const fresh = parts.filter((part) => part?.state?.time?.compacted && !reported.has(part.id ?? part.callID));
     for (const part of fresh) reported.add(part.id ?? part.callID);
     return fresh.map((part) => part.callID);
+  }
+
+  async function onIdle(id) {
+    const reply = replies.get(id);
+    replies.delete(id);
+    // An interrupted reply has an error, or is not finished.
+    if (reply?.finish !== "stop" || reply.error) return;
+    // `opencode run` exits now, so the model would never get the text.
+    const text = !process.argv.includes("run") && (await rules.stopped(placeOf(id)));
+    if (!text) return;
+    const { agent, providerID, modelID, variant } = reply;
+    const body = { agent, model: { providerID, modelID }, variant, parts: [{ type: "text", text }] };
+    await context.client.session.promptAsync({ path: { id }, body });
   }
 
   const before = guarded((input, output) => rules.before(callOf(input, output.args)));
@@ -59,7 +74,10 @@ async function server(context) {
         if (text) output.output += "\n\n" + text;
       }
     }),
-    "chat.message": guarded((input) => rules.prompted(placeOf(input.sessionID), { prompt: String(Date.now()) })),
+    "chat.message": guarded(async (input, output) => {
+      if (textOf(output?.parts ?? []).startsWith(SENT_BACK)) return;
+      await rules.prompted(placeOf(input.sessionID), { prompt: String(Date.now()) });
+    }),
     "experimental.chat.system.transform": guarded((input, output) => {
       const instructions = instructionsIn(output.system.join("\n"));
       // The request for a title has none.
@@ -72,6 +90,12 @@ async function server(context) {
     event: guarded(async ({ event: { type, properties } }) => {
       if (type === "session.compacted" || type === "message.removed") {
         await rules.mark("reset", placeOf(properties.sessionID));
+      } else if (type === "session.created") {
+        rules.created(properties.info.id, properties.info.parentID);
+      } else if (type === "message.updated" && properties.info.role === "assistant") {
+        replies.set(properties.info.sessionID, properties.info);
+      } else if (type === "session.idle") {
+        await onIdle(properties.sessionID);
       } else if (type === "message.part.updated") {
         const dropped = pruned([properties.part]);
         const place = placeOf(properties.part.sessionID ?? properties.sessionID);
@@ -156,10 +180,20 @@ async function setup(context) {
     event.messages = event.messages.map(withPlainHolds);
   }
 
-  async function watchReverts() {
-    for await (const event of context.event.subscribe()) {
-      if (event.type === "session.revert.committed") await rules.mark("reset", placeOf(event.data.sessionID));
+  async function onEvent({ type, data }) {
+    const { sessionID } = data;
+    if (type === "session.revert.committed") {
+      await rules.mark("reset", placeOf(sessionID));
+    } else if (type === "session.created") {
+      rules.created(sessionID, data.parentID);
+    } else if (type === "session.execution.succeeded") {
+      const text = await rules.stopped(placeOf(sessionID));
+      if (text) await context.session.synthetic({ sessionID, text, description: "Sent back by rulecue", resume: true });
     }
+  }
+
+  async function watchEvents() {
+    for await (const event of context.event.subscribe()) await guarded(onEvent)(event);
   }
 
   await context.tool.hook("execute.before", async (event) => {
@@ -171,7 +205,7 @@ async function setup(context) {
   const prompted = (event) => rules.prompted(placeOf(event.sessionID), { prompt: event.messageID });
   await context.session.hook("prompt", guarded(prompted));
   await context.session.hook("compaction", guarded((event) => rules.mark("reset", placeOf(event.sessionID))));
-  guarded(watchReverts)();
+  guarded(watchEvents)();
   return rules.close;
 }
 

@@ -64,6 +64,12 @@ export default function rulecue(pi) {
     // Some releases do not wait for the hook above, or take no message from it.
     if (fullDenials.size > 0) return { messages: event.messages.map(restored) };
   });
+  on("turn_end", async ({ message }, place) => {
+    // Any other reason is a tool call, an error or an interrupt.
+    const content = message.stopReason === "stop" && (await rules.stopped(place));
+    const options = { deliverAs: "followUp", triggerTurn: true };
+    if (content) pi.sendMessage({ customType: "rulecue", content, display: true }, options);
+  });
   on("session_compact", async (_, place) => void (await rules.mark("reset", place)));
   on("session_tree", async (_, place) => void (await rules.mark("reset", place)));
   pi.on("session_shutdown", async () => rules.close());

@@ -20,7 +20,7 @@ _HELD_IN_SCRIPT = "rulecue held this call, and nothing was changed. The rules fo
 def read(payload: Json, tools: Mapping[str, str], *path_keys: str) -> Event | None:
     """Return a message's event. `tools` has the kind of each of the host's tools, and `path_keys` name their paths."""
     kind, cwd = string(payload, "event"), string(payload, "cwd") or os.getcwd()
-    if kind not in (events.BEFORE, events.AFTER, events.BOUNDARY, events.RESET, events.START):
+    if kind not in (events.BEFORE, events.AFTER, events.BOUNDARY, events.RESET, events.START, events.STOP):
         return None
     tool, arguments, call_id = string(payload, "tool"), payload.get("args"), identifier(payload, "call")
     if "_" in tool and tool not in tools:
@@ -35,6 +35,8 @@ def read(payload: Json, tools: Mapping[str, str], *path_keys: str) -> Event | No
         cwd,
         started_in=(cwd,),
         call=call,
+        parent=identifier(payload, "parent"),
+        was_sent_back=bool(payload.get("sent_back")),
         prompt=identifier(payload, "prompt"),
         resumed=kind == events.START,
         call_id=call_id,

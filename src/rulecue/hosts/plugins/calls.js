@@ -5,6 +5,8 @@ const FILE_TOOLS = new Set(["read", "write", "edit", "patch", "apply_patch", "ba
 const PATH_ARGUMENTS = ["path", "paths", "relative_path", "destination"];
 // Once a script's result has grown by this much, the rules for the rest of its reads wait for a later call.
 const SCRIPT_ROOM = 60_000;
+// The text that sends the model back starts with this.
+const SENT_BACK = "rulecue checked this turn's change";
 
 const touchesFiles = ({ tool, args }) =>
   FILE_TOOLS.has(tool) || (tool.includes("_") && PATH_ARGUMENTS.some((name) => args?.[name]));
@@ -24,7 +26,8 @@ const guarded =
 // script made it: the id of the call that runs the script.
 function relay(host, show) {
   const bridge = connect(host);
-  // By session: the user's latest prompt, and the instruction files that the host has loaded.
+  // By session: the user's latest prompt, whether the model was sent back since, the instruction files that the host
+  // has loaded and, for a sub-agent, the main agent's session.
   const sessions = new Map();
   // By session and script: its calls that were held, and those that ran.
   const scripts = new Map();
@@ -54,8 +57,22 @@ function relay(host, show) {
     // The user has sent a prompt. A session that this process has not met before may be one that was resumed.
     async prompted(place, facts) {
       const isKnown = sessions.has(place.session);
-      this.note(place.session, facts);
+      this.note(place.session, { ...facts, sent_back: false });
       if (!isKnown) await send("start", place);
+    },
+
+    // A session has been created. One with a parent is a sub-agent's, whose writes belong to the main agent's turn.
+    created(session, parent) {
+      if (parent) this.note(session, { parent: sessions.get(parent)?.parent ?? parent });
+    },
+
+    // The model has ended its turn by itself. Returns the text to send it back with, if any. Neither host guards
+    // against a loop, so this is counted here as well as by rulecue.
+    async stopped(place) {
+      if (!sessions.has(place.session)) return;
+      const { denial } = await send("stop", place);
+      if (denial) this.note(place.session, { sent_back: true });
+      return denial;
     },
 
     // A boundary or a reset. A script that never came to a result has nothing recorded, so its rules are still pending.

@@ -9,7 +9,16 @@ from rulecue.core.records import Record
 from rulecue.rules.formats import ANCHORED, COMMON
 from rulecue.rules.model import Check, Directives, Example, Expression, Pattern
 from rulecue.rules.parse import pattern_lists
-from rulecue.rules.parse.directives_comments import KEYS, NAME, OPENER, Comment, CommentLocator, lift
+from rulecue.rules.parse.directives_comments import (
+    CHECK_KEYS,
+    KEYS,
+    NAME,
+    OPENER,
+    OPTION_KEYS,
+    Comment,
+    CommentLocator,
+    lift,
+)
 from rulecue.rules.parse.frontmatter import BadFrontmatter, Document, Field
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern, with_leading_exclusions_last
 
@@ -17,12 +26,13 @@ MAX_DIRECTIVES = 1000
 _MAX_PROBLEMS = 50
 _MAX_EXPRESSION_LENGTH, _MAX_WRITTEN_OUT = 2000, 20_000
 _COUNTED_REPEAT = re.compile(r"(\))?\s*\{(\d{1,10})[,}]")
-_CHECKS, _OPTIONS = ("forbid", "frozen"), ("in", "unless", "bad", "good")
 _MAX_PATTERNS = 100
 # Their values are lists, which may go on over several lines.
-_LISTS = ("paths", "in", "frozen", "commands", "ignore")
+_LISTS = ("paths", "in", "frozen", "also", "commands", "ignore")
 _ENTRY = re.compile(r"([A-Za-z][\w-]*)(?:\s*+([:：])|\s|$)(.*)")
-_SECOND_KEY = re.compile(r"[\s,;](in|unless|bad|good|forbid|frozen|when|commands): ")
+_SECOND_KEY = re.compile(
+    r"[\s,;](in|unless|bad|good|forbid|require|frozen|also|when|commands|level(?=: (?:error|warning)$)): "
+)
 
 
 class Mark(Record):
@@ -62,9 +72,9 @@ def read(body: str, first_line: int, path: str) -> Reading:
 
 
 def in_frontmatter(document: Document, path: str) -> list[Problem]:
-    """Report a check in the frontmatter, where it does nothing. Other directives' keys there may be another tool's."""
+    """Report a check in the frontmatter, where it does nothing. Other keys there may be another tool's."""
     problems = []
-    for key in _CHECKS:
+    for key in ("forbid", "frozen", "also"):
         for field in document.named(key):
             cause = f"`{key}` is not used: it is in the frontmatter"
             fix = f"write `<!-- rulecue: {key}: ... -->` after the sentence that it checks"
@@ -79,10 +89,11 @@ def checked_patterns(directives: Directives, own: Sequence[Pattern], *, is_every
     """
     patterns: list[Pattern] = []
     for check in directives.checks:
-        patterns += check.frozen
-        if check.forbid and own:
+        patterns += [*check.frozen, *check.also]
+        is_about_the_rules_files = check.forbid or check.require or check.also
+        if is_about_the_rules_files and own:
             patterns += own
-        elif check.forbid and is_everywhere:
+        elif is_about_the_rules_files and is_everywhere:
             patterns += check.within or [compile_pattern("**", check.line, ANCHORED)]
     return tuple(pattern for pattern in dict.fromkeys(patterns) if not pattern.excludes)
 
@@ -130,6 +141,12 @@ class _Entry(Record):
     def codes(self) -> list[str]:
         return " ".join(self.words()).lower().split()
 
+    def level(self) -> str:
+        level = self.text().lower()
+        if level not in (ERROR, WARNING):
+            raise BadDirective(self.line, f"`{level[:40]}` is not a level", "write `error` or `warning`")
+        return level
+
     def examples(self) -> list[Example]:
         return [Example(self.text(), self.line, caught=self.key == "bad")]
 
@@ -170,6 +187,8 @@ _FIELDS: dict[str, tuple[str, Callable[[_Entry], Sequence[object]]]] = {
     "ignore": ("ignore", _Entry.codes),
     "forbid": ("forbid", _Entry.expressions),
     "frozen": ("frozen", _Entry.patterns),
+    "require": ("require", _Entry.expressions),
+    "also": ("also", _Entry.patterns),
     "in": ("within", _Entry.patterns),
     "unless": ("unless", _Entry.expressions),
     "bad": ("examples", _Entry.examples),
@@ -244,7 +263,7 @@ class _DirectiveReader:
             return
         for entry in found:
             try:
-                if entry.meant() in _CHECKS + _OPTIONS:
+                if entry.meant() in CHECK_KEYS + OPTION_KEYS:
                     self._draft_for(entry, comment).entries.append(entry)
                 elif entry.key not in KEYS:
                     raise _unknown(entry)
@@ -285,8 +304,8 @@ class _DirectiveReader:
         """Return the check that an entry belongs to. Checks that stand together share the options below them."""
         last = self._drafts[-1] if self._drafts else None
         if last and (last.comment.after, last.comment.column) == (comment.after, comment.column):
-            is_shared = last.comment is comment and not last.has(_OPTIONS)
-            if entry.meant() in _OPTIONS or not last.has(_CHECKS) or is_shared:
+            is_shared = last.comment is comment and not last.has(OPTION_KEYS)
+            if entry.meant() in OPTION_KEYS or not last.has(CHECK_KEYS) or is_shared:
                 return last
             sentence = last.sentence
         else:
@@ -296,22 +315,31 @@ class _DirectiveReader:
 
     def _check(self, draft: _CheckDraft) -> Check | None:
         first = draft.entries[0]
-        check = Check(next((entry.line for entry in draft.entries if entry.key in _CHECKS), first.line), draft.sentence)
+        check = Check(
+            next((entry.line for entry in draft.entries if entry.key in CHECK_KEYS), first.line), draft.sentence
+        )
         is_sound = True
         for entry in draft.entries:
             try:
-                check = check.replace(**_extended_field(check, entry))
+                if entry.key == "level":
+                    check = check.replace(level=entry.level())
+                else:
+                    check = check.replace(**_extended_field(check, entry))
             except BadDirective as fault:
                 self.faults.append(fault)
                 # Without its limits a check would hold writes that its author allows.
-                is_sound = is_sound and entry.meant() not in ("in", "unless")
-        if not draft.has(_CHECKS) and first.key in KEYS:
+                is_sound = is_sound and entry.meant() not in ("in", "unless", "level")
+        if not draft.has(CHECK_KEYS) and first.key in KEYS:
             cause = f"`{first.key}` is not used: no check stands with it"
-            self.faults.append(BadDirective(first.line, cause, "put it in the comment of a `forbid` or a `frozen`"))
-        if not (is_sound and (check.forbid or check.frozen)):
+            self.faults.append(BadDirective(first.line, cause, "put it in the comment of a check, such as a `forbid`"))
+        if not (is_sound and (check.forbid or check.require or check.frozen or check.also)):
             return None
         if not check.sentence:
             cause = "this check is not used: no sentence comes before it"
             self.faults.append(BadDirective(check.line, cause, "put it after the sentence that it checks"))
             return None
-        return check.replace(frozen=_in_working_order(check.frozen), within=_in_working_order(check.within))
+        return check.replace(
+            frozen=_in_working_order(check.frozen),
+            also=_in_working_order(check.also),
+            within=_in_working_order(check.within),
+        )

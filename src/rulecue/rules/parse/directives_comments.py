@@ -8,7 +8,8 @@ from rulecue.core.records import Record
 from rulecue.rules.parse import markdown
 
 NAME = "rulecue"
-KEYS = ("first", "paths", "when", "commands", "ignore", "forbid", "frozen", "in", "unless", "bad", "good")
+CHECK_KEYS, OPTION_KEYS = ("forbid", "require", "frozen", "also"), ("in", "unless", "level", "bad", "good")
+KEYS = ("first", "paths", "when", "commands", "ignore", *CHECK_KEYS, *OPTION_KEYS)
 _CLOSE = "-->"
 # The longest comment that is looked through for its end.
 _MAX_LINES = 200

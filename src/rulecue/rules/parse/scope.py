@@ -306,5 +306,8 @@ def checks_also_from_above(directives: Directives, site: Site, depends_on: list[
     def rebased(patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...]:
         return tuple(_also_from_above(pattern, site, depends_on) for pattern in patterns)
 
-    checks = (check.replace(frozen=rebased(check.frozen), within=rebased(check.within)) for check in directives.checks)
+    checks = (
+        check.replace(frozen=rebased(check.frozen), also=rebased(check.also), within=rebased(check.within))
+        for check in directives.checks
+    )
     return directives.replace(checks=tuple(checks))

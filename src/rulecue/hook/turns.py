@@ -1,0 +1,127 @@
+"""Follows a turn's calls, and at its end sends the model back for what its change still breaks.
+
+The calls append their notes to one flag, which a new prompt drops, so an interrupted turn leaves nothing behind. What
+limits sending back is kept in flags too, and is stored before the answer: a crash may lose a send-back, and can never
+repeat one.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+
+from rulecue.checks.calls import CallChecker, applies_diff
+from rulecue.checks.matcher import Matcher
+from rulecue.checks.turns import Turn, verdict_on
+from rulecue.core.events import AFTER, BEFORE, Answer, Event
+from rulecue.core.flags import JUST_SENT_BACK, PROMPT, TURN, Flags
+from rulecue.delivery import changes, send_back
+from rulecue.delivery.request import Decision
+from rulecue.hook import rewinds
+from rulecue.hook.lookup import Lookup
+from rulecue.hook.storage import Storage
+from rulecue.hook.transaction import Transaction
+from rulecue.hosts.host import Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# This flag lists the findings that the model was sent back for, in any turn of the conversation.
+_SENT_BACK_FOR = "sent back for"
+
+
+def note_call(lookup: Lookup, checker: CallChecker, files: list[str], snapshot: Any, flags: Flags) -> None:
+    """Add a call that writes these files to its turn. `snapshot` is the one from before its script, if it has one."""
+    event = lookup.event
+    roots = {lookup.library.places(file)[0].root for file in files}
+    if lookup.script_root:
+        roots.add(lookup.script_root)
+    snapshots = {}
+    for root in roots.difference(_load(flags).snapshots):
+        if snapshot and root == lookup.script_root:
+            snapshots[root] = snapshot
+        elif event.kind == BEFORE:
+            snapshots[root] = checker.take_snapshot(root)
+    note: dict[str, Any] = {"snapshots": snapshots}
+    # Codex has no event after a patch, nor after a shell that stays open.
+    if (event.kind == AFTER or lookup.host.sends_context_before) and (checker.is_command or not event.failed):
+        findings = lookup.verdict.findings if lookup.verdict else ()
+        note |= {
+            "files": [file for file in files if file in lookup.changed or not lookup.touched.rearranges],
+            "is_command": checker.is_command,
+            "found": sorted({(finding.file, finding.ban.id) for finding in findings}),
+            "is_script": bool(lookup.script_root),
+            "applies_diff": applies_diff(lookup.touched),
+        }
+    flags.append(TURN, json.dumps(note) + "\n")
+
+
+def _load(flags: Flags) -> Turn:
+    notes = []
+    for line in flags.get(TURN).splitlines():
+        # A hook may have been ended in the middle of a line.
+        with suppress(ValueError):
+            notes.append(json.loads(line))
+    return Turn(
+        # Parallel calls may each have taken one, and the first is the one to go by.
+        snapshots={root: fields for note in reversed(notes) for root, fields in note.get("snapshots", {}).items()},
+        files={file for note in notes for file in note.get("files", ())},
+        files_of_commands={file for note in notes if note.get("is_command") for file in note["files"]},
+        found={(file, ban) for note in notes for file, ban in note.get("found", ())},
+        has_run_script=any(note.get("is_script") for note in notes),
+        has_applied_diff=any(note.get("applies_diff") for note in notes),
+    )
+
+
+def end(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable[[Answer], None]) -> None:
+    """Judge the turn. Send the model back, or else close the turn and tell the user what still stands."""
+    if _is_duplicate(event, flags):
+        return
+    library = storage.library(event)
+    matcher = Matcher(seconds_in_all=storage.seconds_for_checks())
+    verdict = verdict_on(_load(flags), library, matcher, storage.written_since)
+    if not verdict.files:
+        flags.drop(TURN)
+        return
+
+    transaction = Transaction(host, event, storage, flags)
+    try:
+        transaction.begin(library.project.roots[0])
+        # Another registration's hook may have had the lock first.
+        if _is_duplicate(event, flags):
+            transaction.withdraw()
+            return
+        transaction.record(Decision([changes.ReplyEnded()]))
+        transaction.record(send_back.settle(transaction.history, verdict))
+        new = send_back.new_errors(verdict.findings, set(flags.get(_SENT_BACK_FOR).split()))
+        if new and not event.was_sent_back and _may_send_back(flags, [send_back.name_of(finding) for finding in new]):
+            decision = send_back.decide(transaction.history, new)
+            transaction.record(decision)
+            answer = decision.answer
+            flags.append(TURN, json.dumps({"files": sorted({finding.file for finding in new})}) + "\n")
+        else:
+            answer = send_back.still_standing(verdict.findings)
+            flags.drop(TURN)
+        transaction.prepare()
+    except Exception as error:
+        transaction.abandon(error)
+        flags.drop(TURN)
+        send(send_back.still_standing(verdict.findings))
+        return
+    transaction.confirm_after(lambda: send(answer))
+
+
+def _is_duplicate(event: Event, flags: Flags) -> bool:
+    """Return whether this stop was answered already: the turn is closed, or nothing has followed the send-back."""
+    return not flags.has(TURN) or (flags.has(JUST_SENT_BACK) and not event.was_sent_back)
+
+
+def _may_send_back(flags: Flags, findings: list[str]) -> bool:
+    """Use up the prompt's one send-back for these findings. Return False if it is gone, or that cannot be stored."""
+    prompt = flags.get(PROMPT) or f"number {rewinds.turn(flags)}"
+    if not (flags.mark(f"sent back at {prompt}") and flags.append(_SENT_BACK_FOR, " ".join(findings) + "\n")):
+        return False
+    flags.mark(JUST_SENT_BACK)
+    return True
