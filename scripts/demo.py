@@ -20,6 +20,12 @@ paths: src/**
 Log through the logger.
 <!-- rulecue: forbid: \bconsole\.log\( -->
 """
+TESTED_RULE = """---
+paths: src/api/**
+---
+A change to a handler comes with a test.
+<!-- rulecue: also: *.test.ts -->
+"""
 
 
 class Conversation:
@@ -34,7 +40,7 @@ class Conversation:
     def event(self, name: str, **fields: Any) -> dict[str, str]:
         payload = {"hook_event_name": name, "session_id": "demo", "cwd": str(self.root), **fields}
         output = json.loads(self.rulecue("hook", "claude", stdin=json.dumps(payload)) or "{}")
-        return dict(output.get("hookSpecificOutput", {}))
+        return dict(output.get("hookSpecificOutput", output))
 
     def reply(self, title: str, *calls: tuple[str, str], content: str = "") -> None:
         print(f"\n== {title}")
@@ -43,12 +49,21 @@ class Conversation:
             if content:
                 arguments["content"] = content
             call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": f"call-{next(self.calls)}"}
-            answer = self.event("PreToolUse", **call) or self.event("PostToolUse", **call)
+            answer = self.event("PreToolUse", **call)
+            if not answer:
+                if content:
+                    (self.root / target).write_text(content, encoding="utf-8")
+                answer = self.event("PostToolUse", **call)
             denial = answer.get("permissionDecisionReason")
             print(f"{tool} {target}  [{'HELD' if denial else 'runs'}]")
             text = "\n".join(filter(None, (denial, answer.get("additionalContext"))))
             print(textwrap.indent(text or "(nothing)", "  | ", lambda line: True))
         self.event("PostToolBatch")
+
+    def stop(self, title: str) -> None:
+        reason = self.event("Stop").get("reason")
+        print(f"\n== {title}\nStop  [{'SENT BACK' if reason else 'ends'}]")
+        print(textwrap.indent(reason or "(nothing)", "  | ", lambda line: True))
 
     def play(self) -> None:
         migration = "Write", "db/migrations/002_refunds.sql"
@@ -64,13 +79,22 @@ class Conversation:
         banner = "Write", "src/web/banner.js"
         self.reply("A write that breaks a rule's check is held, with a finding", banner, content='console.log("hi");')
         self.reply("The retry runs, and the log will say that it was fixed", banner, content='logger.info("hi");')
+        (self.root / ".trellis/spec/testing.md").write_text(TESTED_RULE, encoding="utf-8")
+        self.event("UserPromptSubmit", prompt="Now the handler.")
+        self.reply("A new prompt, and the model reads the rules of a handler", ("Read", "src/api/users.ts"))
+        self.reply("It writes one without a test", ("Write", "src/api/refunds.ts"), content="export const refund = 1;")
+        self.stop("It says that it is done, and is sent back once")
+        self.reply("It adds the test", ("Write", "src/api/refunds.test.ts"), content='test("refunds", check);')
+        self.stop("Now the turn ends")
 
 
 def main() -> None:
     program = prepare(for_tests=False) / "rulecue"
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(shutil.copytree(CHECKOUT / "examples/shop", Path(scratch, "shop")))
-        subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+        identity = ("-c", "user.name=Demo", "-c", "user.email=demo@example.invalid", "-c", "commit.gpgSign=false")
+        for arguments in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Open the shop", "--no-verify")):
+            subprocess.run(["git", *arguments], cwd=root, check=True)
         environment = {
             name: value for name, value in os.environ.items() if not name.startswith(("TRELLIS_", "CLAUDE_"))
         }

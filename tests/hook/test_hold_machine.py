@@ -1,7 +1,10 @@
 """Seeded random conversations against the pipeline and a real ledger, checked against what the model was sent."""
 
+import contextlib
+import gc
 import random
 import re
+import shutil
 import time
 from dataclasses import dataclass, field
 
@@ -9,8 +12,10 @@ import pytest
 
 from rulecue import hosts
 from rulecue.core.events import Answer
+from rulecue.core.flags import Flags
 from rulecue.core.text import utf16_length
 from rulecue.hook import pipeline
+from rulecue.hook.ledger import DiskLedger
 from rulecue.hook.storage import Storage
 from tests.support.agents import Agent
 
@@ -142,3 +147,89 @@ def test_every_retry_runs_and_no_write_runs_before_its_rules_and_findings(repo, 
     world = World(repo, seed, monkeypatch)
     assert sum(world.step() for _ in range(200)) > 5
     assert world.held_findings > 1
+
+
+class Crash(BaseException):
+    """The hook's process ends here."""
+
+
+class Turns:
+    """A model that breaks checks and never mends them, in a host whose events come late, twice or not at all."""
+
+    def __init__(self, repo, seed, monkeypatch):
+        self.repo, self.random, self.monkeypatch = repo, random.Random(seed), monkeypatch
+        repo.config(hold=False, send_back=True)
+        repo.write("AGENTS.md", "Add a note.\n<!-- rulecue: also: notes/** -->\n")
+        repo.commit()
+        monkeypatch.chdir(repo.root)
+        self.agent = Agent(repo, ["claude", "codex"][seed % 2])
+        self.host = hosts.get(self.agent.host)
+        # With the state lost, only the host's flag is left. Otherwise our own count must do without that flag.
+        self.loses_state = seed % 4 < 2
+        self.serial = self.times = 0
+        self.past, self.sent_back_for = [], set()
+        self.prompt()
+
+    def send(self, payload):
+        def crash(*arguments):
+            raise Crash
+
+        replies = []
+        with self.monkeypatch.context() as patch, contextlib.suppress(Crash):
+            if self.random.random() < 0.15:
+                steps = [(DiskLedger, "confirm"), (Flags, "mark"), (Flags, "append"), (Flags, "drop"), (Flags, "put")]
+                patch.setattr(*self.random.choice(steps), crash)
+            pipeline.handle(self.host, self.host.read(payload), Storage(), replies.append)
+        # A crash leaves the ledger open, and a real one would have released its lock.
+        gc.collect()
+        return replies[0] if replies else Answer()
+
+    def prompt(self):
+        self.serial += 1
+        self.agent.extra = {"prompt_id" if self.agent.host == "claude" else "turn_id": str(self.serial)}
+        self.was_sent_back = False
+        self.send(self.agent.payload("boundary"))
+
+    def write(self):
+        self.serial += 1
+        file = f"src/{self.random.randrange(30)}.py"
+        call = self.agent.tool("shell", f"echo {self.serial} >> {file}")
+        before, after = (self.agent.payload(kind, *call) for kind in ("before", "after"))
+        self.past += [before, after]
+        self.send(before)
+        self.repo.write(file, f"{self.serial}\n")
+        self.send(after)
+
+    def stop(self):
+        text = self.send(self.agent.stop_payload(sent_back=self.was_sent_back and self.loses_state)).denial
+        if text:
+            files = set(re.findall(r"This turn changes (.*)\.", text))
+            assert not self.was_sent_back, "the model was sent back twice for one prompt"
+            assert files and files.isdisjoint(self.sent_back_for), "a finding sent the model back twice"
+            self.sent_back_for |= files
+            self.was_sent_back = True
+            self.times += 1
+
+    def repeat(self):
+        if self.past:
+            self.send(self.random.choice(self.past))
+
+    def reset(self):
+        self.send(self.agent.payload("reset"))
+
+    def lose(self):
+        if self.loses_state:
+            shutil.rmtree(self.repo.state, ignore_errors=True)
+            self.sent_back_for.clear()
+        else:
+            for ledger in self.repo.state.glob("conversations/*/ledger.db"):
+                ledger.unlink()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_order_of_events_crash_or_lost_state_sends_the_model_back_twice(repo, monkeypatch, seed):
+    turns = Turns(repo, seed, monkeypatch)
+    actions = [turns.write, turns.stop, turns.prompt, turns.repeat, turns.reset, turns.lose]
+    for action in turns.random.choices(actions, [6, 6, 2, 1, 1, 1], k=100):
+        action()
+    assert turns.times > 1

@@ -30,6 +30,8 @@ def custom_agent(repo, host, path, definition):
         ("copilot", COPILOT, "tools: ['read', 'search']", True),
         ("copilot", COPILOT, "tools: ['read', 'edit']", False),
         ("copilot", COPILOT, "tools: ['*']", False),
+        ("codex", CODEX, 'name = "mine"\nsandbox_mode = "read-only"', True),
+        ("codex", CODEX, 'name = "mine"', False),
     ],
 )
 def test_an_agent_whose_tools_only_read_gets_the_index(repo, host, path, definition, only_reads):

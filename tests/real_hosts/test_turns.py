@@ -46,7 +46,8 @@ def test_a_model_that_leaves_the_rule_unmet_is_sent_back_exactly_once(lab, host,
     seen = play(lab, host, steps)
     assert SENT_BACK not in seen["stops"]["text"]
     assert "A change comes with a note.\nThis turn changes api/a.txt." in seen["back"]["text"]
-    assert last_request(lab).count(SENT_BACK) == 1
+    # Claude Code shows the model one answer twice.
+    assert last_request(lab).count(SENT_BACK) == seen["back"]["text"].count(SENT_BACK)
     assert (sent_back(lab)["times"], sent_back(lab)["kept"]) == (1, 1)
     # The log has this only if the second stop reached us too.
     assert lab.repo.json("log")["events"][-1]["kind"] == "kept"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from posixpath import basename
 
-from rulecue.checks.revisions import _blobs as blobs
+from rulecue.checks.revisions import blobs
 from rulecue.commands.shared.paths import FileTree, ancestors, by_name, folders_of, is_within, shared_start
 from rulecue.core import git
 from rulecue.core.checkouts import git_folders

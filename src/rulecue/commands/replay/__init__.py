@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from posixpath import dirname
 
 from rulecue.commands.preview import chosen_sections
+from rulecue.commands.replay import broken_checks
 from rulecue.commands.replay.commits import Commit, edits_of, latest_commits
 from rulecue.commands.replay.playing import DELETED, PlayedReply, play
 from rulecue.commands.shared import paths
@@ -66,6 +67,7 @@ def run(arguments: Namespace) -> int:
         if report["conversations"]:
             _print_cost(report, hosts)
             _print_details(report, hosts)
+        broken_checks.say_shares(report["checks"])
         _print_gaps(report)
         if specs := undelivered_specs(workspace):
             say()
@@ -215,6 +217,7 @@ def _summarise(workspace: Workspace, hosts: list[Host], commits: Sequence[Commit
         "never_used": never_used,
         "match_nothing": match_nothing,
         "findings": first.findings,
+        "checks": broken_checks.shares(workspace, played),
         "folders_with_no_rule": _folders_with_no_rule(workspace, ungoverned),
     }
 

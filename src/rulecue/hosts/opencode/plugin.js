@@ -47,7 +47,7 @@ async function server(context) {
     // An interrupted reply has an error, or is not finished.
     if (reply?.finish !== "stop" || reply.error) return;
     // `opencode run` exits now, so the model would never get the text.
-    const text = !process.argv.includes("run") && (await rules.stopped(placeOf(id)));
+    const text = !process.argv.includes("run") && rules.stopped(placeOf(id));
     if (!text) return;
     const { agent, providerID, modelID, variant } = reply;
     const body = { agent, model: { providerID, modelID }, variant, parts: [{ type: "text", text }] };
@@ -187,7 +187,7 @@ async function setup(context) {
     } else if (type === "session.created") {
       rules.created(sessionID, data.parentID);
     } else if (type === "session.execution.succeeded") {
-      const text = await rules.stopped(placeOf(sessionID));
+      const text = rules.stopped(placeOf(sessionID));
       if (text) await context.session.synthetic({ sessionID, text, description: "Sent back by rulecue", resume: true });
     }
   }

@@ -64,9 +64,9 @@ export default function rulecue(pi) {
     // Some releases do not wait for the hook above, or take no message from it.
     if (fullDenials.size > 0) return { messages: event.messages.map(restored) };
   });
-  on("turn_end", async ({ message }, place) => {
-    // Any other reason is a tool call, an error or an interrupt.
-    const content = message.stopReason === "stop" && (await rules.stopped(place));
+  on("turn_end", ({ message }, place) => {
+    // Any other reason is a tool call, an error or an interrupt. Pi 0 ends the run without waiting for this hook.
+    const content = message.stopReason === "stop" && rules.stopped(place);
     const options = { deliverAs: "followUp", triggerTurn: true };
     if (content) pi.sendMessage({ customType: "rulecue", content, display: true }, options);
   });

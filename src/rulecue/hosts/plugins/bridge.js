@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { parse } from "node:path";
 
 // Longer than the child's own deadline, so that a child that can still give up in good order does.
@@ -14,14 +14,17 @@ function connect(host) {
   let failures = 0;
   let restUntil = 0;
 
+  const words = ["hook", host, "--lines"];
+  // Started from PATH in a folder that no project supplies, since Windows looks in the working folder first.
+  const options = () => ({
+    cwd: parse(process.cwd()).root,
+    env: process.env,
+    stdio: ["pipe", "pipe", "ignore"],
+    windowsHide: true,
+  });
+
   function start() {
-    // Started from PATH in a folder that no project supplies, since Windows looks in the working folder first.
-    const started = spawn("rulecue", ["hook", host, "--lines"], {
-      cwd: parse(process.cwd()).root,
-      env: process.env,
-      stdio: ["pipe", "pipe", "ignore"],
-      windowsHide: true,
-    });
+    const started = spawn("rulecue", words, options());
     const link = { process: started, settle: () => {} };
     const ended = () => {
       if (child === link) child = null;
@@ -86,6 +89,15 @@ function connect(host) {
     send(message) {
       const line = JSON.stringify(message) + "\n";
       return (queue = queue.then(() => ask(line, message.event === "reset")).catch(() => ({})));
+    },
+    // For an event at which the host does not wait for a promise. It starts a process of its own.
+    sendNow(message) {
+      try {
+        const input = JSON.stringify(message) + "\n";
+        return Object(JSON.parse(spawnSync("rulecue", words, { ...options(), input, timeout: DEADLINE_MS }).stdout));
+      } catch {
+        return {};
+      }
     },
   };
 }

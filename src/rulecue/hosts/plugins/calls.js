@@ -31,6 +31,8 @@ function relay(host, show) {
   const sessions = new Map();
   // By session and script: its calls that were held, and those that ran.
   const scripts = new Map();
+  // The sessions that have made a call since their last stop, or whose sub-agents have.
+  const working = new Set();
   const keyOf = (session, script) => `${session} ${script}`;
 
   async function send(event, message) {
@@ -68,9 +70,11 @@ function relay(host, show) {
 
     // The model has ended its turn by itself. Returns the text to send it back with, if any. Neither host guards
     // against a loop, so this is counted here as well as by rulecue.
-    async stopped(place) {
-      if (!sessions.has(place.session)) return;
-      const { denial } = await send("stop", place);
+    stopped(place) {
+      const facts = sessions.get(place.session);
+      if (!working.delete(place.session) && !facts?.sent_back) return;
+      const { denial, notice } = bridge.sendNow({ event: "stop", ...facts, ...place });
+      if (notice) guarded(show)(notice, true, place);
       if (denial) this.note(place.session, { sent_back: true });
       return denial;
     },
@@ -86,6 +90,7 @@ function relay(host, show) {
     // The text to deny the call with, if it is held. A script is told that much, and gets no rules.
     async before(call) {
       if (!touchesFiles(call)) return;
+      working.add(sessions.get(call.session)?.parent ?? call.session);
       const { denial } = await send("before", { ...call, trial: Boolean(call.script) });
       if (denial && call.script) remember("held", call);
       return denial;
