@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from rulecue.checks import diff, examples
-from rulecue.checks.model import Finding
+from rulecue.checks.messages import violation
 from rulecue.commands.check import fixes
 from rulecue.commands.check.fixes import Fixable
 from rulecue.commands.check.problems import CODES, LEVELS, find, ignored_codes, in_order, suggest_code
@@ -138,21 +138,8 @@ def _in_diff(workspace: Workspace, found: diff.Violations) -> list[Problem]:
         faults = [problem for problem in examples.problems(rule, workspace.files) if problem.code == "expression"]
         faults += [problem for problem in rule.problems if problem.code in ("directive", "expression")]
         problems += [problem for problem in faults if problem.code not in ignored_codes(rule)]
-    problems += [
-        _violation(finding) for finding in found.findings if "violation" not in ignored_codes(finding.ban.rule)
-    ]
+    problems += [violation(finding) for finding in found.findings if "violation" not in ignored_codes(finding.ban.rule)]
     return in_order(problems)
-
-
-def _violation(finding: Finding) -> Problem:
-    """Give a finding's place and rule. The line may be a secret, and this output often ends up in a public log."""
-    ban = finding.ban
-    place = f"{ban.rule.path}:{ban.line}"
-    if ban.is_frozen:
-        fix = f"{place} freezes this file, and the diff {finding.happens} it; put it back as it was"
-    else:
-        fix = f"{place} forbids this line; change it, or add a comment `rulecue-allow: REASON`"
-    return Problem(ERROR, "violation", finding.path, finding.line, ban.check.sentence, fix)
 
 
 def _print_grouped(problems: list[Problem]) -> None:

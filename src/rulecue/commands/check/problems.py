@@ -146,7 +146,7 @@ def _needing_git(rule: Rule) -> Iterator[Problem]:
         if ban.is_frozen:
             level, message = WARNING, "this `frozen` does nothing: there is no .git to say which files have shipped"
         else:
-            level, message = NOTE, "this `forbid` works only in the hook: `check --diff` needs a .git"
+            level, message = NOTE, f"this `{ban.kind}` works only in the hook: `check --diff` needs a .git"
         yield Problem(level, "no-git", rule.path, ban.line, message, "work in a git checkout of the project")
 
 
