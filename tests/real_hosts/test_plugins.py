@@ -10,7 +10,8 @@ pytestmark = pytest.mark.real_host
 HOST = """
 import plugin from "./plugin.mjs";
 import { readFileSync } from "node:fs";
-const hooks = await plugin.server({ directory: process.cwd() });
+const client = { session: { promptAsync: ({ body }) => results.push(body.parts[0].text) } };
+const hooks = await plugin.server({ directory: process.cwd(), client });
 const children = () => readFileSync("children", "utf8").trim().split("\\n");
 const args = { filePath: "src/a.ts" };
 const write = (sessionID) => hooks["tool.execute.before"]({ tool: "write", sessionID }, { args })
@@ -78,3 +79,23 @@ def test_the_first_prompt_of_a_session_is_reported_as_a_start(repo, play):
     play(script, 'while read line; do echo "$line" >> "$HOME/messages"; echo {}; done')
     messages = map(json.loads, (repo.home / "messages").read_text().splitlines())
     assert [(each["event"], each["session"]) for each in messages] == [("start", "a"), ("start", "b")]
+
+
+def test_the_plugin_sends_back_once_for_a_prompt_and_never_after_an_interrupt(play):
+    script = """const [sessionID, emit] = ["a", (type, properties) => hooks.event({ event: { type, properties } })];
+    const prompt = (text) => hooks["chat.message"]({ sessionID }, { parts: [{ text }] });
+    async function work(ending) {
+      await write(sessionID);
+      await emit("message.updated", { info: { role: "assistant", sessionID, ...ending } });
+      await emit("session.idle", { sessionID });
+    }
+    await prompt("Go.");
+    await work({ error: { name: "MessageAbortedError" } });
+    results.push("interrupted");
+    await prompt("Go on.");
+    for (const _ of "abc") {
+      await work({ finish: "stop" });
+      await prompt("rulecue checked this turn's change");
+    }"""
+    always_sends_back = """while read line; do echo '{"denial": "Back."}'; done"""
+    assert play(script, always_sends_back)[0] == ["interrupted", "Back."]

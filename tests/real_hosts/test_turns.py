@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.real_hosts.model import text_of
-from tests.real_hosts.steps import agent, prompt, shell, step, write
+from tests.real_hosts.steps import agent, prompt, script, shell, step, write
 
 pytestmark = pytest.mark.real_host
 SENT_BACK = "rulecue checked this turn's change"
@@ -70,7 +70,17 @@ def test_a_sub_agents_write_sends_the_main_agent_back_and_the_fix_is_logged(lab,
 
 
 @pytest.mark.parametrize("host", ["claude", "codex"])
-def test_a_write_that_no_hook_saw_is_caught(lab, host):
+def test_a_write_that_comes_after_its_script_has_ended_is_caught(lab, host):
+    lab.repo.write("start.sh", "true\n")
     prepare(lab, host)
-    steps = [step("start", shell('sh -c "$(echo true)"')), step("stops", write={"api/late.txt": "new\n"}), step("back")]
+    steps = [step("start", shell("sh start.sh")), step("stops", write={"api/late.txt": "new\n"}), step("back")]
     assert "This turn changes api/late.txt." in play(lab, host, steps)["back"]["text"]
+
+
+def test_a_write_that_is_typed_into_codexs_open_shell_is_caught(lab):
+    prepare(lab, "codex")
+    typing = """const { session_id } = await tools.exec_command({ cmd: "bash", tty: true, yield_time_ms: 300 });
+    await tools.write_stdin({ session_id, chars: "echo new > api/typed.txt\\n", yield_time_ms: 1500 });"""
+    seen = play(lab, "codex-code", [step("start", script(typing)), step("stops"), step("back")])
+    assert "api/typed.txt" in seen["stops"]["files"] and "<spec-finding" not in seen["stops"]["text"]
+    assert "This turn changes api/typed.txt." in seen["back"]["text"]

@@ -92,6 +92,7 @@ function connect(host) {
     },
     // For an event at which the host does not wait for a promise. It starts a process of its own.
     sendNow(message) {
+      if (performance.now() < restUntil) return {};
       try {
         const input = JSON.stringify(message) + "\n";
         return Object(JSON.parse(spawnSync("rulecue", words, { ...options(), input, timeout: DEADLINE_MS }).stdout));

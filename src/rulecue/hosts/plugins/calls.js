@@ -75,7 +75,8 @@ function relay(host, show) {
       if (!working.delete(place.session) && !facts?.sent_back) return;
       const { denial, notice } = bridge.sendNow({ event: "stop", ...facts, ...place });
       if (notice) guarded(show)(notice, true, place);
-      if (denial) this.note(place.session, { sent_back: true });
+      if (!denial || facts?.sent_back) return;
+      this.note(place.session, { sent_back: true });
       return denial;
     },
 
