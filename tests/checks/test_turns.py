@@ -179,6 +179,7 @@ def test_a_shell_that_stays_open_has_no_second_event(project):
 def test_another_conversations_writes_are_its_own(project, agent):
     other = prompted(project, session="two")
     agent.script("true")
+    agent.put("lib/b.py", "y = 2\n")
     other.put("svc/a.py", "x = 2\n")
     other.script("echo 'print(1)' >> lib/b.py")
     assert is_silent(agent.stop())

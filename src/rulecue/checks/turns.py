@@ -41,7 +41,7 @@ def verdict_on(
 ) -> Verdict:
     """Return what the agent's own change breaks. Raise GitError or TimeoutError if git cannot tell in time.
 
-    `written_since` returns those of some files that a call of any conversation has written since a moment.
+    `written_since` returns those of some files that another conversation has written since a moment.
     """
     before: dict[str, FileVersion] = {}
     after: dict[str, FileVersion] = {}
@@ -53,7 +53,7 @@ def verdict_on(
         before |= change.before
         after |= change.after
         written |= change.written
-        by_others |= written_since(snapshot.taken_at, change.written) - turn.files
+        by_others |= written_since(snapshot.taken_at, change.written)
         positions |= {checkout: GitPosition(*position) for checkout, position in snapshot.positions.items()}
     # A file that is back as it was has no finding, but may show that one was fixed.
     for file in turn.files - after.keys():
@@ -65,11 +65,10 @@ def verdict_on(
     is_met = met_by_any(library, lambda: revisions.changed_on_branch(places, positions, matcher.seconds_left()))
     verdict = judge(before, after, checked, shipped, matcher, is_met)
 
-    may_be_the_agents = written - by_others
     findings = [
         finding
         for finding in verdict.findings
-        if finding.file in may_be_the_agents and _is_the_agents(finding, turn, library)
+        if finding.file in written and _is_the_agents(finding, turn, library, by_others)
     ]
     # A finding about a whole file is the agent's if one of its calls had it, whatever git did besides.
     doubtful = [each for each in findings if each.ban.kind == FORBID or (each.file, each.ban.id) not in turn.found]
@@ -77,13 +76,14 @@ def verdict_on(
     return verdict.replace(findings=[finding for finding in findings if finding not in excused])
 
 
-def _is_the_agents(finding: Finding, turn: Turn, library: Library) -> bool:
-    """Return whether the turn's calls may have caused a finding. The user may be editing the same files meanwhile."""
+def _is_the_agents(finding: Finding, turn: Turn, library: Library, by_others: Set[str]) -> bool:
+    """Return whether the turn's calls may have caused a finding. Others may be editing the same files meanwhile."""
     settings = library.settings(finding.file)
     if not (settings.enabled and settings.send_back):
         return False
     # A script or a command may go on writing in the background, whereas all that a file tool wrote was judged.
-    if (turn.has_run_script and settings.scan) or finding.file in turn.files_of_commands:
+    may_have_unseen_writes = (turn.has_run_script and settings.scan) or finding.file in turn.files_of_commands
+    if may_have_unseen_writes and finding.file not in by_others:
         return True
     if finding.ban.kind == ALSO:
         return finding.file in turn.files

@@ -147,7 +147,7 @@ def _scan(lookup: Lookup, checker: CallChecker, note: dict[str, Any], storage: S
     if note.get("snapshot"):
         written = checker.compare_with(note["snapshot"], written_by_script)
         # A longer script of another agent would find these files changed too.
-        storage.note_writes(written)
+        storage.note_writes(lookup.event, written)
         return written
     if lookup.script_root and "snapshot" not in note and lookup.event.seconds_run is not None:
         # Without a first event, the script gets its rules and no findings.

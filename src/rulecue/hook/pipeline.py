@@ -56,7 +56,7 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
         return None
     lookup = step("lookup", look_up(host, event, touched, storage.library(event)))
     if lookup.is_on:
-        storage.note_writes(touched.writes)
+        storage.note_writes(event, touched.writes)
     if touched.has_unknown_writes or lookup.has_checks:
         from rulecue.hook import call_checks
 

@@ -123,7 +123,7 @@ class _MemoryStorage(Storage):
     def library(self, event: Event) -> Library:
         return self._library
 
-    def note_writes(self, files: Iterable[str]) -> None:
+    def note_writes(self, event: Event, files: Iterable[str]) -> None:
         """Record nothing, since a simulation writes no file."""
 
     def has_ledger(self, flags: Flags) -> bool:

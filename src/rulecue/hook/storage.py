@@ -46,20 +46,21 @@ class Storage:
         stop = time.monotonic() + INDEXING_SECONDS
         return Library(event.started_in, lambda done, total: time.monotonic() < stop)
 
-    def note_writes(self, files: Iterable[str]) -> None:
+    def note_writes(self, event: Event, files: Iterable[str]) -> None:
         """Record that a call writes these files now, so that a script which runs meanwhile is not blamed for them."""
         if hashes := " ".join(map(_file_hash, files)):
-            state.append(_WRITES_LOG, f"{self.now():.3f} {hashes}\n", limit=_WRITES_LOG_BYTES)
+            state.append(_WRITES_LOG, f"{self.now():.3f} {_writer(event)} {hashes}\n", limit=_WRITES_LOG_BYTES)
 
-    def written_since(self, moment: float, files: Iterable[str]) -> set[str]:
-        """Return those of the files that a call of any agent, in any conversation, has written since `moment`."""
+    def written_since(self, moment: float, files: Iterable[str], apart_from: Event | None = None) -> set[str]:
+        """Return those of the files that a call has written since `moment`, apart from one event's conversation."""
+        left_out = _writer(apart_from) if apart_from else None
         hashes = set()
         try:
             with open(state.folder(_WRITES_LOG), encoding="ascii") as log:
                 for line in log:
-                    written_at, _, written = line.partition(" ")
-                    if float(written_at) >= moment:
-                        hashes.update(written.split())
+                    written_at, writer, *written = line.split()
+                    if float(written_at) >= moment and writer != left_out:
+                        hashes.update(written)
         except (OSError, ValueError):
             pass
         return {file for file in files if hashes and _file_hash(file) in hashes}
@@ -116,6 +117,11 @@ class Storage:
     def now(self) -> float:
         """Return the time in seconds since 1970."""
         return time.time()
+
+
+def _writer(event: Event) -> str:
+    """Return a name for an event's conversation that its sub-agents share."""
+    return state.short_hash(event.parent or event.conversation)
 
 
 def _file_hash(file: str) -> str:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from rulecue.checks.calls import CallChecker, applies_diff
 from rulecue.checks.matcher import Matcher
@@ -81,7 +82,7 @@ def end(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable
         return
     library = storage.library(event)
     matcher = Matcher(seconds_in_all=storage.seconds_for_checks())
-    verdict = verdict_on(_load(flags), library, matcher, storage.written_since)
+    verdict = verdict_on(_load(flags), library, matcher, partial(storage.written_since, apart_from=event))
     if not verdict.files:
         flags.drop(TURN)
         return
