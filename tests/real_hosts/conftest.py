@@ -72,10 +72,13 @@ class Lab:
         repo.env |= {"PATH": f"{self.bin}:/usr/bin:/bin", "TMPDIR": str(self.folder / "tmp"), "SHELL": "/bin/bash"}
         self._install = install
 
-    def init(self, *hosts, source="wheel", options=()):
+    def install_package(self, source="wheel"):
         self.repo.program = self._install(source)
         if not (self.bin / "rulecue").exists():
             (self.bin / "rulecue").symlink_to(self.repo.program)
+
+    def init(self, *hosts, source="wheel", options=()):
+        self.install_package(source)
         self.repo.run("init", *options, *(f"--host={host.partition('-')[0]}" for host in hosts))
 
     def remove_rulecue(self):

@@ -9,9 +9,9 @@ pytestmark = pytest.mark.real_host
 RULES = ("api", "db", "ui", "lib")
 
 
-def play_and_check(lab, host):
+def play_and_check(lab, host, folder=".trellis/spec", **more):
     for name in RULES:
-        lab.repo.rule(name, f"{name}/**")
+        lab.repo.rule(name, f"{name}/**", folder=folder)
         lab.repo.write(f"{name}/old.txt")
     has_sub_agents = not host.startswith("pi")
     two_files = write("api/one.txt"), write("api/two.txt")
@@ -36,6 +36,7 @@ def play_and_check(lab, host):
             step("held again", write("api/three.txt")),
             step("end"),
         ],
+        **more,
     )
 
     def held_then_landed(rule, file, before, held, retried):

@@ -24,6 +24,8 @@ TIMEOUT_SECONDS = 10
 MCP_WRITERS = "|".join(mcp_tools.names(reads=False))
 MCP_FILE_TOOLS = "|".join(mcp_tools.names(reads=True))
 NOT_TRUSTED = "the folder is not trusted"
+# The plugin `rulecue` of the marketplace `rulecue`, as Claude Code and Codex name it in their settings.
+PLUGIN_ID = "rulecue@rulecue"
 
 
 @dataclass(frozen=True)
@@ -105,8 +107,16 @@ class ResidentSetup(Setup):
     """A host that can also run its hooks as calls to an MCP server, which it keeps running.
 
     The server and those hooks go into the user's own settings. In a project's, they would fail at every event for a
-    teammate without rulecue.
+    teammate without rulecue. They can also come from the plugin in our marketplace, which the host installs itself.
     """
+
+    # The plugin's file of hooks for this host, and the name by which those hooks call its server.
+    plugin_hooks = ""
+    plugin_server = resident.SERVER
+
+    @abstractmethod
+    def installed_plugin(self, root: str) -> str | None:
+        """Return the folder of the marketplace's plugin, if it is installed and turned on for this project."""
 
     @abstractmethod
     def server(self) -> ServerEntry:
@@ -116,14 +126,21 @@ class ResidentSetup(Setup):
     def _server_entry(self, entry: HookEntry, handler: Json) -> HookEntry:
         """Return the resident counterpart of a command hook, given the handler that calls the server."""
 
-    def resident_registration(self) -> Registration:
+    def resident_registration(self, server: str = resident.SERVER) -> Registration:
         """Return the hooks that call the server. They have the events and matchers of the command hooks."""
         registration, entries = self.registration(None), []
         for entry in registration.entries:
             if arguments := resident.template(self.host.name, entry.event):
-                call = {"type": "mcp_tool", "server": resident.SERVER, "tool": resident.TOOL, "input": arguments}
+                call = {"type": "mcp_tool", "server": server, "tool": resident.TOOL, "input": arguments}
                 entries.append(self._server_entry(entry, {**call, "timeout": TIMEOUT_SECONDS}))
-        return replace(registration, entries=entries, server=resident.SERVER, unedited="")
+        return replace(registration, entries=entries, server=server, unedited="")
+
+    def plugin_registration(self, folder: str) -> Registration:
+        """Return the plugin's calls to the server. A session's start is a command, since no server may be up yet."""
+        registration = self.resident_registration(self.plugin_server)
+        entries = [entry for entry in registration.entries if entry.event != "SessionStart"]
+        path = os.path.join(folder, self.plugin_hooks)
+        return replace(registration, path=path, entries=entries, listed_as=f"{PLUGIN_ID}:{self.plugin_hooks}")
 
 
 def get(name: str) -> Setup:

@@ -7,6 +7,7 @@ tuned in it stays: a path to rulecue, variables, a timeout, a chained command, a
 import json
 import os
 import re
+from dataclasses import replace
 from typing import Any
 
 from rulecue.install import lines, settings
@@ -69,23 +70,32 @@ def _add(plan: Plan, registration: Registration, new_entries: list[HookEntry]) -
     earlier = by_file(plan, registration)
     path = max(earlier, key=lambda file: len(earlier[file]), default=registration.path)
     launchers = _shared_launchers(earlier.get(path, []))
-    hooks: dict[str, list[dict[str, Any]]] = {}
+    adapted = []
     for entry in new_entries:
         handler = dict(entry.handler)
         for key in launchers.keys() & handler.keys():
             handler[key] = lines.with_launcher(handler[key], launchers[key])
-        hooks.setdefault(entry.event, []).append(_as_item(registration, entry.matcher, handler))
+        adapted.append(replace(entry, handler=handler))
+    added = as_settings(replace(registration, entries=adapted))
     if plan.read(path) is None:
-        plan.write(path, json.dumps({**registration.header, "hooks": hooks}, indent=2) + "\n")
+        plan.write(path, json.dumps(added, indent=2) + "\n")
         return
     document = _load(plan, registration, path)
     for key, value in registration.header.items():
         if key not in document.value and path == registration.path:
             document.append((), value, key)
-    for event, items in hooks.items():
+    for event, items in added["hooks"].items():
         for item in items:
             settings.append_entry(document, path, event, item)
     plan.write(path, document.text)
+
+
+def as_settings(registration: Registration) -> dict[str, Any]:
+    """Return the contents of a settings file that has this registration and nothing else."""
+    hooks: dict[str, list[dict[str, Any]]] = {}
+    for entry in registration.entries:
+        hooks.setdefault(entry.event, []).append(_as_item(registration, entry.matcher, entry.handler))
+    return {**registration.header, "hooks": hooks}
 
 
 def _as_item(registration: Registration, matcher: str, handler: dict[str, Any]) -> dict[str, Any]:

@@ -41,6 +41,8 @@ class Registration:
     elsewhere: Sequence[str] = ()
     # A file that may hold hooks too, in a format that rulecue does not edit.
     unedited: str = ""
+    # For the hooks of the marketplace's plugin, the name that the host's settings use in place of `path`.
+    listed_as: str = ""
 
     # The text of the plugin, for a host that has no hook settings.
     plugin: str = ""

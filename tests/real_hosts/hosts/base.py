@@ -51,6 +51,8 @@ class Host:
         self.options = job.get("options", [])
         # The kind of sub-agent to start, where it is not the general one.
         self.agent_type = job.get("agent_type")
+        # The marketplace from which the person installs the plugin first, if any.
+        self.marketplace = job.get("marketplace")
         self.ids = (f"call_{number}" for number in itertools.count())
 
     def put(self, path, content):

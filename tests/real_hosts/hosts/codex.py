@@ -30,6 +30,7 @@ class Codex(Host):
         trusted = "".join(
             f'projects."{folder}".trust_level = "trusted"\n' for folder in {self.root, self.home.parent / "repo"}
         )
+        plugins = json.dumps(bool(self.marketplace))
         config = f"""{self.model_line}model_provider = "lab"
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
@@ -38,7 +39,7 @@ check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
 otel.metrics_exporter = "none"
-features = {{ apps = false, plugins = false, daemon_auto_start = false, multi_agent_v2 = true }}
+features = {{ apps = false, plugins = {plugins}, daemon_auto_start = false, multi_agent_v2 = true }}
 model_providers.lab = {{ name = "lab", base_url = "{model.url}/v1", env_key = "LAB_KEY", wire_api = "responses" }}
 {trusted}"""
         if self.has_server:
@@ -47,6 +48,10 @@ model_providers.lab = {{ name = "lab", base_url = "{model.url}/v1", env_key = "L
         own = self.home / ".codex/config.toml"
         rest = _END_OF_OURS + own.read_text().rpartition(_END_OF_OURS)[-1] if own.exists() else _END_OF_OURS
         self.put(".codex/config.toml", config + rest)
+        if self.marketplace:
+            self.call("plugin", "marketplace", "add", self.marketplace)
+            self.call("plugin", "add", "rulecue@rulecue")
+            rest = own.read_text().removeprefix(config)
         # What the user does at "Hooks need review".
         with self.server() as ask:
             for hook in ask("hooks/list", {"cwds": [str(self.cwd)]})["data"][0]["hooks"]:

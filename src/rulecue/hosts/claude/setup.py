@@ -63,6 +63,7 @@ class ClaudeSetup(ResidentSetup):
     signs = (".claude", "CLAUDE.md")
     needs_start_at_root = True
     holding_event, main_writers = "PreToolUse", ("Edit", "Write")
+    plugin_hooks, plugin_server = "hooks/hooks.json", f"plugin:rulecue:{SERVER}"
 
     def user_folder(self) -> str:
         return settings.user_folder()
@@ -91,6 +92,9 @@ class ClaudeSetup(ResidentSetup):
             yield obstacle(f"the server {SERVER} is disabled for this project", "turn it on in /mcp")
         if preferences.read(shared := os.path.join(root, ".mcp.json"), "mcpServers", SERVER):
             yield obstacle(f"{shared} has another server named {SERVER}", "rename that one")
+
+    def installed_plugin(self, root: str) -> str | None:
+        return None
 
     def server(self) -> ServerEntry:
         path = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or home(), ".claude.json")

@@ -139,6 +139,7 @@ class CodexSetup(ResidentSetup):
     untrusted_level = ERROR
     holding_event, main_writers = "PreToolUse", ("apply_patch",)
     asks_approval = True
+    plugin_hooks = "hooks/codex.json"
 
     def user_folder(self) -> str:
         return native.user_folder()
@@ -190,6 +191,9 @@ class CodexSetup(ResidentSetup):
             return f"a hook for {waiting[0].event} is not approved"
         if changed := approvals.voided(handlers):
             return f"a hook for {changed[0].event} has changed since it was approved"
+        return None
+
+    def installed_plugin(self, root: str) -> str | None:
         return None
 
     def server(self) -> ServerEntry:
