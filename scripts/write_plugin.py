@@ -38,7 +38,9 @@ def hooks(host: ResidentSetup) -> dict[str, object]:
     """Return a host's calls to the server, and its two commands for the start of a session."""
     start = next(entry for entry in host.registration(None).entries if entry.event == "SessionStart")
     registration = host.plugin_registration(FOLDER)
-    return entries.as_settings(replace(registration, entries=[*registration.entries, start, not_installed_entry(start)]))
+    return entries.as_settings(
+        replace(registration, entries=[*registration.entries, start, not_installed_entry(start)])
+    )
 
 
 def files() -> dict[str, str]:

@@ -22,8 +22,12 @@ def shop(repo):
     "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name
 )
 def test_examples_print_what_the_page_shows(shop, page):
+    run_examples(shop, page.read_text())
+
+
+def run_examples(shop, text):
     """A block marked `file=` is saved first, and `...` stands for any text."""
-    for info, content in re.findall(r"^```(\w.*?)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL):
+    for info, content in re.findall(r"^```(\w.*?)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL):
         if "file=" in info:
             shop.write(info.partition("file=")[2], content)
         for example in re.split(r"(?m)^\$ ", content)[1:] if info == "console" else ():

@@ -138,3 +138,9 @@ def test_init_and_doctor_advise_search_for_specs_that_are_left_out(repo):
 def test_uninstall_tells_of_a_registration_for_all_projects(repo):
     repo.run("init", "--host=gemini", "--user")
     assert "Gemini CLI: `rulecue uninstall --user`" in repo.run("uninstall").stdout
+
+
+@pytest.mark.parametrize("lines", [10, 2000])
+def test_init_points_to_split_where_a_root_file_is_large(repo, lines):
+    repo.write("AGENTS.md", "Keep it short.\n" * lines)
+    assert ("rulecue split" in repo.run("init", "--host=codex").stdout) == (lines > 10)

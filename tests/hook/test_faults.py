@@ -69,6 +69,8 @@ def test_when_the_output_cannot_be_written_the_rule_comes_again(repo, codex, std
 @pytest.mark.parametrize("used_before", [False, True])
 @pytest.mark.parametrize("fault", ["read-only", "full"])
 def test_unusable_state_gives_pointers_and_no_holds(repo, codex, fault, used_before):
+    # A folder that the user has set is never replaced by a temporary one.
+    repo.env["TRELLIS_SPEC_STATE_DIR"] = str(repo.state.parent)
     if used_before:
         Agent(repo, "codex", name="child").write("src/a.ts")
     paths = [repo.home, *repo.home.rglob("*")]

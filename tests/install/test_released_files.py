@@ -115,9 +115,8 @@ def test_init_brings_all_of_it_to_what_a_first_init_writes(repo, files, tmp_path
     fresh.use_trellis()
     fresh.run("init", *every_host)
     output = repo.run("init", *every_host).stdout
-    is_first_release = files is RELEASES["0.1.0"]
-    assert output.count("Brought up to date") == (len(HOSTS) if is_first_release else 4)
-    assert ("approved stay approved. Approve any new one" in output) == is_first_release
+    assert output.count("Brought up to date") == len(HOSTS)
+    assert "approved stay approved. Approve any new one" in output
     for path in files:
         parse = json.loads if path in SETTINGS.values() else bytes
         assert parse((repo.root / path).read_bytes()) == parse((fresh.root / path).read_bytes())

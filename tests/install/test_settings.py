@@ -46,7 +46,7 @@ def test_comments_in_gemini_settings_and_links_survive(repo, tmp_path):
     (repo.root / ".gemini").mkdir()
     (repo.root / ".gemini/settings.json").symlink_to(tmp_path / "dotfile")
     repo.run("init")
-    assert len(registered(repo, "gemini")) == 4
+    assert len(registered(repo, "gemini")) == 5
     repo.run("uninstall")
     assert (repo.root / ".gemini/settings.json").is_symlink()
     assert (tmp_path / "dotfile").read_text() == content

@@ -14,6 +14,8 @@ def play_and_check(lab, host, folder=".trellis/spec", **more):
         lab.repo.rule(name, f"{name}/**", folder=folder)
         lab.repo.write(f"{name}/old.txt")
     has_sub_agents = not host.startswith("pi")
+    # The path from the folder in which the host is started, and so runs its commands, to the root.
+    root = "../" * len(more.get("cwd", lab.repo.root).relative_to(lab.repo.root).parts)
     two_files = write("api/one.txt"), write("api/two.txt")
     sub_agent = agent(
         step("sub starts", write("api/sub.txt")), step("sub held", write("api/sub.txt")), step("sub done")
@@ -23,11 +25,11 @@ def play_and_check(lab, host, folder=".trellis/spec", **more):
         [
             step("start", *two_files),
             step("new files held", *two_files),
-            step("new files retried", shell("echo new > db/shell.txt")),
-            step("shell held", shell("echo new > db/shell.txt")),
+            step("new files retried", shell(f"echo new > {root}db/shell.txt")),
+            step("shell held", shell(f"echo new > {root}db/shell.txt")),
             step("shell retried", edit("ui/old.txt")),
             step("edit held", edit("ui/old.txt")),
-            step("edit retried", shell("cat lib/old.txt | head -5")),
+            step("edit retried", shell(f"cat {root}lib/old.txt | head -5")),
             step("piped read", write("lib/after.txt")),
             *[step("delegating", sub_agent)] * has_sub_agents,
             step("all touched", shell("true")),

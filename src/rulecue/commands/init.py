@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from rulecue.commands.shared import plans
 from rulecue.commands.shared.inventory import count_rules, undelivered_specs
+from rulecue.commands.shared.root_files import root_file_chars
 from rulecue.commands.shared.terminal import say, say_heading, say_text
 from rulecue.commands.shared.workspace import Workspace
 from rulecue.core import HOST_NAMES, git
@@ -46,6 +47,8 @@ _OWN_RULES = {
     "cursor": (".cursor/rules/api.mdc", "globs: src/api/**"),
     "copilot": (".github/instructions/api.instructions.md", 'applyTo: "src/api/**"'),
 }
+# A smaller root file is seldom worth splitting.
+_LARGE_ROOT_FILE = 15_000
 
 
 add_arguments = plans.add_arguments
@@ -150,6 +153,7 @@ def run(arguments: Namespace) -> int:
         _report_settings(root, section)
         _advise_commit(plan, root, _files_to_share(plan, planned, root))
         _report_rules(section, _first_rule(root, planned), dry_run=arguments.dry_run)
+        _suggest_split(root, planned)
     else:
         say()
         say("Each project's own settings apply. `rulecue init` in a Trellis project turns on the hold for Claude")
@@ -224,6 +228,15 @@ def _report_rules(section: Origin | None, first_rule: str, *, dry_run: bool) -> 
     if undelivered:
         specs = count(len(undelivered), "spec")
         plans.warn(f"{specs} without `paths` will not be delivered until `search` names their folder.")
+
+
+def _suggest_split(root: str, planned: list[_HostPlan]) -> None:
+    """Point to `split` if a host loads a large file in every conversation."""
+    sizes = {path: chars for each in planned for path, chars in root_file_chars(each.setup.host, root).items()}
+    if large := [path for path in sizes if sizes[path] >= _LARGE_ROOT_FILE]:
+        path = max(large, key=sizes.__getitem__)
+        say_text(f"\n{path} costs {sizes[path]:,} characters in every conversation.")
+        say_text("`rulecue split` shows what moving some of its sections would save.")
 
 
 def _advise_commit(plan: Plan, root: str, files: Iterable[str]) -> None:

@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
         say((f"{plans.shown(path, root)} {reason}.", "yellow"))
     _report_approvals(plan, chosen, root)
     if root:
-        _report_personal(plan, chosen)
+        _report_personal(plan, chosen, root)
     return 0
 
 
@@ -59,7 +59,7 @@ def _report_approvals(plan: Plan, chosen: list[Setup], root: str | None) -> None
             say(f"{host_setup.host.title} will ask you to approve any hook that has moved or changed.")
 
 
-def _report_personal(plan: Plan, chosen: list[Setup]) -> None:
+def _report_personal(plan: Plan, chosen: list[Setup], root: str) -> None:
     """Say which hosts still run rulecue in this project because of the user's own settings."""
     if titles := [
         host_setup.host.title for host_setup in chosen if may_be_registered(plan, host_setup.registration(None))
@@ -70,3 +70,5 @@ def _report_personal(plan: Plan, chosen: list[Setup]) -> None:
         host_setup.host.title for host_setup in resident if may_be_registered(plan, host_setup.resident_registration())
     ]:
         say(f"The resident mode still runs in {', '.join(titles)}: `rulecue uninstall --resident` ends that.")
+    if titles := [host_setup.host.title for host_setup in resident if host_setup.installed_plugin(root)]:
+        say(f"The plugin still runs in {', '.join(titles)}: remove {setup.PLUGIN_ID} there to end that.")

@@ -2,12 +2,16 @@
 
 import os
 import re
+import stat
 import time
 import zlib
 
 CONVERSATIONS, INDEXES, TEXTS = "conversations", "indexes", "texts"
 LEDGER = "ledger.db"
 
+_VARIABLE = "TRELLIS_SPEC_STATE_DIR"
+# Windows has no user ids and gives every file the owner 0. Each user has a temporary folder of their own there.
+_USER = os.getuid() if hasattr(os, "getuid") else 0
 _DAY = 86400
 KEEP_SECONDS = 30 * _DAY
 # The rest waits for the next conversation, so that a long absence does not slow one event.
@@ -18,11 +22,65 @@ _OUR_FILE = r"(?:[0-9a-f]{16,32}(?:\.[a-z]+)?|ledger\.db(?:-journal)?)(?:\.\d+\.
 
 def folder(*parts: str) -> str:
     """Return the path of the state folder or, given `parts`, of something inside it."""
-    parent = os.environ.get("TRELLIS_SPEC_STATE_DIR") or os.path.join("~", ".trellis", "spec-inject")
+    chosen = usual_folder()
+    if not os.environ.get(_VARIABLE) and not _can_write(chosen):
+        temporary = temporary_folder()
+        try:
+            os.mkdir(temporary, 0o700)
+        except OSError:
+            pass
+        if is_private(temporary):
+            chosen = temporary
+    return os.path.join(chosen, *parts)
+
+
+def folders_to_read() -> list[str]:
+    """Return each folder that may have state. A command need not run in the same sandbox as the hook."""
+    if not os.environ.get(_VARIABLE) and is_private(temporary_folder()):
+        return [usual_folder(), temporary_folder()]
+    return [usual_folder()]
+
+
+def usual_folder() -> str:
+    """Return the state folder that the user has set, or else the one in the home folder."""
+    parent = os.environ.get(_VARIABLE) or os.path.join("~", ".trellis", "spec-inject")
     # A relative setting would follow the hook's working folder into the repository.
     parent = os.path.join(os.path.expanduser("~"), os.path.expanduser(parent))
-    # So would a user with no home folder, who gets no state instead.
-    return os.path.join(parent if os.path.isabs(parent) else os.devnull, "rulecue", *parts)
+    # So would a user with no home folder, who gets a path that cannot be written instead.
+    return os.path.join(parent if os.path.isabs(parent) else os.devnull, "rulecue")
+
+
+def temporary_folder() -> str:
+    """Return the state folder for a user whose home cannot be written."""
+    # tempfile is not asked, since its last resort is the working folder, which is in the repository.
+    choices = (os.environ.get("TMPDIR", ""), os.environ.get("TEMP", ""))
+    return os.path.join(next(filter(os.path.isabs, choices), "/tmp"), f"rulecue-{_USER}")
+
+
+def is_private(path: str) -> bool:
+    """Return whether a path is a folder, and no link, that only this user can open. Others could plant rules in it."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    is_shared = os.name == "posix" and status.st_mode & 0o077
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == _USER and not is_shared
+
+
+def _can_write(path: str) -> bool:
+    """Return whether a folder can be written or, if it is missing, made. This leaves nothing behind."""
+    if os.path.isdir(path):
+        return os.access(path, os.W_OK)
+    while not os.path.lexists(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    # Only trying tells, since a sandbox can refuse what the permissions allow.
+    probe = os.path.join(path, f".rulecue-probe-{os.urandom(8).hex()}")
+    try:
+        os.mkdir(probe)
+        os.rmdir(probe)
+    except OSError:
+        return False
+    return True
 
 
 def short_hash(text: str) -> str:
@@ -89,6 +147,9 @@ def why_unwritable() -> str | None:
     try:
         write(probe, b"probe")
     except OSError as error:
+        is_refused = not os.environ.get(_VARIABLE) and not is_private(temporary_folder())
+        if is_refused and os.path.lexists(temporary_folder()):
+            return f"{error.strerror}, and {temporary_folder()} is not a private folder of yours"
         return str(error.strerror)
     remove(probe)
     return None

@@ -81,10 +81,12 @@ class Setup(ABC):
 
     def is_users(self, registration: Registration) -> bool:
         """Return whether the registration is in the user's own settings, and so holds for all projects."""
-        return registration.path == self.registration(None).path
+        return bool(registration.listed_as) or registration.path == self.registration(None).path
 
     def init_advice(self, registration: Registration) -> str:
-        """Return the advice to run the `init` command that writes this registration."""
+        """Return the advice to run the `init` command that writes this registration, or to update the plugin."""
+        if registration.listed_as:
+            return f"update the plugin {PLUGIN_ID}, and rulecue itself"
         flag = ""
         if self.is_users(registration):
             flag = " --resident" if registration.server else " --user"
@@ -205,6 +207,8 @@ def registered_hosts(root: str) -> list[Host]:
         registrations = [setup.registration(root), setup.registration(None)]
         if isinstance(setup, ResidentSetup):
             registrations.append(setup.resident_registration())
+            if folder := setup.installed_plugin(root):
+                registrations.append(setup.plugin_registration(folder))
         if any(map(_is_registered, registrations)):
             found.append(setup.host)
     return found

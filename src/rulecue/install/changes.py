@@ -114,6 +114,7 @@ class Plan:
             try:
                 _put(change, change.after, keep)
             except OSError as error:
+                _remove_empty_folders(change.path, keep)
                 for earlier in reversed(done):
                     with contextlib.suppress(OSError):
                         _put(earlier, earlier.before, keep)
@@ -142,7 +143,8 @@ def _read(path: str) -> bytes | None:
 
 def _put(change: FileChange, data: bytes | None, keep: str) -> None:
     if data is None:
-        _remove(change.path, keep)
+        os.unlink(change.path)
+        _remove_empty_folders(change.path, keep)
     else:
         _save(change.path, data, private=change.private)
 
@@ -163,9 +165,8 @@ def _is_read_only(path: str) -> bool:
     return os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & _WRITE_BITS)
 
 
-def _remove(path: str, keep: str) -> None:
-    """Remove the file, and each folder below `keep` that this leaves empty."""
-    os.unlink(path)
+def _remove_empty_folders(path: str, keep: str) -> None:
+    """Remove each empty folder above a file's path and below `keep`."""
     with contextlib.suppress(OSError):
         while (path := os.path.dirname(path)).startswith(os.path.join(keep, "")) and not os.path.islink(path):
             os.rmdir(path)

@@ -70,11 +70,16 @@ def _add(plan: Plan, registration: Registration, new_entries: list[HookEntry]) -
     earlier = by_file(plan, registration)
     path = max(earlier, key=lambda file: len(earlier[file]), default=registration.path)
     launchers = _shared_launchers(earlier.get(path, []))
+    # Where the user has turned our hooks off by their line, a new hook takes that line and so stays off too.
+    old_lines = [handler.command for handler in earlier.get(path, [])]
+    turned_off = [line for line in old_lines if not registration.may_change_line(line)]
     adapted = []
     for entry in new_entries:
         handler = dict(entry.handler)
         for key in launchers.keys() & handler.keys():
             handler[key] = lines.with_launcher(handler[key], launchers[key])
+        if turned_off and registration.may_change_line(handler.get("command", "")):
+            handler["command"] = turned_off[0]
         adapted.append(replace(entry, handler=handler))
     added = as_settings(replace(registration, entries=adapted))
     if plan.read(path) is None:

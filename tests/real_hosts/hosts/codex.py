@@ -55,7 +55,9 @@ model_providers.lab = {{ name = "lab", base_url = "{model.url}/v1", env_key = "L
         # What the user does at "Hooks need review".
         with self.server() as ask:
             for hook in ask("hooks/list", {"cwds": [str(self.cwd)]})["data"][0]["hooks"]:
-                config += f'hooks.state."{hook["key"]}".trusted_hash = "{hook["currentHash"]}"\n'
+                # A plugin's hook has a second hash, of the plugin's files.
+                hashes = zip(("trusted_hash", "trusted_content_hash"), hook["currentHash"].split("/"), strict=False)
+                config += "".join(f'hooks.state."{hook["key"]}".{key} = "{value}"\n' for key, value in hashes)
         self.put(".codex/config.toml", config + rest)
 
     @contextlib.contextmanager

@@ -1,7 +1,10 @@
 """`rulecue doctor` finds out whether the hosts will run the hook, and whether it will work."""
 
+import importlib.util
 import os
+import shlex
 import shutil
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -38,7 +41,7 @@ def run(arguments: Namespace) -> int:
     """Print what was examined, and return 1 if anything is an error."""
     workspace = Workspace()
     by_subject = {
-        "command": _command(),
+        "command": [*_command(), *_bytecode()],
         "settings": _settings(workspace),
         "rules": _rules(workspace),
         "state": [_state()],
@@ -70,6 +73,14 @@ def _command() -> Iterator[Diagnosis]:
     if (other := probes.ask_version(program).label) not in ("", __version__):
         message = f"the hooks run that program, which is {other}, and this one is {__version__}"
         yield Diagnosis(WARNING, message, "upgrade it, or put this one first on PATH")
+
+
+def _bytecode() -> Iterator[Diagnosis]:
+    """Warn if Python has not stored this module's bytecode, although it has just imported it."""
+    if not os.path.exists(importlib.util.cache_from_source(__file__)):
+        fix = shlex.join([sys.executable, "-m", "compileall", "-q", str(Path(__file__).parents[3])])
+        message = "rulecue has no compiled bytecode, so each start of the hook takes about three times as long"
+        yield Diagnosis(WARNING, message, f"run `{fix}`")
 
 
 def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
@@ -141,5 +152,7 @@ def _hosts(workspace: Workspace) -> dict[str, list[Diagnosis]]:
         except UserError as error:
             found[host_setup.host.name] = [Diagnosis(ERROR, str(error))]
     if not is_registered:
-        found["hosts"] = [Diagnosis(ERROR, "rulecue is registered with no host", "run `rulecue init`")]
+        found["hosts"] = [
+            Diagnosis(ERROR, "rulecue is registered with no host", "run `rulecue init`, or install the plugin")
+        ]
     return found

@@ -29,7 +29,7 @@ def _will_run(diagnoses: list[Diagnosis]) -> bool:
 
 
 class HostExamination:
-    """Examines the project's registration with one host, the user's, and that of the resident mode."""
+    """Examines the project's registration with one host, the user's, the resident mode and the plugin."""
 
     def __init__(self, setup: Setup, root: str, settings: Settings, installed: Sequence[probes.Installed]) -> None:
         self._setup, self._settings, self._installed = setup, settings, installed
@@ -39,12 +39,14 @@ class HostExamination:
         self._registrations = [
             candidate for candidate in by_path.values() if registering.registered_files(self._plan, candidate)
         ]
-        self._resident = None
+        self._resident = self._plugin = None
         if isinstance(setup, ResidentSetup):
             has_hooks = registering.registered_files(self._plan, setup.resident_registration())
             if has_hooks or servers.find(self._plan, setup.server()) is not None:
                 self._resident = setup
-        self.is_registered = bool(self._registrations or self._resident)
+            if folder := setup.installed_plugin(root):
+                self._plugin = setup.plugin_registration(folder)
+        self.is_registered = bool(self._registrations or self._resident or self._plugin)
 
     def diagnoses(self) -> Iterator[Diagnosis]:
         """Yield the lines of the report on this host."""
@@ -56,12 +58,14 @@ class HostExamination:
             return
         yield Diagnosis(NOTE, self._installed_versions())
         groups = [self._command_hooks(candidate) for candidate in self._registrations]
-        if self._resident:
-            server = self._resident_mode(self._resident)
-            groups = [server, *(_beside_server(group, server) for group in groups)]
+        served = [self._resident_mode(self._resident)] if self._resident else []
+        if self._plugin:
+            served.append(self._marketplace_plugin(self._plugin))
+        if served:
+            groups = [*served, *(_beside_server(group, max(served, key=_will_run)) for group in groups)]
         for group in groups:
             yield from group
-        is_personal = any(map(self._setup.is_users, self._registrations))
+        is_personal = served or any(map(self._setup.is_users, self._registrations))
         is_in_subfolder = self._registrations and os.path.realpath(".") != self._root
         if self._setup.needs_start_at_root and is_in_subfolder and not is_personal:
             fix = self._init(self._setup.registration(None))
@@ -99,15 +103,22 @@ class HostExamination:
 
     def _resident_mode(self, setup: ResidentSetup) -> list[Diagnosis]:
         registration = setup.resident_registration()
+        return self._served("resident mode", registration, self._server_fault(setup, self._init(registration)))
+
+    def _marketplace_plugin(self, registration: Registration) -> list[Diagnosis]:
+        return self._served("plugin", registration, self._server_round_trip(lines.PROGRAM, "add its folder to PATH"))
+
+    def _served(self, label: str, registration: Registration, fault: Diagnosis | None) -> list[Diagnosis]:
+        """Return what to say of hooks that call a server, given what is wrong with that server."""
         found = self._faults(registration, entries.our_handlers(self._plan, registration))
-        if fault := self._server_fault(setup, self._init(registration)):
+        if fault:
             found.append(fault)
         if not found:
             found.append(Diagnosis(OK, "registered, and a round trip through the server delivered a rule"))
-        for process in hosts_without_server(setup.host.name):
+        for process in hosts_without_server(self._setup.host.name):
             message = f"the server has died in a session that still runs (process {process})"
             found.append(Diagnosis(WARNING, message, "start that session again, or reconnect the server in /mcp"))
-        return [replace(diagnosis, message=f"resident mode: {diagnosis.message}") for diagnosis in found]
+        return [replace(diagnosis, message=f"{label}: {diagnosis.message}") for diagnosis in found]
 
     def _faults(self, registration: Registration, together: list[Handler]) -> list[Diagnosis]:
         """Return what is wrong in a registration, given all our handlers that the host runs along with its own."""
@@ -167,15 +178,17 @@ class HostExamination:
         if fields is None:
             return broken(f"{server.path} lacks the server {server.name}, so the hooks bring no rules", init)
         command, again = str(fields.get("command")), f"delete it from {server.path}, and {init}"
-        program = shutil.which(command)
-        if not program or not os.path.isabs(program):
-            fix = "add its folder to PATH" if command == lines.PROGRAM else again
-            return broken(f"the server cannot start, since `{command}` is not found", fix)
         is_rulecue = os.path.basename(command).removesuffix(".exe") == lines.PROGRAM
-        if not is_rulecue or fields.get("args") != server.fields["args"]:
+        if shutil.which(command) and (not is_rulecue or fields.get("args") != server.fields["args"]):
             message = "the server's command is not the one that `init` writes, so it was not run"
             return Diagnosis(WARNING, message, again)
-        if cause := probes.round_trip(setup, program, ["--resident"]):
+        return self._server_round_trip(command, "add its folder to PATH" if command == lines.PROGRAM else again)
+
+    def _server_round_trip(self, command: str, fix_if_missing: str) -> Diagnosis | None:
+        program = shutil.which(command)
+        if not program or not os.path.isabs(program):
+            return broken(f"the server cannot start, since `{command}` is not found", fix_if_missing)
+        if cause := probes.round_trip(self._setup, program, ["--resident"]):
             return broken(f"the round trip through the server failed: {cause}")
         return None
 

@@ -10,7 +10,7 @@ from rulecue.hosts.claude import HOST, settings
 from rulecue.hosts.host import Json
 from rulecue.hosts.native.files import home
 from rulecue.hosts.resident import SERVER
-from rulecue.hosts.setup import TIMEOUT_SECONDS, Diagnosis, ResidentSetup, obstacle
+from rulecue.hosts.setup import PLUGIN_ID, TIMEOUT_SECONDS, Diagnosis, ResidentSetup, obstacle
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration, is_found_in
 from rulecue.install.servers import ServerEntry
@@ -78,9 +78,14 @@ class ClaudeSetup(ResidentSetup):
         call = {"tool_name": "Read", "tool_input": {"file_path": file}, "tool_use_id": "sample"}
         return {"hook_event_name": "PostToolUse", "session_id": "sample", "cwd": cwd, **call}
 
-    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
+    def _settings_files(self, root: str) -> list[str]:
+        """Return the administrator's, the project's and the user's settings. An earlier file wins over a later one."""
         managed = os.path.join(settings.MANAGED_FOLDER, "managed-settings.json")
-        files = [managed, *reversed(self.registration(root).files), self.registration(None).path]
+        return [managed, *reversed(self.registration(root).files), self.registration(None).path]
+
+    def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
+        files = self._settings_files(root)
+        managed = files[0]
         yield from setup.disabling_setting(files, "disableAllHooks", value=True)
         if preferences.read(managed, "allowManagedHooksOnly"):
             fix = "ask your administrator to add the hooks there"
@@ -88,13 +93,19 @@ class ClaudeSetup(ResidentSetup):
         yield from setup.disabling_variables("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
         if not registration.server:
             return
-        if SERVER in preferences.strings(self.server().path, "projects", root, "disabledMcpServers"):
-            yield obstacle(f"the server {SERVER} is disabled for this project", "turn it on in /mcp")
-        if preferences.read(shared := os.path.join(root, ".mcp.json"), "mcpServers", SERVER):
-            yield obstacle(f"{shared} has another server named {SERVER}", "rename that one")
+        if registration.server in preferences.strings(self.server().path, "projects", root, "disabledMcpServers"):
+            yield obstacle(f"the server {registration.server} is disabled for this project", "turn it on in /mcp")
+        if preferences.read(shared := os.path.join(root, ".mcp.json"), "mcpServers", registration.server):
+            yield obstacle(f"{shared} has another server named {registration.server}", "rename that one")
 
     def installed_plugin(self, root: str) -> str | None:
-        return None
+        deciding = preferences.first_with(self._settings_files(root), "enabledPlugins", PLUGIN_ID)
+        listed = os.path.join(self.user_folder(), "plugins", "installed_plugins.json")
+        installs = preferences.read(listed, "plugins", PLUGIN_ID)
+        if not preferences.read(deciding, "enabledPlugins", PLUGIN_ID) or not isinstance(installs, list):
+            return None
+        folders = (preferences.below(install, "installPath") for install in installs)
+        return next((folder for folder in folders if isinstance(folder, str) and os.path.isdir(folder)), None)
 
     def server(self) -> ServerEntry:
         path = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or home(), ".claude.json")

@@ -16,7 +16,7 @@ from rulecue.hosts.claude import setup as claude
 from rulecue.hosts.codex import HOST, native
 from rulecue.hosts.host import Json
 from rulecue.hosts.resident import CODEX_TOKENS, SERVER
-from rulecue.hosts.setup import NOT_TRUSTED, TIMEOUT_SECONDS, Diagnosis, ResidentSetup, obstacle
+from rulecue.hosts.setup import NOT_TRUSTED, PLUGIN_ID, TIMEOUT_SECONDS, Diagnosis, ResidentSetup, obstacle
 from rulecue.install import lines
 from rulecue.install.registration import HookEntry, Registration
 from rulecue.install.servers import ServerEntry
@@ -47,7 +47,8 @@ class Approvals:
         self._registration = registration
 
     def _state(self, handler: Handler, key: str) -> object:
-        name = f"{self._registration.path}:{_snake_case(handler.event)}:{handler.entry_at}:{handler.at or 0}"
+        file = self._registration.listed_as or self._registration.path
+        name = f"{file}:{_snake_case(handler.event)}:{handler.entry_at}:{handler.at or 0}"
         return preferences.below(self._states, name, key)
 
     def is_disabled(self, handler: Handler) -> bool:
@@ -194,7 +195,10 @@ class CodexSetup(ResidentSetup):
         return None
 
     def installed_plugin(self, root: str) -> str | None:
-        return None
+        if not preferences.read(_user_config(), "plugins", PLUGIN_ID, "enabled"):
+            return None
+        versions = setup.files_in(self.user_folder(), "plugins/cache/rulecue/rulecue/*")
+        return max(versions, key=os.path.getmtime, default=None)
 
     def server(self) -> ServerEntry:
         fields = {"command": lines.PROGRAM, "args": ["hook", HOST.name, "--resident"], "env_vars": _SERVER_VARIABLES}
