@@ -238,6 +238,6 @@ def test_approvals_under_a_hash_that_doctor_does_not_know_are_believed(repo):
 
     # As after an upgrade, when only the hook for the tools of MCP servers waits.
     config = repo.home / ".codex/config.toml"
-    config.write_text(config.read_text().replace("pre_tool_use:1:0", "stop:0:0"))
+    config.write_text(config.read_text().replace("pre_tool_use:1:0", "interrupt:0:0"))
     report = doctor(repo)
     assert "PreToolUse is not approved, so it is skipped" in report and "ok codex writes will be held" in report

@@ -1,16 +1,20 @@
 """The plugin from this repository's marketplace, installed in a clean home by Claude Code and Codex themselves."""
 
+import json
+
 import pytest
 
 from tests.real_hosts.conftest import CHECKOUT
 from tests.real_hosts.steps import HELD, prompt, read, shell, step, write
 from tests.real_hosts.test_eight_checks import play_and_check
 from tests.real_hosts.test_resident import both_hosts, watch_starts
+from tests.real_hosts.test_turns import RULE, SENT_BACK
 
 pytestmark = pytest.mark.real_host
 PLUGIN = {"marketplace": str(CHECKOUT)}
 RULES = ".agents/rules"
-SENT_BACK = "rulecue checked this turn's change"
+# With an older model, Codex's screen first offers a newer one.
+on_screen = pytest.mark.parametrize("host", ["claude", "codex-code"])
 
 
 @pytest.fixture
@@ -23,6 +27,10 @@ def lab(lab):
 @pytest.mark.parametrize("folder", ["", "docs"])
 def test_eight_checks_in_a_project_with_only_rule_files(lab, host, folder):
     lab.repo.write("docs/index.md")
+    if folder:
+        # Outside the folders that it works in, Claude Code refuses an edit of an unread file before any hook runs.
+        settings = {"permissions": {"additionalDirectories": [str(lab.repo.root)]}}
+        lab.repo.write(lab.repo.home / ".claude/settings.json", json.dumps(settings))
     starts = watch_starts(lab)
     play_and_check(lab, host, RULES, cwd=lab.repo.root / folder, **PLUGIN)
     # One process is for the start of the session, and one for the compaction.
@@ -35,7 +43,7 @@ def test_eight_checks_in_a_project_with_only_rule_files(lab, host, folder):
 @both_hosts
 @pytest.mark.parametrize("folder", ["", "api"])
 def test_the_end_of_a_turn_and_git_status_shows_only_the_agent_s_work(lab, host, folder):
-    lab.repo.rule("api", "api/**", "A change comes with a note.\n<!-- rulecue: also: notes/*.txt -->", folder=RULES)
+    lab.repo.rule("api", "api/**", RULE, folder=RULES)
     lab.repo.write("api/old.txt")
     lab.repo.write("notes/old.txt")
     lab.repo.commit()
@@ -72,7 +80,7 @@ def test_a_resume_reaches_the_hook_before_claude_code_has_its_servers(lab):
     assert "<spec-ticket" in seen["end"]["text"] and HELD not in seen["end"]["text"]
 
 
-@both_hosts
+@on_screen
 def test_a_project_without_rules_sees_nothing_and_none_of_its_code_is_run(lab, host):
     mark = lab.folder / "ran"
     for name in ("rulecue/__init__.py", "rulecue/__main__.py", "json.py", "yaml.py", "sitecustomize.py"):
@@ -85,7 +93,7 @@ def test_a_project_without_rules_sees_nothing_and_none_of_its_code_is_run(lab, h
     assert "rulecue" not in lab.screens[-1] and "hook" not in lab.screens[-1].lower()
 
 
-@both_hosts
+@on_screen
 def test_without_the_package_the_person_is_told_once_and_no_call_is_blocked(lab, host):
     lab.repo.rule("api", "api/**", folder=RULES)
     lab.remove_rulecue()

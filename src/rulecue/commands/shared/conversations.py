@@ -49,7 +49,8 @@ class StoredConversation:
 
 def of_project(workspace: Workspace) -> Iterator[StoredConversation]:
     """Yield the conversations that were held in a project, the latest first."""
-    ledgers = Path(state.folder(state.CONVERSATIONS)).glob(f"*/{state.LEDGER}")
+    pattern = f"{state.CONVERSATIONS}/*/{state.LEDGER}"
+    ledgers = [path for folder in state.folders_to_read() for path in Path(folder).glob(pattern)]
     for updated, ledger in sorted(((path.stat().st_mtime, path) for path in ledgers), reverse=True):
         for host, identifier, stored_root in _query(ledger, "SELECT host, id, root FROM conversation LIMIT 1"):
             if _is_ours(workspace, os.fsdecode(stored_root), Flags(host, identifier)):
