@@ -47,7 +47,8 @@ def test_links_lead_somewhere(page):
             ]
 
 
-def test_the_demo_shows_rules_silence_a_hold_its_retry_and_a_compaction(shop):
+def test_the_demo_shows_rules_silence_a_hold_its_retry_a_compaction_and_a_send_back(shop):
+    shop.commit()
     script = (
         "import demo, os, pathlib, sys; demo.Conversation(sys.argv[1], pathlib.Path.cwd(), dict(os.environ)).play()"
     )
@@ -56,5 +57,7 @@ def test_the_demo_shows_rules_silence_a_hold_its_retry_and_a_compaction(shop):
         [sys.executable, "-c", script, shop.program], cwd=shop.root, env=environment, text=True
     )
     parts = [(part.count("<spec-context"), part.count("[HELD]")) for part in output.split("\n== ")[1:]]
-    assert parts == [(2, 0), (0, 0), (1, 2), (0, 0), (1, 1), (1, 1), (0, 0)]
-    assert output.count("<spec-finding") == 1
+    assert parts[:7] == [(2, 0), (0, 0), (1, 2), (0, 0), (1, 1), (1, 1), (0, 0)]
+    assert output.count('<spec-finding file="src/web/banner.js"') == 1
+    assert re.findall(r"Stop  \[(.*)\]", output) == ["SENT BACK", "ends"]
+    assert shop.json("stats")["sent_back"]["fixed"] == 1
