@@ -41,8 +41,10 @@ def test_eight_checks_in_a_project_with_only_rule_files(lab, host, folder):
 
 
 @both_hosts
-@pytest.mark.parametrize("folder", ["", "api"])
-def test_the_end_of_a_turn_and_git_status_shows_only_the_agent_s_work(lab, host, folder):
+@pytest.mark.parametrize(("folder", "options"), [("", None), ("api", None), ("", []), ("", ["--resident"])])
+def test_the_end_of_a_turn_and_git_status_shows_only_the_agent_s_work(lab, host, folder, options):
+    if options is not None:
+        lab.init(host, options=options)
     lab.repo.rule("api", "api/**", RULE, folder=RULES)
     lab.repo.write("api/old.txt")
     lab.repo.write("notes/old.txt")
@@ -51,7 +53,10 @@ def test_the_end_of_a_turn_and_git_status_shows_only_the_agent_s_work(lab, host,
     seen = lab.play(
         host, [*steps, step("back", write("notes/a.txt")), step("end")], cwd=lab.repo.root / folder, **PLUGIN
     )
-    assert [seen[label]["text"].count(SENT_BACK) for label in ("stops", "back", "end")] == [0, 1, 1]
+    # Claude Code gives the model the reason of one hook in two places.
+    once = 2 if host == "claude" else 1
+    assert [seen[label]["text"].count(SENT_BACK) for label in ("stops", "back", "end")] == [0, once, once]
+    assert lab.repo.json("stats")["sent_back"]["times"] == 1
     assert "make-rule" in seen["start"]["text"]
     assert lab.repo.git("status", "--porcelain", "--ignored") == b"?? api/a.txt\n?? notes/a.txt\n"
 

@@ -67,9 +67,9 @@ class Host:
     def relative(self, path):
         return "../" * len(self.cwd.relative_to(self.root).parts) + str(path)
 
-    def call(self, *arguments):
+    def call(self, *arguments, cwd=None):
         command = [self.program, *arguments, *self.options]
-        subprocess.run(command, cwd=self.cwd, env=self.env, stdin=subprocess.DEVNULL, timeout=150, check=True)
+        subprocess.run(command, cwd=cwd or self.cwd, env=self.env, stdin=subprocess.DEVNULL, timeout=150, check=True)
 
     def show(self, *arguments):
         """Runs the interactive program in tmux until the model's last words are on its screen."""

@@ -19,7 +19,7 @@ class Claude(Host):
         )
         self.env |= {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy", **dict.fromkeys(quiet, "1")}
         if self.marketplace:
-            self.call("plugin", "marketplace", "add", self.marketplace)
+            self.call("plugin", "marketplace", "add", "./", cwd=self.marketplace)
             self.call("plugin", "install", "rulecue@rulecue")
         options = [
             "--permission-mode",

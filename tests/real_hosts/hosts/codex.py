@@ -49,7 +49,7 @@ model_providers.lab = {{ name = "lab", base_url = "{model.url}/v1", env_key = "L
         rest = _END_OF_OURS + own.read_text().rpartition(_END_OF_OURS)[-1] if own.exists() else _END_OF_OURS
         self.put(".codex/config.toml", config + rest)
         if self.marketplace:
-            self.call("plugin", "marketplace", "add", self.marketplace)
+            self.call("plugin", "marketplace", "add", "./", cwd=self.marketplace)
             self.call("plugin", "add", "rulecue@rulecue")
             rest = own.read_text().removeprefix(config)
         # What the user does at "Hooks need review".
