@@ -33,6 +33,7 @@ def record_conversations(repo, folder):
 
 def record_init(repo, folder):
     """In one file, so that no host or linter takes these for the checkout's own."""
+    repo.use_trellis()
     repo.run("init", *(f"--host={host}" for host in HOSTS))
     files = {path: content.decode().split("\n") for path, content in sorted(repo.snapshot().items()) if content}
     (folder / "init.json").write_text(json.dumps(files, indent=2) + "\n")

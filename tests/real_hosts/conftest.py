@@ -77,8 +77,11 @@ class Lab:
         if not (self.bin / "rulecue").exists():
             (self.bin / "rulecue").symlink_to(self.repo.program)
 
-    def init(self, *hosts, source="wheel", options=()):
+    def init(self, *hosts, source="wheel", options=(), trellis=True):
+        """Most tests write Trellis specs later, which need the settings that `init` gives a Trellis project."""
         self.install_package(source)
+        if trellis:
+            self.repo.use_trellis()
         self.repo.run("init", *options, *(f"--host={host.partition('-')[0]}" for host in hosts))
 
     def remove_rulecue(self):

@@ -44,7 +44,7 @@ def test_eight_checks_in_a_project_with_only_rule_files(lab, host, folder):
 @pytest.mark.parametrize(("folder", "options"), [("", None), ("api", None), ("", []), ("", ["--resident"])])
 def test_the_end_of_a_turn_and_git_status_shows_only_the_agent_s_work(lab, host, folder, options):
     if options is not None:
-        lab.init(host, options=options)
+        lab.init(host, options=options, trellis=False)
     lab.repo.rule("api", "api/**", RULE, folder=RULES)
     lab.repo.write("api/old.txt")
     lab.repo.write("notes/old.txt")
@@ -64,7 +64,7 @@ def test_the_end_of_a_turn_and_git_status_shows_only_the_agent_s_work(lab, host,
 @both_hosts
 @pytest.mark.parametrize("options", [[], ["--resident"]], ids=["project", "resident"])
 def test_an_event_acts_once_beside_the_hooks_from_init(lab, host, options):
-    lab.init(host, options=options)
+    lab.init(host, options=options, trellis=False)
     play_and_check(lab, host, RULES, **PLUGIN)
 
 
