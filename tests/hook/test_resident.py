@@ -205,7 +205,7 @@ def test_the_hooks_ask_for_every_field_that_is_read(repo, host, kind):
     # A call's duration stands in for a missing event before it, and the server is registered for that event.
     unasked.add("duration_ms")
     if host == "codex":
-        unasked |= {"agent_id", "tool_target_is_remote"}
+        unasked |= {"agent_id", "agent_type", "tool_target_is_remote"}
     assert payload.asked - unasked <= resident.template(host, payload["hook_event_name"]).keys()
 
 
