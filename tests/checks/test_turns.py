@@ -86,6 +86,22 @@ def test_a_turn_that_met_the_rule_ends(agent):
     assert agent.outcomes() == ["finding", "fixed"]
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["mv svc/a.py svc/c.py", "git mv svc/a.py svc/c.py", "rm svc/scratch.py", "git stash -qu", "git clean -fq svc"],
+)
+def test_a_move_or_a_removed_scratch_file_needs_no_test(project, agent, command):
+    project.write("svc/scratch.py", "trial = 1\n")
+    agent.run("make --version || true")
+    assert is_silent(agent.run(command))
+    assert is_silent(agent.stop())
+
+
+def test_deleting_a_file_of_the_default_branch_needs_a_test(agent):
+    assert "This call changes svc/a.py" in agent.run("rm svc/a.py").text
+    assert "This turn changes svc/a.py" in agent.stop().denial
+
+
 def test_log_and_stats_say_whether_the_model_then_fixed_it(project, agent):
     agent.put("lib/b.py", "print(1)\n")
     assert agent.stop().held

@@ -54,6 +54,8 @@ def judge(
     states = {}
     before = _with_moves(before, after)
     surviving = {before[file] for file, version in after.items() if version.exists}
+    # A stored version is read anew for each name of a renamed file, so only its checksum shows the rename.
+    kept_checksums = {version.checksum for version in surviving}
     met = _met_bans(before, after, checked, is_met_elsewhere)
     departed = _lines_of_deleted_files(before, after, surviving)
     # Each ban has a count of its own, since one line may match several.
@@ -68,7 +70,7 @@ def judge(
             elif ban.kind == FORBID:
                 moved_in = Counter[int]() if old.exists else departed_by_ban[ban.id]
                 found, state = _judge_forbid(ban, target, old, new, moved_in, matcher)
-            elif ban.id in met or ban.is_met_by(target.path) or (old in surviving and not new.exists):
+            elif ban.id in met or ban.is_met_by(target.path) or (old.checksum in kept_checksums and not new.exists):
                 found, state = [], BanState(0)
             else:
                 found, state = _judge_also(ban, target, old, new, on_default_branch)
@@ -82,7 +84,8 @@ def needing_shipped(checked: Mapping[str, CheckedFile], after: Versions) -> list
     files = []
     for file, target in checked.items():
         kinds = {ban.kind for ban in target.bans}
-        if FROZEN in kinds or (kinds & {REQUIRE, ALSO} and after[file].waivers):
+        is_waived_or_deleted = after[file].waivers or not after[file].exists
+        if FROZEN in kinds or (kinds & {REQUIRE, ALSO} and is_waived_or_deleted):
             files.append(file)
     return files
 
@@ -114,7 +117,8 @@ def _judge_also(
     """Give a finding for a file that has changed, although its `also` is not met."""
     if old.checksum is None or new.checksum is None:
         return [], BanState(None)
-    if new.is_same_as(old):
+    # Deleting a file that the default branch never had, such as a scratch file, leaves nothing to review.
+    if new.is_same_as(old) or not (new.exists or shipped):
         return [], BanState(0)
     return _unless_waived(ban, target, old, new, shipped)
 
