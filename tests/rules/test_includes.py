@@ -137,6 +137,7 @@ def test_no_way_leads_to_a_private_file(repo, way, target, cause):
     assert "SECRET" not in text_for(repo, "src/a.ts")
     (problem,) = problems_at(repo, "src/a.ts")
     assert problem.startswith("src/AGENTS.md:") and cause in problem
+    assert ("copy the text" in problem) == (cause != "a file of secrets")
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -12,7 +12,7 @@ from rulecue.rules import formats
 from rulecue.rules.model import Rule
 from rulecue.rules.parse import frontmatter, markdown
 from rulecue.rules.parse.frontmatter import Document
-from rulecue.rules.parse.trust import ANY_MARKDOWN, MAX_TEXT_LINKS, text_link
+from rulecue.rules.parse.trust import ANY_MARKDOWN, MAX_TEXT_LINKS, SECRETS, text_link
 
 MAX_DEPTH = 5
 MAX_FILES = 100
@@ -175,7 +175,10 @@ class Includer:
     def _read(self, real: str, depth: int) -> str:
         """Return a file's text, or raise Unreadable if it may not be included or would pass a limit."""
         if refusal := self._refusal(real):
-            raise text.Unreadable(f"it is {refusal}", "copy the text into the project, or put it in backticks")
+            fix = "put it in backticks"
+            if refusal != SECRETS:
+                fix = f"copy the text into the project, or {fix}"
+            raise text.Unreadable(f"it is {refusal}", fix)
         if depth > MAX_DEPTH:
             raise text.Unreadable(f"it is over {MAX_DEPTH} includes deep", "include it from the rule itself")
         if len(self.files) >= MAX_FILES:

@@ -16,7 +16,7 @@ from rulecue.rules.parse.directives import Reading
 from rulecue.rules.parse.frontmatter import MAX_FRONTMATTER, BadFrontmatter, Document, RuleFile
 from rulecue.rules.parse.includes import BodyLine, Includer
 from rulecue.rules.parse.scope import BROKEN, FOR_OTHER_AGENTS, Scope, checks_also_from_above, read_scope
-from rulecue.rules.parse.trust import MAX_TEXT_LINKS, Trust, text_link
+from rulecue.rules.parse.trust import MAX_TEXT_LINKS, SECRETS, Trust, text_link
 from rulecue.rules.project import RuleSource, is_inside, shown
 
 _TO_BE_FILLED = re.compile(r"to be filled|待填写|待补充|待团队填写", re.IGNORECASE)
@@ -162,7 +162,9 @@ def _follow_links(source: RuleSource, trust: Trust, depends_on: list[str]) -> tu
 def _refused(rule: Rule, source: RuleSource, scope: Scope, refusal: str) -> Rule:
     """Return a rule whose link may not be followed. That is an error only if the rule would have been delivered."""
     cause, fix = f"it links to {refusal}", "copy the text into the project"
-    if not source.is_instruction_file:
+    if refusal == SECRETS:
+        fix = "remove the link"
+    elif not source.is_instruction_file:
         fix += ", or give it patterns"
     if scope.patterns:
         raise text.Unreadable(cause, fix)

@@ -12,6 +12,8 @@ from rulecue.rules.project import RuleSource, is_inside, shown
 
 MAX_TEXT_LINKS = 5
 ANY_MARKDOWN = (*MARKDOWN, ".markdown", ".mdx")
+# Unlike other refusals, this one must not be cured by copying the text.
+SECRETS = "a file of secrets"
 _MAX_LINK_BYTES = 1024
 _SECRET_NAME = re.compile(
     r"\.env(?:rc|[._-].*)?|.*\.(?:env|env\.local|key|pem|p8|p12|pfx|ppk)|id_(?:rsa|dsa|ecdsa|ed25519)"
@@ -47,7 +49,7 @@ class Trust:
         if ".git" in real[len(checkout) :].lower().split(os.sep):
             return "a file in .git"
         if _is_secret(real):
-            return "a file of secrets"
+            return SECRETS
         is_personal_file = any(is_inside(real, folder) for folder in self._personal_folders)
         if self._source.origin == PERSONAL and (is_the_rule or is_personal_file):
             return ""
