@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from rulecue.checks import messages, revisions
+from rulecue.checks import changed_files, messages, revisions
 from rulecue.checks.applying import checked_files, met_by_any
 from rulecue.checks.judge import Shipped, judge, needing_shipped
 from rulecue.checks.matcher import ExpressionDropped, Matcher
@@ -17,7 +17,7 @@ from rulecue.checks.versions import FileVersion
 from rulecue.core.events import POWERSHELL, SHELL, Call
 from rulecue.core.git import GitError
 from rulecue.core.problems import WARNING, Problem
-from rulecue.rules.library import Library
+from rulecue.rules.library import Library, any_file_in
 from rulecue.touches import Touches
 
 TYPE_CHECKING = False
@@ -62,10 +62,10 @@ class CallChecker:
         writes = []
         for write in self._describe(files):
             if write.moved_from:
-                own = FileVersion.on_disk(write.file)
+                overwritten = FileVersion.on_disk(write.file)
                 is_renamed = write.moved_from in self._touched.writes and self._library.places(write.moved_from)
-                if own.exists or not is_renamed:
-                    write = write.replace(moved_from="", before=own.text)
+                if overwritten.exists or not is_renamed:
+                    write = write.replace(moved_from="", before=overwritten.text)
             writes.append(write)
         return writes
 
@@ -129,8 +129,6 @@ class CallChecker:
 
     def take_snapshot(self, root: str) -> tuple[Any, ...] | None:
         """Return the fields of a snapshot of the project, for `compare_with`, or None if none can be taken."""
-        from rulecue.checks import changed_files
-
         with self._warning_on_failure():
             return changed_files.take(root, self._library, self.matcher).as_tuple()
         return None
@@ -140,8 +138,6 @@ class CallChecker:
 
         `select` gets the changed files and the snapshot's time, and returns the files that are this call's.
         """
-        from rulecue.checks import changed_files
-
         snapshot = changed_files.Snapshot(*fields)
         with self._warning_on_failure():
             change = changed_files.since(snapshot, self._library, self.matcher)
@@ -159,8 +155,6 @@ class CallChecker:
 
     def modified_since(self, root: str, moment: float) -> list[str]:
         """Return the uncommitted files that were written after a moment of which there is no snapshot."""
-        from rulecue.checks import changed_files
-
         with self._warning_on_failure():
             return changed_files.modified_since(root, moment, self._library, self.matcher)
         return []
@@ -184,7 +178,7 @@ class CallChecker:
         """
         judged = {file: target for file, target in self.checked.items() if file in self.after}
         shipped = self._shipped(needing_shipped(judged, self.after), self._positions, self.matcher.seconds_left())
-        places = [*judged, *(os.path.join(root, "_") for root in self._library.project.roots)]
+        places = [*judged, *map(any_file_in, self._library.project.roots)]
         is_met = met_by_any(
             self._library, lambda: self._changed_on_branch(places, self._positions, self.matcher.seconds_left())
         )

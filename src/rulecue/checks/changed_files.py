@@ -59,7 +59,7 @@ def take(root: str, library: Library, matcher: Matcher) -> Snapshot:
     """Take a snapshot of a project. Raise GitError or TimeoutError if its files cannot be listed in time."""
     taken_at = time.time()
     uncommitted = _uncommitted(root, library, matcher)
-    stat_hashes = {file: _write_hash(file) for files in uncommitted.values() for file in files}
+    stat_hashes = {file: _stat_hash(file) for files in uncommitted.values() for file in files}
     positions = {}
     for checkout in filter(checkouts.is_checkout, uncommitted):
         positions[checkout] = revisions.position(checkout, matcher.seconds_left()).as_tuple()
@@ -85,7 +85,7 @@ def since(snapshot: Snapshot, library: Library, matcher: Matcher) -> ChangedFile
             for path in revisions.newly_committed(checkout, earlier, matcher.seconds_left()):
                 candidates[git.file_of(checkout, path)] = checkout
 
-    stat_hashes = {file: _write_hash(file) for file in (*snapshot.stat_hashes, *candidates)}
+    stat_hashes = {file: _stat_hash(file) for file in (*snapshot.stat_hashes, *candidates)}
     changed = [file for file, stat_hash in stat_hashes.items() if stat_hash != snapshot.stat_hashes.get(file)]
     files = _shallowest(changed)
     governed = {*checked_files(library, files), *(hit.file for hit in library.hits(files))}
@@ -181,7 +181,7 @@ def _walk(root: str, library: Library, matcher: Matcher) -> Iterator[str]:
             yield from (os.path.join(folder, name) for name in names)
 
 
-def _write_hash(file: str) -> int:
+def _stat_hash(file: str) -> int:
     """Return a number that changes when a file is written, and stays when it is moved or its mode changes."""
     try:
         status = os.lstat(file)

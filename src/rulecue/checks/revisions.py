@@ -123,13 +123,11 @@ def committed_on_branch(checkout: str, start: GitPosition, tip: str, seconds: fl
     """Return the files that the commit `tip` has changed or added since `start.head` left the default branch."""
     if not start.head:
         return []
-    fork = _words(
-        git.run(checkout, "merge-base", start.head, start.default_branch or start.head, ok=(0, 1), timeout=seconds)
-    )
+    base = start.default_branch or start.head
+    fork = _words(git.run(checkout, "merge-base", start.head, base, ok=(0, 1), timeout=seconds))
     options = ("-r", "-z", "--name-only", "--diff-filter=d", fork[0] if fork else start.head, tip, "--")
-    return [
-        git.file_of(checkout, path) for path in git.names(git.run(checkout, "diff-tree", *options, timeout=seconds))
-    ]
+    paths = git.names(git.run(checkout, "diff-tree", *options, timeout=seconds))
+    return [git.file_of(checkout, path) for path in paths]
 
 
 def changed_on_branch(files: Iterable[str], positions: Mapping[str, GitPosition], seconds: float) -> list[str]:

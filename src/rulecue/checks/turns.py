@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 from rulecue.checks import changed_files, revisions
@@ -14,7 +13,7 @@ from rulecue.checks.model import ALSO, FORBID, Finding, Verdict
 from rulecue.checks.revisions import GitPosition
 from rulecue.checks.versions import FileVersion
 from rulecue.core.records import Record
-from rulecue.rules.library import Library
+from rulecue.rules.library import Library, any_file_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,14 +45,14 @@ def verdict_on(
     before: dict[str, FileVersion] = {}
     after: dict[str, FileVersion] = {}
     positions: dict[str, GitPosition] = {}
-    written, by_others = set(), set()
+    written, written_by_others = set(), set()
     for fields in filter(None, turn.snapshots.values()):
         snapshot = changed_files.Snapshot(*fields)
         change = changed_files.since(snapshot, library, matcher)
         before |= change.before
         after |= change.after
         written |= change.written
-        by_others |= written_since(snapshot.taken_at, change.written)
+        written_by_others |= written_since(snapshot.taken_at, change.written)
         positions |= {checkout: GitPosition(*position) for checkout, position in snapshot.positions.items()}
     # A file that is back as it was has no finding, but may show that one was fixed.
     for file in turn.files - after.keys():
@@ -61,29 +60,26 @@ def verdict_on(
 
     checked = checked_files(library, sorted(after))
     shipped = revisions.shipped_before(needing_shipped(checked, after), positions, matcher.seconds_left())
-    places = [os.path.join(checkout, "_") for checkout in positions]
+    places = [any_file_in(checkout) for checkout in positions]
     is_met = met_by_any(library, lambda: revisions.changed_on_branch(places, positions, matcher.seconds_left()))
     verdict = judge(before, after, checked, shipped, matcher, is_met)
 
-    findings = [
-        finding
-        for finding in verdict.findings
-        if finding.file in written and _is_the_agents(finding, turn, library, by_others)
-    ]
+    findings = [finding for finding in verdict.findings if finding.file in written]
+    findings = [finding for finding in findings if _is_the_agents(finding, turn, library, written_by_others)]
     # A finding about a whole file is the agent's if one of its calls had it, whatever git did besides.
     doubtful = [each for each in findings if each.ban.kind == FORBID or (each.file, each.ban.id) not in turn.found]
-    excused = set(doubtful).difference(not_from_git(doubtful, after, positions, matcher, turn.has_applied_diff))
-    return verdict.replace(findings=[finding for finding in findings if finding not in excused])
+    from_git = set(doubtful).difference(not_from_git(doubtful, after, positions, matcher, turn.has_applied_diff))
+    return verdict.replace(findings=[finding for finding in findings if finding not in from_git])
 
 
-def _is_the_agents(finding: Finding, turn: Turn, library: Library, by_others: Set[str]) -> bool:
+def _is_the_agents(finding: Finding, turn: Turn, library: Library, written_by_others: Set[str]) -> bool:
     """Return whether the turn's calls may have caused a finding. Others may be editing the same files meanwhile."""
     settings = library.settings(finding.file)
     if not (settings.enabled and settings.send_back):
         return False
     # A script or a command may go on writing in the background, whereas all that a file tool wrote was judged.
     may_have_unseen_writes = (turn.has_run_script and settings.scan) or finding.file in turn.files_of_commands
-    if may_have_unseen_writes and finding.file not in by_others:
+    if may_have_unseen_writes and finding.file not in written_by_others:
         return True
     if finding.ban.kind == ALSO:
         return finding.file in turn.files

@@ -70,13 +70,12 @@ def _read_edit(name: str) -> str:
 def _report(workspace: Workspace, file: str, host: Host | None, text: str | None) -> Json:
     agent = SimulatedAgent(workspace.library, host or ANY_HOST)
     answers = touch_until_silent(agent, file, text, is_write=host is not None)
-    pages = [
-        {"held": bool(answer.denial), "chars": utf16_length(answer.denial + answer.context)}
-        | {"denial": answer.denial, "context": answer.context}
-        for answer in answers
-    ]
+    pages: list[Json] = []
+    for answer in answers:
+        chars = utf16_length(answer.denial + answer.context)
+        pages.append({"held": bool(answer.denial), "chars": chars, "denial": answer.denial, "context": answer.context})
     outcomes = [outcome_of(match.rule, match.copies, agent.log) for match in workspace.library.match([file])]
-    # These have no patterns, so they are listed only if something of them was sent.
+    # Searched documents and files that the host cuts have no patterns, so they are listed only if something was sent.
     cuts = hosts.cut_files(host, agent.steps[0].event) if host else []
     others = {rule.path: rule for rule in (*workspace.library.searched(file), *rules_of(workspace.library, cuts))}
     listed = {outcome["path"] for outcome in outcomes}
@@ -86,7 +85,7 @@ def _report(workspace: Workspace, file: str, host: Host | None, text: str | None
     return {
         "file": workspace.shown(file),
         "host": host and host.name,
-        "chars": sum(utf16_length(answer.denial + answer.context) for answer in answers),
+        "chars": sum(page["chars"] for page in pages),
         "held": any(answer.denial for answer in answers),
         "rules": outcomes,
         "findings": [finding_as_json(entry) for entry in findings.values()],
@@ -94,7 +93,7 @@ def _report(workspace: Workspace, file: str, host: Host | None, text: str | None
     }
 
 
-def _with_lines(file: str, text: str) -> str:
+def _with_text_added(file: str, text: str) -> str:
     """Return a file's contents with this text added at the end."""
     present = Drafts().on_disk(file) or ""
     if present and not present.endswith("\n"):
@@ -104,7 +103,7 @@ def _with_lines(file: str, text: str) -> str:
 
 def touch_until_silent(agent: SimulatedAgent, file: str, text: str | None = None, *, is_write: bool) -> list[Answer]:
     """Read or write a file again and again until nothing more comes, and return the answers. A write adds `text`."""
-    content = None if text is None else _with_lines(file, text)
+    content = None if text is None else _with_text_added(file, text)
 
     def touch() -> list[Answer]:
         if is_write:
@@ -159,11 +158,11 @@ def _print_pages(pages: list[Json]) -> None:
 def outcome_of(rule: Rule, copies: Sequence[Rule], log: Sequence[Json]) -> Json:
     """Say from a conversation's log how much was sent of a rule, or of one of its copies in its place."""
     paths = {copy.path for copy in (rule, *copies)}
-    own = [entry for entry in log if entry.get("rule") in paths]
-    pages = [entry for entry in own if entry["kind"] in SENDING_KINDS]
+    entries = [entry for entry in log if entry.get("rule") in paths]
+    pages = [entry for entry in entries if entry["kind"] in SENDING_KINDS]
     if pages:
         outcome = WHOLE if pages[-1]["whole"] else CUT
-    elif any(entry["kind"] == "native" for entry in own):
+    elif any(entry["kind"] == "native" for entry in entries):
         outcome = BY_HOST
     elif any(entry["kind"] == "index" and paths.intersection(entry["rules"]) for entry in log):
         outcome = NAMED
@@ -175,7 +174,7 @@ def outcome_of(rule: Rule, copies: Sequence[Rule], log: Sequence[Json]) -> Json:
         "chars": rule.size,
         "sent": sum(page["chars"] for page in pages),
         "searched": rule.is_searched,
-        "sections": chosen_sections(own),
+        "sections": chosen_sections(entries),
     }
 
 

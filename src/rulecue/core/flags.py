@@ -42,10 +42,6 @@ class Flags:
         """Return whether a flag is set."""
         return os.access(self._path(name), os.F_OK)
 
-    def has_file(self, name: str) -> bool:
-        """Return whether the conversation's folder has a file of this name, such as the ledger."""
-        return os.path.isfile(os.path.join(self.folder, name))
-
     def get(self, name: str) -> str:
         """Return a flag's text, or "" if it is not set."""
         try:

@@ -110,7 +110,7 @@ class LetThrough(Change):
     files: Sequence[str]
 
 
-class Waived(Change):
+class Spared(Change):
     """These rules will not hold this file again."""
 
     file: str

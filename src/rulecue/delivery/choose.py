@@ -36,7 +36,7 @@ _FIRST_TOPICS, _TOPIC_SHARE, _TOPIC_CHARS = 3, 0.55, 30_000
 _LEAD = 1.15
 # Once the agent has been sent this much, the factor is this one, which keeps expensive conversations in bounds.
 _MUCH_SENT, _LATE_LEAD = 55_000, 1.4
-# So does a topic that, by the text written alone, has this score and beats them by this factor.
+# A write also gets a topic that, by the text written alone, has this score and beats those sections by this factor.
 _LEAST_WRITTEN, _WRITTEN_LEAD = 0.9, 1.5
 # The characters of general sections for the first layer that is written in, for each later one, and for a read.
 _FIRST_LAYER_CHARS, _LATER_LAYER_CHARS, _READ_CHARS = 28_000, 10_000, 8500
@@ -71,20 +71,21 @@ def touches_to_rank(history: History, request: Request, held_files: Set[str]) ->
     by_file: dict[str, dict[Hit, PendingRule]] = {}
     for pending in PendingRules(history, request).all:
         if not (pending.goes_whole or pending.rule.oversized or pending.match.is_in_context):
-            for hit in {hit.file: hit for hit in reversed(pending.match.hits)}.values():
+            first_hit_by_file = {hit.file: hit for hit in reversed(pending.match.hits)}
+            for hit in first_hit_by_file.values():
                 by_file.setdefault(hit.file, {})[hit] = pending
     touches = []
     for file, rules in by_file.items():
         is_governed = any(not pending.rule.is_searched for pending in rules.values())
         # With no limit on whole text, a long rule has one event's worth to give, and a read must not use that up.
-        is_one_chance = is_governed and request.settings_by_file[file].whole_limit() == UNLIMITED
-        is_before_hold = file in held_files and request.can_write and not is_one_chance
+        has_one_chance = is_governed and request.settings_by_file[file].whole_limit() == UNLIMITED
+        is_before_hold = file in held_files and request.can_write and not has_one_chance
         stage = READ_FOR if is_before_hold and file not in request.writes else WRITTEN_FOR
-        wants_topic = file in request.holdable or file in request.changed or file not in held_files
-        touch = RankedTouch(file, rules, stage, wants_topic)
         is_retry = file in request.holdable and history.file_stage(file) == RETRY
-        if (wants_topic and not is_retry) or has_unopened_rules(history, touch):
-            touches.append(touch.replace(wants_topic=wants_topic and not is_retry))
+        wants_topic = not is_retry and (file in request.holdable or file in request.changed or file not in held_files)
+        touch = RankedTouch(file, rules, stage, wants_topic)
+        if wants_topic or has_unopened_rules(history, touch):
+            touches.append(touch)
     # A write matters more than a read, so it chooses first.
     return sorted(touches, key=lambda touch: -touch.stage)
 
@@ -141,9 +142,7 @@ class _Chooser:
         self._is_first_write = all(chosen.stage < WRITTEN_FOR for chosen in earlier.values())
         sent = sum(receipt.chars for receipt in history.context.receipts.values())
         self._lead = _LEAD if sent < _MUCH_SENT else _LATE_LEAD
-        self._left_out = {
-            hit: ranges.not_meant_for([hit], rule_contents.marks) for hit, rule_contents in contents.items()
-        }
+        self._left_out = {hit: ranges.not_meant_for([hit], contents[hit].marks) for hit in contents}
         self._room = _room(history, request, touch)
         self._changed: list[Hit] = []
         self._logged: dict[Hit, list[Entry]] = {}
@@ -190,44 +189,36 @@ class _Chooser:
                 if candidate is best or (is_close and size <= chars_left):
                     chars_left -= size
                     had.append(candidate)
-                    self._take(candidate.hit, candidate.section, _shares("topic", ranking, candidate), with_code=True)
+                    self._take(candidate.hit, candidate.section, _reason("topic", ranking, candidate), with_code=True)
         # An edit may bring a new feature into a file whose path and contents are all about another.
-        own = max(topics, key=lambda candidate: candidate.written_score)
-        if own.written_score >= _LEAST_WRITTEN and all(
-            own.written_score >= _WRITTEN_LEAD * known.written_score for known in had
-        ):
-            self._take(own.hit, own.section, _shares("topic", ranking, own), with_code=True)
+        best = max(topics, key=lambda candidate: candidate.written_score)
+        leads = all(best.written_score >= _WRITTEN_LEAD * known.written_score for known in had)
+        if leads and best.written_score >= _LEAST_WRITTEN:
+            self._take(best.hit, best.section, _reason("topic", ranking, best), with_code=True)
 
     def take_general(self, ranking: Ranking, layer: Sequence[Hit]) -> None:
         """Take the layer's sections that state rules, and then its short ones by their worth for their length."""
         in_layer = set(layer)
-        candidates = [
-            candidate
-            for candidate in ranking.sections
-            if candidate.hit in in_layer and candidate.section.kind != FEATURE
-        ]
+        sections = [ranked for ranked in ranking.sections if ranked.hit in in_layer]
+        candidates = [ranked for ranked in sections if ranked.section.kind != FEATURE]
         if not candidates:
             return
         chars_left = self._general_chars(layer)
-        best = max(ranking.sections[0].score, _LEAST_SCORE)
-        others = sorted(
-            (candidate for candidate in candidates if not _must_go(candidate)),
-            key=lambda candidate: -_worth(candidate, best),
-        )
-        for candidate in [*filter(_must_go, candidates), *others]:
+        best_score = max(ranking.sections[0].score, _LEAST_SCORE)
+        others = [candidate for candidate in candidates if not _states_governing_rules(candidate)]
+        others.sort(key=lambda candidate: -_worth(candidate, best_score))
+        for candidate in [*filter(_states_governing_rules, candidates), *others]:
             section = candidate.section
-            least_score = 0 if section.kind == MAY_STATE_RULES else _GENERAL_SHARE * best
+            least_score = 0 if section.kind == MAY_STATE_RULES else _GENERAL_SHARE * best_score
             is_wanted = candidate.score > least_score or section.kind == STATES_RULES
-            if _must_go(candidate) and self._touch.stage == WRITTEN_FOR:
+            if _states_governing_rules(candidate) and self._touch.stage == WRITTEN_FOR:
                 fits = section.prose_size <= max(chars_left, self._room)
             else:
                 fits = is_wanted and section.prose_size <= min(SHORT_SECTION, chars_left - _SECTION_OVERHEAD)
             if fits and not self._has(candidate.hit, section):
-                why = (
-                    "its heading states rules"
-                    if section.kind == STATES_RULES
-                    else _shares("general", ranking, candidate)
-                )
+                why = "its heading states rules"
+                if section.kind != STATES_RULES:
+                    why = _reason("general", ranking, candidate)
                 chars_left -= self._take(candidate.hit, section, why, with_code=False)
 
     def _general_chars(self, layer: Sequence[Hit]) -> float:
@@ -262,7 +253,7 @@ class _Chooser:
         """Choose a section, and return about how many characters that adds to the event."""
         if self._has(hit, section, with_code=with_code):
             return 0
-        size = section.end - section.start if with_code else getattr(section, "prose_size", 0)
+        size = section.prose_size if isinstance(section, Section) and not with_code else section.end - section.start
         cost = size + _SECTION_OVERHEAD + (0 if hit in self._logged else _RULE_OVERHEAD)
         self._room -= cost
         chosen = self._chosen[hit]
@@ -270,15 +261,8 @@ class _Chooser:
         general_chars = chosen.general_chars + (0 if with_code else cost)
         self._update(hit, chosen.replace(ranges=[*chosen.ranges, *parts], general_chars=general_chars))
         path, first, last = messages.places(self._rules[hit], section.first_line, section.last_line)[0]
-        entry = {
-            "title": section.title,
-            "path": path,
-            "first_line": first,
-            "last_line": last,
-            "chars": size,
-            "why": why,
-        }
-        self._logged.setdefault(hit, []).append(entry)
+        place = {"path": path, "first_line": first, "last_line": last}
+        self._logged.setdefault(hit, []).append({"title": section.title, **place, "chars": size, "why": why})
         return cost
 
     def _update(self, hit: Hit, chosen: Chosen) -> None:
@@ -306,10 +290,11 @@ def _room(history: History, request: Request, touch: RankedTouch) -> float:
         # No write waits for these, so they may take several events.
         return UNLIMITED
     for pending in PendingRules(history, request).unfinished():
-        unsent = pending.chosen.ranges[pending.receipt.ranges_sent if pending.receipt else 0 :]
-        budget -= (
-            pending.rule.size + _RULE_OVERHEAD if pending.goes_whole else sum(part.end - part.start for part in unsent)
-        )
+        if pending.goes_whole:
+            budget -= pending.rule.size + _RULE_OVERHEAD
+        else:
+            sent = pending.receipt.ranges_sent if pending.receipt else 0
+            budget -= sum(part.end - part.start for part in pending.chosen.ranges[sent:])
     return budget - _OUTLINE_CHARS / 2
 
 
@@ -322,13 +307,11 @@ def _is_index_or_guide(hit: Hit) -> bool:
 
     They mention everything and state no layer's conventions, so a section of theirs goes only if it leads the ranking.
     """
-    rule = hit.rule
-    return (
-        rule.is_searched and rule.format == "trellis" and (rule.path.endswith("/index.md") or "/guides/" in rule.path)
-    )
+    path = hit.rule.path
+    return hit.rule.is_searched and hit.rule.format == "trellis" and (path.endswith("/index.md") or "/guides/" in path)
 
 
-def _must_go(ranked: RankedSection) -> bool:
+def _states_governing_rules(ranked: RankedSection) -> bool:
     return ranked.section.kind == STATES_RULES and not ranked.hit.rule.is_searched
 
 
@@ -338,5 +321,5 @@ def _worth(ranked: RankedSection, best_score: float) -> float:
     return float(worth / (ranked.section.prose_size + 1000) ** 0.5)
 
 
-def _shares(kind: str, ranking: Ranking, candidate: RankedSection) -> str:
+def _reason(kind: str, ranking: Ranking, candidate: RankedSection) -> str:
     return f"{kind}; it shares {', '.join(ranking.best_words(candidate))}"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rulecue.delivery.excerpt import Excerpt
 
 # These are the characters that a block's tags take, roughly, and the fewest that an index can do with.
-_TAGS, _LEAST_INDEX = 150, 250
+_TAG_CHARS, _LEAST_INDEX = 150, 250
 
 
 class Composition(Record):
@@ -84,25 +84,23 @@ class Composer:
                 waiting.append(pending)
             elif not (excerpt := Excerpt(pending, body, sources)).has_news(pending.match.hits):
                 if not (pending.receipt or pending.goes_whole or pending.rule.is_searched or excerpt.is_all_known()):
+                    # No section of this long rule was chosen, so the agent is at least told that it governs the file.
                     named.append(pending)
             elif block := self._block(excerpt, unsent[place + 1 :], room, is_first=not blocks):
                 blocks.append(block)
                 room -= _size(block.text)
-                sources.append(
-                    Source(pending.key, pending.rule.path, set(block.fingerprints), set(pending.match.files()))
-                )
+                governed = set(pending.match.files())
+                sources.append(Source(pending.key, pending.rule.path, set(block.fingerprints), governed))
             else:
                 waiting.append(pending)
         return Composition(blocks, waiting, named)
 
-    def _block(
-        self, excerpt: Excerpt, later: Sequence[PendingRule], room: float, *, is_first: bool
-    ) -> RuleBlock | None:
+    def _block(self, excerpt: Excerpt, rest: Sequence[PendingRule], room: float, *, is_first: bool) -> RuleBlock | None:
         """Return a rule's block, cut if need be, or None if the rule had better wait for a later event."""
         from rulecue.delivery.excerpt import fit
 
         room -= len(GAP)
-        if room < _TAGS and not is_first:
+        if room < _TAG_CHARS and not is_first:
             return None
         event_budget = self._request.settings.event_budget()
         full = fit(excerpt, max(room, event_budget), holding=self._holding)
@@ -112,7 +110,7 @@ class Composer:
             # A hold is the last event before the write. Anywhere else, a later event can carry the rule in one piece.
             if not (self._holding or is_first):
                 return None
-        share = room - _size_of_short_rules(later, min(room, self._for_short_rules))
+        share = room - _size_of_short_rules(rest, min(room, self._for_short_rules))
         block = fit(excerpt, share, holding=self._holding) if share >= USEFUL_CHARS else None
         if block or not is_first:
             return block
@@ -142,7 +140,7 @@ def _size_of_short_rules(rules: Sequence[PendingRule], room: float) -> int:
     """Return the length of the unsent whole rules that fit in `room`, taken in order."""
     total = 0
     for pending in rules:
-        size = pending.rule.size + _TAGS
+        size = pending.rule.size + _TAG_CHARS
         if pending.goes_whole and not pending.has_text and total + size <= room:
             total += size
     return total

@@ -24,16 +24,16 @@ MAX_HOLDS_BY_CALL, MAX_HOLDS_BY_FILES = 3, 24
 
 def decide(history: History, request: Request) -> Decision:
     """Return the answer to an event, with the changes to the history and the entries for the log."""
-    decision = _decide(history, request)
+    decision = _hold_or_let_through(history, request)
     # Budgets count characters. Where the host counts bytes, a text that proves too heavy is composed again.
     while (size := len(decision.answer.context.encode("utf-8", "surrogatepass"))) > request.context_bytes:
         fitting = int(utf16_length(decision.answer.context) * request.context_bytes / size)
         request = request.replace(hold_budget=min(request.hold_budget, fitting), room=min(request.room, fitting))
-        decision = _decide(history, request)
+        decision = _hold_or_let_through(history, request)
     return decision
 
 
-def _decide(history: History, request: Request) -> Decision:
+def _hold_or_let_through(history: History, request: Request) -> Decision:
     rules = PendingRules(history, request)
     unread = _holding_rules(history, rules, request)
     holding_findings: list[Finding] = []
@@ -41,13 +41,12 @@ def _decide(history: History, request: Request) -> Decision:
         from rulecue.delivery import findings
 
         holding_findings = findings.that_hold(history, request.verdict, request.holdable)
-    if not (unread or holding_findings):
-        return _let_through(history, rules, request, gave_up=False)
-    if _has_held_enough(history, request):
-        return _let_through(history, rules, request, gave_up=True)
-    return hold(history, rules, request, unread, holding_findings) or _let_through(
-        history, rules, request, gave_up=False
-    )
+    if unread or holding_findings:
+        if _has_held_enough(history, request):
+            return _let_through(history, rules, request, gave_up=True)
+        if held := hold(history, rules, request, unread, holding_findings):
+            return held
+    return _let_through(history, rules, request, gave_up=False)
 
 
 def _holding_rules(history: History, rules: PendingRules, request: Request) -> Unread:
@@ -56,7 +55,7 @@ def _holding_rules(history: History, rules: PendingRules, request: Request) -> U
     holding = {}
     for pending, hits in _unread_rules(rules, request, files).items():
         has_new_sections = pending.rule.body_hash in request.just_chosen
-        if held := [hit for hit in hits if has_new_sections or not history.is_waived(pending.match, hit.file)]:
+        if held := [hit for hit in hits if has_new_sections or not history.has_spared(pending.match, hit.file)]:
             holding[pending] = held
     return holding
 
@@ -98,12 +97,13 @@ def _let_through(history: History, rules: PendingRules, request: Request, *, gav
     if request.holdable:
         # A file that has had its hold gets no other for the rules that it has now.
         spared = [file for file in request.holdable if gave_up or history.file_stage(file) == RETRY]
-        happened += [changes.Waived(file, ids) for file, ids in unfinished_rules(rules, spared).items() if ids]
+        happened += [changes.Spared(file, ids) for file, ids in unfinished_rules(rules, spared).items() if ids]
         happened.append(changes.LetThrough(request.files_key, request.writes))
     entries: list[Entry] = []
     written = set(request.writes if request.writes_take_effect or gave_up else request.changed)
-    if late := _unread_rules(rules, request, written):
-        entries.append({"kind": "early", **files_and_rules(late)})
+    if unread := _unread_rules(rules, request, written):
+        # The log calls a write early if it came before the model had read its rules.
+        entries.append({"kind": "early", **files_and_rules(unread)})
         if request.changed:
             entries[0]["script"] = True
     return Decision(

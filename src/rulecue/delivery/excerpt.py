@@ -28,12 +28,12 @@ class Excerpt:
         self._receipt = pending.receipt if pending.baseline is None else None
         others = _other_sources(pending, sources)
         self._overlap = Overlap(body.fingerprint_set if others else frozenset(), others)
-        self._known = self._overlap.known.union(self._receipt.fingerprints.split() if self._receipt else ())
-        self._sent_to = self._find_sent()
+        self._seen_anywhere = self._overlap.known.union(self._receipt.fingerprints.split() if self._receipt else ())
+        self._had_until = self._find_sent_offsets()
 
         # The pieces that this rule has not brought, and those of them that the agent has from another source.
-        lacking = set(body.saying).difference(n for n, end in self._sent_to.items() if end == self._pieces[n].end)
-        self._known_elsewhere = set(filter(self._is_known, lacking)) if self._overlap.known else set()
+        lacking = set(body.with_text).difference(n for n, end in self._had_until.items() if end == self._pieces[n].end)
+        self._known_elsewhere = set(filter(self._is_known_elsewhere, lacking)) if self._overlap.known else set()
         # A known piece is news all the same under a heading or a lead-in that the agent has not seen over it.
         self._under_new_context = set(filter(self._unseen_context, self._known_elsewhere))
         self._news = (lacking - self._known_elsewhere) | self._under_new_context
@@ -55,23 +55,24 @@ class Excerpt:
         """Return whether the agent has the whole rule, from wherever."""
         return not self._news
 
-    def _find_sent(self) -> dict[int, int]:
+    def _find_sent_offsets(self) -> dict[int, int]:
         """Return how far the agent has each piece from this very rule. Pieces go out from their start."""
         receipt, baseline = self._receipt, self.pending.baseline
         pieces = enumerate(self._pieces)
         if baseline is not None:
-            return {n: piece.end for n, piece in pieces if piece.fingerprint in baseline or self._is_known(n)}
+            had = self._overlap.known | baseline
+            return {number: piece.end for number, piece in pieces if piece.fingerprint in had}
         if not receipt:
             return {}
         if receipt.whole:
             borrowed = set(receipt.borrowed.split())
             return {number: piece.end for number, piece in pieces if piece.fingerprint not in borrowed}
-        sent_to: dict[int, int] = {}
+        had_until: dict[int, int] = {}
         for start, end in sorted(map(tuple, receipt.spans)):
             for number in self._pieces_in(start, end):
-                if start <= sent_to.get(number, self._pieces[number].start) + 1:
-                    sent_to[number] = max(min(end, self._pieces[number].end), sent_to.get(number, 0))
-        return sent_to
+                if start <= had_until.get(number, self._pieces[number].start) + 1:
+                    had_until[number] = max(min(end, self._pieces[number].end), had_until.get(number, 0))
+        return had_until
 
     def _pieces_in(self, start: int, end: int) -> range:
         first = bisect_right(self._pieces, start, key=lambda piece: piece.end)
@@ -84,10 +85,8 @@ class Excerpt:
         if pending.goes_whole or pending.baseline is not None:
             # If the rule has to be cut after all, the sections that are marked `first` go before the rest.
             marks = self.body.marks
-            parts = [
-                *(TextRange(mark.start, mark.end) for mark in marks if mark.first),
-                TextRange(0, len(self.body.text)),
-            ]
+            parts = [TextRange(mark.start, mark.end) for mark in marks if mark.first]
+            parts.append(TextRange(0, len(self.body.text)))
             left_out = not_meant_for(pending.match.hits, marks)
             ranges = [kept for part in parts for kept in without(part, left_out)]
         wanted: dict[int, None] = {}
@@ -104,16 +103,16 @@ class Excerpt:
         return number > 0 and self._pieces[number - 1].announces
 
     def _resumes_at(self, number: int) -> int:
-        return self._sent_to.get(number, self._pieces[number].start)
+        return self._had_until.get(number, self._pieces[number].start)
 
-    def _is_known(self, number: int) -> bool:
+    def _is_known_elsewhere(self, number: int) -> bool:
         return self._pieces[number].fingerprint in self._overlap.known
 
     def _unseen_context(self, number: int) -> Sequence[int]:
         """Return the nearest heading or lead-in that the agent has not seen over a piece, and those above it."""
         piece = self._pieces[number]
         for depth, fingerprint in enumerate(piece.context_fingerprints):
-            if fingerprint not in self._known:
+            if fingerprint not in self._seen_anywhere:
                 return piece.context[depth:]
         return ()
 
@@ -124,16 +123,16 @@ class Excerpt:
         """Return those of the known pieces that stand in a long enough run, or in a list that is mostly known."""
         if not known:
             return set()
-        is_known = set(known).__contains__
-        with_text = [number for number, piece in enumerate(self._pieces) if piece.fingerprint]
+        known_set = set(known)
+        with_text = self.body.with_text
         repeats = set()
-        for are_known, neighbours in itertools.groupby(with_text, is_known):
+        for are_known, neighbours in itertools.groupby(with_text, lambda number: number in known_set):
             run = list(neighbours)
             if are_known and self._size(run) >= _WORTH_A_MARKER:
                 repeats.update(run)
         for _, members in itertools.groupby(with_text, lambda number: self._pieces[number].passage):
             passage = list(members)
-            had = list(filter(is_known, passage))
+            had = known_set.intersection(passage)
             if self._size(had) >= max(_WORTH_A_MARKER, self._size(passage) / 2):
                 repeats.update(had)
         return repeats
@@ -177,21 +176,20 @@ class Excerpt:
         """Return the block that shows these parts of the rule, with its outline if that is small beside `room`."""
         pending, pieces = self.pending, self._pieces
         sent = [n for n, (start, end) in shown.items() if start <= self._resumes_at(n) + 1 and end == pieces[n].end]
-        reheaded = {n for n in self._under_new_context & self._repeats if set(self._unseen_context(n)) <= shown.keys()}
-        missing = self._news.difference(sent, reheaded)
-        layout = Layout(pending.rule, self.body, shown, missing, self._sent_to, reheaded, self._overlap)
+        repeats_in_new_context = self._under_new_context & self._repeats
+        under_new_heading = {n for n in repeats_in_new_context if set(self._unseen_context(n)) <= shown.keys()}
+        missing = self._news.difference(sent, under_new_heading)
+        layout = Layout(pending.rule, self.body, shown, missing, self._had_until, under_new_heading, self._overlap)
         notes = self._notes(self._from_elsewhere.difference(pieces[n].fingerprint for n in sent), is_cut=bool(missing))
         if missing and not pending.receipt and 0 < len(pending.chosen.outline) <= room / 5:
             notes.append(pending.chosen.outline + "\n")
-        fingerprints = [
-            fingerprint for n in sorted(sent) if pieces[n].fingerprint for fingerprint in fingerprints_of(pieces[n])
-        ]
+        fingerprints = [each for n in sorted(sent) if pieces[n].fingerprint for each in fingerprints_of(pieces[n])]
+        fingerprints += [each for n in sorted(under_new_heading) for each in pieces[n].context_fingerprints]
         return RuleBlock(
             kind=PAGE if missing or pending.has_text else BODY,
             pending=pending,
             text=messages.body(pending.match, "\n".join([*notes, layout.text()])),
-            fingerprints=fingerprints
-            + [fingerprint for n in sorted(reheaded) for fingerprint in pieces[n].context_fingerprints],
+            fingerprints=fingerprints,
             borrowed=self._borrowed(shown),
             spans=[[shown[first][0], shown[last][1]] for first, last in layout.stretches()],
             whole=not missing,
@@ -258,6 +256,7 @@ class _Fitter:
         steps = self._first_steps()
         if block := self._try(steps):
             return block
+        # More steps never take less room, so a binary search finds how many fit.
         count = bisect_left(range(1, len(steps)), True, key=lambda count: not self._try(steps[:count]))
         taken, step = steps[:count], steps[count]
         block = self._try(taken) if taken else None
@@ -274,12 +273,12 @@ class _Fitter:
     def _first_steps(self) -> list[Shown]:
         """Return the excerpt's steps, up to the first one that surely does not fit."""
         steps = []
-        sizes: dict[int, int] = {}
+        counted: set[int] = set()
         total = 0
         for step in self._excerpt.steps():
             steps.append(step)
-            for number, (start, end) in step.items():
-                total += 0 if number in sizes else sizes.setdefault(number, end - start)
+            total += sum(end - start for number, (start, end) in step.items() if number not in counted)
+            counted.update(step)
             if total > self._most:
                 break
         return steps
@@ -292,7 +291,7 @@ class _Fitter:
         # A fence or a table's header is of no use by itself.
         first = start + 1 + (len(piece.opener) + 1 if piece.opener and start == piece.start else 0)
         last = int(min(end, start + self._room))
-        line_ends = [offset for offset in range(first, last + 1) if self._text[offset : offset + 1] in "\n"]
+        line_ends = [offset for offset in range(first, last + 1) if self._text[offset : offset + 1] in ("\n", "")]
 
         def up_to(stop: int) -> RuleBlock | None:
             return self._try([*taken, step | {number: (start, stop)}])

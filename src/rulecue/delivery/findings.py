@@ -69,12 +69,14 @@ def in_hold(history: History, verdict: Verdict, holding: Sequence[Finding], room
         preface, _ = _write_groups(news, HELD, room / 2)
         return FindingsHold(preface)
     paths = [finding.ban.rule.path for finding in holding]
-    line = _held(paths, room, "")
+    line = _held_line(paths, room, "")
     preface, shown = _write_groups(news, HELD, room - utf16_length(line))
     if any(group.first in may_hold for group in shown):
         return FindingsHold(preface, holding, line)
     if any(group.first in may_hold and group.is_known for group in groups):
-        return FindingsHold(Preface(), holding, _held(paths, room, ", as shown with an earlier call of this reply"))
+        return FindingsHold(
+            Preface(), holding, _held_line(paths, room, ", as shown with an earlier call of this reply")
+        )
     # There was no room to show a finding, and a hold without its reason would not help.
     return FindingsHold(Preface())
 
@@ -86,10 +88,9 @@ def in_context(history: History, verdict: Verdict, room: float) -> Preface:
     return Preface(preface.text, [*happened, *preface.changes], [*entries, *preface.entries])
 
 
-def _held(paths: Sequence[str], room: float, again: str) -> str:
-    return (
-        f"{messages.SIGNATURE}: it breaks a check in {messages.listed(paths, room / 4)}{again}. {messages.RETRY_RUNS}"
-    )
+def _held_line(paths: Sequence[str], room: float, again: str) -> str:
+    rules = messages.listed(paths, room / 4)
+    return f"{messages.SIGNATURE}: it breaks a check in {rules}{again}. {messages.RETRY_RUNS}"
 
 
 def _groups(history: History, verdict: Verdict) -> list[_FindingGroup]:

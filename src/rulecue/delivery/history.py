@@ -44,7 +44,7 @@ class ContextState:
         # The files whose next write is a retry.
         self.retries: list[str] = []
         # For each file, the content ids of the rules that will not hold it again.
-        self.waived: dict[str, list[str]] = {}
+        self.spared: dict[str, list[str]] = {}
         # The content ids of rules that once went out in a denial that the model did not get.
         self.displaced: list[str] = []
 
@@ -111,10 +111,10 @@ class History:
             return RETRY
         return HELD if file in self.reply.held else OPEN
 
-    def is_waived(self, match: Match, file: str) -> bool:
+    def has_spared(self, match: Match, file: str) -> bool:
         """Return whether a rule has lost its right to hold this file, by having held it already."""
-        waived = self.context.waived.get(file, ())
-        return all(copy.content_id in waived for copy in match.copies)
+        spared = self.context.spared.get(file, ())
+        return all(copy.content_id in spared for copy in match.copies)
 
     def rules_carried_by(self, calls: Sequence[str]) -> list[str]:
         """Return the files of the rules whose text came with any of these calls."""
@@ -156,7 +156,7 @@ class History:
                 self.reply = ReplyState()
             case changes.Dropped():
                 lost = [context.receipts.pop(file) for file in self.rules_carried_by(change.calls)]
-                self._end_waivers({receipt.content_id for receipt in lost})
+                self._stop_sparing({receipt.content_id for receipt in lost})
             case changes.Rewound():
                 self._rewind(change.turn)
             case changes.Resumed():
@@ -178,8 +178,8 @@ class History:
             case changes.LetThrough():
                 agent.holds_by_files.pop(change.files_key, None)
                 context.retries = [file for file in context.retries if file not in change.files]
-            case changes.Waived():
-                self._waive(change.file, change.content_ids)
+            case changes.Spared():
+                self._spare(change.file, change.content_ids)
             case changes.Found():
                 self.checks.add(change.finding)
             case changes.Fixed():
@@ -199,7 +199,7 @@ class History:
         for file, receipt in list(context.receipts.items()):
             if receipt.turn >= turn:
                 del context.receipts[file]
-        context.retries, context.waived = [], {}
+        context.retries, context.spared = [], {}
         self.reply = ReplyState()
         self.checks.forget_lines()
 
@@ -211,21 +211,21 @@ class History:
             if not receipt.seen:
                 context.receipts[file] = receipt.replace(seen=True)
         for file, content_ids in self.reply.held.items():
-            self._waive(file, content_ids)
+            self._spare(file, content_ids)
         context.retries = list(dict.fromkeys([*context.retries, *self.reply.held]))
         self.reply.held = {}
-        # A rule that was seen whole holds nothing, so it needs no waiver.
-        self._end_waivers({receipt.content_id for receipt in context.receipts.values() if receipt.whole})
+        # A rule that was seen whole holds nothing, so no file has to be spared it.
+        self._stop_sparing({receipt.content_id for receipt in context.receipts.values() if receipt.whole})
 
-    def _end_waivers(self, ended: set[str]) -> None:
-        waived = self.context.waived
-        for file, content_ids in list(waived.items()):
-            waived[file] = [content_id for content_id in content_ids if content_id not in ended]
-            if not waived[file]:
-                del waived[file]
+    def _stop_sparing(self, ended: set[str]) -> None:
+        spared = self.context.spared
+        for file, content_ids in list(spared.items()):
+            spared[file] = [content_id for content_id in content_ids if content_id not in ended]
+            if not spared[file]:
+                del spared[file]
 
-    def _waive(self, file: str, content_ids: Sequence[str]) -> None:
-        self.context.waived[file] = list(dict.fromkeys([*self.context.waived.get(file, ()), *content_ids]))
+    def _spare(self, file: str, content_ids: Sequence[str]) -> None:
+        self.context.spared[file] = list(dict.fromkeys([*self.context.spared.get(file, ()), *content_ids]))
 
     def _take_back(self, call: str) -> None:
         """Make the rules in this call's denial pending again, since the model never got it."""

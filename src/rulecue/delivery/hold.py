@@ -27,47 +27,44 @@ def hold(
     history: History, rules: PendingRules, request: Request, unread: Unread, holding_findings: Sequence[Finding]
 ) -> Decision | None:
     """Return the hold for these rules and findings, or None if there is no room for any of them."""
-    preface, line = Preface(), ""
+    preface, first_line = Preface(), ""
     if request.verdict:
         from rulecue.delivery import findings
 
-        part = findings.in_hold(
-            history, request.verdict, holding_findings, request.hold_budget - utf16_length(request.hold_gap)
-        )
-        preface, holding_findings, line = part.preface, part.findings, part.line
+        room = request.hold_budget - utf16_length(request.hold_gap)
+        part = findings.in_hold(history, request.verdict, holding_findings, room)
+        preface, holding_findings, first_line = part.preface, part.findings, part.line
     held_for = {pending.key for pending in unread}
     paths = [pending.rule.path for pending in unread]
-    line = line or messages.held(paths, request.hold_budget)
+    first_line = first_line or messages.held(paths, request.hold_budget)
     unsent = sorted(rules.unfinished(), key=lambda pending: pending.key not in held_for)
-    room = request.hold_budget - utf16_length(line + request.hold_gap) - preface.size
+    room = request.hold_budget - utf16_length(first_line + request.hold_gap) - preface.size
     composition = Composer(rules, request, holding=True).compose(unsent, room)
-    if not (
-        holding_findings or any(block.pending.key in held_for and block.kind != TICKET for block in composition.blocks)
-    ):
+    shows_a_rule = any(block.pending.key in held_for and block.kind != TICKET for block in composition.blocks)
+    if not (holding_findings or shows_a_rule):
         if all(not pending.receipt or pending.receipt.seen for pending in unread):
             # A hold that could only name the rules would cost a retry and teach the model nothing.
             return None
-        composition, line = Composition(), messages.held_again(paths, request.hold_budget)
-    if (
-        utf16_length(line) + (utf16_length(request.hold_gap + preface.text) if preface.text else 0)
-        > request.hold_budget
-    ):
+        # The rules came with an earlier call of this reply, so the denial only points to that.
+        composition, first_line = Composition(), messages.held_again(paths, request.hold_budget)
+    without_rules = first_line + request.hold_gap + preface.text if preface.text else first_line
+    if utf16_length(without_rules) > request.hold_budget:
         return None
 
-    beside, within, replaced = _split(preface, composition, request.room_beside_denial)
+    beside, within, replaced = _share_out(preface, composition, request.room_beside_denial)
     sent = recording.record(request, composition)
     happened = [*preface.changes, *sent.changes]
     if request.call_id and request.room_beside_denial and replaced:
         # If another hook's denial displaces ours, the boundary sends these rules again.
         happened += [changes.SentInDenial(request.call_id, replaced), changes.MoreToSend(request.writes)]
     happened.append(changes.Held(request.call_key, request.files_key, unfinished_rules(rules, request.writes)))
-    entry = {"kind": "hold", **files_and_rules(unread, holding_findings), "chars": utf16_length(line)}
-    denial = line + request.hold_gap + GAP.join(within) if within else line
-    answer = Answer(GAP.join(beside), denial, notice(request, composition))
+    entry = {"kind": "hold", **files_and_rules(unread, holding_findings), "chars": utf16_length(first_line)}
+    denial = first_line + request.hold_gap + GAP.join(within) if within else first_line
+    answer = Answer(context=GAP.join(beside), denial=denial, notice=notice(request, composition))
     return Decision(happened, [entry, *preface.entries, *sent.entries], answer)
 
 
-def _split(
+def _share_out(
     preface: Preface, composition: Composition, room: float
 ) -> tuple[list[str], list[str], dict[str, Receipt | None]]:
     """Return the texts that go beside the denial, those that go in it, and the receipts that the latter replace.

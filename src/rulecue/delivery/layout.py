@@ -53,7 +53,7 @@ class Layout(Record):
             parts += self._markers(range(following, first), broken_at)
             if start > pieces[first].start:
                 parts.append(self._marker_before(first, start))
-            parts.append(self._framed(first, last, start, end))
+            parts.append(self._stretch_text(first, last, start, end))
             following = last + 1
             broken_at = self._line_at(pieces[last], end + 1) if end < pieces[last].end else 0
         return "\n\n".join([*parts, *self._markers(range(following, len(pieces)), broken_at)])
@@ -86,7 +86,7 @@ class Layout(Record):
     def _line_at(self, piece: Piece, offset: int) -> int:
         return min(piece.first_line + self.body.text.count("\n", piece.start, offset), piece.last_line)
 
-    def _framed(self, first: int, last: int, start: int, end: int) -> str:
+    def _stretch_text(self, first: int, last: int, start: int, end: int) -> str:
         """Return a stretch of text, with the fence or the header if it starts or ends inside code or a table."""
         pieces = self.body.pieces
         text = self.body.text[start:end].removeprefix("\n")

@@ -102,10 +102,10 @@ class PendingRules:
         found = None if match.is_in_context else history.find_receipt(match.copies)
         key, rule = found or (match.rule.file, match.rule)
         receipt = history.receipt(key, rule)
-        is_reminder = self.needs_reminder(match, receipt) and not (
-            request.keeps_context and receipt and receipt.has_text
-        )
-        if is_reminder:
+        had_text = receipt is not None and receipt.has_text
+        # A ticket only points to earlier text. If there was none, or the host may have dropped it, the rule comes anew.
+        comes_anew = self.needs_reminder(match, receipt) and not (had_text and request.keeps_context)
+        if comes_anew:
             receipt = None
         return PendingRule(
             match=match if rule is match.rule else match.replace(rule=rule),
@@ -115,11 +115,8 @@ class PendingRules:
             goes_whole=match in request.whole,
             chosen=history.context.chosen.get(rule.body_hash) or Chosen(),
             is_only_named=rule.oversized or not request.can_write,
-            is_reminder=is_reminder and not self._was_only_named(key),
+            is_reminder=comes_anew and had_text,
         )
-
-    def _was_only_named(self, key: str) -> bool:
-        return not self._history.context.receipts[key].has_text
 
     def needs_reminder(self, match: Match, receipt: Receipt | None) -> bool:
         """Return whether the refresh window of a rule that the agent has is over."""
@@ -138,11 +135,10 @@ class PendingRules:
             if pending.has_text and not pending.is_only_named:
                 unfinished += _changed_copies(pending)
         # Searched documents have no pattern to order them by, so they go by how much the change needs them.
-        order = {body_hash: place for place, body_hash in enumerate(self._request.just_chosen, 1)}
-        last = len(order) + 1
-        return sorted(
-            unfinished, key=lambda pending: order.get(pending.rule.body_hash, last) if pending.rule.is_searched else 0
-        )
+        places = {body_hash: place for place, body_hash in enumerate(self._request.just_chosen)}
+        searched = [pending for pending in unfinished if pending.rule.is_searched]
+        searched.sort(key=lambda pending: places.get(pending.rule.body_hash, len(self._request.just_chosen)))
+        return [pending for pending in unfinished if not pending.rule.is_searched] + searched
 
     def _is_unfinished(self, pending: PendingRule) -> bool:
         receipt = pending.receipt
@@ -170,8 +166,8 @@ class PendingRules:
                 rules += dict.fromkeys([pending.rule, *pending.match.copies])
                 size += min(pending.rule.size, budget)
         # The first release stored no fingerprints, so the text stands in for them.
-        earliest = [pending.rule for pending in self.all if pending.receipt and not pending.receipt.path]
-        return [*rules, *earliest] if rules else []
+        from_first_release = [pending.rule for pending in self.all if pending.receipt and not pending.receipt.path]
+        return [*rules, *from_first_release] if rules else []
 
     def sources(self) -> list[Source]:
         """Return every place from which the agent has passages."""
@@ -238,10 +234,10 @@ def _short_and_narrow(hits: Mapping[Match, Hit]) -> list[Match]:
     for match, hit in short.items():
         chars_by_depth[hit.literal_segments] += match.rule.size
     # A top folder is narrow only beside a pattern that names no folder at all.
-    broad = min(1, *(hit.literal_segments for hit in hits.values()))
+    broad_depth = min(1, *(hit.literal_segments for hit in hits.values()))
     narrow = []
     for match, hit in short.items():
         has_wildcard, depth = hit.rank[0], hit.literal_segments
-        if not has_wildcard or (depth > broad and chars_by_depth[depth] <= _NARROW_CHARS):
+        if not has_wildcard or (depth > broad_depth and chars_by_depth[depth] <= _NARROW_CHARS):
             narrow.append(match)
     return narrow

@@ -1,6 +1,7 @@
 """Scores the sections of a file's rules by the words that they share with a change."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
 
 from rulecue.core.records import Record
@@ -10,7 +11,7 @@ from rulecue.rules.text.body import Contents, Section
 
 # What the best match with the text written, with the file's contents and with its path each add to a score. These and
 # the constants below were tuned against `benchmarks/choosing`.
-_WRITTEN, _CONTENTS, _PATH = 1.0, 0.75, 0.5
+_WRITTEN_WEIGHT, _CONTENTS_WEIGHT, _PATH_WEIGHT = 1.0, 0.75, 0.5
 # What a section gains by naming the file alone, and by naming it with a folder.
 _NAMES_FILE, _NAMES_PATH = 0.1, 0.25
 # The share of its rule's best score that each section gains, since a rule's sections tend to be about the same thing.
@@ -50,12 +51,13 @@ class Ranking:
         self._spelling = {words.number_of(word): word for word in {*change.written, *change.contents, *path_words}}
         self._names = [words.number_of(name) for name in names]
         self._queries = [
-            (set(map(words.number_of, query)), weight)
-            for query, weight in ((change.written, _WRITTEN), (change.contents, _CONTENTS), (path_words, _PATH))
+            (set(map(words.number_of, change.written)), _WRITTEN_WEIGHT),
+            (set(map(words.number_of, change.contents)), _CONTENTS_WEIGHT),
+            (set(map(words.number_of, path_words)), _PATH_WEIGHT),
         ]
         self._contents = contents
-        self._postings = {hit: words.look_up(own.words, self._spelling) for hit, own in contents.items()}
-        total = sum(len(own.sections) for own in contents.values())
+        self._postings = {hit: words.look_up(contents[hit].words, self._spelling) for hit in contents}
+        total = sum(len(contents[hit].sections) for hit in contents)
         self._rarity = _rarities(self._postings.values(), total)
 
         # For each rule, one row of matches for each query, with a number for each of the rule's sections.
@@ -118,15 +120,15 @@ class Ranking:
 
 def _rarities(postings: Iterable[words.Postings], sections: int) -> dict[int, float]:
     """Return how rare each word is among the sections, for the words that are not too common to count."""
-    holders: dict[int, int] = {}
-    for own in postings:
-        for word, (numbers, _) in own.items():
-            holders[word] = holders.get(word, 0) + len(numbers)
+    sections_with: Counter[int] = Counter()
+    for of_rule in postings:
+        for word, (numbers, _) in of_rule.items():
+            sections_with[word] += len(numbers)
     # A word that every section has tells none from another, unless there are hardly any to tell apart.
     too_common = min(max(_COMMON_WORD, sections / 2), max(sections, 3))
-    return {word: _rarity(count, sections) for word, count in holders.items() if count < too_common}
+    return {word: _rarity(count, sections) for word, count in sections_with.items() if count < too_common}
 
 
-def _rarity(holders: int, sections: int) -> float:
-    """Return BM25's inverse document frequency for a word that `holders` of the sections have."""
-    return math.log(1 + (sections - holders + 0.5) / (holders + 0.5)) if sections else 1
+def _rarity(sections_with: int, sections: int) -> float:
+    """Return BM25's inverse document frequency of a word, given how many of the sections have it."""
+    return math.log(1 + (sections - sections_with + 0.5) / (sections_with + 0.5)) if sections else 1

@@ -30,33 +30,32 @@ def new_errors(found: Sequence[Finding], sent_back_for: Container[str]) -> list[
     return [finding for finding in found if finding.ban.is_error and name_of(finding) not in sent_back_for]
 
 
-def settle(history: History, verdict: Verdict) -> Decision:
-    """Return what the turn shows of the findings that the model was told of. A held write never reached its file."""
+def outcomes(history: History, verdict: Verdict) -> Decision:
+    """Return which of the findings that the model was told of are now fixed, waived or kept."""
+    # A held write never reached its file, so the file says nothing about its findings.
     held = {key for key, finding in history.checks.open.items() if finding.stage == HELD}
     states = {key: state for key, state in verdict.states.items() if key not in held}
     return Decision(*findings.outcomes(history, verdict.replace(states=states)))
 
 
-def decide(history: History, found: Sequence[Finding]) -> Decision:
+def decision_for(history: History, found: Sequence[Finding]) -> Decision:
     """Return the decision that sends the model back for these findings."""
-    opened: dict[tuple[str, str], OpenFinding] = {}
-    logged: list[Entry] = []
+    first_of_each: dict[tuple[str, str], Finding] = {}
     for finding in found:
+        first_of_each.setdefault((finding.file, finding.ban.id), finding)
+    happened, logged, first_seen = [], [], []
+    for key, finding in list(first_of_each.items())[:_MOST_LOGGED]:
         ban = finding.ban
-        if (finding.file, ban.id) not in opened and len(opened) < _MOST_LOGGED:
-            stored = OpenFinding(
-                finding.file, ban.id, LANDED, finding.path, ban.rule.path, ban.line, finding.allowed, (), seen=True
-            )
-            opened[finding.file, ban.id] = stored
-            logged.append(findings.log_entry("finding", stored) | {"line": finding.line, "check": ban.kind})
-    # No call showed these, so the log does not have them yet.
-    unseen = [
-        entry | {"held": False} for key, entry in zip(opened, logged, strict=True) if key not in history.checks.open
-    ]
+        opened = OpenFinding(*key, LANDED, finding.path, ban.rule.path, ban.line, finding.allowed, lines=(), seen=True)
+        happened.append(changes.Found(opened))
+        logged.append(findings.log_entry("finding", opened) | {"line": finding.line, "check": ban.kind})
+        if key not in history.checks.open:
+            # No call showed this one, so the log does not have it yet.
+            first_seen.append(logged[-1] | {"held": False})
     text = _text(findings.by_element(found))
     rules = sorted({finding.ban.rule.path for finding in found})
     entry: Entry = {"kind": "sent_back", "findings": logged, "rules": rules, "chars": utf16_length(text)}
-    return Decision([changes.Found(stored) for stored in opened.values()], [*unseen, entry], Answer(denial=text))
+    return Decision(happened, [*first_seen, entry], Answer(denial=text))
 
 
 def _text(groups: list[list[Finding]]) -> str:
@@ -76,9 +75,9 @@ def still_standing(found: Sequence[Finding]) -> Answer:
         ban = finding.ban
         paths.setdefault((ban.rule.path, ban.line, ban.check.sentence), []).append(finding.path)
     lines = []
-    for (rule, line, sentence), own in list(paths.items())[:_MOST_TOLD]:
+    for (rule, line, sentence), files in list(paths.items())[:_MOST_TOLD]:
         check = escape_line(f"{rule}:{line}: {shortened(sentence)}")
-        lines.append(f"rulecue: the change to {messages.listed(own, 200)} breaks {check}")
+        lines.append(f"rulecue: the change to {messages.listed(files, 200)} breaks {check}")
     if len(paths) > _MOST_TOLD:
         lines.append(f"rulecue: and {len(paths) - _MOST_TOLD} more; `rulecue check --diff` lists them")
     return Answer(notice="\n".join(lines), is_warning=bool(lines))

@@ -7,7 +7,6 @@ first event leaves for the second. The note holds paths and checksums, and no te
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Collection
 from functools import partial
 
@@ -18,6 +17,7 @@ from rulecue.core.problems import WARNING, Problem
 from rulecue.core.state import short_hash
 from rulecue.hook.lookup import Lookup
 from rulecue.hook.storage import Storage
+from rulecue.rules.library import any_file_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,16 +99,16 @@ def _add_to_turn(lookup: Lookup, checker: CallChecker, note: dict[str, Any], sto
 
 def _may_be_sent_back_for_script(lookup: Lookup) -> bool:
     """Return whether `send_back` is on and there are checks, at the root or in the folder where a script runs."""
-    places = [os.path.join(folder, "_") for folder in (lookup.script_root, lookup.event.cwd)]
-    places = [file for file in places if lookup.library.settings(file).send_back]
-    return any(index.has_checks for file in places for index in lookup.library.indexes(file))
+    library = lookup.library
+    files = [any_file_in(lookup.script_root), any_file_in(lookup.event.cwd)]
+    return any(library.settings(file).send_back and library.has_checks(file) for file in files)
 
 
 def _before_call(lookup: Lookup, checker: CallChecker, note: dict[str, Any], *, has_one_event: bool) -> Lookup:
     """Judge the text that the call spells out, and add to the note what the second event will need."""
     if checker.checked:
         writes = checker.writes(checker.checked)
-        if lookup.may_hold or lookup.event.room:
+        if lookup.holdable or lookup.event.room:
             checker.add_planned_versions([write for write in writes if not write.rearranges])
         moved_away = [write.moved_from for write in writes if write.moved_from]
         settled = {write.file for write in writes if write.is_known and lookup.host.sends_context_before}

@@ -38,7 +38,7 @@ def encode(history: History) -> str:
             "receipts": {file: _encode_receipt(receipt) for file, receipt in context.receipts.items()},
             "chosen": {body_hash: _encode_chosen(chosen) for body_hash, chosen in context.chosen.items()},
             "retries": context.retries,
-            "excused": context.waived,
+            "excused": context.spared,
             "displaced": context.displaced,
             "held": reply.held,
             "strikes": reply.holds_by_call,
@@ -80,7 +80,7 @@ def decode(text: str) -> History:
     context.receipts = {file: _decode_receipt(receipt) for file, receipt in field("receipts", no_entries).items()}
     context.chosen = {body_hash: _decode_chosen(chosen) for body_hash, chosen in field("chosen", no_entries).items()}
     context.retries = field("retries", context.retries)
-    context.waived = field("excused", context.waived)
+    context.spared = field("excused", context.spared)
     context.displaced = field("displaced", context.displaced)
     reply.held = field("held", reply.held)
     reply.holds_by_call = field("strikes", reply.holds_by_call)

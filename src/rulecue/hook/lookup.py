@@ -17,7 +17,7 @@ from rulecue.core.records import Record
 from rulecue.core.settings import Settings
 from rulecue.core.state import short_hash
 from rulecue.hosts.host import Host
-from rulecue.rules.library import Library
+from rulecue.rules.library import Library, any_file_in
 from rulecue.rules.matches import Hit, Match, merge
 from rulecue.rules.model import Pattern, Rule
 from rulecue.touches import Touches
@@ -73,7 +73,7 @@ class Lookup(Record):
         """Return the settings of a file, or of a command by its key."""
         if os.path.isabs(target):
             return self.library.settings(target)
-        return self.library.settings(os.path.join(_folder_of_command(target), "_"))
+        return self.library.settings(any_file_in(_folder_of_command(target)))
 
     @property
     def targets(self) -> list[str]:
@@ -92,19 +92,15 @@ class Lookup(Record):
         return self.settings_of(target).holds(self.host.name, self.host.holds_by_default)
 
     @property
-    def may_hold(self) -> bool:
-        return bool(self.holdable)
-
-    @property
     def has_work(self) -> bool:
         """Return whether the event may have something to send or to record, and so needs the ledger."""
-        if self.event.kind == BEFORE and not self.event.room and not self.may_hold:
+        if self.event.kind == BEFORE and not self.event.room and not self.holdable:
             return False
         return bool(self.matches or self.read_rules or self.verdict)
 
     @property
     def has_checks(self) -> bool:
-        return any(index.has_checks for file in self.writes for index in self.library.indexes(file))
+        return any(map(self.library.has_checks, self.writes))
 
     @property
     def script_root(self) -> str:
@@ -112,7 +108,7 @@ class Lookup(Record):
         if not self.touched.has_unknown_writes:
             return ""
         # A script that runs elsewhere may still write in the project.
-        for inside in (os.path.join(self.event.cwd, "_"), os.path.join(self.library.project.roots[0], "_")):
+        for inside in (any_file_in(self.event.cwd), any_file_in(self.library.project.roots[0])):
             if places := self.library.places(inside):
                 return places[0].root if self.is_scanned(inside) else ""
         return ""
@@ -152,7 +148,7 @@ def look_up(host: Host, event: Event, touched: Touches, library: Library) -> Loo
     of_commands = _command_hits(event, touched, library, problems)
     concerned = [*touched.reads, *touched.writes]
     if touched.has_unknown_writes or of_commands:
-        concerned.append(os.path.join(event.cwd, "_"))
+        concerned.append(any_file_in(event.cwd))
     return Lookup(
         host,
         event,
@@ -180,7 +176,11 @@ def waits_for_the_index(lookup: Lookup, flags: Flags) -> bool:
 
     Such holds are counted, so that they end. If the count cannot be stored, there is no hold.
     """
-    if not (lookup.event.conversation and (_count_words(lookup) or lookup.library.unread) and lookup.may_hold):
+    if not lookup.event.conversation:
+        return False
+    # Even an event that cannot hold counts words, so that a later write need not wait.
+    is_behind = _count_words(lookup) or lookup.library.unread
+    if not (is_behind and lookup.holdable):
         return False
     flags.add(_WAITS)
     return 0 < flags.total(_WAITS) <= _MAX_WAITS
@@ -304,7 +304,7 @@ def _command_meets_condition(rule: Rule, line: str, problems: list[Problem]) -> 
 
 def _possible_command_hits(library: Library, folder: str) -> Iterator[Hit]:
     """Yield a hit for each command that is named by a rule which applies in this folder."""
-    inside = os.path.join(folder, "_")
+    inside = any_file_in(folder)
     settings, places = library.settings(inside), library.places(inside)
     if not (places and settings.enabled and settings.tools):
         return

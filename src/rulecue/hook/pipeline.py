@@ -40,8 +40,9 @@ def handle(host: Host, event: Event, storage: Storage, send: Callable[[Answer], 
         return _start_or_reset(host, event, storage, flags, send)
     _follow_turn(event, flags)
     if event.kind == STOP:
-        return _stop(host, event, storage, flags, send)
+        return _end_turn(host, event, storage, flags, send)
     rewound_to = _note_prompt(event, flags)
+    # An event without a call needs the ledger only after a rewind, or if something there waits for this boundary.
     is_awaited = step("awaited boundary", _note_boundary(event, flags)) or rewound_to is not None
     if not (event.call or is_awaited):
         return None
@@ -96,7 +97,7 @@ def _follow_turn(event: Event, flags: Flags) -> None:
         flags.drop(JUST_SENT_BACK)
 
 
-def _stop(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable[[Answer], None]) -> None:
+def _end_turn(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable[[Answer], None]) -> None:
     """Handle the end of the main agent's turn, if any of its calls may have broken a check."""
     if event.conversation and not (event.agent or event.parent) and flags.has(TURN):
         from rulecue.hook import turns
@@ -126,28 +127,29 @@ def _deliver(
         transaction.record(step("catch up", steps.catch_up(transaction.history, event, rewound_to)))
         lookup = step("waiting files", steps.add_waiting_files(transaction.history, lookup))
         transaction.record(step("end of reply", steps.end_reply(transaction.history, event)))
-        _decide(transaction, lookup, flags)
+        _decide_without_ignored_files(transaction, lookup, flags)
         # The model never sees a denial inside a script, so it is not recorded. The plugin asks again afterwards.
         is_withdrawn = event.is_trial and bool(transaction.outcome.answer.denial)
-        answer = transaction.withdraw() if is_withdrawn else transaction.prepare()
+        answer = transaction.outcome.answer if is_withdrawn else transaction.prepare()
     except Exception as error:
         transaction.abandon(error)
         return send(steps.index_answer(lookup.without_ignored_files()))
     if is_withdrawn:
+        transaction.close()
         return send(Answer(denial=answer.denial))
     return transaction.confirm_after(lambda: send(answer))
 
 
-def _decide(transaction: Transaction, lookup: Lookup, flags: Flags) -> None:
+def _decide_without_ignored_files(transaction: Transaction, lookup: Lookup, flags: Flags) -> None:
     """Decide the event, and again if git ignores a touched file. git is asked only if there is something to send."""
     undo = transaction.savepoint()
-    _decide_for(transaction, lookup, flags)
+    _decide(transaction, lookup, flags)
     if transaction.outcome.entries and (governed := lookup.without_ignored_files()) is not lookup:
         undo()
-        _decide_for(transaction, governed, flags)
+        _decide(transaction, governed, flags)
 
 
-def _decide_for(transaction: Transaction, lookup: Lookup, flags: Flags) -> None:
+def _decide(transaction: Transaction, lookup: Lookup, flags: Flags) -> None:
     """Work out what the agent lacks of the rules in this lookup, and record the answer in the transaction."""
     from rulecue.delivery.decide import decide
     from rulecue.delivery.pending import whole_rules
@@ -204,12 +206,10 @@ def _note_boundary(event: Event, flags: Flags) -> bool:
 
 def _with_problems(send: Callable[[Answer], None], lookup: Lookup, flags: Flags) -> Callable[[Answer], None]:
     """Return a `send` that also tells the user of problems in the rules, each once in a conversation."""
+    if not (lookup.is_on and lookup.event.conversation and lookup.event.kind in lookup.host.shows_notices_at):
+        return send
 
     def send_with_problems(answer: Answer) -> None:
-        can_notify = lookup.is_on and lookup.event.conversation and lookup.event.kind in lookup.host.shows_notices_at
-        if not can_notify:
-            send(answer)
-            return
         problems = [*lookup.problems, *lookup.library.problems()][:_MOST_PROBLEMS]
         new_problems = [text for text in dict.fromkeys(map(str, problems)) if flags.mark(f"told {text}")]
         lines = [f"rulecue: {text}" for text in new_problems[:_MOST_PROBLEMS_SHOWN]]

@@ -23,23 +23,22 @@ def choose_sections(transaction: Transaction, lookup: Lookup, request: Request) 
     for number, touch in enumerate(choose.touches_to_rank(history, request, held_files)):
         path = next(iter(touch.rules)).path
         if number < MOST_RANKED_FILES:
-            change = _change(lookup, touch.file, path)
+            change = _words_of_change(lookup, touch.file, path)
         elif choose.has_unopened_rules(history, touch):
             change = ChangeWords(path, written=set(), contents=set())
         else:
             continue
-        loaded = {
-            hit: bodies.load_contents(pending.rule, store=lookup.library.stores) for hit, pending in touch.rules.items()
-        }
-        choice = choose.choose(
-            history, request, touch, {hit: contents for hit, contents in loaded.items() if contents}, change
-        )
+        contents = {}
+        for hit, pending in touch.rules.items():
+            if loaded := bodies.load_contents(pending.rule, store=lookup.library.stores):
+                contents[hit] = loaded
+        choice = choose.choose(history, request, touch, contents, change)
         request = request.replace(just_chosen=[*request.just_chosen, *choose.rules_with_new_sections(history, choice)])
         transaction.record(choice)
     return request
 
 
-def _change(lookup: Lookup, file: str, path: str) -> ChangeWords:
+def _words_of_change(lookup: Lookup, file: str, path: str) -> ChangeWords:
     """Return the words of the text that the call writes to a file, and of the file as it is now."""
     call = lookup.event.call
     written = call.change[:_MOST_CHARS] if call and file in lookup.writes else ""

@@ -67,7 +67,7 @@ class Storage:
 
     def has_ledger(self, flags: Flags) -> bool:
         """Return whether the conversation has a ledger yet."""
-        return flags.has_file(state.LEDGER)
+        return os.path.isfile(os.path.join(flags.folder, state.LEDGER))
 
     def open_ledger(self, flags: Flags, host: str, event: Event, root: str) -> Ledger:
         """Open and lock the conversation's ledger, creating it if need be. Raise Unusable if that fails."""

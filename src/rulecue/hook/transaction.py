@@ -60,17 +60,14 @@ class Transaction:
         if self._ledger.history.awaits_boundary() and not self._flags.has(boundary_flag(self._event.agent)):
             self._flags.mark(boundary_flag(self._event.agent))
         self._ledger.prepare(self.outcome.entries, self.now)
-        if self._ledger.recreated_path:
-            notice = (
-                f"rulecue: {self._ledger.recreated_path} was damaged and has been started afresh, so rules may repeat."
-            )
+        if path := self._ledger.recreated_path:
+            notice = f"rulecue: {path} was damaged and has been started afresh, so rules may repeat."
             return self.outcome.answer.replace(notice=notice, is_warning=True)
         return self.outcome.answer
 
-    def withdraw(self) -> Answer:
-        """Close the ledger without storing anything, and return the answer."""
+    def close(self) -> None:
+        """Close the ledger without storing anything."""
         self._ledger.close()
-        return self.outcome.answer
 
     def confirm_after(self, answering: Callable[[], None]) -> None:
         """Call `answering`, and then confirm the draft. If the call raises, the rules stay pending."""
@@ -106,7 +103,7 @@ def record_reset(host: Host, event: Event, storage: Storage, flags: Flags) -> No
     try:
         ledger = storage.open_ledger(flags, host.name, event, event.cwd)
         try:
-            _forget(ledger, event, storage.now())
+            _record_reset_in(ledger, event, storage.now())
         finally:
             ledger.close()
     except Unusable as error:
@@ -115,7 +112,7 @@ def record_reset(host: Host, event: Event, storage: Storage, flags: Flags) -> No
             storage.discard_ledger(flags)
 
 
-def _forget(ledger: Ledger, event: Event, now: float) -> None:
+def _record_reset_in(ledger: Ledger, event: Event, now: float) -> None:
     history = ledger.history
     entries: list[dict[str, object]] = []
     if event.kind == START:

@@ -5,10 +5,8 @@ limits sending back is kept in flags too, and is stored before the answer: a cra
 repeat one.
 """
 
-from __future__ import annotations
-
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -25,27 +23,23 @@ from rulecue.hook.storage import Storage
 from rulecue.hook.transaction import Transaction
 from rulecue.hosts.host import Host
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 # This flag lists the findings that the model was sent back for, in any turn of the conversation.
 _SENT_BACK_FOR = "sent back for"
 
 
-def note_call(lookup: Lookup, checker: CallChecker, files: list[str], snapshot: Any, flags: Flags) -> None:
+def note_call(lookup: Lookup, checker: CallChecker, files: list[str], snapshot: object, flags: Flags) -> None:
     """Add a call that writes these files to its turn. `snapshot` is the one from before its script, if it has one."""
     event = lookup.event
     roots = {lookup.library.places(file)[0].root for file in files}
     if lookup.script_root:
         roots.add(lookup.script_root)
     snapshots = {}
-    for root in roots.difference(_load(flags).snapshots):
+    for root in roots.difference(_turn_so_far(flags).snapshots):
         if snapshot and root == lookup.script_root:
             snapshots[root] = snapshot
         elif event.kind == BEFORE:
             snapshots[root] = checker.take_snapshot(root)
-    note: dict[str, Any] = {"snapshots": snapshots}
+    note: dict[str, object] = {"snapshots": snapshots}
     # Codex has no event after a patch, nor after a shell that stays open.
     if (event.kind == AFTER or lookup.host.sends_context_before) and (checker.is_command or not event.failed):
         findings = lookup.verdict.findings if lookup.verdict else ()
@@ -59,7 +53,7 @@ def note_call(lookup: Lookup, checker: CallChecker, files: list[str], snapshot: 
     flags.append(TURN, json.dumps(note) + "\n")
 
 
-def _load(flags: Flags) -> Turn:
+def _turn_so_far(flags: Flags) -> Turn:
     notes = []
     for line in flags.get(TURN).splitlines():
         # A hook may have been ended in the middle of a line.
@@ -82,7 +76,7 @@ def end(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable
         return
     library = storage.library(event)
     matcher = Matcher(seconds_in_all=storage.seconds_for_checks())
-    verdict = verdict_on(_load(flags), library, matcher, partial(storage.written_since, apart_from=event))
+    verdict = verdict_on(_turn_so_far(flags), library, matcher, partial(storage.written_since, apart_from=event))
     if not verdict.files:
         flags.drop(TURN)
         return
@@ -92,16 +86,17 @@ def end(host: Host, event: Event, storage: Storage, flags: Flags, send: Callable
         transaction.begin(library.project.roots[0])
         # Another registration's hook may have had the lock first.
         if _is_duplicate(event, flags):
-            transaction.withdraw()
+            transaction.close()
             return
         transaction.record(Decision([changes.ReplyEnded()]))
-        transaction.record(send_back.settle(transaction.history, verdict))
-        new = send_back.new_errors(verdict.findings, set(flags.get(_SENT_BACK_FOR).split()))
-        if new and not event.was_sent_back and _may_send_back(flags, [send_back.name_of(finding) for finding in new]):
-            decision = send_back.decide(transaction.history, new)
+        transaction.record(send_back.outcomes(transaction.history, verdict))
+        errors = send_back.new_errors(verdict.findings, set(flags.get(_SENT_BACK_FOR).split()))
+        if errors and not event.was_sent_back and _use_up_send_back(flags, map(send_back.name_of, errors)):
+            decision = send_back.decision_for(transaction.history, errors)
             transaction.record(decision)
             answer = decision.answer
-            flags.append(TURN, json.dumps({"files": sorted({finding.file for finding in new})}) + "\n")
+            # The next stop has to look at these files even if they are put back, to record that as a fix.
+            flags.append(TURN, json.dumps({"files": sorted({finding.file for finding in errors})}) + "\n")
         else:
             answer = send_back.still_standing(verdict.findings)
             flags.drop(TURN)
@@ -119,10 +114,10 @@ def _is_duplicate(event: Event, flags: Flags) -> bool:
     return not flags.has(TURN) or (flags.has(JUST_SENT_BACK) and not event.was_sent_back)
 
 
-def _may_send_back(flags: Flags, findings: list[str]) -> bool:
-    """Use up the prompt's one send-back for these findings. Return False if it is gone, or that cannot be stored."""
+def _use_up_send_back(flags: Flags, names: Iterable[str]) -> bool:
+    """Use up the prompt's one send-back for the named findings. Return False if it is gone or cannot be stored."""
     prompt = flags.get(PROMPT) or f"number {rewinds.turn(flags)}"
-    if not (flags.mark(f"sent back at {prompt}") and flags.append(_SENT_BACK_FOR, " ".join(findings) + "\n")):
+    if not (flags.mark(f"sent back at {prompt}") and flags.append(_SENT_BACK_FOR, " ".join(names) + "\n")):
         return False
     flags.mark(JUST_SENT_BACK)
     return True

@@ -85,6 +85,10 @@ class Library:
         """Return the indexes whose rules may govern a file, the outermost first."""
         return [index for place in self.places(file) for index in self._layers_at(place).indexes]
 
+    def has_checks(self, file: str) -> bool:
+        """Return whether any rule of the projects that a file is in has a check."""
+        return any(index.has_checks for index in self.indexes(file))
+
     def settings(self, file: str) -> Settings:
         """Return the settings nearest above a file."""
         places = self.places(file)
@@ -294,6 +298,11 @@ class Library:
         if has_start_in(self.project.started_in, place.root, top):
             return None
         return ignored.replace(top=top)
+
+
+def any_file_in(folder: str) -> str:
+    """Return a made-up file in a folder, with which to ask the library about the folder."""
+    return os.path.join(folder, "_")
 
 
 def _ignores_of(checkout: str) -> Ignores:

@@ -52,16 +52,16 @@ def run(arguments: Namespace) -> int:
         arguments.usage_error("--fix, --dry-run and --since are for the rules, and --diff and --staged for the code")
     workspace = Workspace()
     rules = count_rules(workspace)
-    if not is_diff:
-        problems, extra = _check_rules(workspace, arguments)
-        subject = str(rules) if arguments.since is None else f"{rules}, new since {arguments.since}"
-    else:
+    if is_diff:
         found = _violations(workspace, arguments)
         problems = _in_diff(workspace, found)
         subject = f"{count(found.changed_files, 'changed file')}, {found.checked_files:,} with checks"
         if found.new_waivers:
             subject += f", {count(found.new_waivers, 'new waiver')}"
         extra = {"new_waivers": found.new_waivers}
+    else:
+        problems, extra = _check_rules(workspace, arguments)
+        subject = str(rules) if arguments.since is None else f"{rules}, new since {arguments.since}"
 
     if arguments.json:
         listed = [problem.as_json() for problem in problems]

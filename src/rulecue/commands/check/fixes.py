@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import io
 import os
 import re
 from collections import defaultdict
@@ -26,7 +27,7 @@ class PathReplacement:
 
 
 class Fixable(Problem):
-    """A problem that was caused by a move, and whose fix git makes certain."""
+    """A problem that was caused by a move, and that `--fix` can correct because git is sure of the new place."""
 
     # The move in words, which is the same for all the problems that it caused.
     move: str
@@ -38,9 +39,7 @@ class Fixable(Problem):
         """Return the problem with its replacement, unless its file is outside the project and so not ours to change."""
         if os.path.isabs(replacement.path):
             return problem
-        return cls(
-            problem.level, problem.code, problem.file, problem.line, problem.message, problem.fix, move, [replacement]
-        )
+        return cls(**vars(problem), move=move, replacements=[replacement])
 
 
 def plan(problems: list[Problem], root: str) -> tuple[Plan, list[Problem]]:
@@ -55,7 +54,7 @@ def plan(problems: list[Problem], root: str) -> tuple[Plan, list[Problem]]:
         data = changes.bytes_of(file)
         # These codecs keep a byte-order mark as a character, so it is written back as it was.
         encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
-        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|\Z)", data.decode(encoding))
+        lines = io.StringIO(data.decode(encoding), newline="").readlines()
         line = lines[number - 1]
         starts = {start: each for problem in fixable for each in problem.replacements for start in _starts(each, line)}
         # Going from the right keeps the columns of the other replacements true.

@@ -20,7 +20,7 @@ from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 # Each suggestion searches the tree, and a generated rule may have thousands of patterns.
 _MOST_SUGGESTIONS = 50
-_FOR_FILES_TO_COME = "<!-- rulecue: ignore: orphaned, no-match -->"
+_IGNORE_COMMENT = "<!-- rulecue: ignore: orphaned, no-match -->"
 
 
 def find(rules: list[Rule], repo: Repo, history: LineHistory) -> Iterator[Problem]:
@@ -60,9 +60,7 @@ def in_empty_folders(rules: list[Rule], repo: Repo) -> Iterator[Problem]:
 
 def _orphaned(rule: Rule, idle: list[Pattern]) -> Problem:
     if all(pattern in idle or pattern.excludes for pattern in rule.patterns):
-        fix = (
-            f"correct its patterns or remove it; if its files are yet to come, start its text with {_FOR_FILES_TO_COME}"
-        )
+        fix = f"correct its patterns or remove it; if its files are yet to come, start its text with {_IGNORE_COMMENT}"
     else:
         fix = "what its patterns match is excluded again, or is the rule's own file, so widen them"
     line = min(pattern.line for pattern in rule.patterns)

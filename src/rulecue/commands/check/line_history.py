@@ -25,10 +25,10 @@ class LineHistory:
 
     def first_commit(self, written: str, line: str | None = None) -> str | None:
         """Return the first commit in which a rule had this path or name, in a line worded like `line` if given."""
-        whole = re.compile(rf"(?<![\w-]){re.escape(written)}", re.ASCII)
+        at_word_start = re.compile(rf"(?<![\w-]){re.escape(written)}", re.ASCII)
         words = None if line is None else wording(line)
         for old, commit in self._first_commits.items():
-            if written in old and whole.search(old) and (words is None or wording(old) == words):
+            if written in old and at_word_start.search(old) and (words is None or wording(old) == words):
                 return commit
         return None
 
@@ -37,28 +37,28 @@ class LineHistory:
         """Return the first commit that had each line, the oldest first."""
         options = ("--date-order", "--reverse", "--format=%H", "--raw", "--no-abbrev", "--no-renames", "--root")
         stdin = os.fsencode("".join(f"{line}\n" for line in ("HEAD", "--", *self._pathspecs())))
-        commits: dict[str, str] = {}
+        commit_of_blob: dict[str, str] = {}
         commit = ""
         log = self._repo.ask("log", *options, "--no-show-signature", "--no-follow", "--stdin", stdin=stdin)
         for entry in os.fsdecode(log).split("\n"):
             if entry.startswith(":"):
                 _, _, _, blob, *_ = entry.split()
-                commits.setdefault(blob, commit)
+                commit_of_blob.setdefault(blob, commit)
             elif entry:
                 commit = entry
         lines: dict[str, str] = {}
-        for blob, data in self._repo.blobs(list(commits)):
+        for blob, data in self._repo.blobs(list(commit_of_blob)):
             for line in re.split(r"[\r\n]", webencodings.decode(data, "utf-8")[0]):
-                lines.setdefault(line, commits[blob])
+                lines.setdefault(line, commit_of_blob[blob])
         return lines
 
     def _pathspecs(self) -> list[str]:
         """Return today's rule files, and the places from which their text may have come."""
         names = set(map(basename, self._paths))
-        earlier = [path for path in self._repo.removed_paths() if basename(path) in names or _is_in_place(path)]
+        earlier = [path for path in self._repo.removed_paths() if basename(path) in names or _is_rule_path(path)]
         paths = {*self._paths, *earlier, *formats.PLACES}
         return [f":(literal){path}" for path in sorted(paths) if not (os.path.isabs(path) or "\n" in path)]
 
 
-def _is_in_place(path: str) -> bool:
+def _is_rule_path(path: str) -> bool:
     return path.endswith(formats.RULE_ENDINGS) and any(f"/{place}/" in f"/{path}/" for place in formats.PLACES)

@@ -63,13 +63,13 @@ def find(texts: list[RuleText], repo: Repo, history: LineHistory) -> Iterator[Pr
 
     search = _Search(absent)
     names_in: dict[str, set[_Name]] = {}
-    for commit, written_then in by_commit.items():
+    for commit, uses_then in by_commit.items():
         # What the project has lost can only have been in a file that has changed since.
         paths = {blob: path for blob, path in repo.changed_since(commit).items() if not path.endswith(_PROSE)}
         for blob, data in repo.blobs([blob for blob in paths if blob not in names_in]):
             names_in[blob] = {name for name in search.in_file(paths[blob], data) if _is_declared(name, data)}
-        homes = {name: path for blob, path in reversed(paths.items()) for name in names_in.get(blob, ())}
-        yield from (_problem(use, homes[use.name], commit) for use in written_then if use.name in homes)
+        declared_in = {name: path for blob, path in reversed(paths.items()) for name in names_in.get(blob, ())}
+        yield from (_problem(use, declared_in[use.name], commit) for use in uses_then if use.name in declared_in)
 
 
 def _absent_today(names: set[_Name], repo: Repo) -> set[_Name]:
@@ -127,9 +127,9 @@ def _scripts(manifest: bytes) -> list[str]:
         return []
 
 
-def _problem(use: _Use, home: str, commit: str) -> Problem:
+def _problem(use: _Use, declared_in: str, commit: str) -> Problem:
     form, name = use.name
     code = "missing-name" if form == Form.IDENTIFIER else "missing-command"
     message = f"the {form.value} `{name}` does not exist"
-    fix = f"{home} had it when this line was written, in commit {commit[:9]}, so {REPLACE_IT}"
+    fix = f"{declared_in} had it when this line was written, in commit {commit[:9]}, so {REPLACE_IT}"
     return Problem(WARNING, code, use.text.rule.path, use.text.line_of(use.mention), message, fix)

@@ -32,13 +32,14 @@ class Baseline:
     def new_among(self, problems: list[Problem]) -> list[Problem]:
         """Return the problems that the revision did not have. Each old problem accounts for only one of today's."""
         old, new = self._keys, _keys(problems, self._root)
-        for closeness in range(3):
-            unmatched = Counter(keys[closeness] for keys in old)
+        # All problems are paired by their strictest key first, and only the rest by the next one.
+        for kind in range(3):
+            unmatched = Counter(keys[kind] for keys in old)
             for problem, keys in list(new.items()):
-                if unmatched[keys[closeness]]:
-                    unmatched[keys[closeness]] -= 1
+                if unmatched[keys[kind]]:
+                    unmatched[keys[kind]] -= 1
                     del new[problem]
-            left = {keys[closeness]: keys for keys in old}
+            left = {keys[kind]: keys for keys in old}
             old = [left[key] for key in unmatched.elements()]
         return list(new)
 
@@ -49,11 +50,10 @@ def _keys(problems: list[Problem], root: str) -> dict[Problem, tuple[_Key, _Key,
     @cache
     def lines_of(path: str) -> dict[int, str]:
         try:
-            return dict(
-                enumerate(text.decode(text.read_bytes(os.path.join(root, path), MAX_RULE_BYTES)).split("\n"), 1)
-            )
+            content = text.decode(text.read_bytes(os.path.join(root, path), MAX_RULE_BYTES))
         except text.Unreadable:
             return {}
+        return dict(enumerate(content.split("\n"), 1))
 
     keys: dict[Problem, tuple[_Key, _Key, _Key]] = {}
     for problem in problems:

@@ -37,8 +37,8 @@ def run(arguments: Namespace) -> int:
     """Show what a split would move and save and, with --write, carry it out if it saves enough."""
     workspace, plan = Workspace(store=False), Plan()
     registered = registered_hosts(workspace.root)
-    loaders = _hosts_by_root_file(workspace, registered)
-    file = _root_file(workspace, list(loaders), arguments.file)
+    host_of = _hosts_by_root_file(workspace, registered)
+    file = _root_file(workspace, list(host_of), arguments.file)
     document = RootDocument(_text_of(file))
     chooser = Chooser(workspace, document, file)
     moves = {}
@@ -51,16 +51,16 @@ def run(arguments: Namespace) -> int:
 
     played, are_commits = trial.conversations(workspace)
     with tempfile.TemporaryDirectory(prefix="rulecue-split-") as scratch:
-        copy = trial.Trial(workspace, scratch, played, list(loaders))
-        before = after = copy.cost(loaders[file])
+        copy = trial.Trial(workspace, scratch, played, list(host_of))
+        before = after = copy.cost(host_of[file])
         if moves:
             copy.apply(plan, list(moves))
-            after = copy.cost(loaders[file])
+            after = copy.cost(host_of[file])
     saved = 1 - after["chars"] / before["chars"] if before["chars"] else 0
-    moved = {part for move in chosen for part in move.section.family()}
+    moved = {part for move in chosen for part in move.section.with_subsections()}
     report = {
         "file": workspace.shown(file),
-        "host": loaders[file].name,
+        "host": host_of[file].name,
         "commits": len(played) if are_commits else 0,
         "before": before,
         "after": after,
@@ -83,7 +83,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         say_json(report)
     else:
-        _print_report(report, loaders[file])
+        _print_report(report, host_of[file])
         if report["worthwhile"] and not registered:
             say(("No host runs rulecue here yet. `rulecue init` has it deliver the moved sections.", "yellow"))
     return 0
@@ -91,11 +91,11 @@ def run(arguments: Namespace) -> int:
 
 def _hosts_by_root_file(workspace: Workspace, registered: list[Host]) -> dict[str, Host]:
     """Map the real path of each file that a host loads at its start to that host. A registered one is preferred."""
-    loaders: dict[str, Host] = {}
+    host_of: dict[str, Host] = {}
     for host in (*registered, *map(hosts.get, HOST_NAMES)):
         for path in root_file_chars(host, workspace.root):
-            loaders.setdefault(os.path.realpath(workspace.absolute(path)), host)
-    return loaders
+            host_of.setdefault(os.path.realpath(workspace.absolute(path)), host)
+    return host_of
 
 
 def _root_file(workspace: Workspace, loaded: list[str], written: str | None) -> str:

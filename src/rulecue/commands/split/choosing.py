@@ -27,9 +27,9 @@ _SHORTEST_RULE, _SHORTEST_REFERENCE = 300, 1500
 _NAMED_SHARE, _NAMESAKE_SHARE, _FEWEST_PATHS = 0.7, 0.5, 3
 # A folder with more of the source than this is the whole project.
 _LARGEST_SHARE = 0.8
-# A reference describes. Text with an order in fewer characters than this is a list of rules.
-_CHARS_PER_ORDER = 500
-_ORDER = re.compile(r"(?i)\b(?:must|never|always|should|do not|don't|avoid|prefer)\b|必须|禁止|严禁|不要|务必")
+# A text that has a word such as "must" more often than this is a list of rules, and not a reference.
+_CHARS_PER_INSTRUCTION = 500
+_INSTRUCTION = re.compile(r"(?i)\b(?:must|never|always|should|do not|don't|avoid|prefer)\b|必须|禁止|严禁|不要|务必")
 _SAFETY_HEADING = re.compile(r"(?i)\b(?:security|(?<!type )safety|secrets?|credentials?|danger\w*|destructive)\b|安全")
 _SAFETY_RULE = re.compile(
     r"(?i)(?:\b(?:never|do not|don't|must not)\b|禁止|严禁|不要)[^.。;；\n]{0,60}"
@@ -71,7 +71,8 @@ class Chooser:
 
     def moves(self) -> list[Move]:
         """Return the sections that move, in order. None is inside another."""
-        return self._moves_among([section for section in self._document.sections if not section.parent], [], False)
+        outermost = [section for section in self._document.sections if not section.parent]
+        return self._moves_among(outermost, inherited=[], is_general=False)
 
     def _moves_among(self, sections: list[RootSection], inherited: list[str], is_general: bool) -> list[Move]:
         """Judge the subsections of a section that has these patterns, or that is general."""
@@ -80,7 +81,7 @@ class Chooser:
     def _moves_in(self, section: RootSection, inherited: list[str], is_general: bool) -> list[Move]:
         """Move a section whole if it is about one place, or else its subsections, or else whole as a reference."""
         if self._document.is_title(section):
-            return self._moves_among(section.children, [], False)
+            return self._moves_among(section.children, inherited=[], is_general=False)
         if reason := self._why_all_stays(section):
             self.reasons[section] = reason
             return []
@@ -117,7 +118,7 @@ class Chooser:
             return "it says where other sections went"
         if document.generated.intersection(lines):
             return "part of it is generated"
-        if reason := next(filter(None, map(self._why_all_stays, section.family())), ""):
+        if reason := next(filter(None, map(self._why_all_stays, section.with_subsections())), ""):
             return f"part of {reason}"
         imported = links.imports(text, self._folder)
         if any(os.path.basename(file) in INSTRUCTION_NAMES for file in imported):
@@ -139,7 +140,7 @@ class Chooser:
         # The heading of "Authentication (`src/auth.py`)" says where the code is. "Using `src/log.py`" is for its users.
         if re.match(r"(?i)\W*(?:us(?:e|ing)|call(?:ing)?|run(?:ning)?)\b", section.title):
             return []
-        return self._patterns(named) if all(map(self._is_part, named)) else []
+        return self._patterns(named) if all(map(self._is_narrow, named)) else []
 
     def _evident_patterns(self, section: RootSection) -> list[str]:
         """Return patterns for the folder that most of a section's paths are in, and for the other files it names."""
@@ -152,7 +153,7 @@ class Chooser:
         named = self._named(prose)
         counts = Counter(folder for path in named for folder in (path, *paths.ancestors(path)))
         subject = _singular_words(section.title)
-        folders = [folder for folder in counts if folder in self._tree.folders and self._is_part(folder)]
+        folders = [folder for folder in counts if folder in self._tree.folders and self._is_narrow(folder)]
         fitting = [folder for folder in folders if counts[folder] >= _NAMED_SHARE * len(named)]
         namesakes = [
             folder
@@ -165,14 +166,14 @@ class Chooser:
             folder = max(fitting, key=len)
         else:
             return []
-        return self._patterns([folder, *filter(self._is_part, named)])
+        return self._patterns([folder, *filter(self._is_narrow, named)])
 
     def _is_reference(self, section: RootSection) -> bool:
         """Return whether a section is a long description, with names by which a change can find it."""
         text = links.without_targets(self._document.text(section))
-        if len(text) < _SHORTEST_REFERENCE or len(_ORDER.findall(text)) * _CHARS_PER_ORDER > len(text):
+        if len(text) < _SHORTEST_REFERENCE or len(_INSTRUCTION.findall(text)) * _CHARS_PER_INSTRUCTION > len(text):
             return False
-        if any(headings.kind_of(part.title) in (STATES_RULES, MAY_STATE_RULES) for part in section.family()):
+        if any(headings.kind_of(part.title) in (STATES_RULES, MAY_STATE_RULES) for part in section.with_subsections()):
             return False
         return bool(_REFERENCE_HEADING.search(section.title)) or len(set(_IDENTIFIER.findall(text))) >= _FEWEST_PATHS
 
@@ -191,8 +192,8 @@ class Chooser:
                 named += found
         return list(dict.fromkeys(named))
 
-    def _is_part(self, path: str) -> bool:
-        """Return whether a path is a file or a folder that leaves out a good part of the project."""
+    def _is_narrow(self, path: str) -> bool:
+        """Return whether a path is a file, or a folder that is clearly less than the whole project."""
         return sum(paths.is_within(file, path) for file in self._source) <= _LARGEST_SHARE * len(self._source)
 
     def _patterns(self, named: list[str]) -> list[str]:

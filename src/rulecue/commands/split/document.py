@@ -1,12 +1,12 @@
 """Reads a root file as a tree of sections, and finds the lines that must stay in it."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from rulecue.rules.parse import directives, frontmatter, markdown
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 # This is the line that `split` leaves in place of a section.
 _POINTER = re.compile(r"- .*: read `[^`]+\.mdc?` (?:before you change|when your task is about) ")
 _GENERATED_START = re.compile(r"(?i)<!--(?!\s*rulecue).*(?:\b|_)(?:begin|start|(?:auto)?generated|do not edit)(?:\b|_)")
@@ -26,19 +26,20 @@ class RootSection:
     parent: "RootSection | None"
     children: list["RootSection"] = field(default_factory=list)
 
-    def family(self) -> Iterator["RootSection"]:
+    def with_subsections(self) -> Iterator["RootSection"]:
         """Yield this section and every section inside it."""
         yield self
         for child in self.children:
-            yield from child.family()
+            yield from child.with_subsections()
 
 
 class RootDocument:
     """The text of a root file, which can be put together again byte for byte."""
 
     def __init__(self, content: str) -> None:
-        self.byte_order_mark = content.removesuffix(content.lstrip("\ufeff"))
-        self.lines_with_ends: list[str] = _LINE.findall(content.lstrip("\ufeff"))
+        body = content.lstrip("\ufeff")
+        self.byte_order_mark = content.removesuffix(body)
+        self.lines_with_ends = io.StringIO(body, newline="").readlines()
         self.lines = [line.rstrip("\r\n") for line in self.lines_with_ends]
         # The last line of frontmatter would otherwise be read as a heading's underline.
         body_start = frontmatter.parse_leniently("\n".join(self.lines)).body_line - 1

@@ -39,9 +39,9 @@ class Destinations:
 def destinations(workspace: Workspace, registered: list[Host]) -> Destinations:
     """Return the folders for rules and for references. The team's host loads the first by itself, if any does."""
     names = [host.name for host in registered if host.name in _SIGNS_OF_HOST]
-    names += [
-        name for name, signs in _SIGNS_OF_HOST.items() if any(map(os.path.lexists, map(workspace.absolute, signs)))
-    ]
+    for name, signs in _SIGNS_OF_HOST.items():
+        if any(os.path.lexists(workspace.absolute(sign)) for sign in signs):
+            names.append(name)
     selected = formats.selected(workspace.settings.sources)
     wanted = [*map(formats.named, names), formats.named("agents-rules"), *selected]
     by_folder = {entry.places[0]: entry for entry in wanted if entry in selected and entry.places}
@@ -92,6 +92,7 @@ def plan_files(
 ) -> None:
     """Plan to write each section to its file, the rest to the root file, and new links into other documents."""
     newline = newline_of("".join(document.lines_with_ends))
+    # The file in which each line ends up.
     homes = [file] * len(document.lines)
     contents = {file: [document.byte_order_mark]}
     pointers = {}

@@ -20,7 +20,7 @@ from rulecue.core.text import utf16_length
 from rulecue.hosts.host import Host
 from rulecue.install.changes import Plan
 from rulecue.rules import formats
-from rulecue.rules.library import Library
+from rulecue.rules.library import Library, any_file_in
 
 Conversation = Sequence[FileEdit]
 
@@ -46,42 +46,42 @@ class Trial:
         for file in {workspace.absolute(path) for path in paths}:
             self._copy(file)
 
-    def _twin(self, file: str) -> Path | None:
+    def _path_in_copy(self, file: str) -> Path | None:
         """Return the copy's path for a file of the project, or None for a file outside it."""
         path = Path(file)
         return self._root / path.relative_to(self._project) if path.is_relative_to(self._project) else None
 
     def _copy(self, file: str) -> None:
         """Copy a file. A link leads to its target's copy, so that nothing in the trial leads back to the project."""
-        twin, real = self._twin(file), os.path.realpath(file)
-        if not twin or os.path.lexists(twin) or not os.path.isfile(real):
+        copy, real = self._path_in_copy(file), os.path.realpath(file)
+        if not copy or os.path.lexists(copy) or not os.path.isfile(real):
             return
-        twin.parent.mkdir(parents=True, exist_ok=True)
-        if real != file and (target := self._twin(real)):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if real != file and (target := self._path_in_copy(real)):
             self._copy(real)
-            twin.symlink_to(target)
+            copy.symlink_to(target)
         else:
-            shutil.copyfile(real, twin)
+            shutil.copyfile(real, copy)
 
     def _library(self) -> Library:
         return Library([self._root], store=False, overrides={"enabled": True})
 
     def apply(self, plan: Plan, new_paths: list[str]) -> None:
         """Make the changes in the copy. Raise an error if a new file would not be delivered, or a setting is lost."""
-        anywhere = os.path.join(self._root, "any")
+        anywhere = any_file_in(self._root)
         before = self._library().settings(anywhere)
         for change in plan.changes():
-            if twin := self._twin(os.path.realpath(change.path)) or self._twin(change.path):
-                twin.parent.mkdir(parents=True, exist_ok=True)
-                twin.write_bytes(change.after or b"")
+            if copy := self._path_in_copy(os.path.realpath(change.path)) or self._path_in_copy(change.path):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(change.after or b"")
         library = self._library()
         after = library.settings(anywhere)
-        is_same = after.replace(search=before.search, written=before.written).as_tuple() == before.as_tuple()
-        is_kept = is_same and set(before.search) <= set(after.search)
+        after_but_search = after.replace(search=before.search, written=before.written)
+        keeps_settings = after_but_search.as_tuple() == before.as_tuple() and set(before.search) <= set(after.search)
         rules = [rule for index in library.indexes(anywhere) for rule in index.rules()]
         delivered = {rule.path for rule in rules if rule.is_active or rule.is_searched}
         for path in new_paths:
-            if path not in delivered or not is_kept:
+            if path not in delivered or not keeps_settings:
                 fix = f"see that `search`, `sources` and `exclude` in {config_path(self._project)} let it in"
                 raise UserError(f"{path} would not be delivered, so nothing was changed; {fix}")
 

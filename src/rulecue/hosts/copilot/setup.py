@@ -66,10 +66,10 @@ class CopilotSetup(Setup):
 
     def obstacles(self, registration: Registration, root: str, handlers: list[Handler]) -> Iterator[Diagnosis]:
         folders, names = (".github/copilot", ".claude"), ("settings.local.json", "settings.json")
-        project = [os.path.normpath(os.path.join(root, folder, name)) for folder in folders for name in names]
-        for files in (project, [registration.path]):
-            yield from setup.disabling_setting(files, "disableAllHooks", value=True)
-        if not preferences.first_with(project, "disableAllHooks"):
+        project_files = [os.path.normpath(os.path.join(root, folder, name)) for folder in folders for name in names]
+        yield from setup.disabling_setting(project_files, "disableAllHooks", value=True)
+        yield from setup.disabling_setting([registration.path], "disableAllHooks", value=True)
+        if not preferences.first_with(project_files, "disableAllHooks"):
             personal, doubt = os.path.join(self.user_folder(), "settings.json"), "1.0.102 ran them all the same"
             yield from setup.disabling_setting([personal], "disableAllHooks", value=True, doubt=doubt)
 

@@ -108,8 +108,8 @@ class Body(Record):
         return frozenset(self.fingerprints)
 
     @cached_property
-    def saying(self) -> list[int]:
-        """Return the numbers of the pieces that say something by themselves."""
+    def with_text(self) -> list[int]:
+        """Return the numbers of the pieces that have text of their own."""
         return [number for number, piece in enumerate(self.pieces) if piece.fingerprint]
 
 

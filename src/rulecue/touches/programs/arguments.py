@@ -22,9 +22,9 @@ GIT_RESTORES = "git restores"
 GIT_CHECKS_OUT = "git checks out"  # It restores files, or moves to another commit.
 GIT_MOVES_TREE = "git moves the tree"  # It changes files without naming them.
 GIT_RUNS_HOOKS = "git runs hooks"
-DISPATCHES = "dispatches"  # The first is a subcommand, which has its own row, such as "git rm".
-LAUNCHES = "launches"  # The first is a subcommand, an installed tool or a script of the project.
-WRAPS = "wraps"  # They are a command to run.
+DISPATCHES = "dispatches"  # The first operand is a subcommand, which has its own row, such as "git rm".
+LAUNCHES = "launches"  # The first operand is a subcommand, an installed tool or a script of the project.
+WRAPS = "wraps"  # The operands are a command to run.
 XARGS = "xargs"
 FIND = "find"
 RUNS_SHELL = "runs shell code"
@@ -97,7 +97,8 @@ class ParsedArguments:
             if word == "--":
                 self.before_dashes = len(self.operands)
                 break
-            if self._take(word, rest, program.has_one_dash) in program.last.split():
+            taken = self._take(word, rest, program.has_one_dash)
+            if taken in program.last.split():
                 break
         self.operands += rest
 
@@ -128,8 +129,8 @@ class ParsedArguments:
 
     def values(self, names: str) -> list[str]:
         """Return the values of the options listed in `names`, in the order in which they were given."""
-        wanted = names.split()
-        return [option.value for option in self.options if {option.name, f"{option.name}={option.value}"} & {*wanted}]
+        wanted = set(names.split())
+        return [option.value for option in self.options if wanted & {option.name, f"{option.name}={option.value}"}]
 
     def has(self, names: str) -> bool:
         """Return whether any of the options listed in `names` was given."""
