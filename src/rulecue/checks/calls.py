@@ -187,11 +187,9 @@ class CallChecker:
         if findings and self._positions:
             findings = not_from_git(findings, self.after, self._positions, self.matcher, applies_diff(self._touched))
         # Where a person may have edited the file, only a line that the call spells out is surely the call's.
-        findings = [
-            finding
-            for finding in quoted(findings, self.after, self._call, self.matcher)
-            if finding.quote or finding.ban.is_frozen or finding.file not in self._maybe_edited
-        ]
+        findings = quoted(findings, self.after, self._call, self.matcher)
+        unsure = self._maybe_edited
+        findings = [each for each in findings if each.quote or each.ban.is_frozen or each.file not in unsure]
         states = {(file, ban): state for (file, ban), state in verdict.states.items() if file in settled}
         return Verdict(findings, list(self.checked), states, verdict.met)
 

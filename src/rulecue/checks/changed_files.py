@@ -93,11 +93,8 @@ def since(snapshot: Snapshot, library: Library, matcher: Matcher) -> ChangedFile
     files = [file for file in files if governed and (file in governed or stat_hashes[file] == _GONE)]
     before = _earlier_versions(snapshot, {file: candidates.get(file, "") for file in files}, matcher)
     # A file that has the stat hash which another had was moved, and has not been written.
-    moved_from = {
-        stat_hash: file
-        for file, stat_hash in snapshot.stat_hashes.items()
-        if stat_hash != _GONE and stat_hashes[file] != stat_hash
-    }
+    vacated = [file for file, old in snapshot.stat_hashes.items() if old not in (_GONE, stat_hashes[file])]
+    moved_from = {snapshot.stat_hashes[file]: file for file in vacated}
     after, written = {}, set()
     for file in files:
         after[file] = FileVersion.on_disk(file, follow_link=False) if matcher.seconds_left() > 0 else FileVersion()

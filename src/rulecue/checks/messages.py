@@ -30,9 +30,8 @@ def element(findings: Sequence[Finding], max_lines: int = MAX_LINES, cause: str 
     if first.ban.kind == ALSO:
         lines.append(escape_line(f"No file that matches {_wanted(first.ban)} has been changed or added so far."))
     place = f' line="{first.line}"' if first.line else ""
-    opening = (
-        f'<spec-finding file="{escape_attribute(first.path)}"{place} spec="{escape_attribute(first.ban.rule.path)}">'
-    )
+    file, spec = escape_attribute(first.path), escape_attribute(first.ban.rule.path)
+    opening = f'<spec-finding file="{file}"{place} spec="{spec}">'
     return "\n".join([opening, *lines, "</spec-finding>"])
 
 

@@ -299,9 +299,8 @@ def _unused_patterns(rule: Rule) -> list[Pattern]:
     """Return the patterns in the frontmatter of a rule that is not delivered by path."""
     if rule.file_hash:
         with contextlib.suppress(BadFrontmatter, BadPattern):
-            written = [
-                item for field in reader.read_document(rule).pattern_fields() for item in pattern_lists.read(field)
-            ]
+            fields = reader.read_document(rule).pattern_fields()
+            written = [item for field in fields for item in pattern_lists.read(field)]
             return [compile_pattern(text, line, formats.named(rule.format).dialect) for line, text in written]
     return []
 

@@ -59,11 +59,8 @@ def run(arguments: Namespace) -> int:
     """Print one conversation's log, or the list of conversations."""
     workspace = Workspace()
     start = arguments.conversation or ""
-    found = (
-        stored
-        for stored in of_project(workspace)
-        if stored.id.startswith(start) and arguments.host in (None, stored.host)
-    )
+    of_host = (stored for stored in of_project(workspace) if arguments.host in (None, stored.host))
+    found = (stored for stored in of_host if stored.id.startswith(start))
     if arguments.list:
         _list(list(found), as_json=arguments.json)
         return 0

@@ -61,9 +61,7 @@ def _report_approvals(plan: Plan, chosen: list[Setup], root: str | None) -> None
 
 def _report_personal(plan: Plan, chosen: list[Setup], root: str) -> None:
     """Say which hosts still run rulecue in this project because of the user's own settings."""
-    if titles := [
-        host_setup.host.title for host_setup in chosen if may_be_registered(plan, host_setup.registration(None))
-    ]:
+    if titles := [each.host.title for each in chosen if may_be_registered(plan, each.registration(None))]:
         say(f"Your own settings still run rulecue in {', '.join(titles)}: `rulecue uninstall --user` ends that.")
     resident = [host_setup for host_setup in chosen if isinstance(host_setup, ResidentSetup)]
     if titles := [

@@ -118,13 +118,9 @@ def choose(
 
 def rules_with_new_sections(history: History, choice: Decision) -> list[str]:
     """Return the body hashes of the rules from which a choice, not yet recorded, takes more text."""
-    earlier = history.context.chosen
-    return [
-        change.body_hash
-        for change in choice.changes
-        if isinstance(change, changes.Chose)
-        and len(change.chosen.ranges) > len(earlier.get(change.body_hash, Chosen()).ranges)
-    ]
+    had = {body_hash: len(chosen.ranges) for body_hash, chosen in history.context.chosen.items()}
+    choices = [change for change in choice.changes if isinstance(change, changes.Chose)]
+    return [each.body_hash for each in choices if len(each.chosen.ranges) > had.get(each.body_hash, 0)]
 
 
 class _Chooser:
@@ -270,9 +266,8 @@ class _Chooser:
         self._changed.append(hit)
 
     def decision(self) -> Decision:
-        happened = [
-            changes.Chose(self._rules[hit].body_hash, self._chosen[hit]) for hit in dict.fromkeys(self._changed)
-        ]
+        changed = dict.fromkeys(self._changed)
+        happened = [changes.Chose(self._rules[hit].body_hash, self._chosen[hit]) for hit in changed]
         entries = [
             {"kind": "choice", "rule": self._rules[hit].path, "file": hit.path, "sections": sections}
             for hit, sections in self._logged.items()

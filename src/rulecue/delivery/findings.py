@@ -74,9 +74,8 @@ def in_hold(history: History, verdict: Verdict, holding: Sequence[Finding], room
     if any(group.first in may_hold for group in shown):
         return FindingsHold(preface, holding, line)
     if any(group.first in may_hold and group.is_known for group in groups):
-        return FindingsHold(
-            Preface(), holding, _held_line(paths, room, ", as shown with an earlier call of this reply")
-        )
+        line = _held_line(paths, room, ", as shown with an earlier call of this reply")
+        return FindingsHold(Preface(), holding, line)
     # There was no room to show a finding, and a hold without its reason would not help.
     return FindingsHold(Preface())
 

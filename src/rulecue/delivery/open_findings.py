@@ -45,9 +45,8 @@ class CheckState:
         """Return whether a check may hold a file: once, and for the rest of the reply in which that happened."""
         if file not in self.held_files:
             return True
-        return any(
-            finding.file == file and finding.stage == HELD and not finding.seen for finding in self.open.values()
-        )
+        held = [finding for finding in self.open.values() if finding.file == file and finding.stage == HELD]
+        return any(not finding.seen for finding in held)
 
     def awaits_boundary(self) -> bool:
         """Return whether the model has yet to read any of the findings."""

@@ -34,9 +34,8 @@ class Overlap:
 
     def only_from_rules(self, fingerprints: Set[str]) -> set[str]:
         """Return those that the agent could lose again, since no file of the host's has them."""
-        return set(fingerprints).difference(
-            *(shared for source, shared in self._shared.items() if source.files is None)
-        )
+        from_host = [shared for source, shared in self._shared.items() if source.files is None]
+        return set(fingerprints).difference(*from_host)
 
     def paths(self, fingerprints: Set[str]) -> list[str]:
         """Return the paths of enough sources to account for these fingerprints, the largest first."""

@@ -189,11 +189,8 @@ def _shown_pieces(event: Event, rule: Rule, body: Body) -> Sequence[Piece]:
         size = sum(piece.end - piece.start for piece, is_shown in zip(body.pieces, shown, strict=True) if is_shown)
         if call.kind != READ or (call.ranged and not call.lines) or size >= _UNCUT_CHARACTERS:
             return []
-    return [
-        piece
-        for piece, is_shown in zip(body.pieces, shown, strict=True)
-        if is_shown and _has_heading(piece, body, shown)
-    ]
+    shown_pieces = [piece for piece, is_shown in zip(body.pieces, shown, strict=True) if is_shown]
+    return [piece for piece in shown_pieces if _has_heading(piece, body, shown)]
 
 
 def _lies_in(piece: Piece, rule: Rule, first: int, last: int) -> bool:
@@ -234,21 +231,17 @@ def _receipt_for(
     is_outdated = how == _NATIVE and not earlier and rule.file in history.context.receipts
     if not with_text or is_outdated or (earlier and earlier.whole) or (had is not rule and not whole):
         return Decision()
-    receipt = _with_pieces(
-        earlier if earlier and not whole else recording.empty_receipt(request, rule), with_text, request
-    )
-    receipt = receipt.replace(
-        whole=whole, other_copies=receipt.other_copies or _other_copies(lookup.library, rule, copies)
-    )
+    base = earlier if earlier and not whole else recording.empty_receipt(request, rule)
+    receipt = _with_pieces(base, with_text, request)
+    other_copies = receipt.other_copies or _other_copies(lookup.library, rule, copies)
+    receipt = receipt.replace(whole=whole, other_copies=other_copies)
     entry = {"kind": how, "rule": rule.path, "sha256": rule.file_hash, "chars": 0, "whole": whole}
     return Decision([changes.Forgotten(key), changes.Received(rule.file if whole else key, receipt)], [entry])
 
 
 def _with_pieces(receipt: Receipt, pieces: Sequence[Piece], request: Request) -> Receipt:
-    fingerprints = [
-        *receipt.fingerprints.split(),
-        *(fingerprint for piece in pieces for fingerprint in fingerprints_of(piece)),
-    ]
+    fingerprints = receipt.fingerprints.split()
+    fingerprints += [fingerprint for piece in pieces for fingerprint in fingerprints_of(piece)]
     spans = {*map(tuple, receipt.spans), *((piece.start, piece.end) for piece in pieces)}
     return receipt.replace(
         seen=False,

@@ -174,9 +174,8 @@ class DiskLedger(Ledger):
 def _is_damage(error: Exception) -> bool:
     """Return whether an error means a damaged ledger, rather than a lock, a full disk or missing permissions."""
     # A missing table is the one operational error that does not pass by itself.
-    return (
-        not isinstance(error, sqlite3.OperationalError) or getattr(error, "sqlite_errorcode", 1) == sqlite3.SQLITE_ERROR
-    )
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+    return not isinstance(error, sqlite3.OperationalError) or code == sqlite3.SQLITE_ERROR
 
 
 def discard(folder: str) -> None:

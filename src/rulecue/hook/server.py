@@ -215,9 +215,8 @@ class _Server:
 def _stateless(result: Json) -> Json:
     """Return a result with the fields that the stateless revision requires. Only a tool's result has no cache hint."""
     cache_hint = {} if "content" in result else {"ttlMs": 0, "cacheScope": "private"}
-    return (
-        result | cache_hint | {"resultType": "complete", "_meta": {"io.modelcontextprotocol/serverInfo": _SERVER_INFO}}
-    )
+    metadata = {"io.modelcontextprotocol/serverInfo": _SERVER_INFO}
+    return result | cache_hint | {"resultType": "complete", "_meta": metadata}
 
 
 class _Marker(Record):

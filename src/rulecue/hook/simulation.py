@@ -205,15 +205,13 @@ class SimulatedAgent:
 
     def prompt(self) -> list[Answer]:
         """Send the boundary that comes with the user's next prompt."""
-        return self._send(
-            events.BOUNDARY, None, "", UNLIMITED if self._host.sends_context_at_boundary else 0, prompted=True
-        )
+        room = UNLIMITED if self._host.sends_context_at_boundary else 0
+        return self._send(events.BOUNDARY, None, "", room, prompted=True)
 
     def _send(self, kind: str, call: Call | None, call_id: str, room: float, *, prompted: bool = False) -> list[Answer]:
         answers: list[Answer] = []
-        event = Event(
-            kind, "simulation", self._root, (self._root,), call, call_id=call_id, room=room, prompted=prompted
-        )
+        root = self._root
+        event = Event(kind, "simulation", root, (root,), call, call_id=call_id, room=room, prompted=prompted)
         logged = len(self.log)
         pipeline.handle(self._host, event, self._storage, answers.append)
         self.steps.append(Step(event, answers[0] if answers else Answer(), self.log[logged:]))

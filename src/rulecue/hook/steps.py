@@ -114,11 +114,8 @@ def removed_rules(history: History, lookup: Lookup) -> list[str]:
     """Return the keys of the receipts whose rules no longer exist."""
     root = lookup.library.project.roots[0]
     # A rule that came from a worktree which is gone may still be in the main checkout.
-    gone = [
-        key
-        for key, receipt in history.context.receipts.items()
-        if not os.path.exists(key) and not (receipt.path and os.path.exists(os.path.join(root, receipt.path)))
-    ]
+    missing = {key: receipt.path for key, receipt in history.context.receipts.items() if not os.path.exists(key)}
+    gone = [key for key, path in missing.items() if not (path and os.path.exists(os.path.join(root, path)))]
     in_use = {had[0] for match in lookup.matches if gone and (had := history.find_receipt(match.copies))}
     return [key for key in gone if key not in in_use]
 
@@ -173,7 +170,6 @@ def index_answer(lookup: Lookup) -> Answer:
 
         preface = findings.in_context(History(), lookup.verdict, room)
     # Searched documents concern every file, so they are named only where it matters most.
-    named = [
-        match for match in lookup.matches if not match.is_in_context and (lookup.targets or not match.rule.is_searched)
-    ]
+    unsent = [match for match in lookup.matches if not match.is_in_context]
+    named = [match for match in unsent if lookup.targets or not match.rule.is_searched]
     return Answer(context=preface.followed_by([messages.index(named, room - preface.size)]))

@@ -84,9 +84,8 @@ def _files(plan: Plan, registration: Registration) -> list[str]:
 
 
 def _handlers(document: JsonText) -> list[Handler]:
-    return [
-        handler for handler in settings.handlers(document) if _SCRIPT in json.dumps([handler.lines, handler.arguments])
-    ]
+    handlers = settings.handlers(document)
+    return [handler for handler in handlers if _SCRIPT in json.dumps([handler.lines, handler.arguments])]
 
 
 def find(registration: Registration) -> list[TrellisHook]:

@@ -141,11 +141,8 @@ class Listing:
         found = [source for format in chosen for source in self._places_of(format)]
         for source in sorted(found, key=lambda source: source.through_text):
             self._add(source)
-            if (
-                site.main
-                and source.origin == PROJECT
-                and not (site.checkout or source.through_text or source.is_instruction_file)
-            ):
+            is_plain_rule = not (source.through_text or source.is_instruction_file)
+            if site.main and not site.checkout and source.origin == PROJECT and is_plain_rule:
                 self._borrow_ignored_files(source)
 
     def add_personal(self) -> None:
@@ -331,11 +328,8 @@ class Listing:
         self._watch(folder)
         try:
             with os.scandir(folder) as entries:
-                kept = [
-                    entry
-                    for entry in entries
-                    if entry.name != ".git" and not entry.name.startswith(_EDITOR_FILE_PREFIXES)
-                ]
+                outside_git = [entry for entry in entries if entry.name != ".git"]
+                kept = [entry for entry in outside_git if not entry.name.startswith(_EDITOR_FILE_PREFIXES)]
         except OSError as error:
             self._report(folder, f"the folder cannot be read: {error.strerror}", "fix its permissions")
             return []

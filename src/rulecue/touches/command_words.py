@@ -25,9 +25,8 @@ def _matches(command: list[str], wanted: list[str]) -> bool:
         return True
     # `cargo +nightly publish` names a toolchain first.
     operands = [operand for operand in given.operands if not operand.startswith("+")]
-    has_options = all(
-        given.has(f"{option.name}={option.value}" if option.value else option.name) for option in asked.options
-    )
+    options = [f"{option.name}={option.value}" if option.value else option.name for option in asked.options]
+    has_options = all(map(given.has, options))
     return has_options and operands[: len(asked.operands)] == asked.operands
 
 

@@ -130,14 +130,11 @@ def _print_folders(rules_by_file: dict[str, FileRules], depth: int) -> None:
 def _print_totals(rules_by_file: dict[str, FileRules]) -> None:
     totals = Counter(file_rules.state for file_rules in rules_by_file.values())
     say(f"{count(totals.total(), 'file')}: {totals[NONE]:,} with no rule, {totals[CATCH_ALL]:,} with only a catch-all.")
-    if overloaded := {
-        path: file_rules.chars for path, file_rules in rules_by_file.items() if file_rules.state == OVERLOADED
-    }:
+    overloaded = {path: rules.chars for path, rules in rules_by_file.items() if rules.state == OVERLOADED}
+    if overloaded:
         worst = max(overloaded, key=overloaded.__getitem__)
         say(f"{len(overloaded):,} overloaded: their rules are too long to send whole, so sections are chosen.")
-        partial = Counter(
-            path for file_rules in rules_by_file.values() for path in (*file_rules.cut, *file_rules.named)
-        )
+        partial = Counter(path for rules in rules_by_file.values() for path in (*rules.cut, *rules.named))
         [(rule, files)] = partial.most_common(1)
         say(f"The rule most often cut is {rule}, for {count(files, 'file')}.")
         say(f"The most rule text is {overloaded[worst]:,} characters, for {worst}")

@@ -87,9 +87,8 @@ def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
     for switch in off_switches():
         yield Diagnosis(ERROR, f"{switch} turns the hook off", "unset it")
     if not workspace.settings.enabled or not workspace.settings.tools:
-        yield Diagnosis(
-            WARNING, "`enabled` or `tools` turns the hook off", f"change it in {config_path(workspace.root)}"
-        )
+        fix = f"change it in {config_path(workspace.root)}"
+        yield Diagnosis(WARNING, "`enabled` or `tools` turns the hook off", fix)
     try:
         section = config_section.origin(Plan(), os.path.join(workspace.root, CONFIG_PATH))
     except UserError:
@@ -105,9 +104,8 @@ def _rules(workspace: Workspace) -> Iterator[Diagnosis]:
     yield Diagnosis(OK if has_any else WARNING, f"{counted} in {workspace.root}")
     if undelivered := undelivered_specs(workspace):
         message = f"{count(len(undelivered), 'spec')} without `paths` and not searched, and so never delivered"
-        yield Diagnosis(
-            WARNING, message, f"add `search: [.trellis/spec/]` to the settings in {config_path(workspace.root)}"
-        )
+        fix = f"add `search: [.trellis/spec/]` to the settings in {config_path(workspace.root)}"
+        yield Diagnosis(WARNING, message, fix)
     if problems := workspace.library.problems():
         level = ERROR if any(problem.level == ERROR for problem in problems) else WARNING
         yield Diagnosis(level, f"{count(len(problems), 'problem')}, such as {problems[0]}", "run `rulecue check`")
@@ -152,7 +150,6 @@ def _hosts(workspace: Workspace) -> dict[str, list[Diagnosis]]:
         except UserError as error:
             found[host_setup.host.name] = [Diagnosis(ERROR, str(error))]
     if not is_registered:
-        found["hosts"] = [
-            Diagnosis(ERROR, "rulecue is registered with no host", "run `rulecue init`, or install the plugin")
-        ]
+        fix = "run `rulecue init`, or install the plugin"
+        found["hosts"] = [Diagnosis(ERROR, "rulecue is registered with no host", fix)]
     return found

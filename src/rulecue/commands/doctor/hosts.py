@@ -140,9 +140,8 @@ class HostExamination:
 
     def _trust(self, registration: Registration, handlers: list[Handler]) -> Iterator[Diagnosis]:
         setup = self._setup
-        if self._installed and all(
-            installed.version and installed.version < setup.needs_trust_from for installed in self._installed
-        ):
+        versions = [installed.version for installed in self._installed]
+        if versions and all(version and version < setup.needs_trust_from for version in versions):
             return
         if cause := setup.unapproved(registration, self._root, handlers):
             # After an upgrade only the new hooks may be waiting, and writes are then held as before.
@@ -162,11 +161,7 @@ class HostExamination:
             return broken(f"it starts {gone[0]}, which is not there", "write `rulecue` in its place")
         if not paths and not (program and os.path.isabs(program)):
             return broken("the round trip failed: `rulecue` is not on PATH")
-        if (
-            not program
-            or not os.path.isabs(program)
-            or not all(_is_program(launcher, program) for launcher in launchers)
-        ):
+        if not (program and os.path.isabs(program) and all(_is_program(launcher, program) for launcher in launchers)):
             return Diagnosis(WARNING, "its command is not the one that `init` writes, so it was not run")
         if cause := probes.round_trip(self._setup, program, ["--lines"] if registration.plugin else []):
             return broken(f"the round trip failed: {cause}")

@@ -129,9 +129,8 @@ def _print_gaps(report: Json) -> None:
     say_unused(report["never_used"], "never used in these commits", report["match_nothing"])
     if folders := report["folders_with_no_rule"][:_MOST_SHOWN]:
         say_heading("Most edited folders, by files with no rule")
-        say_table(
-            ("edits", "files", "folder"), [(folder["edits"], folder["files"], folder["path"]) for folder in folders]
-        )
+        rows = [(folder["edits"], folder["files"], folder["path"]) for folder in folders]
+        say_table(("edits", "files", "folder"), rows)
 
 
 class _HostTotals:
@@ -159,14 +158,12 @@ class _HostTotals:
         self.conversations.append(
             {"commit": commit.hash, "subject": commit.subject, "files": len(commit.files), **cost}
         )
-        self.findings += [
-            {"commit": commit.hash, **finding_as_json(entry)} for entry in log if entry["kind"] == "finding"
-        ]
+        findings = [finding_as_json(entry) for entry in log if entry["kind"] == "finding"]
+        self.findings += [{"commit": commit.hash, **finding} for finding in findings]
         for section in chosen_sections(log):
             place = {key: section[key] for key in ("path", "title", "first_line", "last_line")}
-            total = self.sections.setdefault(
-                (place["path"], place["first_line"]), place | {"deliveries": 0, "chars": 0}
-            )
+            key = place["path"], place["first_line"]
+            total = self.sections.setdefault(key, place | {"deliveries": 0, "chars": 0})
             total["deliveries"] += 1
             total["chars"] += section["chars"]
 

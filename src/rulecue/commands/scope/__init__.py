@@ -66,9 +66,8 @@ def _print_layer(layer: Json, specs: list[Json]) -> None:
     say((f"{layer['path']}: {', '.join(layer['languages']) or 'files'} in {roots}", "bold"))
     for reason in layer["evidence"]:
         say(f"  - {reason}")
-    say(
-        f"  {count(layer['files'], 'file')} governed, each by up to {count(layer['chars'], 'character')} of these specs"
-    )
+    files, chars = count(layer["files"], "file"), count(layer["chars"], "character")
+    say(f"  {files} governed, each by up to {chars} of these specs")
     for spec in specs:
         say()
         cost = f": {count(spec['files'], 'file')}, {count(spec['chars'], 'character')}; {spec['evidence']}"

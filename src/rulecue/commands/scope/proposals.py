@@ -83,11 +83,8 @@ def _fitting_the_name(name: str, tree: SourceTree, *, has_both_sides: bool) -> t
     if name not in (FRONTEND, BACKEND):
         return folders, []
     with_components = {(folder.package, folder.language) for folder in folders if folder.has_components}
-    front = [
-        folder
-        for folder in folders
-        if (folder.package, folder.language) in with_components and basename(folder.path) not in _SERVER_FOLDERS
-    ]
+    beside_components = [folder for folder in folders if (folder.package, folder.language) in with_components]
+    front = [folder for folder in beside_components if basename(folder.path) not in _SERVER_FOLDERS]
     back = [folder for folder in folders if folder not in front]
     if has_both_sides and not (front and back):
         # The two layers share one tree, as in Next.js or a desktop program, and no pattern tells them apart.
@@ -149,11 +146,8 @@ def propose(stem: str, text: str, layer: list[SourceFolder], tree: SourceTree) -
     reason, beside = "the layer's source", []
     if _ABOUT_TESTS_TOO.search(stem.lower()):
         packages = {(folder.package, folder.language) for folder in layer}
-        beside = [
-            folder
-            for folder in tree.folders
-            if folder.is_tests_or_scripts and (folder.package, folder.language) in packages
-        ]
+        in_packages = [folder for folder in tree.folders if (folder.package, folder.language) in packages]
+        beside = [folder for folder in in_packages if folder.is_tests_or_scripts]
     if beside:
         reason += ", with its tests and scripts"
     return Proposal(_patterns(layer + beside, tree) + _other_patterns(stem, layer, tree), reason)

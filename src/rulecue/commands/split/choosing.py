@@ -155,11 +155,8 @@ class Chooser:
         subject = _singular_words(section.title)
         folders = [folder for folder in counts if folder in self._tree.folders and self._is_narrow(folder)]
         fitting = [folder for folder in folders if counts[folder] >= _NAMED_SHARE * len(named)]
-        namesakes = [
-            folder
-            for folder in folders
-            if subject & _singular_words(basename(folder)) and counts[folder] >= _NAMESAKE_SHARE * len(named)
-        ]
+        named_often = [folder for folder in folders if counts[folder] >= _NAMESAKE_SHARE * len(named)]
+        namesakes = [folder for folder in named_often if subject & _singular_words(basename(folder))]
         if namesakes:
             folder = min(namesakes, key=lambda path: (len(_singular_words(basename(path)) - subject), len(path)))
         elif fitting and len(named) >= _FEWEST_PATHS and headings.kind_of(section.title) != MAY_STATE_RULES:

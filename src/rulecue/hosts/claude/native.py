@@ -41,9 +41,8 @@ class ClaudeRules(NativeRules):
     def only_reads(self, event: Event) -> bool:
         definitions = settings.agent_definitions(event)
         # An agent with `memory` is given Write and Edit, whatever its list says.
-        return bool(definitions) and all(
-            files.has_only_tools(keys, _READING_TOOLS) and "memory" not in keys for keys in definitions
-        )
+        read_only = [files.has_only_tools(keys, _READING_TOOLS) and "memory" not in keys for keys in definitions]
+        return bool(read_only) and all(read_only)
 
     def _instruction_files(self, event: Event) -> list[str]:
         folders = files.down_to(start_folder(event))

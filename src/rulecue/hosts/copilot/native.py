@@ -79,9 +79,8 @@ class CopilotRules(NativeRules):
         if not _gets_instructions(event):
             return []
         importing = [file for file in found if os.path.basename(file) in ("AGENTS.md", "CLAUDE.md")]
-        return files.unchanged_since_start(
-            [*found, *files.with_imports(importing, _folders(event)[0], depth=1)], "copilot", event
-        )
+        with_imports = files.with_imports(importing, _folders(event)[0], depth=1)
+        return files.unchanged_since_start([*found, *with_imports], "copilot", event)
 
 
 @lru_cache(maxsize=1)

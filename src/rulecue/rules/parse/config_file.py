@@ -131,9 +131,8 @@ class _SectionReader:
         for attempt in _attempts(_tidied(self._lines, span), span):
             try:
                 documents = yaml.compose_all("\n".join(attempt), Loader=yaml.BaseLoader)
-                sections = [
-                    pair for document in documents for pair in _pairs(document) if _normal(_text(pair[0])) == SECTION
-                ]
+                pairs = [pair for document in documents for pair in _pairs(document)]
+                sections = [pair for pair in pairs if _normal(_text(pair[0])) == SECTION]
                 if sections:
                     return self._pairs_in(*sections[-1])
             except (yaml.YAMLError, RecursionError) as error:

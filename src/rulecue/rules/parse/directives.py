@@ -315,9 +315,8 @@ class _DirectiveReader:
 
     def _check(self, draft: _CheckDraft) -> Check | None:
         first = draft.entries[0]
-        check = Check(
-            next((entry.line for entry in draft.entries if entry.key in CHECK_KEYS), first.line), draft.sentence
-        )
+        line = next((entry.line for entry in draft.entries if entry.key in CHECK_KEYS), first.line)
+        check = Check(line, draft.sentence)
         is_sound = True
         for entry in draft.entries:
             try:

@@ -58,15 +58,13 @@ def _block(lines: list[str], at: int, previous: Block | None) -> Block:
         return Block(HEADING, at, at + 1, len(heading[1]))
     if fence := _FENCE.match(line):
         indent, marks = " " * len(fence[1]), fence[2]
-        return Block(
-            CODE, at, _fence_end(lines, at, marks, len(indent)), 0, indent + line[len(indent) :], indent + marks
-        )
+        end = _fence_end(lines, at, marks, len(indent))
+        return Block(CODE, at, end, 0, indent + line[len(indent) :], indent + marks)
     if line.lstrip().startswith("<!--"):
         return Block(TEXT, at, next((end + 1 for end in range(at, len(lines)) if "-->" in lines[end]), len(lines)))
     if _starts_table(lines, at):
-        return Block(
-            ROW, at, min(at + 3, len(lines)) if _is_row(lines, at + 2) else at + 2, 0, "\n".join(lines[at : at + 2])
-        )
+        end = min(at + 3, len(lines)) if _is_row(lines, at + 2) else at + 2
+        return Block(ROW, at, end, 0, "\n".join(lines[at : at + 2]))
     if previous and previous.kind == ROW and previous.end == at and "|" in line:
         return Block(ROW, at, at + 1, 0, previous.opener)
     if _BREAK.fullmatch(line):

@@ -105,9 +105,8 @@ class _Document:
         for line, mark in sorted(reading.marks.items()):
             if node := self._nodes.get(line):
                 start, end = self._offsets[node.start], self._offsets[node.end]
-                marks.append(
-                    MarkedSection(node.title, start, end, line + 1, self.last_line(node), mark.first, mark.paths)
-                )
+                last_line = self.last_line(node)
+                marks.append(MarkedSection(node.title, start, end, line + 1, last_line, mark.first, mark.paths))
         return marks
 
     def top_sections(self) -> list[_Node]:

@@ -89,9 +89,8 @@ class ParsedArguments:
         # How many operands came before `--`, if there was one.
         self.before_dashes: int | None = None
         self._attached = program.attached.split()
-        self._valued = " ".join(
-            (program.valued, program.script, program.output, program.into, program.chdir, program.elsewhere)
-        ).split()
+        lists = (program.valued, program.script, program.output, program.into, program.chdir, program.elsewhere)
+        self._valued = " ".join(lists).split()
         rest = iter(words)
         for word in rest:
             if word == "--":
