@@ -56,6 +56,13 @@ def test_sections_move_word_for_word_and_are_then_delivered(shop):
     shop.run("check", "--strict")
 
 
+def test_the_commit_that_added_every_file_does_not_decide_the_saving(shop):
+    shop.write("AGENTS.md", INTRO + billing())
+    shop.commit()
+    report = shop.json("split")
+    assert report["worthwhile"] and report["commits"] == 0
+
+
 def test_without_write_nothing_is_touched_and_the_figures_are_replay_s(shop):
     shop.write("AGENTS.md", INTRO + billing() + sync())
     shop.commit()

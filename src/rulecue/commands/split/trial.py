@@ -28,7 +28,9 @@ Conversation = Sequence[FileEdit]
 def conversations(workspace: Workspace) -> tuple[list[Conversation], bool]:
     """Return the conversations to play, and whether they are commits. With no history, each edits one file."""
     commits = latest_commits(workspace.root, USUAL_COMMITS, None) if git_folders(workspace.root) else []
-    if played := [commit for commit in commits if 0 < len(commit.files) <= MOST_FILES]:
+    played = [commit for commit in commits if 0 < len(commit.files) <= MOST_FILES]
+    # A project's only commit adds every file, and so is like no conversation.
+    if played and len(commits) > 1:
         return [edits_of(commit, workspace.root, {file.path for file in commit.files}) for commit in played], True
     step = len(workspace.files) // USUAL_COMMITS + 1
     return [[FileEdit("M", path)] for path in workspace.files[::step]], False
