@@ -42,6 +42,25 @@ def test_patterns_are_fixed_too(repo, frontmatter):
     assert file.read_text() == f"---\n{frontmatter.format('src/store')}\n---\nUse the pool."
 
 
+@pytest.mark.parametrize(
+    "directive",
+    [
+        "Leave it.\n<!-- rulecue: frozen: {0}/** -->",
+        "Use the pool.\n<!-- rulecue:\nforbid: connect\nin: {0}/*.ts, !{0}/pool.ts\n-->",
+        "Change the queries too.\n<!-- rulecue: also: {0}/orders.ts -->",
+        "## Queries\n<!-- rulecue: paths: {0}/** -->\nUse the pool.",
+    ],
+)
+def test_a_move_in_a_directive_is_a_warning_and_is_fixed(repo, directive):
+    text = f"---\npaths: [src/**]\n---\n{directive}\n"
+    file = repo.write(".claude/rules/db.md", text.format("src/db"))
+    move(repo)
+    report = repo.run("check", "--strict", status=1).stdout
+    assert "src/store" in report and "0 notes" in report
+    repo.run("check", "--fix", "--strict")
+    assert file.read_text() == text.format("src/store")
+
+
 def test_a_dry_run_shows_the_diff_and_writes_nothing(repo):
     repo.write("AGENTS.md", "See `src/db/pool.ts`.\n")
     move(repo)

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from posixpath import basename, dirname, join
 
@@ -16,6 +16,8 @@ from rulecue.core.problems import NOTE, WARNING, Problem
 from rulecue.rules import formats
 from rulecue.rules.globs import best_match
 from rulecue.rules.model import Pattern, Rule
+from rulecue.rules.parse import directives
+from rulecue.rules.parse.frontmatter import Document
 from rulecue.rules.parse.glob_compiler import BadPattern, compile_pattern
 
 # Each suggestion searches the tree, and a generated rule may have thousands of patterns.
@@ -45,6 +47,20 @@ def find(rules: list[Rule], repo: Repo, history: LineHistory) -> Iterator[Proble
                 yield judge.idle(pattern, should_suggest=pattern in patterns[:_MOST_SUGGESTIONS])
         if not (is_for_ignored_files or repo.tree.has_use_for(rule)):
             yield _orphaned(rule, patterns)
+
+
+def moved_in_directives(documents: Mapping[Rule, Document], repo: Repo, history: LineHistory) -> Iterator[Problem]:
+    """Yield a problem for each pattern of a check or of a section whose files have moved."""
+    for rule, document in documents.items():
+        reading = directives.read(document.body, document.body_line, rule.path)
+        groups = [group for check in reading.directives.checks for group in (check.frozen, check.also, check.within)]
+        for patterns in (*groups, *(mark.paths for mark in reading.marks.values())):
+            judge = _RulePatterns(rule.replace(patterns=patterns), repo, history)
+            for pattern in patterns:
+                is_idle = not any(repo.tree.matching(pattern, rule.prefix))
+                # A pattern without a slash matches at any depth, so it names no place that could move.
+                if "/" in pattern.written and (problem := judge.moved(pattern, is_idle=is_idle)):
+                    yield problem
 
 
 def in_empty_folders(rules: list[Rule], repo: Repo) -> Iterator[Problem]:

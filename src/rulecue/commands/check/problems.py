@@ -81,6 +81,10 @@ def find(workspace: Workspace) -> list[Problem]:
     texts = _texts(workspace, {rule: documents[rule] for rule in ours}, repo)
     history = LineHistory(repo, [*(rule.path for rule in ours), *(repo.real_path(each.rule) for each in texts)])
     problems += idle_patterns.find([rule for rule in ours if rule.patterns and not rule.by_folder], repo, history)
+    moved = list(idle_patterns.moved_in_directives({rule: documents[rule] for rule in ours}, repo, history))
+    # The warning of a move takes the place of the note that the same directive matches no file.
+    explained = {(problem.file, problem.line, problem.code, NOTE) for problem in moved}
+    problems = [each for each in problems if (each.file, each.line, each.code, each.level) not in explained] + moved
     problems += idle_patterns.in_empty_folders(ours, repo)
     problems += _stale_mentions(texts, repo, history)
     problems += drift.find(ours, workspace.library, repo.tree)
