@@ -40,6 +40,16 @@ def test_only_filled_documents_without_paths_are_searched(repo):
     assert repo.matches("src/a.py") == [".trellis/spec/scoped.md"]
 
 
+def test_a_spec_that_is_ignored_by_itself_is_not_searched(repo):
+    repo.config(search=[".trellis/spec/"])
+    for path in ("db.md", "creds.local.md", "private/notes.md"):
+        repo.write(f".trellis/spec/{path}", "Some advice.\n")
+    assert len(searched(repo)) == 3
+
+    repo.write(".gitignore", "*.local.md\nprivate/\n")
+    assert searched(repo) == [".trellis/spec/db.md"]
+
+
 def test_a_link_brings_no_private_file_into_the_search(repo, tmp_path):
     repo.config(search=["docs", "linked"])
     repo.write(".gitignore", "private.md\n")

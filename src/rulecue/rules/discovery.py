@@ -163,9 +163,13 @@ class Listing:
                 for file in self._documents(path):
                     self.sources[file] = RuleSource(file, formats.DOCUMENT, self.site)
             files = [file for file in self.sources if file == path or is_inside(file, path)]
-            # A project can name any folder in `sources`, so that does not make the ignored files in it searchable.
-            in_sources = [file for file in files if self.sources[file].format.name == formats.FOLDER.name]
-            ignored = set(self._ignored_among(in_sources, self.site.checkout_folder))
+            # A file that git ignores is private, unless the team keeps its whole rule folder out of git. A project can
+            # name any folder in `sources`, so that exception does not hold for those.
+            checkout = self.site.checkout_folder
+            may_be_private = files
+            if origin != PROJECT or self._ignored_among([os.path.join(path, "any.md")], checkout):
+                may_be_private = [file for file in files if self.sources[file].format.name == formats.FOLDER.name]
+            ignored = set(self._ignored_among(may_be_private, checkout))
             for file in files:
                 if file.lower().endswith(formats.MARKDOWN) and file not in ignored:
                     self.sources[file] = self.sources[file].replace(in_search=True)
