@@ -16,6 +16,7 @@ def repo(repo):
     return repo
 
 
+@pytest.mark.no_fork
 def test_the_warm_path_imports_little(repo):
     def imported(*arguments, stdin=b""):
         environment = repo.env | {"PYTHONPROFILEIMPORTTIME": "1"}
